@@ -1,0 +1,67 @@
+include_directories(${PROJECT_SOURCE_DIR}/include)
+# Generated code is not ours to warn about or to lint.
+include_directories(SYSTEM ${PROJECT_BINARY_DIR}/include)
+
+# One code model for libraries and tools lets them share a precompiled header.
+# Tables must match the reference kernels bit for bit, so no fused multiply-add.
+add_compile_options(-fPIC -fno-semantic-interposition -fno-exceptions
+  -ffunction-sections -fdata-sections -ffp-contract=off
+  -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
+  "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+add_link_options(LINKER:--gc-sections,--as-needed)
+
+add_library(EthosUPrecompiled OBJECT ${CMAKE_CURRENT_LIST_DIR}/Precompiled.cpp)
+target_precompile_headers(EthosUPrecompiled PRIVATE
+  <mlir/Dialect/Func/IR/FuncOps.h>
+  <mlir/Dialect/Quant/IR/Quant.h>
+  <mlir/Dialect/Quant/IR/QuantTypes.h>
+  <mlir/IR/BuiltinOps.h>
+  <mlir/IR/DialectImplementation.h>
+  <mlir/IR/DialectResourceBlobManager.h>
+  <mlir/IR/Matchers.h>
+  <mlir/IR/OpImplementation.h>
+  <mlir/IR/PatternMatch.h>
+  <mlir/Pass/PassManager.h>
+  <mlir/Pass/Pass.h>
+  <mlir/Transforms/GreedyPatternRewriteDriver.h>
+  <llvm/ADT/TypeSwitch.h>
+  <llvm/Support/FormatVariadic.h>)
+
+# Everything that TableGen and flatc write, for the linters to wait on.
+add_custom_target(ethosu-headers)
+
+function(_ethosu_configure_target name)
+  cmake_parse_arguments(ARG "MLIR" "" "DEPENDS;LINK" ${ARGN})
+  target_sources(${name} PRIVATE ${ARG_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PUBLIC ${ARG_LINK} LLVMSupport)
+  if(ARG_DEPENDS)
+    add_dependencies(${name} ${ARG_DEPENDS})
+    add_dependencies(ethosu-headers ${ARG_DEPENDS})
+  endif()
+  if(ARG_MLIR)
+    target_precompile_headers(${name} REUSE_FROM EthosUPrecompiled)
+  endif()
+endfunction()
+
+# ethosu_add_library(name [MLIR] sources... [DEPENDS generators...] [LINK libraries...])
+# MLIR selects the precompiled header.
+function(ethosu_add_library name)
+  add_library(${name} STATIC)
+  _ethosu_configure_target(${name} ${ARGN})
+endfunction()
+
+# Takes the arguments of ethosu_add_library.
+function(ethosu_add_tool name)
+  add_executable(${name})
+  _ethosu_configure_target(${name} ${ARGN})
+  target_link_options(${name} PRIVATE -no-pie -static-libstdc++ -static-libgcc)
+endfunction()
+
+# Takes the arguments of ethosu_add_library.
+function(ethosu_add_unittest name)
+  add_executable(${name})
+  _ethosu_configure_target(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE GTest::gmock GTest::gtest_main)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+endfunction()

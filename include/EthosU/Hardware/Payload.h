@@ -1,0 +1,27 @@
+//===- Payload.h - The driver's wrapper around a stream -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_HARDWARE_PAYLOAD_H
+#define ETHOSU_HARDWARE_PAYLOAD_H
+
+#include "EthosU/Hardware/Target.h"
+
+namespace ethosu::hw {
+
+struct Payload {
+  const Target *target = nullptr;
+  std::vector<uint32_t> words;
+};
+
+/// Wraps a command stream as COP1, which every driver release accepts.
+std::vector<uint8_t> writePayload(const Payload &payload);
+
+/// Reads COP1 or COP2, making the checks that the driver makes.
+llvm::Expected<Payload> readPayload(llvm::ArrayRef<uint8_t> bytes);
+
+} // namespace ethosu::hw
+
+#endif // ETHOSU_HARDWARE_PAYLOAD_H

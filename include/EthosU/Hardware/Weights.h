@@ -1,0 +1,47 @@
+//===- Weights.h - Weight and scale streams -------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_HARDWARE_WEIGHTS_H
+#define ETHOSU_HARDWARE_WEIGHTS_H
+
+#include "EthosU/Hardware/Commands.h"
+#include "llvm/ADT/ArrayRef.h"
+
+namespace ethosu::hw {
+
+/// All that decides the order of one operation's weights in its streams.
+struct WeightFormat {
+  bool depthwise = false;
+  int64_t outputDepth = 0;
+  /// 1 for a depthwise convolution.
+  int64_t inputDepth = 0;
+  /// Only the taps and the dilation count.
+  Window window;
+  unsigned ifmBytes = 1;
+  int64_t blockDepth = 0;
+  Traversal traversal = Traversal::DepthFirst;
+
+  int64_t getNumWeights() const {
+    return outputDepth * window.height * window.width * inputDepth;
+  }
+  auto operator<=>(const WeightFormat &) const = default;
+};
+
+/// What one output channel does with its sum.
+struct ChannelScale {
+  int64_t bias = 0;
+  Scale scale;
+
+  bool operator==(const ChannelScale &) const = default;
+};
+
+/// One stream for each core, each a multiple of 16 bytes; an idle core's is
+/// empty.
+using CoreStreams = llvm::SmallVector<std::vector<uint8_t>, 2>;
+
+} // namespace ethosu::hw
+
+#endif // ETHOSU_HARDWARE_WEIGHTS_H
