@@ -1,0 +1,6 @@
+set(schema ${CMAKE_CURRENT_SOURCE_DIR}/Schema.fbs)
+set(headers Schema_generated.h_generated.h)
+add_custom_command(OUTPUT ${headers} Schema.bfbs
+  COMMAND flatbuffers::flatc --cpp --scoped-enums --bfbs-gen-embed --binary --schema ${schema}
+  DEPENDS ${schema})
+add_custom_target(EthosUTFLiteSchemaGen DEPENDS ${headers})

@@ -1,0 +1,62 @@
+//===- Model.h - Direct access to a TFLite file ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The generated accessors of Schema.fbs, and a checked way to reach them.
+// Nothing here depends on MLIR.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_TARGET_TFLITE_MODEL_H
+#define ETHOSU_TARGET_TFLITE_MODEL_H
+
+#include "EthosU/Target/TFLite/Schema_generated.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+namespace ethosu::tflite {
+
+/// The name of the metadata that holds a plan of the arena.
+inline constexpr llvm::StringLiteral offlinePlanName =
+    "OfflineMemoryAllocation";
+
+/// Returns the model in `file`, which must be 8-byte aligned and outlive it, or
+/// says in one line what the bytes are instead. Every table, vector and buffer
+/// of the result lies within `file`; indices and shapes are not checked.
+llvm::Expected<const Model *> readModel(llvm::StringRef file);
+
+/// Returns the contents of a buffer of the model in `file`, whether they lie
+/// inside the flatbuffer or after it.
+llvm::ArrayRef<uint8_t> getBufferData(const Buffer &buffer,
+                                      llvm::StringRef file);
+
+/// Returns the operator that `code` names, in either of its two fields.
+BuiltinOperator getBuiltinCode(const OperatorCode &code);
+
+/// Views a vector of scalars. An absent vector is empty.
+template <typename T>
+llvm::ArrayRef<T> toArrayRef(const flatbuffers::Vector<T> *vector) {
+  return vector ? llvm::ArrayRef(vector->data(), vector->size())
+                : llvm::ArrayRef<T>();
+}
+
+/// Views a string. An absent string is empty.
+inline llvm::StringRef toStringRef(const flatbuffers::String *string) {
+  return string ? llvm::StringRef(string->c_str(), string->size()) : "";
+}
+
+/// Lists a vector of tables. An absent vector is empty.
+template <typename T>
+std::vector<const T *>
+toVector(const flatbuffers::Vector<flatbuffers::Offset<T>> *tables) {
+  if (!tables)
+    return {};
+  return {tables->begin(), tables->end()};
+}
+
+} // namespace ethosu::tflite
+
+#endif // ETHOSU_TARGET_TFLITE_MODEL_H

@@ -1,0 +1,78 @@
+//===- Model.cpp - Direct access to a TFLite file -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Target/TFLite/Model.h"
+
+using namespace ethosu;
+using namespace ethosu::tflite;
+using llvm::StringRef;
+
+/// Names the kind of file that is most often mistaken for a model, or returns
+/// an empty string.
+static StringRef guessFormat(StringRef file) {
+  StringRef identifier = file.substr(4, 4);
+  if (identifier == "TOSA")
+    return "a TOSA file";
+  if (identifier.starts_with("ET"))
+    return "an ExecuTorch .pte file";
+  if (file.starts_with("version https://git-lfs"))
+    return "a Git LFS pointer; run 'git lfs pull' to fetch the model";
+  if (file.ltrim().starts_with_insensitive("<!doctype html") ||
+      file.ltrim().starts_with_insensitive("<html"))
+    return "an HTML page; download the raw file instead";
+  if (file.starts_with("PK\3\4"))
+    return "a zip archive, such as a Keras or PyTorch model";
+  if (file.starts_with("\x1f\x8b"))
+    return "a gzip archive";
+  if (file.starts_with("\x89HDF"))
+    return "a Keras HDF5 model; convert it to TFLite first";
+  // Both protobufs open with a small version number in field 1.
+  if (file.size() > 2 && file[0] == '\x08' &&
+      (file[2] == '\x12' || file[2] == '\x3a'))
+    return "an ONNX model or a SavedModel; convert it to TFLite first";
+  return "";
+}
+
+/// Offsets 0 and 1 both mean that the data is inside the flatbuffer.
+static bool liesAfterFlatbuffer(const Buffer &buffer) {
+  return buffer.offset() > 1;
+}
+
+llvm::Expected<const Model *> tflite::readModel(StringRef file) {
+  if (file.empty())
+    return llvm::createStringError("the file is empty");
+  if (file.substr(4, 4) != ModelIdentifier()) {
+    StringRef format = guessFormat(file);
+    return llvm::createStringError(llvm::Twine("not a TFLite model") +
+                                   (format.empty() ? "" : ": it looks like ") +
+                                   format);
+  }
+  if (file.size() >= FLATBUFFERS_MAX_BUFFER_SIZE)
+    return llvm::createStringError("models of 2 GiB or more are not supported");
+
+  auto isCutOff = [&](const Buffer *buffer) {
+    return liesAfterFlatbuffer(*buffer) &&
+           (buffer->offset() > file.size() ||
+            buffer->size() > file.size() - buffer->offset());
+  };
+  flatbuffers::Verifier verifier(file.bytes_begin(), file.size());
+  if (!VerifyModelBuffer(verifier) ||
+      llvm::any_of(toVector(GetModel(file.data())->buffers()), isCutOff))
+    return llvm::createStringError("the TFLite model is truncated or corrupt");
+  return GetModel(file.data());
+}
+
+llvm::ArrayRef<uint8_t> tflite::getBufferData(const Buffer &buffer,
+                                              StringRef file) {
+  if (liesAfterFlatbuffer(buffer))
+    return {file.bytes_begin() + buffer.offset(), buffer.size()};
+  return toArrayRef(buffer.data());
+}
+
+BuiltinOperator tflite::getBuiltinCode(const OperatorCode &code) {
+  return std::max(code.builtin_code(),
+                  BuiltinOperator(code.deprecated_builtin_code()));
+}
