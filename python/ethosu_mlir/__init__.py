@@ -1,0 +1,1 @@
+"""Python tools for models compiled for Arm's Ethos-U NPUs."""

@@ -1,0 +1,49 @@
+"""Where the tools and the third-party models are, and how to run a tool."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("ETHOSU_BUILD_DIR", ROOT / "build")).resolve()
+SHARED = ROOT.parent / "shared"
+
+CONFIGS = [
+    "ethos-u55-32",
+    "ethos-u55-64",
+    "ethos-u55-128",
+    "ethos-u55-256",
+    "ethos-u65-256",
+    "ethos-u65-512",
+]
+
+
+def shared(relative):
+    """The path of a file beside the checkout. Skips the test if that folder is absent."""
+    if not SHARED.is_dir():
+        pytest.skip(f"{SHARED} is absent")
+    return SHARED / relative
+
+
+def shared_model(name):
+    return shared(f"models/{name}.tflite")
+
+
+def shared_names(folder):
+    """The names of the models in a folder, to parametrise a test: none if it is absent."""
+    return sorted(path.stem for path in (SHARED / folder).glob("*.tflite"))
+
+
+def try_tool(name, *arguments, stdin=None):
+    """Runs a tool of the build, whatever its exit status. Its streams are bytes."""
+    command = [BUILD / "bin" / name, *map(str, arguments)]
+    return subprocess.run(command, input=stdin, capture_output=True, check=False)
+
+
+def run_tool(name, *arguments, stdin=None):
+    """Runs a tool of the build, which must succeed, and returns its standard output."""
+    result = try_tool(name, *arguments, stdin=stdin)
+    assert result.returncode == 0, f"{name} failed: {result.stderr.decode()}"
+    return result.stdout
