@@ -1,0 +1,101 @@
+"""What verification needs of a model, whatever its file format."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class TensorType:
+    """All that firmware must know to fill an input or to read an output."""
+
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+    scales: tuple[float, ...] = ()
+    zero_points: tuple[int, ...] = ()
+
+    @property
+    def zero_point(self) -> int:
+        return self.zero_points[0] if self.zero_points else 0
+
+    def __str__(self) -> str:
+        text = f"{self.dtype}{list(self.shape)}"
+        if not self.scales:
+            return text
+        more = ", ..." if len(self.scales) > 1 else ""
+        return f"{text} (scale {self.scales[0]:.9g}{more}, zero point {self.zero_point}{more})"
+
+
+@dataclass(frozen=True)
+class Domain:
+    """The values that make sense for an input, and the one among them that stands for zero."""
+
+    low: float
+    zero: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One way to call a model."""
+
+    name: str
+    inputs: Sequence[TensorType]
+    outputs: Sequence[TensorType]
+    # The positions of the inputs and the outputs that a signature names.
+    labels: Mapping[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Logits:
+    """The input of a final SOFTMAX or LOGISTIC, which may hide errors in the layer before it."""
+
+    values: Array
+    # The real size of a step of the values, and of the probabilities made from them.
+    step: float
+    probability_step: float
+    # Whether the classes along the last axis compete, as in SOFTMAX.
+    exclusive: bool
+
+
+class Network(ABC):
+    """A loaded model. Its state, if any, lasts from one `run` to the next."""
+
+    entries: Sequence[Entry]
+
+    @abstractmethod
+    def run(self, entry: int, inputs: Sequence[Array]) -> list[Array]:
+        """Runs one inference, or raises `ExecutionError`."""
+
+
+class Original(Network):
+    """A source model, run by the reference for its format."""
+
+    stateful: bool
+    # Roughly the multiplications in one inference. It decides how many we can afford.
+    work: int
+
+    @abstractmethod
+    def domains(self, entry: int) -> list[Domain]:
+        """The domain of each input."""
+
+    def logits(self, entry: int) -> list[Logits]:
+        """What the last inference fed to the classifiers at the entry's outputs."""
+        return []
+
+    def notes(self) -> list[str]:
+        """What the user should know about how the expected values were made."""
+        return []
+
+
+class Compiled(Network):
+    """A compiled model, run as firmware would, with the simulator for an NPU."""
+
+    npu_operators: int
+    cpu_operators: Sequence[str]

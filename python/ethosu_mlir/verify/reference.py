@@ -1,0 +1,174 @@
+"""Runs an original once, and checks any number of compiled models against the results."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ethosu_mlir.errors import ExecutionError, InputError
+from ethosu_mlir.verify.formats import Source, open_compiled, open_original
+from ethosu_mlir.verify.inputs import Stimulus, from_user, generate
+from ethosu_mlir.verify.network import Array, Compiled, Original
+from ethosu_mlir.verify.report import Report, compare_interfaces, compare_outputs
+from ethosu_mlir.verify.search import Search
+
+# The default effort is a number of multiplications, not a time, so that runs repeat exactly.
+_PATTERN_WORK = 10**9
+_SEARCH_WORK = 4 * 10**9
+_FEWEST_PATTERNS = 6
+_MOST_PATTERNS = 20
+# Streaming models need many frames to fill their state.
+_MOST_STATEFUL_PATTERNS = 64
+_MOST_SEARCH_TRIALS = 1000
+_FEW_VALUES = 16
+
+
+@dataclass(frozen=True)
+class Inference:
+    entry: int
+    stimulus: Stimulus
+    outputs: Sequence[Array]
+
+
+class Reference:
+    """A series of inferences of an original model, with their results.
+
+    `inputs` are the caller's own arrays for the first entry point, and run first. Then come
+    `inferences` generated inputs for each entry point. By default their number suits the size of
+    the model, and a search adds inputs that keep a classifier from saturating.
+    """
+
+    def __init__(
+        self,
+        original: Source,
+        *,
+        inputs: Sequence[Array] = (),
+        inferences: int | None = None,
+        seed: int = 0,
+    ) -> None:
+        network = open_original(original)
+        self.entries = network.entries
+        self.inferences: list[Inference] = []
+        self._refusals: list[str] = []
+
+        rng = np.random.default_rng(seed)
+        patterns = [
+            generate(entry.inputs, network.domains(index), rng)
+            for index, entry in enumerate(self.entries)
+        ]
+        self._searches = [Search(series, rng) for series in patterns]
+        for stimulus in list(from_user(inputs, self.entries[0].inputs)):
+            self._record(network, 0, stimulus, required=True)
+        # Entry points take turns, because they may share state.
+        for _ in range(_count_patterns(network) if inferences is None else inferences):
+            for entry, series in enumerate(patterns):
+                self._record(network, entry, next(series))
+        if not self.inferences:
+            raise InputError(self._refusals[0] if self._refusals else "there is no input to run")
+        if inferences is None:
+            self._search(network)
+        self.notes = network.notes()
+
+    def verify(self, compiled: Source) -> Report:
+        """Raises `InputError` if the file is bad. Any other fault is in the report."""
+        network = open_compiled(compiled)
+        distinct = self._count_distinct()
+        return Report(
+            failure=compare_interfaces(self.entries, network.entries) or self._replay(network),
+            inferences=len(self.inferences),
+            values=sum(array.size for each in self.inferences for array in each.outputs),
+            distinct_values=distinct,
+            npu_operators=network.npu_operators,
+            cpu_operators=network.cpu_operators,
+            notes=self.notes,
+            warnings=self._warnings(network, distinct),
+        )
+
+    def _record(
+        self,
+        network: Original,
+        entry: int,
+        stimulus: Stimulus,
+        *,
+        required: bool = False,
+        only_news: bool = False,
+    ) -> None:
+        try:
+            outputs = network.run(entry, stimulus.arrays)
+        except ExecutionError as error:
+            # A pattern may lie outside an operator's domain, as a negative number does for RSQRT.
+            # It can be left out, unless the part of the model that ran has changed the state.
+            message = f"the original does not run on {stimulus.name}: {error}"
+            if required or network.stateful:
+                raise InputError(message) from None
+            self._refusals.append(message)
+            return
+        news = self._searches[entry].observe(stimulus, network.logits(entry))
+        if news or network.stateful or not only_news:
+            self.inferences.append(Inference(entry, stimulus, outputs))
+
+    def _search(self, network: Original) -> None:
+        for entry, search in enumerate(self._searches):
+            for _ in range(min(_SEARCH_WORK // network.work, _MOST_SEARCH_TRIALS)):
+                if not search.hidden.size:
+                    break
+                self._record(network, entry, search.propose(), only_news=True)
+
+    def _replay(self, network: Compiled) -> str | None:
+        for number, inference in enumerate(self.inferences, 1):
+            try:
+                outputs = network.run(inference.entry, inference.stimulus.arrays)
+                failure = compare_outputs(inference.outputs, outputs)
+            except ExecutionError as error:
+                failure = str(error)
+            if failure:
+                name = self.entries[inference.entry].name
+                signature = f" of signature '{name}'" if len(self.entries) > 1 else ""
+                return f"inference {number}{signature} ({inference.stimulus.name}): {failure}"
+        return None
+
+    def _count_distinct(self) -> int:
+        """The different values that each output took, summed over the outputs."""
+        seen: dict[tuple[int, int], list[Array]] = {}
+        for inference in self.inferences:
+            for position, array in enumerate(inference.outputs):
+                seen.setdefault((inference.entry, position), []).append(array.ravel())
+        return sum(np.unique(np.concatenate(arrays)).size for arrays in seen.values())
+
+    def _warnings(self, network: Compiled, distinct: int) -> list[str]:
+        warnings = []
+        if not network.npu_operators:
+            warnings.append("the compiled model has no NPU operator")
+        if distinct < _FEW_VALUES:
+            warnings.append(
+                f"only {distinct} distinct output values, so errors could go unseen; "
+                "add real data with --input"
+            )
+        if hidden := sum(search.hidden.size for search in self._searches):
+            classes = sum(search.classes for search in self._searches)
+            warnings.append(
+                f"{hidden} of {classes} classes stayed saturated, so an error of one step in "
+                "their logits could go unseen; add real data with --input"
+            )
+        if self._refusals:
+            warnings.append(f"left out {len(self._refusals)} inputs; {self._refusals[0]}")
+        return warnings
+
+
+def _count_patterns(network: Original) -> int:
+    most = _MOST_STATEFUL_PATTERNS if network.stateful else _MOST_PATTERNS
+    return max(_FEWEST_PATTERNS, min(_PATTERN_WORK // network.work, most))
+
+
+def verify(
+    original: Source,
+    compiled: Source,
+    *,
+    inputs: Sequence[Array] = (),
+    inferences: int | None = None,
+    seed: int = 0,
+) -> Report:
+    """Checks one compiled model. Each model is a path or bytes; see `Reference` for the rest."""
+    # Refuse a bad file before spending time on the original.
+    open_compiled(compiled)
+    return Reference(original, inputs=inputs, inferences=inferences, seed=seed).verify(compiled)

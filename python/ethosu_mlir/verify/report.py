@@ -1,0 +1,91 @@
+"""Compares results, and says what came of it."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ethosu_mlir.verify.network import Array, Entry
+
+
+@dataclass(frozen=True)
+class Report:
+    """The outcome of verifying one compiled model. `str` gives it as the user sees it."""
+
+    # The first mismatch or broken rule.
+    failure: str | None
+    inferences: int
+    values: int
+    distinct_values: int
+    npu_operators: int
+    cpu_operators: Sequence[str]
+    notes: Sequence[str]
+    warnings: Sequence[str]
+
+    @property
+    def ok(self) -> bool:
+        return self.failure is None
+
+    def __str__(self) -> str:
+        cpu = f" ({tally(self.cpu_operators)})" if self.cpu_operators else ""
+        lines = [
+            f"Operators: {self.npu_operators} NPU, {len(self.cpu_operators)} CPU{cpu}",
+            *self.notes,
+        ]
+        if self.failure:
+            return "\n".join([*lines, f"FAILED: {self.failure}"])
+        lines += [f"warning: {warning}" for warning in self.warnings]
+        lines.append(
+            f"OK: identical over {self.inferences} inferences; "
+            f"compared {self.values} output values, {self.distinct_values} distinct"
+        )
+        return "\n".join(lines)
+
+
+def tally(names: Iterable[str]) -> str:
+    return ", ".join(f"{name} x{count}" for name, count in Counter(names).most_common())
+
+
+def compare_interfaces(expected: Sequence[Entry], actual: Sequence[Entry]) -> str | None:
+    """The first difference that a caller of the two models would notice."""
+    if len(expected) != len(actual):
+        return f"the original has {len(expected)} entry points, the compiled model {len(actual)}"
+    for want, got in zip(expected, actual, strict=True):
+        where = f"signature '{want.name}': " if len(expected) > 1 else ""
+        for kind, wanted, found in (
+            ("input", want.inputs, got.inputs),
+            ("output", want.outputs, got.outputs),
+        ):
+            if len(wanted) != len(found):
+                return f"{where}expected {len(wanted)} {kind}s, found {len(found)}"
+            for position, (a, b) in enumerate(zip(wanted, found, strict=True)):
+                if a != b:
+                    return f"{where}{kind} {position} should be {a}, but is {b}"
+        # Firmware has no use for signatures, so a compiler may drop them, but not garble them.
+        if want.labels and got.labels and (want.name, want.labels) != (got.name, got.labels):
+            return f"signature '{want.name}' has other names or tensors in the compiled model"
+    return None
+
+
+def compare_outputs(expected: Sequence[Array], actual: Sequence[Array]) -> str | None:
+    """Where the first output that differs does so, and by how much."""
+    for position, (want, got) in enumerate(zip(expected, actual, strict=True)):
+        if want.shape != got.shape:
+            return f"output {position} has shape {list(got.shape)}, not {list(want.shape)}"
+        if want.tobytes() != got.tobytes():
+            return f"output {position} {_describe_difference(want, got)}"
+    return None
+
+
+def _describe_difference(want: Array, got: Array) -> str:
+    # As raw bytes, so that a NaN equals itself and 0.0 differs from -0.0.
+    raw = f"V{want.itemsize}"
+    wrong = np.asarray(want.view(raw) != got.view(raw))
+    first = tuple(int(i) for i in np.argwhere(wrong)[0])
+    largest = np.abs(want[wrong].astype(complex) - got[wrong]).max()
+    unit = "" if want.dtype.kind in "fc" else " step" if largest == 1 else " steps"
+    return (
+        f"differs in {wrong.sum()} of {want.size} values, by at most {largest:.10g}{unit}; "
+        f"first at {list(first)}: expected {want[first]}, got {got[first]}"
+    )

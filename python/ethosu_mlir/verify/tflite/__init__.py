@@ -1,0 +1,1 @@
+"""Runs .tflite models, original and compiled, one operator at a time."""

@@ -1,0 +1,131 @@
+"""Walks a model's subgraphs. Control flow and resource variables only move bytes, so they are
+done here, in Micro's order; all arithmetic goes to the interpreters."""
+
+from collections.abc import Sequence
+
+from ethosu_mlir.errors import ExecutionError
+from ethosu_mlir.verify.network import Array
+from ethosu_mlir.verify.tflite.kernel import Kernel
+from ethosu_mlir.verify.tflite.memory import Memory, reset_value
+from ethosu_mlir.verify.tflite.model import Model, Operator, Subgraph, Tensor
+
+_MOST_ITERATIONS = 100_000
+_DEEPEST_CALL = 64
+
+_Resource = tuple[bytes, bytes]
+
+
+class Executor:
+    def __init__(self, model: Model, memory: Memory) -> None:
+        self.model = model
+        self.memory = memory
+        self.kernels: dict[Operator, Kernel] = {}
+        self._handles: dict[Tensor, _Resource] = {}
+        self._resources: dict[_Resource, Array] = {}
+        self._initialised: set[Subgraph] = set()
+        self._depth = 0
+
+    def infer(self, subgraph: Subgraph, inputs: Sequence[Array]) -> list[Array]:
+        self.memory.start_inference()
+        for tensor, array in zip(subgraph.inputs, inputs, strict=True):
+            self.memory.write(tensor, array)
+        self._invoke(subgraph)
+        return [self.memory.read(tensor) for tensor in subgraph.outputs]
+
+    def compute(self, operator: Operator) -> None:
+        """Runs an operator that is neither control flow nor about resource variables."""
+        if operator not in self.kernels:
+            self.kernels[operator] = Kernel(operator)
+        kernel = self.kernels[operator]
+        results = kernel.run([self.memory.read(tensor) for tensor in kernel.sources])
+        for tensor, array in zip(kernel.results, results, strict=True):
+            self.memory.write(tensor, array)
+
+    def _invoke(self, subgraph: Subgraph) -> None:
+        if self._depth == _DEEPEST_CALL:
+            raise ExecutionError("subgraphs call each other without end")
+        self._depth += 1
+        try:
+            for operator in subgraph.operators:
+                try:
+                    self._step(operator)
+                except ExecutionError as error:
+                    raise ExecutionError(f"{operator.label}: {error}") from None
+        finally:
+            self._depth -= 1
+
+    def _step(self, operator: Operator) -> None:
+        callees = [self.model.subgraphs[index] for index in operator.callees]
+        match operator.name, operator.inputs, operator.outputs:
+            case "CALL_ONCE", _, _:
+                if callees[0] not in self._initialised:
+                    self._initialised.add(callees[0])
+                    self._invoke(callees[0])
+            case "IF", [condition, *arguments], results:
+                self._call(callees[0 if self._is_true([condition]) else 1], arguments, results)
+            case "WHILE", arguments, results:
+                self._loop(callees[0], callees[1], arguments, results)
+            case "VAR_HANDLE", _, [handle]:
+                container, name = (operator.option(key) for key in ("container", "sharedName"))
+                self._handles[handle] = (container or b"", name or b"")
+            case "ASSIGN_VARIABLE", [handle, value], _:
+                self._resources[self._resource(handle)] = self.memory.read(value)
+            case "READ_VARIABLE", [handle], [result]:
+                self._read_variable(self._resource(handle), result)
+            case _:
+                self.compute(operator)
+
+    def _call(
+        self, callee: Subgraph, arguments: Sequence[Tensor], results: Sequence[Tensor]
+    ) -> None:
+        self._copy(arguments, callee.inputs)
+        self._invoke(callee)
+        self._copy(callee.outputs, results)
+
+    def _loop(
+        self,
+        condition: Subgraph,
+        body: Subgraph,
+        arguments: Sequence[Tensor],
+        results: Sequence[Tensor],
+    ) -> None:
+        self._copy(arguments, condition.inputs)
+        self._copy(arguments, results)
+        for _ in range(_MOST_ITERATIONS):
+            self._invoke(condition)
+            if not self._is_true(condition.outputs):
+                return
+            self._call(body, results, results)
+            self._copy(results, condition.inputs)
+        raise ExecutionError(f"the loop is still running after {_MOST_ITERATIONS} iterations")
+
+    def _is_true(self, tensors: Sequence[Tensor]) -> bool:
+        if [tensor.size for tensor in tensors] != [1]:
+            raise ExecutionError("the condition is not a single value")
+        return bool(self.memory.read(tensors[0]).item())
+
+    def _copy(self, sources: Sequence[Tensor], targets: Sequence[Tensor]) -> None:
+        if [t.type_name for t in sources] != [t.type_name for t in targets]:
+            raise ExecutionError("its tensors do not match those of the subgraph")
+        for source, target in zip(sources, targets, strict=True):
+            if source.type_name == "RESOURCE":
+                self._handles[target] = self._resource(source)
+            else:
+                self.memory.write(target, _as_declared(self.memory.read(source), target))
+
+    def _resource(self, handle: Tensor) -> _Resource:
+        if handle not in self._handles:
+            raise ExecutionError(f"tensor '{handle.name}' is not the handle of a variable")
+        return self._handles[handle]
+
+    def _read_variable(self, resource: _Resource, result: Tensor) -> None:
+        value = self._resources.get(resource)
+        self.memory.write(
+            result, reset_value(result) if value is None else _as_declared(value, result)
+        )
+
+
+def _as_declared(value: Array, tensor: Tensor) -> Array:
+    """Micro copies bytes, so the shape is the receiver's, unless that is left open."""
+    fits = value.size == tensor.size and not tensor.has_open_shape
+    return value.reshape(tensor.type.shape) if fits else value

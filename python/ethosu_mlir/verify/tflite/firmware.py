@@ -1,0 +1,91 @@
+"""Runs a compiled model as TFLite Micro and Arm's driver would."""
+
+from collections.abc import Sequence
+
+from ethosu_mlir.errors import ExecutionError
+from ethosu_mlir.simulator import Program, Region
+from ethosu_mlir.verify.network import Array
+from ethosu_mlir.verify.tflite.executor import Executor
+from ethosu_mlir.verify.tflite.flatbuffer import ALIGNMENT
+from ethosu_mlir.verify.tflite.kernel import RESHAPES
+from ethosu_mlir.verify.tflite.memory import Arena
+from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, Model, Operator, Subgraph, Tensor
+
+# The operands of an NPU operator: payload, constants, scratch, fast scratch, then the inputs.
+_FAST_SCRATCH = 3
+_FIRST_INPUT = 4
+_FAST_REGION = 2
+_MOST_REGIONS = 8
+
+
+class Firmware(Executor):
+    memory: Arena
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(model, Arena(model))
+        self._programs: dict[Operator, Program] = {}
+        # The driver points region 2 at memory of its own, wherever the plan puts that tensor.
+        sizes = (
+            tensor.byte_size
+            for operator in model.operators()
+            if operator.name == NPU_OPERATOR
+            for tensor in operator.inputs[_FAST_SCRATCH:_FIRST_INPUT]
+        )
+        self._fast = Region.allocate(max(sizes, default=0))
+
+    def infer(self, subgraph: Subgraph, inputs: Sequence[Array]) -> list[Array]:
+        self.memory.poison(self._fast)
+        return super().infer(subgraph, inputs)
+
+    def compute(self, operator: Operator) -> None:
+        if operator.name == NPU_OPERATOR:
+            self._run_npu(operator)
+        else:
+            self._check_overlap(operator)
+            super().compute(operator)
+
+    def _check_overlap(self, operator: Operator) -> None:
+        """Kernels write while they read, which running them on copies would hide."""
+        offsets = self.memory.offsets
+        for output in operator.outputs:
+            for position, source in enumerate(operator.inputs):
+                if not self.memory.overlap(source, output):
+                    continue
+                if (
+                    operator.name in RESHAPES
+                    and not position
+                    and offsets[source] == offsets[output]
+                ):
+                    continue
+                raise ExecutionError(
+                    f"its output '{output.name}' overlaps its input '{source.name}' in the arena"
+                )
+
+    def _run_npu(self, operator: Operator) -> None:
+        bases = [*operator.inputs[1:], *operator.outputs][:_MOST_REGIONS]
+        if operator not in self._programs:
+            self._programs[operator] = self._load(operator, bases)
+        regions = [self.memory.region(tensor) for tensor in bases]
+        regions[_FAST_REGION] = self._fast.view(0, bases[_FAST_REGION].byte_size)
+        inputs = operator.inputs[_FIRST_INPUT:]
+
+        self.memory.expose(inputs)
+        self._programs[operator].run(regions)
+        for tensor in (*operator.outputs, *(tensor for tensor in inputs if tensor.is_variable)):
+            self.memory.collect(tensor)
+
+    def _load(self, operator: Operator, bases: list[Tensor]) -> Program:
+        if len(operator.inputs) < _FIRST_INPUT or operator.inputs[0].data is None:
+            raise ExecutionError("it needs a command stream, constants and two scratch tensors")
+        if operator.raw.customOptions is None or list(operator.raw.customOptions[:1]) != [1]:
+            raise ExecutionError("its custom options are not the FlexBuffer integer 1")
+        payload = operator.inputs[0]
+        for tensor in (payload, *bases):
+            if not self._is_aligned(tensor):
+                raise ExecutionError(f"tensor '{tensor.name}' is not aligned to {ALIGNMENT} bytes")
+        return Program(payload.constant().tobytes())
+
+    def _is_aligned(self, tensor: Tensor) -> bool:
+        if tensor.data is not None:
+            return self.model.is_aligned(tensor.data)
+        return self.memory.offsets.get(tensor, 0) % ALIGNMENT == 0

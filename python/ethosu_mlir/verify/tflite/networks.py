@@ -1,0 +1,167 @@
+"""The two roles of a .tflite file in a verification."""
+
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+
+from ethosu_mlir.errors import InputError
+from ethosu_mlir.verify.network import Array, Compiled, Domain, Entry, Logits, Original
+from ethosu_mlir.verify.report import tally
+from ethosu_mlir.verify.tflite.executor import Executor
+from ethosu_mlir.verify.tflite.firmware import Firmware
+from ethosu_mlir.verify.tflite.kernel import RESHAPES, WEIGHTED
+from ethosu_mlir.verify.tflite.memory import Memory
+from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, Model, Operator, Subgraph, Tensor
+from ethosu_mlir.verify.tflite.worker import Backend
+
+# What it costs to hand an operator to an interpreter, and to make one value, in multiplications.
+_WORK_PER_OPERATOR = 100_000
+_WORK_PER_VALUE = 10
+
+
+def _find_entries(model: Model) -> tuple[list[Subgraph], list[Entry]]:
+    """Every subgraph that no operator calls is one, whether or not it has kept its signature."""
+    called = {index for operator in model.operators() for index in operator.callees}
+    signatures = {signature.subgraph: signature for signature in model.signatures}
+    subgraphs, entries = [], []
+    for index, subgraph in enumerate(model.subgraphs):
+        signature = signatures.get(index)
+        if index and not signature and (index in called or not subgraph.outputs):
+            continue
+        for tensor in (*subgraph.inputs, *subgraph.outputs):
+            if not tensor.is_numeric:
+                raise InputError(f"'{tensor.name}' has the unsupported type {tensor.type_name}")
+        subgraphs.append(subgraph)
+        entries.append(
+            Entry(
+                name=signature.name if signature else f"subgraph {index}",
+                inputs=[tensor.type for tensor in subgraph.inputs],
+                outputs=[tensor.type for tensor in subgraph.outputs],
+                labels=signature.labels if signature else {},
+            )
+        )
+    return subgraphs, entries
+
+
+class OriginalModel(Original):
+    def __init__(self, data: bytes) -> None:
+        model = Model(data)
+        operators = list(model.operators())
+        if any(operator.name == NPU_OPERATOR for operator in operators):
+            raise InputError("this model is already compiled; the original comes first")
+        self._subgraphs, self.entries = _find_entries(model)
+        self._heads = [_find_heads(subgraph) for subgraph in self._subgraphs]
+        self._executor = Executor(model, Memory(model))
+        self.stateful = any(tensor.is_variable for tensor in model.tensors()) or any(
+            operator.name == "ASSIGN_VARIABLE" or operator.is_custom for operator in operators
+        )
+        self.work = max(sum(map(_work, operators)), _WORK_PER_OPERATOR)
+
+    def run(self, entry: int, inputs: Sequence[Array]) -> list[Array]:
+        return self._executor.infer(self._subgraphs[entry], inputs)
+
+    def domains(self, entry: int) -> list[Domain]:
+        subgraph = self._subgraphs[entry]
+        return [_domain(tensor, subgraph) for tensor in subgraph.inputs]
+
+    def logits(self, entry: int) -> list[Logits]:
+        return [
+            Logits(
+                values=self._executor.memory.read(head.inputs[0]),
+                step=head.inputs[0].type.scales[0] * head.option("beta", 1),
+                probability_step=head.outputs[0].type.scales[0],
+                exclusive=head.name == "SOFTMAX",
+            )
+            for head in self._heads[entry]
+        ]
+
+    def notes(self) -> list[str]:
+        kernels = self._executor.kernels
+        served = {b: [op.name for op in kernels if b in kernels[op].served_by] for b in Backend}
+        return [
+            f"Reference: {backend.value} for "
+            + (f"{len(names)} operators" if backend is Backend.MICRO else tally(names))
+            for backend, names in served.items()
+            if names
+        ]
+
+
+class CompiledModel(Compiled):
+    def __init__(self, data: bytes) -> None:
+        self._model = Model(data)
+        self._subgraphs, self.entries = _find_entries(self._model)
+        names = [operator.name for operator in self._model.operators()]
+        self.npu_operators = names.count(NPU_OPERATOR)
+        self.cpu_operators = [name for name in names if name != NPU_OPERATOR]
+
+    def run(self, entry: int, inputs: Sequence[Array]) -> list[Array]:
+        return self._firmware.infer(self._subgraphs[entry], inputs)
+
+    @functools.cached_property
+    def _firmware(self) -> Firmware:
+        # Made on first use, since a broken plan is a failed verification and not a bad file.
+        return Firmware(self._model)
+
+
+def _work(operator: Operator) -> int:
+    per_value = _WORK_PER_VALUE
+    if operator.name in WEIGHTED and len(operator.inputs) > 1 and operator.inputs[1].type.shape:
+        weights = operator.inputs[1]
+        channels = weights.type.shape[-1 if operator.name == "DEPTHWISE_CONV_2D" else 0]
+        per_value += weights.size // max(channels, 1)
+    return _WORK_PER_OPERATOR + per_value * sum(tensor.size for tensor in operator.outputs)
+
+
+def _find_heads(subgraph: Subgraph) -> list[Operator]:
+    """The quantised SOFTMAX and LOGISTIC operators that give the subgraph's outputs."""
+    wanted = set(subgraph.outputs)
+    heads = []
+    for operator in reversed(subgraph.operators):
+        if not operator.inputs or not wanted.intersection(operator.outputs[:1]):
+            continue
+        ends = (operator.inputs[0].type, operator.outputs[0].type)
+        if operator.name in ("QUANTIZE", "DEQUANTIZE", *RESHAPES):
+            wanted.add(operator.inputs[0])
+        elif operator.name in ("SOFTMAX", "LOGISTIC") and all(
+            end.dtype.kind in "iu" and end.shape and all(end.shape) and min(end.scales or [0]) > 0
+            for end in ends
+        ):
+            heads.append(operator)
+    return heads
+
+
+def _domain(tensor: Tensor, subgraph: Subgraph) -> Domain:
+    """The whole range of a quantised input. For others, what their readers make likely."""
+    dtype = tensor.type.dtype
+    readers = [operator for operator in subgraph.operators if tensor in operator.inputs]
+    if dtype.kind == "b":
+        return Domain(0, 0, 1)
+    if dtype.kind in "fc":
+        quantized = [t.type for op in readers if op.name == "QUANTIZE" for t in op.outputs]
+        for each in quantized:
+            if each.scales and each.dtype.kind in "iu":
+                limits, scale = np.iinfo(each.dtype), each.scales[0]
+                low, high = limits.min - each.zero_point, limits.max - each.zero_point
+                return Domain(low * scale, 0, high * scale)
+        return Domain(-1, 0, 1)
+    for operator in readers:
+        if rows := _indexed_rows(operator, tensor):
+            return Domain(0, 0, rows - 1)
+    limits = np.iinfo(dtype)
+    if dtype.itemsize <= 2:
+        return Domain(limits.min, tensor.type.zero_point, limits.max)
+    # A lone wide integer is most likely a count.
+    return Domain(0, 0, 7) if tensor.size == 1 else Domain(max(limits.min, -(2**15)), 0, 2**15)
+
+
+def _indexed_rows(operator: Operator, indices: Tensor) -> int | None:
+    """How many rows `operator` can look up, if it takes `indices` as such."""
+    match operator.name, operator.inputs:
+        case "GATHER", [table, index] if index is indices and table.type.shape:
+            return table.type.shape[int(operator.option("axis")) % len(table.type.shape)]
+        case "GATHER_ND", [table, index] if index is indices and index.type.shape:
+            return min(table.type.shape[: index.type.shape[-1]], default=None)
+        case "EMBEDDING_LOOKUP", [index, table] if index is indices and table.type.shape:
+            return table.type.shape[0]
+    return None
