@@ -1,1 +1,2 @@
+add_subdirectory(Hardware)
 add_subdirectory(Target/TFLite)

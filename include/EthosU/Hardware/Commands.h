@@ -180,6 +180,21 @@ struct KernelOperation {
   unsigned blockDependency = 0;
 
   bool hasIfm2Tensor() const { return isBinary(kind) && !scalar; }
+  /// The IFM rows (axis 0) or columns (axis 1) under the windows, counted after
+  /// upscaling and without the padding.
+  int64_t getReach(unsigned axis) const {
+    if (axis == 0)
+      return (ofm.shape.height - 1) * window.strideY +
+             window.getDilatedHeight() - padding.top - padding.bottom;
+    return (ofm.shape.width - 1) * window.strideX + window.getDilatedWidth() -
+           padding.left - padding.right;
+  }
+  /// The size of the activation table, if there is one.
+  int64_t getTableBytes() const {
+    if (activation != Activation::Table)
+      return 0;
+    return ofm.elementBytes == 2 ? 2048 : 256 * ofm.elementBytes;
+  }
   bool operator==(const KernelOperation &) const = default;
 };
 

@@ -60,6 +60,9 @@ struct System {
   static llvm::Expected<System> get(llvm::StringRef accelerator,
                                     llvm::StringRef systemConfig = "",
                                     llvm::StringRef memoryMode = "");
+
+  /// Checks that the NPU can write the regions that it has to.
+  llvm::Error verify() const;
 };
 
 } // namespace ethosu::hw

@@ -53,6 +53,12 @@ struct TableMemory {
   bool isReserved;
 };
 
+/// The two AXI ports.
+struct Bus {
+  int64_t beatBytes;
+  bool canWritePort1;
+};
+
 /// The block and the traversal for an operation, and its cycles with them.
 struct BlockChoice {
   Shape block;
@@ -71,6 +77,9 @@ public:
 
   /// As in `ethos-u55-128`.
   virtual llvm::StringRef getName() const = 0;
+  /// As in `Ethos-U55`.
+  virtual llvm::StringRef getProduct() const = 0;
+  virtual Bus getBus() const = 0;
   virtual unsigned getNumCores() const = 0;
   virtual const Limits &getLimits() const = 0;
   virtual Concurrency getConcurrency() const = 0;
@@ -115,7 +124,8 @@ public:
   decodeScales(int64_t outputDepth,
                llvm::ArrayRef<llvm::ArrayRef<uint8_t>> streams) const = 0;
 
-  /// Spells `commands` and a STOP, without the writes that change no register.
+  /// Spells `commands`, which must verify, and a STOP, without the writes that
+  /// change no register.
   virtual std::vector<uint32_t>
   encodeCommands(llvm::ArrayRef<Command> commands) const = 0;
   /// The inverse. Refuses unknown codes, reserved bits and an operation that

@@ -1,0 +1,11 @@
+ethosu_add_library(EthosUHardware
+  Codec/Decompress.cpp
+  Payload.cpp
+  System.cpp
+  Target.cpp
+  U55/Registers.cpp
+  U55/Stream.cpp
+  U55/Timing.cpp
+  U55/U55Target.cpp
+  U55/Verify.cpp
+  U55/Weights.cpp)

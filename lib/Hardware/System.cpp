@@ -1,0 +1,131 @@
+//===- System.cpp - Built-in systems and memory modes ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Hardware/System.h"
+#include "Errors.h"
+#include "EthosU/Hardware/Target.h"
+
+using namespace llvm;
+using namespace ethosu::hw;
+
+namespace {
+struct BuiltInConfig {
+  StringRef product;
+  bool isDefault;
+  SystemConfig config;
+};
+} // namespace
+
+static Memory getSram(int64_t outstanding) {
+  return {"Sram", 1, 32, 32, 32, outstanding, outstanding};
+}
+
+static Memory getFlash(double clockScale) {
+  return {"OffChipFlash", clockScale, 128, 64, 64, 2, 0};
+}
+
+static Memory getDram(double clockScale, int64_t reads) {
+  return {"Dram", clockScale, 128, 500, 250, reads, reads / 2};
+}
+
+static ArrayRef<BuiltInConfig> getConfigs() {
+  static const BuiltInConfig configs[] = {
+      {"Ethos-U55",
+       false,
+       {"Ethos_U55_Deep_Embedded", 200e6, {getSram(8), getFlash(0.0625)}}},
+      {"Ethos-U55",
+       true,
+       {"Ethos_U55_High_End_Embedded", 500e6, {getSram(8), getFlash(0.125)}}},
+      {"Ethos-U65",
+       false,
+       {"Ethos_U65_Embedded", 500e6, {getSram(8), getFlash(0.0625)}}},
+      {"Ethos-U65",
+       false,
+       {"Ethos_U65_Mid_End", 500e6, {getSram(8), getDram(0.46875, 12)}}},
+      {"Ethos-U65",
+       false,
+       {"Ethos_U65_High_End", 1e9, {getSram(16), getDram(0.234375, 24)}}},
+      {"Ethos-U65",
+       true,
+       {"Ethos_U65_Client_Server", 1e9, {getSram(16), getDram(0.75, 24)}}},
+  };
+  return configs;
+}
+
+static ArrayRef<MemoryMode> getModes() {
+  static const MemoryMode modes[] = {
+      {"Sram_Only", 0, 0, 0, std::nullopt},
+      {"Shared_Sram", 1, 0, 0, std::nullopt},
+      {"Dedicated_Sram", 1, 1, 0, 384 << 10},
+      {"Dedicated_Sram_256KB", 1, 1, 0, 256 << 10},
+      {"Dedicated_Sram_384KB", 1, 1, 0, 384 << 10},
+      {"Dedicated_Sram_512KB", 1, 1, 0, 512 << 10},
+  };
+  return modes;
+}
+
+static Expected<SystemConfig> getConfig(const Target &target, StringRef name) {
+  if (name.empty())
+    return find_if(getConfigs(),
+                   [&](const BuiltInConfig &entry) {
+                     return entry.isDefault &&
+                            entry.product == target.getProduct();
+                   })
+        ->config;
+  auto found = lookUp(
+      getConfigs(), "system configuration", name,
+      [](const BuiltInConfig &entry) { return StringRef(entry.config.name); });
+  if (!found)
+    return found.takeError();
+  if (found->product != target.getProduct())
+    return makeError("system configuration {0} is for an {1}, not for {2}",
+                     name, found->product, target.getName());
+  return found->config;
+}
+
+unsigned MemoryMode::getPort(unsigned region) const {
+  if (region == constantRegion)
+    return constantPort;
+  return region == fastRegion ? cachePort : arenaPort;
+}
+
+Expected<System> System::get(StringRef accelerator, StringRef systemConfig,
+                             StringRef memoryMode) {
+  auto target =
+      Target::get(accelerator.empty() ? "ethos-u55-256" : accelerator);
+  if (!target)
+    return target.takeError();
+  auto config = getConfig(*target, systemConfig);
+  if (!config)
+    return config.takeError();
+  if (memoryMode.empty())
+    memoryMode =
+        config->ports[1].maxWrites ? "Dedicated_Sram_384KB" : "Shared_Sram";
+  auto mode =
+      lookUp(getModes(), "memory mode", memoryMode,
+             [](const MemoryMode &entry) { return StringRef(entry.name); });
+  if (!mode)
+    return mode.takeError();
+
+  System system{&*target, *config, *mode};
+  if (Error error = system.verify())
+    return error;
+  return system;
+}
+
+Error System::verify() const {
+  for (unsigned port : {mode.arenaPort, mode.cachePort}) {
+    if (port == 1 && !target->getBus().canWritePort1)
+      return makeError("memory mode {0} writes through AXI port 1, which is "
+                       "read-only on {1}",
+                       mode.name, target->getName());
+    if (config.ports[port].maxWrites == 0)
+      return makeError("memory mode {0} writes through AXI port {1}, where {2} "
+                       "has read-only {3}",
+                       mode.name, port, config.name, config.ports[port].name);
+  }
+  return Error::success();
+}

@@ -1,0 +1,28 @@
+//===- Target.cpp - The supported NPUs ------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Hardware/Target.h"
+#include "Errors.h"
+#include "U55/U55Target.h"
+
+using namespace llvm;
+using namespace ethosu::hw;
+
+Target::~Target() = default;
+
+ArrayRef<const Target *> Target::getAll() {
+  static const auto targets = to_vector_of<const Target *>(
+      make_pointer_range(U55Target::getConfigurations()));
+  return targets;
+}
+
+Expected<const Target &> Target::get(StringRef name) {
+  auto found = lookUp(getAll(), "accelerator", name,
+                      [](const Target *target) { return target->getName(); });
+  if (!found)
+    return found.takeError();
+  return **found;
+}
