@@ -1,2 +1,4 @@
 add_subdirectory(Hardware)
 add_subdirectory(Target/TFLite)
+add_subdirectory(Dialect/EthosU)
+add_subdirectory(Transforms)

@@ -1,1 +1,3 @@
 add_subdirectory(Target/TFLite)
+add_subdirectory(Dialect/EthosU)
+add_subdirectory(Transforms)

@@ -1,0 +1,42 @@
+//===- Annotations.h - Decisions recorded on any op -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The discardable attributes of the ethosu dialect. They also appear on the
+// host's ops and functions, whatever their dialect.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_DIALECT_ETHOSU_ANNOTATIONS_H
+#define ETHOSU_DIALECT_ETHOSU_ANNOTATIONS_H
+
+#include "EthosU/Dialect/EthosU/EthosUAttrs.h"
+#include "mlir/IR/BuiltinOps.h"
+
+namespace ethosu {
+
+/// On the module: a SystemAttr.
+constexpr llvm::StringLiteral systemAttrName = "ethosu.system";
+/// On a function that runs on the NPU: a UnitAttr.
+constexpr llvm::StringLiteral npuAttrName = "ethosu.npu";
+/// On a source op that stays on the host: a StringAttr that says why.
+constexpr llvm::StringLiteral cpuReasonAttrName = "ethosu.cpu_reason";
+/// On a compute op in a cascade: a ScheduleAttr.
+constexpr llvm::StringLiteral scheduleAttrName = "ethosu.schedule";
+/// On a function argument: a BufferAttr.
+constexpr llvm::StringLiteral bufferAttrName = "ethosu.buffer";
+/// On any op: for each result, a BufferAttr or `unit`.
+constexpr llvm::StringLiteral buffersAttrName = "ethosu.buffers";
+
+/// What `module` is compiled for. Reports an error if it does not say.
+mlir::FailureOr<hw::System> getSystem(mlir::ModuleOp module);
+
+/// Where a function argument or an op's result is stored, or null.
+BufferAttr getBuffer(mlir::Value value);
+void setBuffer(mlir::Value value, BufferAttr buffer);
+
+} // namespace ethosu
+
+#endif // ETHOSU_DIALECT_ETHOSU_ANNOTATIONS_H

@@ -1,0 +1,15 @@
+//===- ComputeOps.h - Operations of the NPU's kinds -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_DIALECT_ETHOSU_COMPUTEOPS_H
+#define ETHOSU_DIALECT_ETHOSU_COMPUTEOPS_H
+
+#include "EthosU/Dialect/EthosU/EthosUInterfaces.h"
+
+#define GET_OP_CLASSES
+#include "EthosU/Dialect/EthosU/ComputeOps.h.inc"
+
+#endif // ETHOSU_DIALECT_ETHOSU_COMPUTEOPS_H

@@ -1,0 +1,90 @@
+//===- EthosUAttrs.h - The ethosu dialect and its attributes --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_DIALECT_ETHOSU_ETHOSUATTRS_H
+#define ETHOSU_DIALECT_ETHOSU_ETHOSUATTRS_H
+
+#include "EthosU/Dialect/EthosU/IndexMap.h"
+#include "EthosU/Hardware/Commands.h"
+#include "EthosU/Hardware/System.h"
+#include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/Dialect.h"
+#include "mlir/IR/OpImplementation.h"
+
+#include "EthosU/Dialect/EthosU/EthosUDialect.h.inc"
+#include "EthosU/Dialect/EthosU/EthosUEnums.h.inc"
+
+namespace ethosu::hw {
+// What HardwareEnums.td defines for each enum.
+#define ETHOSU_DECLARE_SPELLING(Enum)                                          \
+  llvm::StringRef stringify##Enum(Enum);                                       \
+  std::optional<Enum> symbolize##Enum(llvm::StringRef);                        \
+  std::optional<Enum> symbolize##Enum(uint32_t);
+ETHOSU_DECLARE_SPELLING(Accumulator)
+ETHOSU_DECLARE_SPELLING(Activation)
+ETHOSU_DECLARE_SPELLING(Layout)
+ETHOSU_DECLARE_SPELLING(OperandScaling)
+ETHOSU_DECLARE_SPELLING(OperationKind)
+ETHOSU_DECLARE_SPELLING(Rounding)
+ETHOSU_DECLARE_SPELLING(Traversal)
+ETHOSU_DECLARE_SPELLING(Upscale)
+#undef ETHOSU_DECLARE_SPELLING
+
+// NOLINTNEXTLINE(readability-identifier-naming): LLVM finds it by this name.
+inline llvm::hash_code hash_value(const Shape &shape) {
+  return llvm::hash_combine(shape.height, shape.width, shape.depth);
+}
+} // namespace ethosu::hw
+
+namespace ethosu {
+
+/// The values that an integer type can hold.
+struct ValueRange {
+  int64_t min, max;
+
+  static ValueRange get(unsigned bits, bool isUnsigned) {
+    if (isUnsigned)
+      return {0, static_cast<int64_t>(llvm::maxUIntN(bits))};
+    return {llvm::minIntN(bits), llvm::maxIntN(bits)};
+  }
+  bool contains(int64_t value) const { return min <= value && value <= max; }
+};
+
+/// The fields of an OutputAttr, as a value that is easy to build and to change.
+struct OutputStage {
+  int32_t zeroPoint = 0;
+  bool isUnsigned = false;
+  hw::Rounding rounding = hw::Rounding::TFL;
+  std::optional<int32_t> min, max;
+  hw::Activation activation = hw::Activation::None;
+  mlir::DenseIntElementsAttr table;
+
+  void setTable(mlir::DenseIntElementsAttr entries) {
+    activation = hw::Activation::Table;
+    table = entries;
+  }
+  /// The width of the value that is clamped, for a result of `resultBits`.
+  unsigned getClampedBits(unsigned resultBits) const {
+    return table && resultBits == 32 ? 8 : resultBits;
+  }
+  /// The limits of the clamp, for a result of `resultBits`.
+  ValueRange getClamp(unsigned resultBits) const {
+    ValueRange range = ValueRange::get(getClampedBits(resultBits), isUnsigned);
+    return {min ? *min : range.min, max ? *max : range.max};
+  }
+  bool operator==(const OutputStage &) const = default;
+};
+
+/// `HxWxC`.
+mlir::FailureOr<hw::Shape> parseShape(mlir::AsmParser &parser);
+void printShape(mlir::AsmPrinter &printer, const hw::Shape &shape);
+
+} // namespace ethosu
+
+#define GET_ATTRDEF_CLASSES
+#include "EthosU/Dialect/EthosU/EthosUAttrs.h.inc"
+
+#endif // ETHOSU_DIALECT_ETHOSU_ETHOSUATTRS_H

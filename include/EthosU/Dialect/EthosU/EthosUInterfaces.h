@@ -1,0 +1,38 @@
+//===- EthosUInterfaces.h - Op interfaces ---------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_DIALECT_ETHOSU_ETHOSUINTERFACES_H
+#define ETHOSU_DIALECT_ETHOSU_ETHOSUINTERFACES_H
+
+#include "EthosU/Dialect/EthosU/EthosUAttrs.h"
+#include "EthosU/Hardware/Propagator.h"
+#include "EthosU/Hardware/Weights.h"
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/OpDefinition.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+#include "EthosU/Dialect/EthosU/EthosUInterfaces.h.inc"
+
+namespace ethosu {
+
+inline mlir::RankedTensorType getTensorType(mlir::Value value) {
+  return llvm::cast<mlir::RankedTensorType>(value.getType());
+}
+inline llvm::ArrayRef<int64_t> getShape(mlir::Value value) {
+  return getTensorType(value).getShape();
+}
+inline int64_t getNumElements(mlir::Value value) {
+  return getTensorType(value).getNumElements();
+}
+/// The width of an element of an integer tensor.
+inline unsigned getBits(mlir::Value value) {
+  return getTensorType(value).getElementTypeBitWidth();
+}
+
+} // namespace ethosu
+
+#endif // ETHOSU_DIALECT_ETHOSU_ETHOSUINTERFACES_H

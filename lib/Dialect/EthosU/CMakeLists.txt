@@ -1,0 +1,14 @@
+ethosu_add_library(EthosUDialect MLIR
+  CompositeOps.cpp
+  ComputeOps.cpp
+  Constants.cpp
+  Emitter.cpp
+  EthosUAttrs.cpp
+  EthosUDialect.cpp
+  IndexMap.cpp
+  MovementOps.cpp
+  Verifiers.cpp
+
+  DEPENDS EthosUDialectIncGen
+  LINK EthosUHardware MLIRFunctionInterfaces MLIRInferTypeOpInterface MLIRIR
+       MLIRSideEffectInterfaces)

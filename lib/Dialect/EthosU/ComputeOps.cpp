@@ -1,0 +1,313 @@
+//===- ComputeOps.cpp - Operations of the NPU's kinds ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Dialect/EthosU/ComputeOps.h"
+#include "EthosU/Dialect/EthosU/Constants.h"
+#include "Verifiers.h"
+
+using namespace mlir;
+using namespace ethosu;
+using hw::AxisPropagator;
+
+#define GET_OP_CLASSES
+#include "EthosU/Dialect/EthosU/ComputeOps.cpp.inc"
+
+void EthosUDialect::registerComputeOps() {
+  addOperations<
+#define GET_OP_LIST
+#include "EthosU/Dialect/EthosU/ComputeOps.cpp.inc"
+      >();
+}
+
+static LogicalResult verifyComputeOp(ComputeOpInterface op) {
+  for (unsigned i = 0; i < op.getNumInputs(); ++i)
+    if (failed(verifyInput(op, op->getOperand(i), op.getInputFormat(i))))
+      return failure();
+  return verifyOutput(op, op.getOutput());
+}
+
+//===----------------------------------------------------------------------===//
+// Window ops
+//===----------------------------------------------------------------------===//
+
+static hw::Propagator getWindowPropagator(WindowOpInterface op,
+                                          bool readsAllChannels) {
+  ArrayRef<int64_t> shape = getShape(op->getOperand(0));
+  ArrayRef<int64_t> padding = op.getPadding();
+  hw::Window window = op.getWindow();
+  int64_t upscale = op.getUpscale() == hw::Upscale::None ? 1 : 2;
+  AxisPropagator depth = AxisPropagator::getWhole(shape[3]);
+  if (!readsAllChannels) {
+    depth = AxisPropagator::getIdentity(shape[3]);
+    depth.upscale = getShape(op->getResult(0))[3] / shape[3];
+  }
+  return {AxisPropagator::getIdentity(shape[0]),
+          {shape[1], window.strideY, window.getDilatedHeight(), -padding[0],
+           upscale},
+          {shape[2], window.strideX, window.getDilatedWidth(), -padding[1],
+           upscale},
+          depth};
+}
+
+static LogicalResult verifyWindowOp(WindowOpInterface op, int64_t depth) {
+  SmallVector<int64_t> expected(getShape(op->getOperand(0)));
+  hw::Propagator propagator = getWindowPropagator(op, true);
+  ArrayRef<int64_t> padding = op.getPadding();
+  for (unsigned axis : {1, 2}) {
+    const AxisPropagator &along = propagator[axis];
+    int64_t padded =
+        along.size * along.upscale + padding[axis - 1] + padding[axis + 1];
+    if (padded < along.extent)
+      return op.emitOpError() << "has a window of " << along.extent
+                              << " over a padded input of " << padded;
+    expected[axis] = (padded - along.extent) / along.stride + 1;
+  }
+  expected[3] = depth;
+  if (getShape(op->getResult(0)) != ArrayRef(expected))
+    return op.emitOpError() << "must have the result type "
+                            << getTensorType(op->getResult(0)).clone(expected);
+  return verifyComputeOp(op);
+}
+
+static LogicalResult verifyRankFour(Operation *op) {
+  for (Value operand : op->getOperands())
+    if (getShape(operand).size() != 4)
+      return op->emitOpError()
+             << "needs operands of rank 4, unlike " << operand.getType();
+  return success();
+}
+
+template <typename Op>
+static hw::Window getConvolutionWindow(Op op) {
+  ArrayRef<int64_t> shape = getShape(op.getWeights());
+  return {shape[1],
+          shape[2],
+          op.getStride()[0],
+          op.getStride()[1],
+          op.getDilation()[0],
+          op.getDilation()[1]};
+}
+
+template <typename Op>
+static std::vector<hw::ChannelScale> readChannelScales(Op op) {
+  std::vector<hw::ChannelScale> channels(getShape(op.getWeights())[0]);
+  ArrayRef<int64_t> bias = op.getBias(), multiplier = op.getMultiplier(),
+                    shift = op.getShift();
+  for (auto [i, channel] : llvm::enumerate(channels))
+    channel = {bias[i % bias.size()],
+               {static_cast<uint32_t>(multiplier[i % multiplier.size()]),
+                static_cast<uint32_t>(shift[i % shift.size()])}};
+  return channels;
+}
+
+template <typename Op>
+static void writeChannelScales(Op op, ArrayRef<hw::ChannelScale> channels) {
+  auto collect = [&](auto getField) {
+    SmallVector<int64_t> values(llvm::map_range(channels, getField));
+    if (llvm::all_equal(values))
+      values.truncate(1);
+    return values;
+  };
+  op.setBias(collect([](auto &channel) { return channel.bias; }));
+  op.setMultiplier(
+      collect([](auto &channel) { return channel.scale.multiplier; }));
+  op.setShift(collect([](auto &channel) { return channel.scale.shift; }));
+}
+
+template <typename Op>
+static LogicalResult verifyConvolution(Op op) {
+  if (!ConstantView::get(op.getWeights()))
+    return op.emitOpError("needs weights that are a view of a constant");
+  int64_t depth = getShape(op.getWeights())[0];
+  auto verifyArray = [&](StringRef name, ArrayRef<int64_t> values,
+                         ValueRange range) -> LogicalResult {
+    if (values.size() != 1 && std::ssize(values) != depth)
+      return op.emitOpError() << "has " << values.size() << " values of '"
+                              << name << "' for " << depth << " channels";
+    for (int64_t value : values)
+      if (!range.contains(value))
+        return op.emitOpError()
+               << "has the " << name << " " << value << ", outside "
+               << range.min << ".." << range.max;
+    return success();
+  };
+  return success(
+      succeeded(
+          verifyArray("bias", op.getBias(), ValueRange::get(40, false))) &&
+      succeeded(verifyArray("multiplier", op.getMultiplier(),
+                            ValueRange::get(32, true))) &&
+      succeeded(verifyArray("shift", op.getShift(), {0, 63})) &&
+      succeeded(verifyInput(op, op.getWeights(), op.getWeightInputAttr())) &&
+      succeeded(verifyWindowOp(op, depth)));
+}
+
+hw::Window Conv2DOp::getWindow() { return getConvolutionWindow(*this); }
+
+hw::Propagator Conv2DOp::getPropagator(unsigned) {
+  return getWindowPropagator(*this, /*readsAllChannels=*/true);
+}
+
+std::vector<hw::ChannelScale> Conv2DOp::getChannelScales() {
+  return readChannelScales(*this);
+}
+
+void Conv2DOp::setChannelScales(ArrayRef<hw::ChannelScale> channels) {
+  writeChannelScales(*this, channels);
+}
+
+LogicalResult Conv2DOp::verify() {
+  if (failed(verifyRankFour(*this)))
+    return failure();
+  ArrayRef<int64_t> weights = getShape(getWeights());
+  int64_t depth = getShape(getIfm())[3];
+  if (depth % weights[3] != 0 || weights[0] % (depth / weights[3]) != 0)
+    return emitOpError() << "cannot share " << depth << " input channels among "
+                         << weights[0] << " filters of depth " << weights[3];
+  return verifyConvolution(*this);
+}
+
+hw::Window DepthwiseConv2DOp::getWindow() {
+  return getConvolutionWindow(*this);
+}
+
+hw::Propagator DepthwiseConv2DOp::getPropagator(unsigned) {
+  return getWindowPropagator(*this, /*readsAllChannels=*/false);
+}
+
+std::vector<hw::ChannelScale> DepthwiseConv2DOp::getChannelScales() {
+  return readChannelScales(*this);
+}
+
+void DepthwiseConv2DOp::setChannelScales(ArrayRef<hw::ChannelScale> channels) {
+  writeChannelScales(*this, channels);
+}
+
+LogicalResult DepthwiseConv2DOp::verify() {
+  if (failed(verifyRankFour(*this)))
+    return failure();
+  ArrayRef<int64_t> weights = getShape(getWeights());
+  int64_t depth = getShape(getIfm())[3];
+  if (weights[3] != 1 || weights[0] % depth != 0)
+    return emitOpError() << "needs weights of shape OxHxWx1, with O a multiple "
+                         << "of " << depth;
+  return verifyConvolution(*this);
+}
+
+hw::Window PoolingOp::getWindow() {
+  return {getKernel()[0], getKernel()[1], getStride()[0], getStride()[1]};
+}
+
+hw::Propagator PoolingOp::getPropagator(unsigned) {
+  return getWindowPropagator(*this, getKind() == PoolingKind::ChannelSum);
+}
+
+LogicalResult PoolingOp::verify() {
+  if (failed(verifyRankFour(*this)))
+    return failure();
+  bool isChannelSum = getKind() == PoolingKind::ChannelSum;
+  if (isChannelSum) {
+    if (getWindow() != hw::Window() || llvm::sum_of(getPadding()) != 0 ||
+        getUpscale() != hw::Upscale::None)
+      return emitOpError("takes no window for 'channel_sum'");
+  } else if (getBits(getIfm()) == 32) {
+    return emitOpError("takes a 32-bit input only for 'channel_sum'");
+  } else if (getKind() != PoolingKind::Sum) {
+    if (getScale() != hw::Scale())
+      return emitOpError("takes a scale only for a sum");
+    for (auto [side, padding] : llvm::enumerate(getPadding()))
+      if (padding >= getKernel()[side % 2])
+        return emitOpError("has a window that lies wholly in the padding");
+  }
+  return verifyWindowOp(*this, isChannelSum ? 1 : getShape(getIfm())[3]);
+}
+
+//===----------------------------------------------------------------------===//
+// Elementwise ops
+//===----------------------------------------------------------------------===//
+
+static hw::Propagator getElementwisePropagator(Value input, Value result) {
+  hw::Propagator propagator;
+  for (auto [size, full] : llvm::zip_equal(getShape(input), getShape(result)))
+    propagator.push_back(size == full ? AxisPropagator::getIdentity(size)
+                                      : AxisPropagator::getWhole(size));
+  return propagator;
+}
+
+hw::Propagator BinaryElementwiseOp::getPropagator(unsigned input) {
+  return getElementwisePropagator(getOperand(input), getOfm());
+}
+
+static LogicalResult verifyBinaryArithmetic(BinaryElementwiseOp op) {
+  BinaryKind kind = op.getKind();
+  bool isWide = getBits(op.getLhs()) == 32;
+  bool hasWideResult = op.getOutput().getClampedBits(getBits(op)) == 32;
+  bool isSum = kind == BinaryKind::Add || kind == BinaryKind::Sub;
+  bool isShift = kind == BinaryKind::Shr || kind == BinaryKind::Shl;
+  StringRef name = stringifyBinaryKind(kind);
+  if (op.getOperandScaling() && (!isSum || isWide))
+    return op.emitOpError(
+        "scales operands only to add or subtract narrow ones");
+  if (isSum || kind == BinaryKind::Mul) {
+    if ((isWide || hasWideResult) && op.getScale().multiplier != 1)
+      return op.emitOpError("can only shift, with 32-bit operands or result");
+    return success();
+  }
+  if (op.getScale() != hw::Scale())
+    return op.emitOpError() << "takes no scale for '" << name << "'";
+  if (isWide != isShift)
+    return op.emitOpError() << "cannot take " << getBits(op.getLhs())
+                            << "-bit operands for '" << name << "'";
+  if (kind == BinaryKind::Shl && !hasWideResult)
+    return op.emitOpError("needs a 32-bit result for 'shl'");
+  return success();
+}
+
+LogicalResult BinaryElementwiseOp::verify() {
+  for (auto [lhs, rhs, result] : llvm::zip_equal(
+           getShape(getLhs()), getShape(getRhs()), getShape(getOfm())))
+    if (result != std::max(lhs, rhs) || (lhs != rhs && std::min(lhs, rhs) != 1))
+      return emitOpError() << "cannot broadcast " << lhs << " and " << rhs
+                           << " to " << result;
+  if (getInput().getIsUnsigned() != getRhsInput().getIsUnsigned())
+    return emitOpError("needs operands of one signedness");
+  return success(succeeded(verifyBinaryArithmetic(*this)) &&
+                 succeeded(verifyComputeOp(*this)));
+}
+
+hw::Propagator UnaryElementwiseOp::getPropagator(unsigned) {
+  return getElementwisePropagator(getIfm(), getOfm());
+}
+
+LogicalResult UnaryElementwiseOp::verify() {
+  bool isClz = getKind() == UnaryKind::Clz;
+  for (Value value : {getIfm(), getOfm()})
+    if ((getBits(value) == 32) != isClz)
+      return emitOpError() << "cannot have " << getBits(value)
+                           << "-bit elements for '"
+                           << stringifyUnaryKind(getKind()) << "'";
+  if (isClz && getScale() != hw::Scale())
+    return emitOpError("takes no scale for 'clz'");
+  return verifyComputeOp(*this);
+}
+
+hw::Propagator IdentityOp::getPropagator(unsigned) {
+  return getElementwisePropagator(getIfm(), getOfm());
+}
+
+bool IdentityOp::isCopy() {
+  hw::Scale scale = getScale();
+  OutputStage output = getOutput();
+  return getIfm().getType() == getType() &&
+         scale.multiplier == uint64_t(1) << scale.shift &&
+         output == OutputStage{getInput().getZeroPoint(),
+                               getInput().getIsUnsigned(), output.rounding};
+}
+
+LogicalResult IdentityOp::verify() {
+  if (std::max(getBits(getIfm()), getBits(getOfm())) == 64 && !isCopy())
+    return emitOpError("can only copy 64-bit elements");
+  return verifyComputeOp(*this);
+}

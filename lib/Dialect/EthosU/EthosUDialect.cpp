@@ -1,0 +1,100 @@
+//===- EthosUDialect.cpp - The ethosu dialect -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Dialect/EthosU/Annotations.h"
+#include "EthosU/Dialect/EthosU/EthosUInterfaces.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+using namespace mlir;
+using namespace ethosu;
+
+#include "EthosU/Dialect/EthosU/EthosUDialect.cpp.inc"
+#include "EthosU/Dialect/EthosU/EthosUInterfaces.cpp.inc"
+
+void EthosUDialect::initialize() {
+  registerAttributes();
+  registerComputeOps();
+  registerMovementOps();
+  registerCompositeOps();
+}
+
+static bool isBufferList(Attribute attr, unsigned size) {
+  auto list = dyn_cast<ArrayAttr>(attr);
+  return list && list.size() == size &&
+         llvm::all_of(list, llvm::IsaPred<BufferAttr, UnitAttr>);
+}
+
+LogicalResult EthosUDialect::verifyOperationAttribute(Operation *op,
+                                                      NamedAttribute attr) {
+  StringRef name = attr.getName();
+  Attribute value = attr.getValue();
+  auto require = [&](bool holds, StringRef what) -> LogicalResult {
+    if (holds)
+      return success();
+    return op->emitOpError() << "'" << name << "' must be " << what;
+  };
+  if (name == systemAttrName)
+    return require(isa<ModuleOp>(op) && isa<SystemAttr>(value),
+                   "an #ethosu.system on a module");
+  if (name == npuAttrName)
+    return require(isa<FunctionOpInterface>(op) && isa<UnitAttr>(value),
+                   "a unit attribute on a function");
+  if (name == cpuReasonAttrName)
+    return require(isa<StringAttr>(value), "a string");
+  if (name == scheduleAttrName)
+    return require(isa<ComputeOpInterface>(op) && isa<ScheduleAttr>(value),
+                   "an #ethosu.schedule on a compute op");
+  if (name == buffersAttrName)
+    return require(isBufferList(value, op->getNumResults()),
+                   "an #ethosu.buffer or a unit for each result");
+  return op->emitOpError() << "has the unknown attribute '" << name << "'";
+}
+
+LogicalResult EthosUDialect::verifyRegionArgAttribute(Operation *op, unsigned,
+                                                      unsigned index,
+                                                      NamedAttribute attr) {
+  if (attr.getName() == bufferAttrName && isa<BufferAttr>(attr.getValue()))
+    return success();
+  return op->emitOpError() << "argument " << index << " has '"
+                           << attr.getName().getValue()
+                           << "', which is not a valid '" << bufferAttrName
+                           << "'";
+}
+
+FailureOr<hw::System> ethosu::getSystem(ModuleOp module) {
+  if (auto system = module->getAttrOfType<SystemAttr>(systemAttrName))
+    return system.getValue();
+  return mlir::emitError(module.getLoc())
+         << "the module has no '" << systemAttrName
+         << "'; --ethosu-attach-system gives it one";
+}
+
+BufferAttr ethosu::getBuffer(Value value) {
+  if (auto argument = dyn_cast<BlockArgument>(value)) {
+    auto function =
+        dyn_cast<FunctionOpInterface>(argument.getOwner()->getParentOp());
+    return function ? function.getArgAttrOfType<BufferAttr>(
+                          argument.getArgNumber(), bufferAttrName)
+                    : nullptr;
+  }
+  auto result = cast<OpResult>(value);
+  auto list = result.getOwner()->getAttrOfType<ArrayAttr>(buffersAttrName);
+  return list ? dyn_cast<BufferAttr>(list[result.getResultNumber()]) : nullptr;
+}
+
+void ethosu::setBuffer(Value value, BufferAttr buffer) {
+  if (auto argument = dyn_cast<BlockArgument>(value))
+    return cast<FunctionOpInterface>(argument.getOwner()->getParentOp())
+        .setArgAttr(argument.getArgNumber(), bufferAttrName, buffer);
+  auto result = cast<OpResult>(value);
+  Operation *op = result.getOwner();
+  SmallVector<Attribute> list(op->getNumResults(),
+                              UnitAttr::get(op->getContext()));
+  if (auto old = op->getAttrOfType<ArrayAttr>(buffersAttrName))
+    list.assign(old.begin(), old.end());
+  list[result.getResultNumber()] = buffer;
+  op->setAttr(buffersAttrName, ArrayAttr::get(op->getContext(), list));
+}

@@ -1,0 +1,23 @@
+//===- Verifiers.h - Checks that several ops share ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_DIALECT_ETHOSU_VERIFIERS_H
+#define ETHOSU_LIB_DIALECT_ETHOSU_VERIFIERS_H
+
+#include "EthosU/Dialect/EthosU/EthosUInterfaces.h"
+
+namespace ethosu {
+
+/// Checks that `format` suits the elements of `value`.
+mlir::LogicalResult verifyInput(mlir::Operation *op, mlir::Value value,
+                                InputAttr format);
+
+/// Checks that `stage` suits the elements of the op's result.
+mlir::LogicalResult verifyOutput(mlir::Operation *op, const OutputStage &stage);
+
+} // namespace ethosu
+
+#endif // ETHOSU_LIB_DIALECT_ETHOSU_VERIFIERS_H

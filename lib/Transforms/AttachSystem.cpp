@@ -1,0 +1,39 @@
+//===- AttachSystem.cpp - Name the NPU and its memories -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Dialect/EthosU/Annotations.h"
+#include "EthosU/Hardware/Target.h"
+#include "EthosU/Transforms/Passes.h"
+
+namespace ethosu {
+#define GEN_PASS_DEF_ATTACHSYSTEM
+#include "EthosU/Transforms/Passes.h.inc"
+} // namespace ethosu
+
+using namespace mlir;
+using namespace ethosu;
+
+namespace {
+struct AttachSystem : ethosu::impl::AttachSystemBase<AttachSystem> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    if (module->hasAttr(systemAttrName) && accelerator.empty() &&
+        config.empty() && memoryMode.empty())
+      return;
+    llvm::Expected<hw::System> system =
+        hw::System::get(accelerator, config, memoryMode);
+    if (!system) {
+      emitError(module.getLoc(), llvm::toString(system.takeError()));
+      return signalPassFailure();
+    }
+    module->setAttr(systemAttrName,
+                    SystemAttr::get(&getContext(), system->target->getName(),
+                                    system->config.name, system->mode.name));
+  }
+};
+} // namespace
