@@ -1,4 +1,6 @@
+add_subdirectory(CAPI)
 add_subdirectory(Hardware)
+add_subdirectory(Simulator)
 add_subdirectory(Target/TFLite)
 add_subdirectory(Dialect/EthosU)
 add_subdirectory(Transforms)

@@ -1,0 +1,47 @@
+//===- Simulator.cpp - C interface to the simulator -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU-c/Simulator.h"
+
+#include "EthosU/Simulator/Program.h"
+
+using namespace ethosu;
+
+struct EthosUProgram {
+  sim::Program program;
+};
+
+static thread_local std::string lastError;
+
+/// Keeps the message of `error` for the caller, and returns whether it is one.
+static bool failed(llvm::Error error) {
+  if (!error)
+    return false;
+  lastError = llvm::toString(std::move(error));
+  return true;
+}
+
+EthosUProgram *ethosuProgramCreate(const uint8_t *payload, size_t size) {
+  llvm::Expected<hw::Payload> parsed = hw::readPayload({payload, size});
+  if (failed(parsed.takeError()))
+    return nullptr;
+  llvm::Expected<sim::Program> program = sim::Program::create(*parsed);
+  if (failed(program.takeError()))
+    return nullptr;
+  return new EthosUProgram{std::move(*program)};
+}
+
+int ethosuProgramRun(EthosUProgram *program, const EthosURegion *regions,
+                     size_t numRegions) {
+  std::vector<sim::Region> memory;
+  for (const EthosURegion &region : llvm::ArrayRef(regions, numRegions))
+    memory.push_back({{region.data, region.size}, region.defined});
+  return failed(program->program.run(memory));
+}
+
+void ethosuProgramDestroy(EthosUProgram *program) { delete program; }
+
+const char *ethosuGetLastError() { return lastError.c_str(); }

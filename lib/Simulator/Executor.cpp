@@ -1,0 +1,101 @@
+//===- Executor.cpp - Runs commands one at a time -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Executor.h"
+
+#include "Footprint.h"
+#include "Violation.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Support/MathExtras.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace ethosu;
+using namespace ethosu::sim;
+using llvm::ArrayRef;
+using llvm::Error;
+
+static auto getStreams(ArrayRef<hw::Span> spans, const Memory &memory) {
+  return llvm::map_to_vector<2>(spans, [&](const hw::Span &span) {
+    return ArrayRef<uint8_t>(memory[span]);
+  });
+}
+
+static hw::WeightFormat getWeightFormat(const hw::KernelOperation &op) {
+  bool depthwise = op.kind == hw::OperationKind::Depthwise;
+  return {.depthwise = depthwise,
+          .outputDepth = op.ofm.shape.depth,
+          .inputDepth = depthwise ? 1 : op.ifm.shape.depth,
+          .window = op.window,
+          .ifmBytes = op.ifm.elementBytes,
+          .blockDepth = op.block.depth,
+          .traversal = op.traversal};
+}
+
+/// Spoils the unused lanes of the last brick, as the NPU may, so that a caller
+/// who tracks no defined bytes still sees what it would lose.
+static void spoilUnusedLanes(const hw::FeatureMap &map, const Memory &memory) {
+  int64_t depth = map.shape.depth;
+  int64_t numUnused = llvm::alignTo(depth, brickDepth) - depth;
+  if (map.layout != hw::Layout::NHCWB16 || numUnused == 0)
+    return;
+  for (int64_t y = 0; y < map.shape.height; ++y)
+    for (int64_t x = 0; x < map.shape.width; ++x)
+      std::fill_n(memory[map.region] + map.getAddress(y, x, depth),
+                  numUnused * map.elementBytes, 0xA5);
+}
+
+llvm::Expected<const Filter &>
+Executor::getFilter(const hw::KernelOperation &op, const Memory &memory) {
+  auto streams = getStreams(op.weights, memory);
+  decltype(filters)::key_type key{getWeightFormat(op), {}};
+  for (ArrayRef<uint8_t> stream : streams)
+    key.second.push_back(llvm::xxh3_64bits(stream));
+  if (auto found = filters.find(key); found != filters.end())
+    return found->second;
+
+  auto weights = target.decodeWeights(key.first, streams);
+  if (!weights)
+    return violation("weights", "{0}", llvm::toString(weights.takeError()));
+  Filter filter(key.first, *weights);
+  if (int64_t limit = target.getLimits().weightSum; filter.largestSum > limit)
+    return violation("accumulator",
+                     "the absolute weights of a channel add up to {0}, and "
+                     "the limit is {1}",
+                     filter.largestSum, limit);
+  return filters.emplace(std::move(key), std::move(filter)).first->second;
+}
+
+Error Executor::runKernel(const hw::KernelOperation &op, const Memory &memory) {
+  Invocation invocation{op, memory};
+  if (hw::hasWeights(op.kind)) {
+    llvm::Expected<const Filter &> filter = getFilter(op, memory);
+    if (!filter)
+      return filter.takeError();
+    invocation.filter = &*filter;
+  }
+  if (!op.scales.empty())
+    if (Error error =
+            target
+                .decodeScales(op.ofm.shape.depth, getStreams(op.scales, memory))
+                .moveInto(invocation.channelScales))
+      return violation("weights", "{0}", llvm::toString(std::move(error)));
+  if (op.activation == hw::Activation::Table)
+    invocation.table = memory[getTableSpan(target, op)];
+
+  if (Error error = hw::isElementwise(op.kind) ? runElementwise(invocation)
+                                               : runWindowed(invocation))
+    return error;
+  spoilUnusedLanes(op.ofm, memory);
+  return Error::success();
+}
+
+Error Executor::execute(const hw::Command &command, const Memory &memory) {
+  if (const auto *op = std::get_if<hw::KernelOperation>(&command))
+    return runKernel(*op, memory);
+  if (const auto *dma = std::get_if<hw::Dma>(&command))
+    llvm::copy(memory[dma->source], memory[dma->destination].begin());
+  return Error::success();
+}
