@@ -1,0 +1,79 @@
+//===- CompiledModel.h - A TFLite file with NPU operators -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Reads a compiled model, ours or Vela's, as a runtime sees it: `ethos-u`
+// operators, their base addresses, and the plan of the arena. Nothing here
+// depends on MLIR.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_TARGET_TFLITE_COMPILEDMODEL_H
+#define ETHOSU_TARGET_TFLITE_COMPILEDMODEL_H
+
+#include "EthosU/Hardware/Payload.h"
+
+namespace ethosu::tflite {
+
+struct CompiledTensor {
+  llvm::StringRef name;
+  /// In lower case, as in `int8`.
+  std::string type;
+  llvm::ArrayRef<int32_t> shape;
+  int64_t elementBytes = 0, numBytes = 0;
+  /// The contents of a constant.
+  llvm::ArrayRef<uint8_t> data;
+  /// The place in the arena, unless that is left to the runtime.
+  std::optional<int64_t> offset;
+  /// Set for state: the byte that a runtime's reset fills it with.
+  std::optional<uint8_t> resetByte;
+
+  /// As in `int8[1,12] 'logits'`.
+  std::string describe() const;
+  /// The same, followed by the first few integers in `contents`.
+  std::string preview(llvm::ArrayRef<uint8_t> contents) const;
+};
+
+struct CompiledOperator {
+  /// The builtin's name, or the custom code.
+  std::string name;
+  /// Indices of tensors; omitted ones are left out. Those of an NPU operator
+  /// are its base addresses in order, so the payload is not among them.
+  std::vector<unsigned> inputs, outputs;
+  /// Absent for a CPU operator.
+  std::optional<hw::Payload> payload;
+
+  /// The tensor behind each base address of an NPU operator.
+  std::vector<unsigned> getRegionTensors() const;
+};
+
+struct CompiledGraph {
+  std::vector<CompiledTensor> tensors;
+  std::vector<CompiledOperator> operators;
+  std::vector<unsigned> inputs, outputs;
+};
+
+/// Refers to the bytes of its file, which must outlive it.
+struct CompiledModel {
+  /// The first is the one that an inference runs.
+  std::vector<CompiledGraph> graphs;
+  /// Null if no operator is for an NPU.
+  const hw::Target *target = nullptr;
+
+  /// Checks indices, sizes and payloads, but no commands. `file` must be 8-byte
+  /// aligned.
+  static llvm::Expected<CompiledModel> read(llvm::StringRef file);
+
+  /// The operators of every graph that run on the NPU, or on the CPU.
+  std::vector<const CompiledOperator *> getNpuOperators() const;
+  std::vector<const CompiledOperator *> getCpuOperators() const;
+};
+
+/// Prints the NPU, the sizes, the inputs and outputs and the CPU operators.
+llvm::Error printModelInfo(const CompiledModel &model, llvm::raw_ostream &os);
+
+} // namespace ethosu::tflite
+
+#endif // ETHOSU_TARGET_TFLITE_COMPILEDMODEL_H

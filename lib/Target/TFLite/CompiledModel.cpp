@@ -1,0 +1,253 @@
+//===- CompiledModel.cpp - A TFLite file with NPU operators ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Target/TFLite/CompiledModel.h"
+
+#include "EthosU/Target/TFLite/Model.h"
+#include "llvm/Support/Endian.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace ethosu;
+using namespace ethosu::tflite;
+using llvm::ArrayRef;
+using llvm::createStringError;
+using llvm::Error;
+using llvm::Expected;
+using llvm::formatv;
+using llvm::StringRef;
+
+/// The version, the number of graphs and the number of tensors.
+constexpr size_t planHeaderWords = 3;
+
+/// Types that are not made of whole bytes count as empty: no NPU operator takes
+/// them.
+static int64_t getElementBytes(TensorType type) {
+  using enum TensorType;
+  switch (type) {
+  case INT8:
+  case UINT8:
+  case BOOL:
+    return 1;
+  case INT16:
+  case UINT16:
+  case FLOAT16:
+  case BFLOAT16:
+    return 2;
+  case INT32:
+  case UINT32:
+  case FLOAT32:
+    return 4;
+  case INT64:
+  case UINT64:
+  case FLOAT64:
+    return 8;
+  default:
+    return 0;
+  }
+}
+
+/// TFLite Micro resets int8 state to its zero point, and other state to zero.
+static uint8_t getResetByte(const Tensor &tensor) {
+  if (tensor.type() != TensorType::INT8 || !tensor.quantization())
+    return 0;
+  ArrayRef<int64_t> zeroPoints =
+      toArrayRef(tensor.quantization()->zero_point());
+  return zeroPoints.empty() ? 0 : zeroPoints.front();
+}
+
+static Error readIndices(ArrayRef<int32_t> indices, const CompiledGraph &graph,
+                         std::vector<unsigned> &result) {
+  for (int32_t index : indices) {
+    if (index < -1 || index >= std::ssize(graph.tensors))
+      return createStringError("tensor %d does not exist", index);
+    if (index != -1)
+      result.push_back(index);
+  }
+  return Error::success();
+}
+
+/// Moves the payload out of the inputs of the NPU operator `op`.
+static Error readPayload(const CompiledGraph &graph, CompiledOperator &op) {
+  if (op.inputs.size() <= 1 + hw::fastRegion)
+    return createStringError("an ethos-u operator needs a command stream, "
+                             "constants and two scratch tensors");
+  ArrayRef<uint8_t> bytes = graph.tensors[op.inputs.front()].data;
+  op.inputs.erase(op.inputs.begin());
+  return hw::readPayload(bytes).moveInto(op.payload);
+}
+
+namespace {
+class Reader {
+public:
+  Reader(const Model &model, StringRef file)
+      : model(model), file(file), buffers(toVector(model.buffers())),
+        codes(toVector(model.operator_codes())) {}
+
+  Expected<CompiledModel> read();
+
+private:
+  Expected<ArrayRef<uint8_t>> readBuffer(uint32_t index) const;
+  Error readTensor(const Tensor &source, CompiledTensor &tensor) const;
+  Error readOperator(const Operator &source, CompiledGraph &graph) const;
+  Error readGraph(const SubGraph &source, CompiledGraph &graph) const;
+  Error readPlan(const Metadata &plan, CompiledModel &result) const;
+
+  const Model &model;
+  StringRef file;
+  std::vector<const Buffer *> buffers;
+  std::vector<const OperatorCode *> codes;
+};
+} // namespace
+
+Expected<ArrayRef<uint8_t>> Reader::readBuffer(uint32_t index) const {
+  if (index >= buffers.size())
+    return createStringError("buffer %u does not exist", index);
+  return getBufferData(*buffers[index], file);
+}
+
+Error Reader::readTensor(const Tensor &source, CompiledTensor &tensor) const {
+  tensor.name = toStringRef(source.name());
+  tensor.type = StringRef(EnumNameTensorType(source.type())).lower();
+  tensor.shape = toArrayRef(source.shape());
+  tensor.elementBytes = getElementBytes(source.type());
+  uint64_t numBytes = tensor.elementBytes;
+  for (uint64_t extent : tensor.shape)
+    numBytes = llvm::SaturatingMultiply(numBytes, extent);
+  if (numBytes > INT32_MAX)
+    return createStringError("tensor " + tensor.describe() +
+                             " has an impossible shape");
+  tensor.numBytes = numBytes;
+  if (source.is_variable())
+    tensor.resetByte = getResetByte(source);
+  return readBuffer(source.buffer()).moveInto(tensor.data);
+}
+
+Error Reader::readOperator(const Operator &source, CompiledGraph &graph) const {
+  if (source.opcode_index() >= codes.size())
+    return createStringError("operator code %u does not exist",
+                             source.opcode_index());
+  const OperatorCode &code = *codes[source.opcode_index()];
+  BuiltinOperator builtin = getBuiltinCode(code);
+  CompiledOperator &op = graph.operators.emplace_back();
+  op.name = builtin == BuiltinOperator::CUSTOM
+                ? toStringRef(code.custom_code())
+                : EnumNameBuiltinOperator(builtin);
+  if (Error error = readIndices(toArrayRef(source.inputs()), graph, op.inputs))
+    return error;
+  if (Error error =
+          readIndices(toArrayRef(source.outputs()), graph, op.outputs))
+    return error;
+  return op.name == "ethos-u" ? readPayload(graph, op) : Error::success();
+}
+
+Error Reader::readGraph(const SubGraph &source, CompiledGraph &graph) const {
+  for (const Tensor *tensor : toVector(source.tensors()))
+    if (Error error = readTensor(*tensor, graph.tensors.emplace_back()))
+      return error;
+  for (const Operator *op : toVector(source.operators()))
+    if (Error error = readOperator(*op, graph))
+      return error;
+  if (Error error =
+          readIndices(toArrayRef(source.inputs()), graph, graph.inputs))
+    return error;
+  return readIndices(toArrayRef(source.outputs()), graph, graph.outputs);
+}
+
+Error Reader::readPlan(const Metadata &plan, CompiledModel &result) const {
+  ArrayRef<uint8_t> bytes;
+  if (Error error = readBuffer(plan.buffer()).moveInto(bytes))
+    return error;
+  ArrayRef words(
+      reinterpret_cast<const llvm::support::little32_t *>(bytes.data()),
+      bytes.size() / sizeof(int32_t));
+  std::vector<CompiledTensor *> tensors;
+  for (CompiledGraph &graph : result.graphs)
+    llvm::append_range(tensors, llvm::make_pointer_range(graph.tensors));
+  if (words.size() < planHeaderWords + tensors.size() ||
+      words[planHeaderWords - 1] != std::ssize(tensors))
+    return createStringError(
+        formatv("{0} does not list the model's {1} tensors", offlinePlanName,
+                tensors.size()));
+  for (auto [tensor, offset] :
+       llvm::zip(tensors, words.drop_front(planHeaderWords)))
+    if (offset >= 0 && tensor->data.empty())
+      tensor->offset = offset;
+  return Error::success();
+}
+
+Expected<CompiledModel> Reader::read() {
+  CompiledModel result;
+  for (const SubGraph *graph : toVector(model.subgraphs()))
+    if (Error error = readGraph(*graph, result.graphs.emplace_back()))
+      return error;
+  if (result.graphs.empty())
+    return createStringError("the model has no graph");
+  for (const Metadata *metadata : toVector(model.metadata()))
+    if (toStringRef(metadata->name()) == offlinePlanName)
+      if (Error error = readPlan(*metadata, result))
+        return error;
+  for (const CompiledOperator *op : result.getNpuOperators()) {
+    if (result.target && result.target != op->payload->target)
+      return createStringError("the operators are compiled for different NPUs");
+    result.target = op->payload->target;
+  }
+  return result;
+}
+
+Expected<CompiledModel> CompiledModel::read(StringRef file) {
+  Expected<const Model *> model = readModel(file);
+  if (!model)
+    return model.takeError();
+  return Reader(**model, file).read();
+}
+
+static std::vector<const CompiledOperator *>
+getOperators(const CompiledModel &model, bool onNpu) {
+  std::vector<const CompiledOperator *> result;
+  for (const CompiledGraph &graph : model.graphs)
+    for (const CompiledOperator &op : graph.operators)
+      if (op.payload.has_value() == onNpu)
+        result.push_back(&op);
+  return result;
+}
+
+std::vector<const CompiledOperator *> CompiledModel::getNpuOperators() const {
+  return getOperators(*this, /*onNpu=*/true);
+}
+
+std::vector<const CompiledOperator *> CompiledModel::getCpuOperators() const {
+  return getOperators(*this, /*onNpu=*/false);
+}
+
+std::vector<unsigned> CompiledOperator::getRegionTensors() const {
+  std::vector<unsigned> tensors = inputs;
+  llvm::append_range(tensors, outputs);
+  tensors.resize(std::min<size_t>(tensors.size(), hw::numRegions));
+  return tensors;
+}
+
+std::string CompiledTensor::describe() const {
+  return formatv("{0}[{1:$[,]}] '{2}'", type,
+                 llvm::make_range(shape.begin(), shape.end()), name);
+}
+
+std::string CompiledTensor::preview(ArrayRef<uint8_t> contents) const {
+  constexpr int64_t maxShown = 16;
+  std::string text = describe() + ":";
+  int64_t count = elementBytes ? std::ssize(contents) / elementBytes : 0;
+  for (int64_t i = 0; i < std::min(count, maxShown); ++i) {
+    uint64_t bits = 0;
+    for (uint8_t byte :
+         llvm::reverse(contents.slice(i * elementBytes, elementBytes)))
+      bits = bits << 8 | byte;
+    text +=
+        " " + (type.starts_with("int")
+                   ? std::to_string(llvm::SignExtend64(bits, 8 * elementBytes))
+                   : std::to_string(bits));
+  }
+  return count > maxShown ? text + " ..." : text;
+}

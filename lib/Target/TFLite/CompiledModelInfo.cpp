@@ -1,0 +1,101 @@
+//===- CompiledModelInfo.cpp - A summary of a compiled model --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Target/TFLite/CompiledModel.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <set>
+
+using namespace ethosu;
+using namespace ethosu::tflite;
+using llvm::formatv;
+
+namespace {
+/// What the NPU operators of a model add up to.
+struct Totals {
+  int64_t kernelOperations = 0, dmas = 0, streamBytes = 0;
+  int64_t arenaBytes = 0, fastBytes = 0;
+  /// Operators usually share their constants.
+  std::set<const CompiledTensor *> constants;
+
+  llvm::Error add(const CompiledGraph &graph, const CompiledOperator &op);
+};
+} // namespace
+
+llvm::Error Totals::add(const CompiledGraph &graph,
+                        const CompiledOperator &op) {
+  auto stream = op.payload->target->decodeCommands(op.payload->words);
+  if (!stream)
+    return stream.takeError();
+  // Some files have a fast tensor that only mirrors the arena.
+  bool usesFastRegion = false;
+  for (const hw::Command &command : stream->commands) {
+    if (const auto *kernel = std::get_if<hw::KernelOperation>(&command)) {
+      ++kernelOperations;
+      usesFastRegion |= kernel->ofm.region == hw::fastRegion;
+    } else if (const auto *dma = std::get_if<hw::Dma>(&command)) {
+      ++dmas;
+      usesFastRegion |= dma->destination.region == hw::fastRegion;
+    }
+  }
+  streamBytes += op.payload->words.size() * sizeof(uint32_t);
+  constants.insert(&graph.tensors[op.inputs[hw::constantRegion]]);
+  arenaBytes =
+      std::max(arenaBytes, graph.tensors[op.inputs[hw::arenaRegion]].numBytes);
+  if (usesFastRegion)
+    fastBytes =
+        std::max(fastBytes, graph.tensors[op.inputs[hw::fastRegion]].numBytes);
+  return llvm::Error::success();
+}
+
+static std::string describeCpuOperators(const CompiledModel &model) {
+  std::vector<const CompiledOperator *> operators = model.getCpuOperators();
+  llvm::MapVector<llvm::StringRef, int> counts;
+  for (const CompiledOperator *op : operators)
+    ++counts[op->name];
+  std::string text = std::to_string(operators.size());
+  const char *separator = ": ";
+  for (auto [name, count] : counts)
+    text += formatv("{0}{1} {2}", std::exchange(separator, ", "), count, name);
+  return text;
+}
+
+llvm::Error tflite::printModelInfo(const CompiledModel &model,
+                                   llvm::raw_ostream &os) {
+  Totals totals;
+  for (const CompiledGraph &graph : model.graphs)
+    for (const CompiledOperator &op : graph.operators)
+      if (op.payload)
+        if (llvm::Error error = totals.add(graph, op))
+          return error;
+  int64_t constantBytes = 0;
+  for (const CompiledTensor *tensor : totals.constants)
+    constantBytes += tensor->data.size();
+
+  auto printRow = [&](llvm::StringRef label, const auto &value) {
+    os << formatv("{0,-16}{1}\n", label, value);
+  };
+  printRow("NPU", model.target ? model.target->getName() : "none");
+  printRow("NPU operators", formatv("{0}: {1} kernel operations, {2} DMAs",
+                                    model.getNpuOperators().size(),
+                                    totals.kernelOperations, totals.dmas));
+  printRow("CPU operators", describeCpuOperators(model));
+  printRow("Commands", formatv("{0} bytes", totals.streamBytes));
+  printRow("Constants", formatv("{0} bytes", constantBytes));
+  printRow("Arena", formatv("{0} bytes", totals.arenaBytes));
+  printRow("Fast memory", formatv("{0} bytes", totals.fastBytes));
+
+  const CompiledGraph &graph = model.graphs.front();
+  for (unsigned index : graph.inputs)
+    printRow("Input", graph.tensors[index].describe());
+  for (unsigned index : graph.outputs)
+    printRow("Output", graph.tensors[index].describe());
+  for (const CompiledTensor &tensor : graph.tensors)
+    if (tensor.resetByte)
+      printRow("State", tensor.describe());
+  return llvm::Error::success();
+}

@@ -1,0 +1,224 @@
+//===- ModelRunner.cpp - Checks and runs a compiled model -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Target/TFLite/ModelRunner.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace ethosu;
+using namespace ethosu::tflite;
+using llvm::createStringError;
+using llvm::Error;
+using llvm::formatv;
+using sim::ByteRange;
+using sim::ByteSet;
+
+/// Gives every tensor a place in one address space: the arena as planned, and
+/// then the others, each apart.
+static std::vector<ByteRange> placeTensors(const CompiledGraph &graph) {
+  std::vector<std::optional<int64_t>> offsets;
+  for (const CompiledTensor &tensor : graph.tensors)
+    offsets.push_back(tensor.offset);
+  // The driver redirects the fast region, wherever the plan has its tensor.
+  for (const CompiledOperator &op : graph.operators)
+    if (op.payload && op.inputs[hw::fastRegion] != op.inputs[hw::arenaRegion])
+      offsets[op.inputs[hw::fastRegion]].reset();
+
+  int64_t end = 0;
+  for (auto [tensor, offset] : llvm::zip_equal(graph.tensors, offsets))
+    if (offset)
+      end = std::max(end, *offset + tensor.numBytes);
+  std::vector<ByteRange> places;
+  for (auto [tensor, offset] : llvm::zip_equal(graph.tensors, offsets)) {
+    int64_t size = tensor.data.empty() ? tensor.numBytes : tensor.data.size();
+    int64_t begin = offset ? *offset : std::exchange(end, end + size);
+    places.push_back({begin, begin + size});
+  }
+  return places;
+}
+
+/// The memory behind each base address of `op`. A fast region that is only the
+/// arena listed again is left empty, since the rules take regions to be apart.
+static std::vector<ByteRange> getRegions(const CompiledOperator &op,
+                                         llvm::ArrayRef<ByteRange> places) {
+  std::vector<ByteRange> regions;
+  for (unsigned tensor : op.getRegionTensors())
+    regions.push_back(places[tensor]);
+  if (op.inputs[hw::fastRegion] == op.inputs[hw::arenaRegion])
+    regions[hw::fastRegion] = {};
+  return regions;
+}
+
+/// Says which operator `error` is about, where there is a choice.
+static Error locate(Error error, const CompiledGraph &graph, size_t index) {
+  if (graph.operators.size() == 1)
+    return error;
+  return createStringError(
+      formatv("operator {0}: {1}", index, llvm::toString(std::move(error))));
+}
+
+namespace {
+/// Follows which bytes hold a value from one operator of a graph to the next.
+class GraphChecker {
+public:
+  explicit GraphChecker(const CompiledGraph &graph);
+  Error check();
+
+private:
+  ByteSet getBytes(unsigned tensor) const { return ByteSet({places[tensor]}); }
+  /// Returns the bytes that the operator may modify.
+  llvm::Expected<ByteSet> checkStream(const CompiledOperator &op);
+  Error checkNpuOperator(size_t index);
+
+  const CompiledGraph &graph;
+  std::vector<ByteRange> places;
+  /// For each tensor, one more than the index of the last operator that needs
+  /// it.
+  std::vector<size_t> lifetimeEnds;
+  /// The inputs, the state and the outputs so far that are still needed.
+  std::vector<unsigned> live;
+  ByteSet defined;
+};
+} // namespace
+
+GraphChecker::GraphChecker(const CompiledGraph &graph)
+    : graph(graph), places(placeTensors(graph)),
+      lifetimeEnds(graph.tensors.size()), live(graph.inputs) {
+  size_t forever = graph.operators.size() + 1;
+  for (auto [index, op] : llvm::enumerate(graph.operators))
+    for (unsigned tensor : op.inputs)
+      lifetimeEnds[tensor] = index + 1;
+  for (unsigned tensor : graph.outputs)
+    lifetimeEnds[tensor] = forever;
+  for (auto [index, tensor] : llvm::enumerate(graph.tensors)) {
+    if (!tensor.data.empty())
+      defined |= getBytes(index);
+    if (tensor.resetByte) {
+      live.push_back(index);
+      lifetimeEnds[index] = forever;
+    }
+  }
+  for (unsigned tensor : live)
+    defined |= getBytes(tensor);
+}
+
+llvm::Expected<ByteSet> GraphChecker::checkStream(const CompiledOperator &op) {
+  const hw::Target &target = *op.payload->target;
+  auto stream = target.decodeCommands(op.payload->words);
+  if (!stream)
+    return stream.takeError();
+  std::vector<ByteRange> regions = getRegions(op, places);
+  std::vector<sim::RegionState> states;
+  for (ByteRange region : regions) {
+    ByteSet all({region});
+    states.push_back({region.end - region.begin,
+                      (all - (all - defined)).getShifted(-region.begin)});
+  }
+  auto effects = sim::checkStream(target, *stream, states);
+  if (!effects)
+    return effects.takeError();
+
+  ByteSet modified;
+  for (auto [region, effect] : llvm::zip(regions, *effects)) {
+    defined |= effect.written.getShifted(region.begin);
+    defined -= effect.clobbered.getShifted(region.begin);
+    modified |= effect.getModified().getShifted(region.begin);
+  }
+  return modified;
+}
+
+Error GraphChecker::checkNpuOperator(size_t index) {
+  const CompiledOperator &op = graph.operators[index];
+  llvm::Expected<ByteSet> modified = checkStream(op);
+  if (!modified)
+    return modified.takeError();
+
+  for (unsigned tensor : live) {
+    bool isOwnState = graph.tensors[tensor].resetByte &&
+                      llvm::is_contained(op.inputs, tensor);
+    if (!isOwnState && modified->findCommon(getBytes(tensor)))
+      return createStringError(
+          formatv("live: the stream overwrites {0}, which is needed later",
+                  graph.tensors[tensor].describe()));
+  }
+  for (unsigned tensor : llvm::concat<const unsigned>(op.outputs, live))
+    if (ByteSet missing = getBytes(tensor) - defined; !missing.empty())
+      return createStringError(
+          formatv("undefined: the stream leaves no value in byte {0} of {1}",
+                  missing.front() - places[tensor].begin,
+                  graph.tensors[tensor].describe()));
+  return Error::success();
+}
+
+Error GraphChecker::check() {
+  for (auto [index, op] : llvm::enumerate(graph.operators)) {
+    llvm::erase_if(live, [&, next = index + 1](unsigned tensor) {
+      return lifetimeEnds[tensor] <= next;
+    });
+    if (op.payload)
+      if (Error error = checkNpuOperator(index))
+        return locate(std::move(error), graph, index);
+    for (unsigned tensor : op.outputs) {
+      defined |= getBytes(tensor);
+      live.push_back(tensor);
+    }
+  }
+  return Error::success();
+}
+
+Error tflite::checkModel(const CompiledModel &model) {
+  for (const CompiledGraph &graph : model.graphs)
+    if (Error error = GraphChecker(graph).check())
+      return error;
+  return Error::success();
+}
+
+llvm::Expected<ModelRunner> ModelRunner::create(const CompiledModel &model) {
+  if (Error error = checkModel(model))
+    return error;
+  ModelRunner runner(model.graphs.front());
+  for (const CompiledOperator &op : runner.graph.operators) {
+    if (!op.payload)
+      return createStringError("the simulator cannot run the CPU operator " +
+                               op.name);
+    llvm::Expected<sim::Program> program = sim::Program::create(*op.payload);
+    if (!program)
+      return program.takeError();
+    runner.programs.push_back(std::move(*program));
+  }
+
+  runner.places = placeTensors(runner.graph);
+  int64_t size = 0;
+  for (ByteRange place : runner.places)
+    size = std::max(size, place.end);
+  if (size > INT32_MAX)
+    return createStringError("the tensors take 2 GiB or more");
+  runner.memory.resize(size);
+  for (auto [index, tensor] : llvm::enumerate(runner.graph.tensors)) {
+    if (tensor.resetByte)
+      llvm::fill(runner.getTensor(index), *tensor.resetByte);
+    llvm::copy(tensor.data, runner.getTensor(index).begin());
+  }
+  return runner;
+}
+
+llvm::MutableArrayRef<uint8_t> ModelRunner::getTensor(unsigned index) {
+  return {memory.data() + places[index].begin,
+          memory.data() + places[index].end};
+}
+
+Error ModelRunner::run() {
+  for (auto [index, op, program] : llvm::enumerate(graph.operators, programs)) {
+    // `checkModel` has shown that no undefined byte is read.
+    std::vector<sim::Region> regions;
+    for (ByteRange region : getRegions(op, places))
+      regions.push_back(
+          {{memory.data() + region.begin, memory.data() + region.end}});
+    if (Error error = program.run(regions))
+      return locate(std::move(error), graph, index);
+  }
+  return Error::success();
+}
