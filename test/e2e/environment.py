@@ -47,3 +47,12 @@ def run_tool(name, *arguments, stdin=None):
     result = try_tool(name, *arguments, stdin=stdin)
     assert result.returncode == 0, f"{name} failed: {result.stderr.decode()}"
     return result.stdout
+
+
+def assert_one_line_error(result, *words):
+    """The tool failed without crashing, and said why in one line that has all the words."""
+    lines = result.stderr.decode().splitlines()
+    assert result.returncode > 0, lines
+    assert len(lines) == 1, lines
+    for word in words:
+        assert str(word) in lines[0]

@@ -53,8 +53,8 @@ class Search:
         self._rng = rng
         self._shown = np.zeros((2, 0), np.bool_)
         # For each class, the inputs that came nearest to even odds from below and from above.
-        self._distances = np.zeros((2, 0))
-        self._nearest = np.empty((2, 0), object)
+        self._distances: Array = np.zeros((2, 0))
+        self._nearest: Array = np.empty((2, 0), object)
         self._proposals = 0
 
     @property

@@ -79,12 +79,7 @@ class OriginalModel(Original):
     def notes(self) -> list[str]:
         kernels = self._executor.kernels
         served = {b: [op.name for op in kernels if b in kernels[op].served_by] for b in Backend}
-        return [
-            f"Reference: {backend.value} for "
-            + (f"{len(names)} operators" if backend is Backend.MICRO else tally(names))
-            for backend, names in served.items()
-            if names
-        ]
+        return [f"Reference: {b.value} for {tally(names)}" for b, names in served.items() if names]
 
 
 class CompiledModel(Compiled):

@@ -1,0 +1,50 @@
+"""Compiles models and verifies the results. A model is a path or bytes."""
+
+import functools
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from environment import run_tool
+from ethosu_mlir.verify import Reference
+from surgery import read
+
+
+def check(model, config="ethos-u55-128", *flags, inferences=8):
+    """Asserts that `model` compiles exactly, and returns the operators left on the CPU."""
+    return assert_exact(model, compile_model(model, config, *flags), inferences).cpu_operators
+
+
+def assert_exact(model, compiled, inferences=8):
+    report = reference(read(model), inferences).verify(compiled)
+    assert report.ok, str(report)
+    return report
+
+
+@functools.lru_cache(maxsize=4)
+def reference(model, inferences=None):
+    """Shared by the tests that compile one model in several ways."""
+    return Reference(model, inferences=inferences)
+
+
+def compile_model(model, config="ethos-u55-128", *flags):
+    with tempfile.TemporaryDirectory() as folder:
+        source, output = _place(model, folder), Path(folder, "out.tflite")
+        run_tool("ethosu-compile", source, "--accelerator-config", config, *flags, "-o", output)
+        return output.read_bytes()
+
+
+def compile_with_vela(model, config="ethos-u55-128", *flags):
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "ethosu.vela", _place(model, folder), *flags]
+        command += ["--accelerator-config", config, "--output-dir", folder]
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+        assert result.returncode == 0, result.stdout + result.stderr
+        return Path(folder, "model_vela.tflite").read_bytes()
+
+
+def _place(model, folder):
+    path = Path(folder, "model.tflite")
+    path.write_bytes(read(model))
+    return path
