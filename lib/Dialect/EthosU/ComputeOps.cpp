@@ -123,7 +123,7 @@ static LogicalResult verifyConvolution(Op op) {
     return op.emitOpError("needs weights that are a view of a constant");
   int64_t depth = getShape(op.getWeights())[0];
   auto verifyArray = [&](StringRef name, ArrayRef<int64_t> values,
-                         ValueRange range) -> LogicalResult {
+                         IntRange range) -> LogicalResult {
     if (values.size() != 1 && std::ssize(values) != depth)
       return op.emitOpError() << "has " << values.size() << " values of '"
                               << name << "' for " << depth << " channels";
@@ -135,10 +135,9 @@ static LogicalResult verifyConvolution(Op op) {
     return success();
   };
   return success(
-      succeeded(
-          verifyArray("bias", op.getBias(), ValueRange::get(40, false))) &&
+      succeeded(verifyArray("bias", op.getBias(), IntRange::get(40, false))) &&
       succeeded(verifyArray("multiplier", op.getMultiplier(),
-                            ValueRange::get(32, true))) &&
+                            IntRange::get(32, true))) &&
       succeeded(verifyArray("shift", op.getShift(), {0, 63})) &&
       succeeded(verifyInput(op, op.getWeights(), op.getWeightInputAttr())) &&
       succeeded(verifyWindowOp(op, depth)));

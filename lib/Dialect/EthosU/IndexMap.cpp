@@ -178,7 +178,7 @@ std::optional<IndexMap> IndexMap::invert() const {
 std::optional<SmallVector<int64_t>>
 IndexMap::getStrides(ArrayRef<int64_t> shape) const {
   SmallVector<int64_t> strides(shape.size(), 0);
-  SmallVector<Axis> rest(axes);
+  SmallVector<Axis> rest(getAxes());
   for (size_t i = shape.size(); i-- > 0;) {
     if (shape[i] == 1)
       continue;

@@ -15,7 +15,7 @@ static LogicalResult verifyEncoding(Operation *op, StringRef role,
   if (bits >= 32 && (zeroPoint != 0 || isUnsigned))
     return op->emitOpError() << "has a " << bits << "-bit " << role
                              << ", which must be signed, with no zero point";
-  if (!ValueRange::get(bits, isUnsigned).contains(zeroPoint))
+  if (!IntRange::get(bits, isUnsigned).contains(zeroPoint))
     return op->emitOpError() << "has the zero point " << zeroPoint
                              << ", which its " << role << " cannot hold";
   return success();
@@ -43,9 +43,9 @@ LogicalResult ethosu::verifyOutput(Operation *op, const OutputStage &stage) {
   }
   if (bits >= 32 && (stage.min || stage.max))
     return op->emitOpError() << "cannot clamp a " << bits << "-bit result";
-  ValueRange clamp = stage.getClamp(resultBits);
+  IntRange clamp = stage.getClamp(resultBits);
   for (int64_t limit : {clamp.min, clamp.max})
-    if (!ValueRange::get(bits, stage.isUnsigned).contains(limit))
+    if (!IntRange::get(bits, stage.isUnsigned).contains(limit))
       return op->emitOpError()
              << "clamps to " << limit << ", which its result cannot hold";
   return success();

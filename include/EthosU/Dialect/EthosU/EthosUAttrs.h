@@ -17,22 +17,47 @@
 #include "EthosU/Dialect/EthosU/EthosUDialect.h.inc"
 #include "EthosU/Dialect/EthosU/EthosUEnums.h.inc"
 
-namespace ethosu::hw {
-// What HardwareEnums.td defines for each enum.
-#define ETHOSU_DECLARE_SPELLING(Enum)                                          \
+// Declares what HardwareEnums.td defines for an enum, and makes it a keyword.
+#define ETHOSU_SPELL_ENUM(Enum)                                                \
+  namespace ethosu::hw {                                                       \
   llvm::StringRef stringify##Enum(Enum);                                       \
   std::optional<Enum> symbolize##Enum(llvm::StringRef);                        \
-  std::optional<Enum> symbolize##Enum(uint32_t);
-ETHOSU_DECLARE_SPELLING(Accumulator)
-ETHOSU_DECLARE_SPELLING(Activation)
-ETHOSU_DECLARE_SPELLING(Layout)
-ETHOSU_DECLARE_SPELLING(OperandScaling)
-ETHOSU_DECLARE_SPELLING(OperationKind)
-ETHOSU_DECLARE_SPELLING(Rounding)
-ETHOSU_DECLARE_SPELLING(Traversal)
-ETHOSU_DECLARE_SPELLING(Upscale)
-#undef ETHOSU_DECLARE_SPELLING
+  std::optional<Enum> symbolize##Enum(uint32_t);                               \
+  inline llvm::raw_ostream &operator<<(llvm::raw_ostream &os, Enum value) {    \
+    return os << stringify##Enum(value);                                       \
+  }                                                                            \
+  }                                                                            \
+  template <>                                                                  \
+  struct mlir::FieldParser<ethosu::hw::Enum>                                   \
+      : ethosu::KeywordParser<ethosu::hw::Enum, ethosu::hw::symbolize##Enum> { \
+  };
 
+namespace ethosu {
+template <typename Enum, std::optional<Enum> (*Symbolize)(llvm::StringRef)>
+struct KeywordParser {
+  static mlir::FailureOr<Enum> parse(mlir::AsmParser &parser) {
+    llvm::SMLoc loc = parser.getCurrentLocation();
+    llvm::StringRef keyword;
+    if (parser.parseKeyword(&keyword))
+      return mlir::failure();
+    if (std::optional<Enum> value = Symbolize(keyword))
+      return *value;
+    return parser.emitError(loc) << "unknown keyword '" << keyword << "'";
+  }
+};
+} // namespace ethosu
+
+ETHOSU_SPELL_ENUM(Accumulator)
+ETHOSU_SPELL_ENUM(Activation)
+ETHOSU_SPELL_ENUM(Layout)
+ETHOSU_SPELL_ENUM(OperandScaling)
+ETHOSU_SPELL_ENUM(OperationKind)
+ETHOSU_SPELL_ENUM(Rounding)
+ETHOSU_SPELL_ENUM(Traversal)
+ETHOSU_SPELL_ENUM(Upscale)
+#undef ETHOSU_SPELL_ENUM
+
+namespace ethosu::hw {
 // NOLINTNEXTLINE(readability-identifier-naming): LLVM finds it by this name.
 inline llvm::hash_code hash_value(const Shape &shape) {
   return llvm::hash_combine(shape.height, shape.width, shape.depth);
@@ -42,10 +67,10 @@ inline llvm::hash_code hash_value(const Shape &shape) {
 namespace ethosu {
 
 /// The values that an integer type can hold.
-struct ValueRange {
+struct IntRange {
   int64_t min, max;
 
-  static ValueRange get(unsigned bits, bool isUnsigned) {
+  static IntRange get(unsigned bits, bool isUnsigned) {
     if (isUnsigned)
       return {0, static_cast<int64_t>(llvm::maxUIntN(bits))};
     return {llvm::minIntN(bits), llvm::maxIntN(bits)};
@@ -71,8 +96,8 @@ struct OutputStage {
     return table && resultBits == 32 ? 8 : resultBits;
   }
   /// The limits of the clamp, for a result of `resultBits`.
-  ValueRange getClamp(unsigned resultBits) const {
-    ValueRange range = ValueRange::get(getClampedBits(resultBits), isUnsigned);
+  IntRange getClamp(unsigned resultBits) const {
+    IntRange range = IntRange::get(getClampedBits(resultBits), isUnsigned);
     return {min ? *min : range.min, max ? *max : range.max};
   }
   bool operator==(const OutputStage &) const = default;
