@@ -1,3 +1,4 @@
 add_subdirectory(Target/TFLite)
 add_subdirectory(Dialect/EthosU)
+add_subdirectory(Dialect/TFL)
 add_subdirectory(Transforms)

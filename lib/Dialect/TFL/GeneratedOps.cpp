@@ -1,0 +1,25 @@
+//===- GeneratedOps.cpp - The generated code of the tfl ops ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// This is the slowest file of the project to compile, so it holds nothing that
+// is written by hand.
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Dialect/TFL/TFLOps.h"
+#include "OpSupport.h"
+
+using namespace ethosu::tfl;
+
+#define GET_OP_CLASSES
+#include "EthosU/Dialect/TFL/TFLOps.cpp.inc"
+
+void TFLDialect::registerOperations() {
+  addOperations<
+#define GET_OP_LIST
+#include "EthosU/Dialect/TFL/TFLOps.cpp.inc"
+      >();
+}
