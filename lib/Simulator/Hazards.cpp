@@ -34,11 +34,9 @@ static bool haveSameAddresses(const hw::FeatureMap &lhs,
 /// Whether each output of `op` replaces the one element of `input` that it is
 /// computed from, which is the only overlap that Arm's compiler relies on.
 static bool runsInPlace(const hw::KernelOperation &op, const Access &input) {
-  bool isPointwisePool = !hw::hasWeights(op.kind) && !hw::isReducing(op.kind) &&
-                         op.window == hw::Window() &&
-                         op.upscale == hw::Upscale::None;
-  return input.isFeatureMapRead() &&
-         (hw::isElementwise(op.kind) || isPointwisePool) &&
+  // An elementwise operation has the default window too.
+  return input.isFeatureMapRead() && !hw::hasWeights(op.kind) &&
+         op.window == hw::Window() &&
          haveSameAddresses(input.role == Role::Ifm ? op.ifm : op.ifm2, op.ofm);
 }
 

@@ -62,6 +62,8 @@ static Error locate(Error error, const CompiledGraph &graph, size_t index) {
 
 namespace {
 /// Follows which bytes hold a value from one operator of a graph to the next.
+/// Vela lets several NPU operators write one tensor piece by piece, and keeps
+/// tensors that the file does not list in the arena between them.
 class GraphChecker {
 public:
   explicit GraphChecker(const CompiledGraph &graph);
@@ -69,16 +71,17 @@ public:
 
 private:
   ByteSet getBytes(unsigned tensor) const { return ByteSet({places[tensor]}); }
+  void define(unsigned tensor);
   /// Returns the bytes that the operator may modify.
   llvm::Expected<ByteSet> checkStream(const CompiledOperator &op);
   Error checkNpuOperator(size_t index);
 
   const CompiledGraph &graph;
   std::vector<ByteRange> places;
-  /// For each tensor, one more than the index of the last operator that needs
+  /// For each tensor, the last operator that writes it and the last that needs
   /// it.
-  std::vector<size_t> lifetimeEnds;
-  /// The inputs, the state and the outputs so far that are still needed.
+  std::vector<size_t> lastWriters, lastReaders;
+  /// The tensors that are complete and still needed.
   std::vector<unsigned> live;
   ByteSet defined;
 };
@@ -86,23 +89,30 @@ private:
 
 GraphChecker::GraphChecker(const CompiledGraph &graph)
     : graph(graph), places(placeTensors(graph)),
-      lifetimeEnds(graph.tensors.size()), live(graph.inputs) {
-  size_t forever = graph.operators.size() + 1;
-  for (auto [index, op] : llvm::enumerate(graph.operators))
+      lastWriters(graph.tensors.size()), lastReaders(graph.tensors.size()) {
+  for (auto [index, op] : llvm::enumerate(graph.operators)) {
     for (unsigned tensor : op.inputs)
-      lifetimeEnds[tensor] = index + 1;
+      lastReaders[tensor] = index;
+    for (unsigned tensor : op.outputs)
+      lastWriters[tensor] = index;
+  }
   for (unsigned tensor : graph.outputs)
-    lifetimeEnds[tensor] = forever;
+    lastReaders[tensor] = graph.operators.size();
+  for (unsigned tensor : graph.inputs)
+    define(tensor);
   for (auto [index, tensor] : llvm::enumerate(graph.tensors)) {
     if (!tensor.data.empty())
       defined |= getBytes(index);
     if (tensor.resetByte) {
-      live.push_back(index);
-      lifetimeEnds[index] = forever;
+      define(index);
+      lastReaders[index] = graph.operators.size();
     }
   }
-  for (unsigned tensor : live)
-    defined |= getBytes(tensor);
+}
+
+void GraphChecker::define(unsigned tensor) {
+  defined |= getBytes(tensor);
+  live.push_back(tensor);
 }
 
 llvm::Expected<ByteSet> GraphChecker::checkStream(const CompiledOperator &op) {
@@ -136,15 +146,20 @@ Error GraphChecker::checkNpuOperator(size_t index) {
   if (!modified)
     return modified.takeError();
 
-  for (unsigned tensor : live) {
-    bool isOwnState = graph.tensors[tensor].resetByte &&
-                      llvm::is_contained(op.inputs, tensor);
-    if (!isOwnState && modified->findCommon(getBytes(tensor)))
+  // An operator may update its own state.
+  for (unsigned tensor : op.inputs)
+    if (graph.tensors[tensor].resetByte)
+      *modified -= getBytes(tensor);
+  for (unsigned tensor : live)
+    if (modified->findCommon(getBytes(tensor)))
       return createStringError(
           formatv("live: the stream overwrites {0}, which is needed later",
                   graph.tensors[tensor].describe()));
-  }
-  for (unsigned tensor : llvm::concat<const unsigned>(op.outputs, live))
+
+  for (unsigned tensor : op.outputs)
+    if (lastWriters[tensor] == index && lastReaders[tensor] > index)
+      live.push_back(tensor);
+  for (unsigned tensor : live)
     if (ByteSet missing = getBytes(tensor) - defined; !missing.empty())
       return createStringError(
           formatv("undefined: the stream leaves no value in byte {0} of {1}",
@@ -154,17 +169,14 @@ Error GraphChecker::checkNpuOperator(size_t index) {
 }
 
 Error GraphChecker::check() {
-  for (auto [index, op] : llvm::enumerate(graph.operators)) {
-    llvm::erase_if(live, [&, next = index + 1](unsigned tensor) {
-      return lifetimeEnds[tensor] <= next;
-    });
-    if (op.payload)
-      if (Error error = checkNpuOperator(index))
-        return locate(std::move(error), graph, index);
-    for (unsigned tensor : op.outputs) {
-      defined |= getBytes(tensor);
-      live.push_back(tensor);
-    }
+  for (size_t index = 0; index < graph.operators.size(); ++index) {
+    llvm::erase_if(
+        live, [&](unsigned tensor) { return lastReaders[tensor] <= index; });
+    const CompiledOperator &op = graph.operators[index];
+    if (!op.payload)
+      llvm::for_each(op.outputs, [&](unsigned tensor) { define(tensor); });
+    else if (Error error = checkNpuOperator(index))
+      return locate(std::move(error), graph, index);
   }
   return Error::success();
 }
