@@ -1,1 +1,3 @@
+add_subdirectory(ethosu-opt)
 add_subdirectory(ethosu-run)
+add_subdirectory(ethosu-translate)

@@ -8,3 +8,12 @@ ethosu_add_library(EthosUCompiledModel
   CompiledModelInfo.cpp
   ModelRunner.cpp
   LINK EthosUSimulator EthosUTFLiteSchema)
+
+ethosu_add_library(EthosUTFLite MLIR
+  Export.cpp
+  Import.cpp
+  ImportSubgraph.cpp
+  Reflection.cpp
+  Registration.cpp
+  TensorTable.cpp
+  LINK EthosUTFLDialect EthosUTFLiteSchema MLIRFuncDialect MLIRTranslateLib)

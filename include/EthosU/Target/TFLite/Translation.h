@@ -1,0 +1,33 @@
+//===- Translation.h - TFLite import and export ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_TARGET_TFLITE_TRANSLATION_H
+#define ETHOSU_TARGET_TFLITE_TRANSLATION_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OwningOpRef.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace ethosu {
+
+/// Translates a .tflite file to a verified module of the tfl dialect, or emits
+/// one error and returns null. Constants point into `file`, so the context
+/// shares its ownership.
+mlir::OwningOpRef<mlir::ModuleOp>
+importTFLite(const std::shared_ptr<const llvm::MemoryBuffer> &file,
+             mlir::MLIRContext *context);
+
+/// Writes a verified module of the tfl dialect as a .tflite file, or emits an
+/// error and writes nothing. The bytes depend only on what the module prints.
+mlir::LogicalResult exportTFLite(mlir::ModuleOp module, llvm::raw_ostream &os);
+
+/// Registers --import-tflite and --export-tflite. The second parses the
+/// dialects that `addDialects` registers, to accept their attributes.
+void registerTFLiteTranslations(void (*addDialects)(mlir::DialectRegistry &));
+
+} // namespace ethosu
+
+#endif // ETHOSU_TARGET_TFLITE_TRANSLATION_H

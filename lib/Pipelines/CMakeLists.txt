@@ -1,0 +1,3 @@
+ethosu_add_library(EthosUPipelines MLIR
+  Registration.cpp
+  LINK EthosUTFLDialect MLIRFuncDialect MLIRQuantDialect)

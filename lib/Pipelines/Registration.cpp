@@ -1,0 +1,16 @@
+//===- Registration.cpp - What the tools register -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Pipelines/Registration.h"
+#include "EthosU/Dialect/TFL/TFLDialect.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Quant/IR/Quant.h"
+
+using namespace mlir;
+
+void ethosu::registerDialects(DialectRegistry &registry) {
+  registry.insert<func::FuncDialect, quant::QuantDialect, tfl::TFLDialect>();
+}

@@ -1,0 +1,248 @@
+//===- Import.cpp - From a TFLite file to a module ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Target/TFLite/Translation.h"
+#include "Importer.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/Verifier.h"
+
+using namespace mlir;
+using namespace ethosu;
+using namespace ethosu::tflite;
+using tfl::TFLDialect;
+
+Source::Source(const Model &model,
+               std::shared_ptr<const llvm::MemoryBuffer> file,
+               MLIRContext *context)
+    : context(context), buffers(toVector(model.buffers())),
+      subgraphs(toVector(model.subgraphs())),
+      codes(toVector(model.operator_codes())), file(std::move(file)) {
+  for (RegisteredOperationName name : context->getRegisteredOperations())
+    if (auto *interface = name.getInterface<tfl::BuiltinOp>())
+      builtinOps.try_emplace(interface->getBuiltin().name, name);
+}
+
+ArrayRef<uint8_t> Source::getData(uint32_t buffer) const {
+  return getBufferData(*buffers[buffer], getFile());
+}
+
+ElementsAttr Source::getResource(uint32_t buffer, ShapedType type) {
+  if (auto known = resources.lookup(buffer))
+    return DenseResourceElementsAttr::get(type, known.getRawHandle());
+  // The deleter does nothing but keep the file alive.
+  AsmResourceBlob blob = UnmanagedAsmResourceBlob::allocateInferAlign(
+      getData(buffer), [owner = file](void *, size_t, size_t) {});
+  return resources[buffer] = DenseResourceElementsAttr::get(
+             type, ("buffer" + Twine(buffer)).str(), std::move(blob));
+}
+
+FlatSymbolRefAttr Source::getSymbol(size_t subgraph) const {
+  return FlatSymbolRefAttr::get(
+      context, subgraph == 0 ? "main" : ("subgraph" + Twine(subgraph)).str());
+}
+
+LogicalResult tflite::checkIndex(int64_t index, size_t count, StringRef what,
+                                 EmitError emitError) {
+  if (uint64_t(index) < count)
+    return success();
+  return emitError() << what << " " << index << " does not exist (there are "
+                     << count << ")";
+}
+
+void tflite::keepFields(Operation *op, const NamedAttrList &fields) {
+  if (!fields.empty())
+    op->setDiscardableAttr(TFLDialect::fieldsAttrName,
+                           fields.getDictionary(op->getContext()));
+}
+
+static size_t countTensors(const SubGraph &subgraph) {
+  return flatbuffers::VectorLength(subgraph.tensors());
+}
+
+//===----------------------------------------------------------------------===//
+// Metadata
+//===----------------------------------------------------------------------===//
+
+static FailureOr<ArenaPlan> readArenaPlan(const Source &source,
+                                          ArrayRef<uint8_t> data,
+                                          EmitError emitError) {
+  // A version and the numbers of subgraphs and of tensors come first.
+  constexpr size_t headerWords = 3;
+  ArenaPlan words(reinterpret_cast<ArenaPlan::iterator>(data.data()),
+                  data.size() / sizeof(int32_t));
+  size_t tensors = 0;
+  for (const SubGraph *subgraph : source.subgraphs)
+    tensors += countTensors(*subgraph);
+  if (words.size() < headerWords + tensors ||
+      size_t(words[headerWords - 1]) != tensors)
+    return emitError() << offlinePlanName << " does not match the model's "
+                       << tensors << " tensors";
+  return words.drop_front(headerWords);
+}
+
+/// Returns the arena plan, which belongs to the tensors and not to the module.
+static FailureOr<ArenaPlan> importMetadata(Source &source, const Model &model,
+                                           ModuleOp module,
+                                           EmitError emitError) {
+  Builder builder(source.context);
+  SmallVector<std::pair<StringAttr, uint32_t>> entries;
+  for (int32_t buffer : toArrayRef(model.metadata_buffer()))
+    entries.emplace_back(nullptr, buffer);
+  for (const Metadata *entry : toVector(model.metadata()))
+    entries.emplace_back(builder.getStringAttr(toStringRef(entry->name())),
+                         entry->buffer());
+
+  FailureOr<ArenaPlan> plan = ArenaPlan();
+  SmallVector<Attribute> kept;
+  for (auto [name, buffer] : entries) {
+    if (failed(checkIndex(buffer, source.buffers.size(), "buffer",
+                          [&] { return emitError() << "metadata: "; })))
+      return failure();
+    ArrayRef<uint8_t> data = source.getData(buffer);
+    if (name && name == offlinePlanName) {
+      plan = readArenaPlan(source, data, emitError);
+      if (failed(plan))
+        return failure();
+      continue;
+    }
+    auto type = RankedTensorType::get(data.size(), builder.getI8Type());
+    kept.push_back(builder.getAttr<tfl::MetadataAttr>(
+        name, source.getResource(buffer, type)));
+  }
+  if (!kept.empty())
+    module->setAttr(TFLDialect::metadataAttrName, builder.getArrayAttr(kept));
+  return plan;
+}
+
+//===----------------------------------------------------------------------===//
+// Signatures
+//===----------------------------------------------------------------------===//
+
+/// `edge` holds the inputs or the outputs of `subgraph`, to suit `maps`.
+static FailureOr<SmallVector<tfl::PortAttr>>
+importPorts(Builder builder, ArrayRef<const TensorMap *> maps,
+            const SubGraph &subgraph, ArrayRef<int32_t> edge,
+            EmitError emitError) {
+  SmallVector<tfl::PortAttr> ports;
+  for (const TensorMap *map : maps) {
+    if (failed(checkIndex(map->tensor_index(), countTensors(subgraph), "tensor",
+                          emitError)))
+      return failure();
+    std::optional<unsigned> position;
+    StringAttr tensor;
+    if (const auto *found = llvm::find(edge, int32_t(map->tensor_index()));
+        found != edge.end())
+      position = found - edge.begin();
+    else
+      tensor = builder.getStringAttr(
+          toStringRef(subgraph.tensors()->Get(map->tensor_index())->name()));
+    ports.push_back(builder.getAttr<tfl::PortAttr>(
+        builder.getStringAttr(toStringRef(map->name())), position, tensor));
+  }
+  return ports;
+}
+
+static LogicalResult importSignatures(const Source &source, const Model &model,
+                                      ModuleOp module, EmitError emitError) {
+  Builder builder(source.context);
+  SmallVector<Attribute> signatures;
+  for (const SignatureDef *signature : toVector(model.signature_defs())) {
+    StringAttr key =
+        builder.getStringAttr(toStringRef(signature->signature_key()));
+    auto error = [&] { return emitError() << "signature " << key << ": "; };
+    size_t index = signature->subgraph_index();
+    if (failed(checkIndex(index, source.subgraphs.size(), "subgraph", error)))
+      return failure();
+    const SubGraph &subgraph = *source.subgraphs[index];
+    auto inputs = importPorts(builder, toVector(signature->inputs()), subgraph,
+                              toArrayRef(subgraph.inputs()), error);
+    if (failed(inputs))
+      return failure();
+    auto outputs = importPorts(builder, toVector(signature->outputs()),
+                               subgraph, toArrayRef(subgraph.outputs()), error);
+    if (failed(outputs))
+      return failure();
+    signatures.push_back(tfl::SignatureAttr::get(
+        source.context, key, source.getSymbol(index), *inputs, *outputs));
+  }
+  if (!signatures.empty())
+    module->setAttr(TFLDialect::signaturesAttrName,
+                    builder.getArrayAttr(signatures));
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// The model
+//===----------------------------------------------------------------------===//
+
+/// Runs the verifiers, for a reader who has the file and has never seen its IR.
+static LogicalResult verifyInOneLine(ModuleOp module, EmitError emitError) {
+  std::string message;
+  {
+    ScopedDiagnosticHandler handler(
+        module.getContext(), [&](Diagnostic &diagnostic) {
+          if (!message.empty())
+            return;
+          llvm::raw_string_ostream os(message);
+          if (auto name = dyn_cast<NameLoc>(diagnostic.getLocation()))
+            os << name.getName() << ": ";
+          os << diagnostic;
+        });
+    if (succeeded(verify(module)))
+      return success();
+  }
+  return emitError() << message;
+}
+
+static LogicalResult importModel(Source &source, const Model &model,
+                                 ModuleOp module, EmitError emitError) {
+  if (source.subgraphs.empty())
+    return emitError() << "the model has no subgraph";
+  FailureOr<NamedAttrList> fields =
+      readFields(source.context, "Model", &model,
+                 {"buffers", "metadata", "metadata_buffer", "operator_codes",
+                  "signature_defs", "subgraphs", "version"},
+                 emitError);
+  if (failed(fields))
+    return failure();
+  keepFields(module, *fields);
+
+  FailureOr<ArenaPlan> plan = importMetadata(source, model, module, emitError);
+  if (failed(plan))
+    return failure();
+  for (auto [index, subgraph] : llvm::enumerate(source.subgraphs)) {
+    auto error = [&] { return emitError() << "subgraph " << index << ": "; };
+    if (failed(importSubgraph(source, index, *plan,
+                              OpBuilder::atBlockEnd(module.getBody()), error)))
+      return failure();
+    if (!plan->empty())
+      plan = plan->drop_front(countTensors(*subgraph));
+  }
+  if (failed(importSignatures(source, model, module, emitError)))
+    return failure();
+  return verifyInOneLine(module, emitError);
+}
+
+OwningOpRef<ModuleOp>
+ethosu::importTFLite(const std::shared_ptr<const llvm::MemoryBuffer> &file,
+                     MLIRContext *context) {
+  // Line 0 keeps diagnostics from quoting a binary file.
+  Location loc =
+      FileLineColLoc::get(context, file->getBufferIdentifier(), 0, 0);
+  auto error = [&] { return emitError(loc); };
+  llvm::Expected<const Model *> model = readModel(file->getBuffer());
+  if (!model) {
+    error() << llvm::toString(model.takeError());
+    return nullptr;
+  }
+
+  context->loadDialect<TFLDialect, func::FuncDialect>();
+  OwningOpRef<ModuleOp> module = ModuleOp::create(loc);
+  Source source(**model, file, context);
+  if (failed(importModel(source, **model, *module, error)))
+    return nullptr;
+  return module;
+}

@@ -1,0 +1,28 @@
+//===- Registration.cpp - Flags for TFLite import and export --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Target/TFLite/Translation.h"
+#include "mlir/Tools/mlir-translate/Translation.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace mlir;
+
+void ethosu::registerTFLiteTranslations(
+    void (*addDialects)(DialectRegistry &)) {
+  TranslateToMLIRRegistration(
+      "import-tflite", "Translate a .tflite file to the tfl dialect",
+      [](const std::shared_ptr<llvm::SourceMgr> &sources,
+         MLIRContext *context) -> OwningOpRef<Operation *> {
+        // The file belongs to `sources`, so a share of the one keeps the other.
+        return importTFLite(
+            {sources, sources->getMemoryBuffer(sources->getMainFileID())},
+            context);
+      },
+      addDialects, llvm::Align(16));
+  TranslateFromMLIRRegistration("export-tflite",
+                                "Translate the tfl dialect to a .tflite file",
+                                exportTFLite, addDialects);
+}

@@ -1,0 +1,34 @@
+//===- TensorTable.h - The Tensor table, in both directions ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_TARGET_TFLITE_TENSORTABLE_H
+#define ETHOSU_LIB_TARGET_TFLITE_TENSORTABLE_H
+
+#include "EthosU/Dialect/TFL/TFLDialect.h"
+#include "Reflection.h"
+
+namespace ethosu::tflite {
+
+struct Tensor;
+
+/// All that a file says about a tensor, except for its data.
+struct TensorDescription {
+  mlir::RankedTensorType type;
+  tfl::TensorInfoAttr info;
+};
+
+/// The `info` of the result has no arena offset.
+mlir::FailureOr<TensorDescription> importTensor(const Tensor &tensor,
+                                                mlir::MLIRContext *context,
+                                                EmitError emitError);
+
+/// Returns the fields of a tensor's table, other than `buffer`.
+mlir::FailureOr<mlir::NamedAttrList>
+exportTensor(mlir::Type type, tfl::TensorInfoAttr info, EmitError emitError);
+
+} // namespace ethosu::tflite
+
+#endif // ETHOSU_LIB_TARGET_TFLITE_TENSORTABLE_H

@@ -1,0 +1,3 @@
+ethosu_add_tool(ethosu-opt MLIR
+  ethosu-opt.cpp
+  LINK EthosUPipelines MLIROptLib MLIRTransforms)

@@ -1,0 +1,15 @@
+//===- ethosu-translate.cpp - Converts files to and from MLIR -------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Pipelines/Registration.h"
+#include "EthosU/Target/TFLite/Translation.h"
+#include "mlir/Tools/mlir-translate/MlirTranslateMain.h"
+
+int main(int argc, char **argv) {
+  ethosu::registerTFLiteTranslations(ethosu::registerDialects);
+  return mlir::failed(
+      mlir::mlirTranslateMain(argc, argv, "Ethos-U translation driver\n"));
+}
