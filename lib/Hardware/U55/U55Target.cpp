@@ -122,18 +122,20 @@ Expected<ShramLayout> U55Target::layOutShram(const KernelOperation &op,
     check.requireRange(name, block[axis], 1, maxBlock[axis]);
     check.requireMultiple(name, block[axis], config.microBlock[axis]);
   }
+  if (check.hasFailed())
+    return check.getError("B1: block ");
   check.require(op.ofm.shape.depth <= block.depth ||
                     block.depth % brickDepth == 0,
                 "depth {0} is below the OFM's {1}, and not a multiple of {2}",
                 block.depth, op.ofm.shape.depth, brickDepth);
   if (check.hasFailed())
-    return check.getError("block ");
+    return check.getError("B2: block ");
 
   unsigned top = getTopBank(op);
   unsigned needed = getNeededBanks(op, block, op.traversal, accumulator);
   if (needed > top)
     return makeError(
-        "block {0}x{1}x{2} overflows SHRAM: it needs {3} banks of {4}",
+        "B3: block {0}x{1}x{2} overflows SHRAM: it needs {3} banks of {4}",
         block.height, block.width, block.depth, needed, top);
 
   unsigned inputEnd = outputBanks + getInputBanks(op, block, op.traversal);
