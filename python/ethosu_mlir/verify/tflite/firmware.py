@@ -24,6 +24,8 @@ class Firmware(Executor):
     def __init__(self, model: Model) -> None:
         super().__init__(model, Arena(model))
         self._programs: dict[Operator, Program] = {}
+        # Vela lets several operators write one tensor, piece by piece.
+        self._last_writers = {t: op for op in model.operators() for t in op.outputs}
         # The driver points region 2 at memory of its own, wherever the plan puts that tensor.
         sizes = (
             tensor.byte_size
@@ -71,7 +73,8 @@ class Firmware(Executor):
 
         self.memory.expose(inputs)
         self._programs[operator].run(regions)
-        for tensor in (*operator.outputs, *(tensor for tensor in inputs if tensor.is_variable)):
+        finished = (t for t in operator.outputs if self._last_writers[t] is operator)
+        for tensor in (*finished, *(tensor for tensor in inputs if tensor.is_variable)):
             self.memory.collect(tensor)
 
     def _load(self, operator: Operator, bases: list[Tensor]) -> Program:

@@ -85,6 +85,7 @@ class Arena(Memory):
         super().write(tensor, value)
         if self._holds(tensor, value):
             self.region(tensor).data[:] = np.frombuffer(value.tobytes(), np.uint8)
+            self.region(tensor).defined[:] = True
 
     def region(self, tensor: Tensor) -> Region:
         """The tensor's bytes. Those of an unplanned tensor overlap nothing."""
@@ -96,8 +97,7 @@ class Arena(Memory):
         return self._regions[tensor]
 
     def expose(self, tensors: Iterable[Tensor]) -> None:
-        """Makes these the only bytes of the arena that the NPU may read without writing first."""
-        self._arena.defined[:] = False
+        """Lets the NPU read these. Vela also keeps tensors in the arena that it does not list."""
         for tensor in tensors:
             value = self.read(tensor)
             if value.nbytes != tensor.byte_size:
