@@ -23,17 +23,6 @@ static auto getStreams(ArrayRef<hw::Span> spans, const Memory &memory) {
   });
 }
 
-static hw::WeightFormat getWeightFormat(const hw::KernelOperation &op) {
-  bool depthwise = op.kind == hw::OperationKind::Depthwise;
-  return {.depthwise = depthwise,
-          .outputDepth = op.ofm.shape.depth,
-          .inputDepth = depthwise ? 1 : op.ifm.shape.depth,
-          .window = op.window,
-          .ifmBytes = op.ifm.elementBytes,
-          .blockDepth = op.block.depth,
-          .traversal = op.traversal};
-}
-
 /// Spoils the unused lanes of the last brick, as the NPU may, so that a caller
 /// who tracks no defined bytes still sees what it would lose.
 static void spoilUnusedLanes(const hw::FeatureMap &map, const Memory &memory) {
@@ -50,7 +39,7 @@ static void spoilUnusedLanes(const hw::FeatureMap &map, const Memory &memory) {
 llvm::Expected<const Filter &>
 Executor::getFilter(const hw::KernelOperation &op, const Memory &memory) {
   auto streams = getStreams(op.weights, memory);
-  decltype(filters)::key_type key{getWeightFormat(op), {}};
+  decltype(filters)::key_type key{hw::getWeightFormat(op), {}};
   for (ArrayRef<uint8_t> stream : streams)
     key.second.push_back(llvm::xxh3_64bits(stream));
   if (auto found = filters.find(key); found != filters.end())

@@ -30,6 +30,18 @@ struct WeightFormat {
   auto operator<=>(const WeightFormat &) const = default;
 };
 
+/// The format of the weights that the convolution `op` reads.
+inline WeightFormat getWeightFormat(const KernelOperation &op) {
+  bool depthwise = op.kind == OperationKind::Depthwise;
+  return {.depthwise = depthwise,
+          .outputDepth = op.ofm.shape.depth,
+          .inputDepth = depthwise ? 1 : op.ifm.shape.depth,
+          .window = op.window,
+          .ifmBytes = op.ifm.elementBytes,
+          .blockDepth = op.block.depth,
+          .traversal = op.traversal};
+}
+
 /// What one output channel does with its sum.
 struct ChannelScale {
   int64_t bias = 0;
