@@ -59,6 +59,27 @@ struct Bus {
   bool canWritePort1;
 };
 
+/// What one command asks of an AXI port.
+struct PortLoad {
+  int64_t readBeats = 0, writeBeats = 0;
+  /// The least time for them, given the memory's bandwidth and latency.
+  int64_t cycles = 0;
+};
+
+/// What one command takes with the NPU to itself.
+struct Cost {
+  int64_t cycles = 0;
+  /// How long each unit is busy. They work side by side.
+  int64_t macCycles = 0, outputCycles = 0;
+  std::array<PortLoad, 2> ports;
+  /// The parts of `cycles` before the first job has its input and after the
+  /// last has been summed, in which a neighbouring operation can work.
+  int64_t fillCycles = 0, drainCycles = 0;
+  /// The part that nothing hides, however little the command does.
+  int64_t fixedCycles = 0;
+  int64_t numJobs = 1, numBlocks = 1;
+};
+
 /// The block and the traversal for an operation, and its cycles with them.
 struct BlockChoice {
   Shape block;
@@ -100,12 +121,21 @@ public:
   /// The number of input channels that one job of a reducing operation reads.
   virtual int64_t getSlabDepth(const KernelOperation &op) const = 0;
 
-  /// The cycles that `op` takes with the NPU to itself. Reads shapes, strides,
-  /// layouts, regions and the lengths of the streams, but no addresses.
-  virtual int64_t estimateCycles(const KernelOperation &op,
-                                 const System &system) const = 0;
-  virtual int64_t estimateCycles(const Dma &dma,
-                                 const System &system) const = 0;
+  /// Reads shapes, strides, layouts, regions and the lengths of the streams,
+  /// but no addresses.
+  virtual Cost estimateCost(const KernelOperation &op,
+                            const System &system) const = 0;
+  virtual Cost estimateCost(const Dma &dma, const System &system) const = 0;
+  /// The load of reading `bytes` of a command stream.
+  virtual Cost estimateFetch(int64_t bytes, const System &system) const = 0;
+  /// The cycles that a command takes with the NPU to itself.
+  int64_t estimateCycles(const KernelOperation &op,
+                         const System &system) const {
+    return estimateCost(op, system).cycles;
+  }
+  int64_t estimateCycles(const Dma &dma, const System &system) const {
+    return estimateCost(dma, system).cycles;
+  }
   /// The legal block and traversal with the least estimate. Those in `op` are
   /// ignored; its weight streams are taken as estimates of the encoded size.
   virtual BlockChoice chooseBlock(const KernelOperation &op,

@@ -7,30 +7,12 @@
 #include "../Errors.h"
 #include "EthosU/Hardware/WeightCodec.h"
 #include "Format.h"
-#include "llvm/Support/Endian.h"
 
 using namespace llvm;
 using namespace ethosu::hw;
 using namespace ethosu::hw::codec;
 
 namespace {
-/// Reads fields from the least significant bit up.
-struct BitReader {
-  /// A caller may read this far past the end before it asks `isExhausted`.
-  static constexpr size_t slackBytes = 64;
-
-  uint32_t read(unsigned width) {
-    uint64_t bits = support::endian::read64le(bytes + position / 8);
-    bits >>= position % 8;
-    position += width;
-    return bits & ((uint64_t(1) << width) - 1);
-  }
-  bool isExhausted() const { return position > size; }
-
-  const uint8_t *bytes;
-  size_t size, position = 0;
-};
-
 /// The indices of a slice, or its runs, as they arrive.
 struct Values {
   /// Appends `amount` to the quotient at hand, which `closes` may complete.

@@ -16,6 +16,7 @@
 #define ETHOSU_LIB_HARDWARE_CODEC_FORMAT_H
 
 #include "llvm/ADT/SmallVector.h"
+#include "llvm/Support/Endian.h"
 #include "llvm/Support/MathExtras.h"
 
 namespace ethosu::hw::codec {
@@ -31,8 +32,12 @@ constexpr unsigned streamAlignmentBits = 128;
 /// The special values of a header's two divisors.
 constexpr unsigned noRuns = 6, endOfStream = 7, uncompressed = 7;
 
+/// Zero has two codes, and Arm's encoders write both. This one leaves no gap
+/// below the codes of the other weights.
+constexpr unsigned minusZero = 1;
+
 constexpr unsigned getCode(int weight) {
-  return weight < 0 ? 1 - 2 * weight : 2 * weight;
+  return weight > 0 ? 2 * weight : 1 - 2 * weight;
 }
 constexpr int getWeight(unsigned code) {
   return code & 1 ? -int(code / 2) : int(code / 2);
@@ -46,6 +51,7 @@ struct Mapping {
   /// The width of an entry; without a palette, of an uncompressed index.
   unsigned entryBits = 2;
 
+  unsigned getNumBits() const { return 13 + palette.size() * entryBits; }
   unsigned getUncompressedBits() const {
     return palette.empty() ? entryBits : llvm::Log2_32_Ceil(palette.size());
   }
@@ -85,6 +91,39 @@ struct SliceHeader {
   bool sendsRuns(unsigned indices, unsigned runs) const {
     return runs < getNumRuns() && indices >= runs;
   }
+};
+
+/// Reads fields from the least significant bit up.
+struct BitReader {
+  /// A caller may read this far past the end before it asks `isExhausted`.
+  static constexpr size_t slackBytes = 64;
+
+  uint64_t read(unsigned width) {
+    uint64_t bits = llvm::support::endian::read64le(bytes + position / 8);
+    bits >>= position % 8;
+    position += width;
+    return bits & ((uint64_t(1) << width) - 1);
+  }
+  bool isExhausted() const { return position > size; }
+
+  const uint8_t *bytes;
+  size_t size, position = 0;
+};
+
+/// The inverse. It stores eight bytes at a time, so it needs that much slack.
+struct BitWriter {
+  void write(uint64_t value, unsigned width) {
+    pending |= value << numPending;
+    numPending += width;
+    llvm::support::endian::write64le(next, pending);
+    next += numPending / 8;
+    pending >>= numPending & ~7u;
+    numPending %= 8;
+  }
+
+  uint8_t *next;
+  uint64_t pending = 0;
+  unsigned numPending = 0;
 };
 
 } // namespace ethosu::hw::codec

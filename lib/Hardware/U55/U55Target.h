@@ -88,9 +88,10 @@ public:
     return getSlabDepth(op.ifm.elementBytes, op.traversal);
   }
 
-  int64_t estimateCycles(const KernelOperation &op,
-                         const System &system) const override;
-  int64_t estimateCycles(const Dma &dma, const System &system) const override;
+  Cost estimateCost(const KernelOperation &op,
+                    const System &system) const override;
+  Cost estimateCost(const Dma &dma, const System &system) const override;
+  Cost estimateFetch(int64_t bytes, const System &system) const override;
   BlockChoice chooseBlock(const KernelOperation &op,
                           const System &system) const override;
 
