@@ -4,12 +4,15 @@ import struct
 
 import numpy as np
 import pytest
+from ai_edge_litert import interpreter as litert
 from ai_edge_litert import schema_py_generated as schema
+from tflite_micro import runtime as micro
 
 import graphs
 from builder import Graph
-from environment import SHARED, run_tool
+from environment import ROOT, SHARED, run_tool, shared_model
 from ethosu_mlir.verify.tflite.flatbuffer import ALIGNMENT, OPERATOR_NAMES, pack, unpack
+from harness import assert_exact
 from tflite_schema import make_buffer, make_code
 
 PLAN = b"OfflineMemoryAllocation"
@@ -114,6 +117,43 @@ def test_third_party_file(name):
 def test_export_is_a_fixed_point(build):
     exported = assert_survives(build())
     assert from_text(to_text(exported)) == exported
+
+
+@pytest.mark.parametrize("name", ["kws", "mnist_lstm", "wakeword_stateful"])
+def test_exported_file_computes_the_same(name):
+    data = shared_model(name).read_bytes()
+    assert_exact(data, from_text(to_text(data)), inferences=3)
+
+
+def test_litert_knows_the_version_of_every_handwritten_op():
+    model = from_text((ROOT / "test/Dialect/TFL/builtin-ops.mlir").read_bytes())
+    # The constructor looks each operator up, and raises if it has no such version.
+    assert len(litert.Interpreter(model_content=model).get_input_details()) == 2
+
+
+def test_handwritten_model_runs_on_both_interpreters():
+    model = from_text(b"""
+        !x = tensor<1x2x!quant.uniform<i8:f32, 0.5:-3>>
+        !w = !quant.uniform<i8:f32, 0.25>
+        func.func @main(%x: !x) -> !x {
+          %w = tfl.pseudo_const dense<[[4, 8], [-4, 0]]> : tensor<2x2xi8> as !w
+          %none = tfl.no_value
+          %y = tfl.fully_connected %x, %w, %none {fused_activation_function = "RELU"}
+              : (!x, tensor<2x2x!w>, none) -> !x
+          return %y : !x
+        }""")
+    x, expected = np.int8([[-1, 3]]), [[11, -3]]
+
+    small = micro.Interpreter.from_bytes(model)
+    small.set_input(x, 0)
+    small.invoke()
+    assert small.get_output(0).tolist() == expected
+
+    large = litert.Interpreter(model_content=model)
+    large.allocate_tensors()
+    large.set_tensor(large.get_input_details()[0]["index"], x)
+    large.invoke()
+    assert large.get_tensor(large.get_output_details()[0]["index"]).tolist() == expected
 
 
 def fill(options, rng):

@@ -1,2 +1,5 @@
 find_package(GTest REQUIRED CONFIG)
 
+ethosu_add_unittest(TFLiteTests MLIR
+  TFLiteTest.cpp
+  LINK EthosUTFLite MLIRParser)

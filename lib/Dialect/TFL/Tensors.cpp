@@ -44,13 +44,23 @@ void tfl::setTensorInfo(Value value, TensorInfoAttr info) {
         .setArgAttr(argument.getArgNumber(), TFLDialect::tensorAttrName, info);
 
   Operation *op = value.getDefiningOp();
-  SmallVector<Attribute> infos;
+  SmallVector<TensorInfoAttr> infos;
   for (Value result : op->getResults())
     infos.push_back(result == value ? info : getTensorInfo(result));
-  op->setDiscardableAttr(TFLDialect::tensorAttrName,
-                         infos.size() == 1
-                             ? infos.front()
-                             : ArrayAttr::get(op->getContext(), infos));
+  setTensorInfos(op, infos);
+}
+
+void tfl::setTensorInfos(Operation *op, ArrayRef<TensorInfoAttr> infos) {
+  assert(infos.size() == op->getNumResults() && "expected one for each result");
+  StringRef name = TFLDialect::tensorAttrName;
+  auto empty = TensorInfoAttr::get(op->getContext());
+  if (llvm::all_of(infos, [&](TensorInfoAttr info) { return info == empty; }))
+    op->removeDiscardableAttr(name);
+  else if (infos.size() == 1)
+    op->setDiscardableAttr(name, infos.front());
+  else
+    op->setDiscardableAttr(
+        name, ArrayAttr::get(op->getContext(), SmallVector<Attribute>(infos)));
 }
 
 SmallVector<IntermediateAttr> tfl::getIntermediates(Operation *op) {

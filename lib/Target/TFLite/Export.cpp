@@ -442,5 +442,7 @@ LogicalResult Exporter::run(raw_ostream &os) {
 }
 
 LogicalResult ethosu::exportTFLite(ModuleOp module, raw_ostream &os) {
+  // A model that only returns its input has not loaded the dialect.
+  module.getContext()->loadDialect<TFLDialect>();
   return Exporter(module).run(os);
 }

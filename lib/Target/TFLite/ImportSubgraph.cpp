@@ -50,7 +50,7 @@ private:
   LogicalResult checkOperator(const Operator &op, EmitError emitError);
   SmallVector<Type> getTypes(ArrayRef<int32_t> indices);
   Location getLocation(ArrayRef<int32_t> indices, const Twine &fallback);
-  void define(ArrayRef<int32_t> indices, ValueRange values);
+  void define(ArrayRef<int32_t> indices, Operation *op);
   Value getNone(bool omitted);
   void materialize(int32_t index);
   FailureOr<SmallVector<Value>> getValues(ArrayRef<int32_t> indices,
@@ -147,13 +147,18 @@ Location SubgraphImporter::getLocation(ArrayRef<int32_t> indices,
   return NameLoc::get(name ? name : builder.getStringAttr(fallback));
 }
 
-void SubgraphImporter::define(ArrayRef<int32_t> indices, ValueRange values) {
-  for (auto [index, value] : llvm::zip_equal(indices, values)) {
+/// Makes tensors the results of `op`.
+void SubgraphImporter::define(ArrayRef<int32_t> indices, Operation *op) {
+  SmallVector<tfl::TensorInfoAttr> infos(
+      indices.size(), tfl::TensorInfoAttr::get(source.context));
+  for (auto [index, result, info] :
+       llvm::zip_equal(indices, op->getResults(), infos)) {
     if (index == noTensor)
       continue;
-    slots[index].value = value;
-    tfl::setTensorInfo(value, slots[index].info);
+    slots[index].value = result;
+    info = slots[index].info;
   }
+  tfl::setTensorInfos(op, infos);
 }
 
 Value SubgraphImporter::getNone(bool omitted) {
@@ -170,14 +175,11 @@ void SubgraphImporter::materialize(int32_t index) {
     return;
   Location loc = getLocation(index, "tensor " + Twine(index));
   if (!slot.buffer)
-    return define(
-        index,
-        tfl::PlaceholderOp::create(builder, loc, slot.type)->getResults());
+    return define(index, tfl::PlaceholderOp::create(builder, loc, slot.type));
   ElementsAttr data = source.getResource(
       *slot.buffer,
       slot.type.clone(tfl::getStorageType(slot.type.getElementType())));
-  define(index,
-         tfl::ConstOp::create(builder, loc, slot.type, data)->getResults());
+  define(index, tfl::ConstOp::create(builder, loc, slot.type, data));
 }
 
 FailureOr<SmallVector<Value>>
@@ -359,7 +361,7 @@ LogicalResult SubgraphImporter::importOperator(const Operator &op,
       loc, code, getTypes(outputs), *operands, *fields, emitError);
   if (failed(created))
     return failure();
-  define(outputs, (*created)->getResults());
+  define(outputs, *created);
   keepEncoding(*created, fields->optionsTable, code);
   keepFields(*created, fields->others);
 
@@ -410,7 +412,11 @@ LogicalResult SubgraphImporter::run(size_t index, ArenaPlan plan,
       builder.getFunctionType(getTypes(inputs), getTypes(outputs)));
   keepFields(function, *fields);
   builder.setInsertionPointToEnd(function.addEntryBlock());
-  define(inputs, function.getArguments());
+  for (auto [input, argument] :
+       llvm::zip_equal(inputs, function.getArguments())) {
+    slots[input].value = argument;
+    tfl::setTensorInfo(argument, slots[input].info);
+  }
 
   for (auto [position, op] : llvm::enumerate(operators))
     if (failed(importOperator(*op, position, errorAt(position))))

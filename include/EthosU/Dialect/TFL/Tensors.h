@@ -12,11 +12,15 @@
 namespace ethosu::tfl {
 
 /// Returns what is recorded about a function argument or a result of any op.
-/// The answer is never null, though each of its parts may be.
+/// The answer is never null, though each of its parts may be. The dialect must
+/// have been loaded.
 TensorInfoAttr getTensorInfo(mlir::Value value);
 
 /// Records `info` for a function argument or a result of any op.
 void setTensorInfo(mlir::Value value, TensorInfoAttr info);
+
+/// Records the `infos` of all results at once, which takes linear time.
+void setTensorInfos(mlir::Operation *op, llvm::ArrayRef<TensorInfoAttr> infos);
 
 /// Returns the intermediate tensors of an operator, such as an LSTM's five.
 llvm::SmallVector<IntermediateAttr> getIntermediates(mlir::Operation *op);
