@@ -2,12 +2,15 @@
 
 import re
 
+import numpy as np
 import pytest
 
+from builder import Graph
 from environment import SHARED, assert_one_line_error, run_tool, shared, shared_model, try_tool
+from ethosu_mlir.verify import verify
 from ethosu_mlir.verify.tflite.flatbuffer import pack, unpack
 from ethosu_mlir.verify.tflite.model import Model
-from harness import assert_exact
+from harness import assert_exact, compile_with_vela
 from surgery import edit_plan
 
 VECTORS = sorted(path.parent.name for path in SHARED.glob("precompiled/*/model.tflite"))
@@ -47,6 +50,44 @@ def test_published_model_equals_its_original(name):
     compiled = shared(f"precompiled/pairs/{name}/model.tflite")
     run_tool("ethosu-run", compiled)
     assert_exact(shared_model(name.rsplit("_", 2)[0]), compiled.read_bytes(), inferences=2)
+
+
+def test_built_in_functions_equal_tflite_on_every_input():
+    g = Graph()
+    x = g.input([1, 256, 256, 1], "int16", scale=2**-12)
+    model = g.build(g.op("TANH", [x]), g.op("LOGISTIC", [x]))
+    values = np.arange(-(2**15), 2**15, dtype=np.int16).reshape(x.shape)
+    report = verify(model, compile_with_vela(model), inputs=[values], inferences=1)
+    assert report.ok, str(report)
+    assert report.cpu_operators == []
+
+
+@pytest.mark.parametrize(
+    ("dtype", "config"), [("int8", "ethos-u55-32"), ("int16", "ethos-u65-512")]
+)
+def test_operations_that_real_models_rarely_use(dtype, config):
+    g = Graph()
+    x = g.input([1, 6, 7, 19], dtype)
+    y = g.input([1, 6, 1, 19], dtype, x.scale, x.zero_point)
+    model = g.build(
+        g.op("MINIMUM", [x, y]),
+        g.op("MAXIMUM", [y, x]),
+        g.op("SUB", [y, x]),
+        g.op("ABS", [x]),
+        g.op("LEAKY_RELU", [x], scale=x.scale, zero_point=x.zero_point, alpha=0.3),
+        g.op("SOFTMAX", [x], beta=1.0),
+        g.op("RESIZE_NEAREST_NEIGHBOR", [x, [12, 14]]),
+        g.op("MIRROR_PAD", [x, [[0, 0], [2, 2], [2, 2], [0, 0]]], mode="REFLECT"),
+        g.pool("AVERAGE_POOL_2D", x, kernel=(3, 5)),
+    )
+    assert assert_exact(model, compile_with_vela(model, config), 4).cpu_operators == []
+
+
+def test_tensors_that_vela_keeps_between_npu_operators(tmp_path):
+    original = shared_model("blazepose_detector")
+    compiled = compile_with_vela(original)
+    run_tool("ethosu-run", write(tmp_path / "model.tflite", compiled))
+    assert_exact(original, compiled, 2)
 
 
 def stream_arguments(folder):
@@ -139,7 +180,9 @@ def test_missing_file(tmp_path):
     assert_one_line_error(try_tool("ethosu-run", tmp_path / "absent.tflite"), "absent.tflite")
 
 
-@pytest.mark.parametrize(("share", "cause"), [(0, "empty"), (0.01, "truncated"), (0.9, "truncated")])
+@pytest.mark.parametrize(
+    ("share", "cause"), [(0, "empty"), (0.01, "truncated"), (0.9, "truncated")]
+)
 def test_empty_or_truncated_model(model, tmp_path, share, cause):
     data = model.read_bytes()
     cut = write(tmp_path / "cut.tflite", data[: int(share * len(data))])

@@ -3,3 +3,4 @@ find_package(GTest REQUIRED CONFIG)
 ethosu_add_unittest(TFLiteTests MLIR
   TFLiteTest.cpp
   LINK EthosUTFLite MLIRParser)
+add_subdirectory(Simulator)

@@ -1,0 +1,5 @@
+ethosu_add_unittest(SimulatorTests
+  ExecutionTest.cpp
+  Machine.cpp
+  RulesTest.cpp
+  LINK EthosUSimulator EthosUSimulatorC)
