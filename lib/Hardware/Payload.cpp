@@ -23,6 +23,7 @@ enum Action : uint32_t { ConfigAction = 1, StreamAction = 2, NoAction = 5 };
 struct Contents {
   uint32_t config = 0, id = 0;
   ArrayRef<uint32_t> commands;
+  bool hasSeparateIo = false;
 };
 } // namespace
 
@@ -93,7 +94,7 @@ static Expected<Contents> readCop2Stream(ArrayRef<uint32_t> entry) {
     return makeError("the command stream's metadata is not VEUM, version 1");
   if (fields[5] != 1 && fields[5] != 2)
     return makeError("the payload has the unknown addressing {0}", fields[5]);
-  return Contents{fields[3], fields[4], entry};
+  return Contents{fields[3], fields[4], entry, fields[5] == 2};
 }
 
 static Expected<Contents> readCop2(ArrayRef<uint32_t> words) {
@@ -167,5 +168,5 @@ Expected<Payload> ethosu::hw::readPayload(ArrayRef<uint8_t> bytes) {
       size > target->getLimits().streamBytes)
     return makeError("a command stream of {0} bytes exceeds the limit of {1}",
                      size, target->getLimits().streamBytes);
-  return Payload{&*target, commands.vec()};
+  return Payload{&*target, commands.vec(), contents->hasSeparateIo};
 }

@@ -14,6 +14,9 @@ namespace ethosu::hw {
 struct Payload {
   const Target *target = nullptr;
   std::vector<uint32_t> words;
+  /// Whether inputs lie in region 3 and outputs in region 4, rather than in the
+  /// arena. Only COP2 can say so.
+  bool hasSeparateIo = false;
 };
 
 /// Wraps a command stream as COP1, which every driver release accepts.
