@@ -87,7 +87,15 @@ def test_tensors_that_vela_keeps_between_npu_operators(tmp_path):
     original = shared_model("blazepose_detector")
     compiled = compile_with_vela(original)
     run_tool("ethosu-run", write(tmp_path / "model.tflite", compiled))
-    assert_exact(original, compiled, 2)
+    assert_exact(original, compiled, 1)
+
+
+def test_separate_input_and_output_regions(tmp_path):
+    def run(*flags):
+        compiled = compile_with_vela(shared_model("rnnoise"), "ethos-u65-256", *flags)
+        return run_tool("ethosu-run", write(tmp_path / "model.tflite", compiled), "--seed", 1)
+
+    assert run("--separate-io-regions", "--cop-format", "COP2") == run()
 
 
 def stream_arguments(folder):

@@ -223,13 +223,6 @@ std::vector<const CompiledOperator *> CompiledModel::getCpuOperators() const {
   return getOperators(*this, /*onNpu=*/false);
 }
 
-std::vector<unsigned> CompiledOperator::getRegionTensors() const {
-  std::vector<unsigned> tensors = inputs;
-  llvm::append_range(tensors, outputs);
-  tensors.resize(std::min<size_t>(tensors.size(), hw::numRegions));
-  return tensors;
-}
-
 std::string CompiledTensor::describe() const {
   return formatv("{0}[{1:$[,]}] '{2}'", type,
                  llvm::make_range(shape.begin(), shape.end()), name);

@@ -7,6 +7,7 @@
 #include "EthosU/Target/TFLite/ModelRunner.h"
 
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MathExtras.h"
 
 using namespace ethosu;
 using namespace ethosu::tflite;
@@ -16,39 +17,76 @@ using llvm::formatv;
 using sim::ByteRange;
 using sim::ByteSet;
 
+constexpr unsigned firstIoRegion = hw::fastRegion + 1;
+constexpr int64_t tensorAlignment = 16;
+
+/// The tensors of each region of the NPU operator `op`. TFLite Micro passes one
+/// operand as each; separate regions hold all the inputs, and all the outputs.
+static std::vector<std::vector<unsigned>>
+getRegionTensors(const CompiledGraph &graph, const CompiledOperator &op) {
+  std::vector<std::vector<unsigned>> regions;
+  for (unsigned tensor : llvm::concat<const unsigned>(op.inputs, op.outputs))
+    regions.push_back({tensor});
+  regions.resize(op.payload->hasSeparateIo ? firstIoRegion : hw::numRegions);
+  // The rules take regions to be apart, so the arena listed again is no region.
+  if (regions[hw::fastRegion] == regions[hw::arenaRegion])
+    regions[hw::fastRegion].clear();
+  if (!op.payload->hasSeparateIo)
+    return regions;
+  regions.emplace_back(op.inputs.begin() + firstIoRegion, op.inputs.end());
+  regions.push_back(op.outputs);
+  for (std::vector<unsigned> &tensors : regions)
+    llvm::erase_if(tensors, [&](unsigned tensor) {
+      return graph.tensors[tensor].resetByte.has_value();
+    });
+  return regions;
+}
+
 /// Gives every tensor a place in one address space: the arena as planned, and
 /// then the others, each apart.
 static std::vector<ByteRange> placeTensors(const CompiledGraph &graph) {
-  std::vector<std::optional<int64_t>> offsets;
-  for (const CompiledTensor &tensor : graph.tensors)
-    offsets.push_back(tensor.offset);
-  // The driver redirects the fast region, wherever the plan has its tensor.
-  for (const CompiledOperator &op : graph.operators)
-    if (op.payload && op.inputs[hw::fastRegion] != op.inputs[hw::arenaRegion])
-      offsets[op.inputs[hw::fastRegion]].reset();
-
+  std::vector<ByteRange> places(graph.tensors.size());
   int64_t end = 0;
-  for (auto [tensor, offset] : llvm::zip_equal(graph.tensors, offsets))
-    if (offset)
-      end = std::max(end, *offset + tensor.numBytes);
-  std::vector<ByteRange> places;
-  for (auto [tensor, offset] : llvm::zip_equal(graph.tensors, offsets)) {
+  auto place = [&](unsigned index, std::optional<int64_t> offset = {}) {
+    const CompiledTensor &tensor = graph.tensors[index];
     int64_t size = tensor.data.empty() ? tensor.numBytes : tensor.data.size();
-    int64_t begin = offset ? *offset : std::exchange(end, end + size);
-    places.push_back({begin, begin + size});
+    int64_t begin = offset.value_or(llvm::alignTo(end, tensorAlignment));
+    places[index] = {begin, begin + size};
+    end = std::max(end, begin + size);
+  };
+  for (bool isPlanned : {true, false})
+    for (auto [index, tensor] : llvm::enumerate(graph.tensors))
+      if (tensor.offset.has_value() == isPlanned)
+        place(index, tensor.offset);
+
+  // The fast region and separate ones are memories of their own, wherever the
+  // plan has their tensors.
+  std::vector<char> isMoved(graph.tensors.size());
+  for (const CompiledOperator &op : graph.operators) {
+    if (!op.payload)
+      continue;
+    auto regions = getRegionTensors(graph, op);
+    regions.resize(op.payload->hasSeparateIo ? regions.size() : firstIoRegion);
+    for (const auto &tensors : llvm::drop_begin(regions, hw::fastRegion))
+      for (unsigned tensor : tensors)
+        if (!std::exchange(isMoved[tensor], true))
+          place(tensor);
   }
   return places;
 }
 
-/// The memory behind each base address of `op`. A fast region that is only the
-/// arena listed again is left empty, since the rules take regions to be apart.
-static std::vector<ByteRange> getRegions(const CompiledOperator &op,
+/// The memory behind each base address of `op`.
+static std::vector<ByteRange> getRegions(const CompiledGraph &graph,
+                                         const CompiledOperator &op,
                                          llvm::ArrayRef<ByteRange> places) {
   std::vector<ByteRange> regions;
-  for (unsigned tensor : op.getRegionTensors())
-    regions.push_back(places[tensor]);
-  if (op.inputs[hw::fastRegion] == op.inputs[hw::arenaRegion])
-    regions[hw::fastRegion] = {};
+  for (const std::vector<unsigned> &tensors : getRegionTensors(graph, op)) {
+    ByteRange &region = regions.emplace_back();
+    if (!tensors.empty())
+      region = places[tensors.front()];
+    for (unsigned tensor : tensors)
+      region.end = std::max(region.end, places[tensor].end);
+  }
   return regions;
 }
 
@@ -120,7 +158,7 @@ llvm::Expected<ByteSet> GraphChecker::checkStream(const CompiledOperator &op) {
   auto stream = target.decodeCommands(op.payload->words);
   if (!stream)
     return stream.takeError();
-  std::vector<ByteRange> regions = getRegions(op, places);
+  std::vector<ByteRange> regions = getRegions(graph, op, places);
   std::vector<sim::RegionState> states;
   for (ByteRange region : regions) {
     ByteSet all({region});
@@ -182,6 +220,11 @@ Error GraphChecker::check() {
 }
 
 Error tflite::checkModel(const CompiledModel &model) {
+  std::vector<const CompiledOperator *> operators = model.getNpuOperators();
+  for (const CompiledOperator *op : operators)
+    if (op->payload->hasSeparateIo && operators.size() > 1)
+      return createStringError("separate input and output regions are "
+                               "supported only with a single NPU operator");
   for (const CompiledGraph &graph : model.graphs)
     if (Error error = GraphChecker(graph).check())
       return error;
@@ -226,7 +269,7 @@ Error ModelRunner::run() {
   for (auto [index, op, program] : llvm::enumerate(graph.operators, programs)) {
     // `checkModel` has shown that no undefined byte is read.
     std::vector<sim::Region> regions;
-    for (ByteRange region : getRegions(op, places))
+    for (ByteRange region : getRegions(graph, op, places))
       regions.push_back(
           {{memory.data() + region.begin, memory.data() + region.end}});
     if (Error error = program.run(regions))

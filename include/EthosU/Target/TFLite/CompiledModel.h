@@ -39,14 +39,11 @@ struct CompiledTensor {
 struct CompiledOperator {
   /// The builtin's name, or the custom code.
   std::string name;
-  /// Indices of tensors; omitted ones are left out. Those of an NPU operator
-  /// are its base addresses in order, so the payload is not among them.
+  /// Indices of tensors; omitted ones are left out. So is an NPU operator's
+  /// payload, which puts the tensor of region `i` at `inputs[i]`.
   std::vector<unsigned> inputs, outputs;
   /// Absent for a CPU operator.
   std::optional<hw::Payload> payload;
-
-  /// The tensor behind each base address of an NPU operator.
-  std::vector<unsigned> getRegionTensors() const;
 };
 
 struct CompiledGraph {
