@@ -29,18 +29,23 @@ def accumulator(variable="total", start=5):
     return g.build(after)
 
 
-def branch():
-    """An IF with a convolution on each side."""
-    g = Graph()
-    sides = []
-    for kernel in (1, 3):
-        side = g.subgraph()
-        x = side.input(SHAPE, **QUANTISATION)
-        sides.append(side.finish(side.conv2d(x, SHAPE[-1], kernel, **QUANTISATION)))
+def convolve(g, kernel):
+    """A convolution of a new input, to a tensor of the same type."""
+    return g.conv2d(g.input(SHAPE, **QUANTISATION), SHAPE[-1], kernel, **QUANTISATION)
+
+
+def choose(g, then, otherwise):
+    """An IF on new inputs, between two subgraphs that each `convolve`."""
     result = g.tensor(SHAPE, **QUANTISATION)
     inputs = [g.input([1], "bool"), g.input(SHAPE, **QUANTISATION)]
-    g.emit("IF", inputs, [result], then_subgraph_index=sides[0], else_subgraph_index=sides[1])
-    return g.build(result)
+    g.emit("IF", inputs, [result], then_subgraph_index=then, else_subgraph_index=otherwise)
+    return result
+
+
+def branch():
+    g = Graph()
+    a, b = g.subgraph(), g.subgraph()
+    return g.build(choose(g, a.finish(convolve(a, 1)), b.finish(convolve(b, 3))))
 
 
 def loop():

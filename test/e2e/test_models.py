@@ -5,6 +5,7 @@ import pytest
 from corpus import CASES, MEMORY_MODES, OTHER_MODELS, WHOLLY_ON_NPU, inferences_for
 from environment import CONFIGS, run_tool, shared, shared_model
 from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, Model
+from graphs import accumulator, branch, loop, two_signatures
 from harness import check, compile_model
 from surgery import cut, operator_names
 
@@ -53,6 +54,11 @@ def test_inner_tensors_are_exact(name, config, share):
 )
 def test_saturated_model_is_exact_before_its_last_operators(name, keep):
     check(cut(shared_model(name), keep), inferences=inferences_for(name))
+
+
+@pytest.mark.parametrize("build", [accumulator, branch, loop, two_signatures])
+def test_state_and_control_flow_survive(build):
+    check(build())
 
 
 def compile_to_text(model):

@@ -19,7 +19,7 @@ _FEWEST_PATTERNS = 6
 _MOST_PATTERNS = 20
 # Streaming models need many frames to fill their state.
 _MOST_STATEFUL_PATTERNS = 64
-_MOST_SEARCH_TRIALS = 1000
+_MOST_SEARCH_TRIALS = 600
 _FEW_VALUES = 16
 
 

@@ -88,18 +88,21 @@ class Search:
         self._proposals += 1
         known = [stimulus for stimulus in self._nearest[:, target] if stimulus is not None]
         # Even odds lie somewhere between an input on which the class wins and one on which it
-        # loses. Without both, move the best input towards a fresh pattern, or away from it.
+        # loses.
         if len(known) == 2 and self._rng.random() < 0.7:
-            return _blend(known[0], known[1], self._rng.uniform(0.2, 0.8))
-        share = self._rng.choice([-0.3, -0.1, 0.1, 0.2, 0.4, 0.7, 1])
-        return _blend(known[0], next(self._patterns), share)
+            return _move(known[0], known[0], known[1], self._rng.uniform(0.2, 0.8))
+        # Without both, add a fresh pattern to the best input, or fade the one into the other.
+        origin = known[0] if self._rng.random() < 0.3 else next(self._patterns)
+        share = self._rng.choice([-1, 1]) * 2 ** self._rng.uniform(-4, 0)
+        return _move(known[0], origin, next(self._patterns), share)
 
 
-def _blend(start: Stimulus, end: Stimulus, share: float) -> Stimulus:
+def _move(start: Stimulus, origin: Stimulus, goal: Stimulus, share: float) -> Stimulus:
+    """`start`, plus a share of the way from `origin` to `goal`."""
     arrays = []
-    for a, b in zip(start.arrays, end.arrays, strict=True):
-        mixed = a * (1.0 - share) + b * float(share)
-        # Both ends lie in the input's domain, so whatever lies between their extremes does too.
-        low, high = min(a.min(), b.min()), max(a.max(), b.max())
-        arrays.append(to_type(np.clip(mixed, low, high), a.dtype))
+    for x, a, b in zip(start.arrays, origin.arrays, goal.arrays, strict=True):
+        # All three lie in the input's domain, so whatever lies between their extremes does too.
+        known = np.stack([x, a, b])
+        moved = x + share * (b.astype(float) - a)
+        arrays.append(to_type(np.clip(moved, known.min(), known.max()), x.dtype))
     return Stimulus("searched", arrays)
