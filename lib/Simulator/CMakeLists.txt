@@ -16,3 +16,5 @@ ethosu_add_library(EthosUSimulator
 # Every end-to-end test waits on these loops, so they vectorise in any build.
 set_source_files_properties(Elementwise.cpp FeatureMaps.cpp OutputStage.cpp Windowed.cpp
   PROPERTIES COMPILE_OPTIONS -O3)
+
+ethosu_add_library(EthosUProfile Profile.cpp LINK EthosUSimulator)

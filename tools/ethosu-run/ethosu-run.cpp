@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Simulator/Disassembler.h"
+#include "EthosU/Simulator/Profile.h"
 #include "EthosU/Target/TFLite/ModelRunner.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
@@ -28,6 +29,17 @@ static cl::opt<bool> disassemble("disassemble", cl::cat(general),
 static cl::opt<std::string>
     accelerator("accelerator-config", cl::cat(general), cl::value_desc("npu"),
                 cl::desc("The NPU; needed for a bare command stream"));
+
+static cl::OptionCategory forProfiles("Options for estimating cycles");
+static cl::opt<bool>
+    profile("profile", cl::cat(forProfiles),
+            cl::desc("Print estimated cycles and bus traffic"));
+static cl::opt<std::string>
+    systemConfig("system-config", cl::cat(forProfiles), cl::value_desc("name"),
+                 cl::desc("The clock and the memories"));
+static cl::opt<std::string>
+    memoryMode("memory-mode", cl::cat(forProfiles), cl::value_desc("name"),
+               cl::desc("Which memory holds each region"));
 
 static cl::OptionCategory forModels("Options for a .tflite model");
 static cl::list<std::string>
@@ -89,6 +101,25 @@ static void checkAccelerator(const hw::Target &target) {
               &exitOnError(hw::Target::get(accelerator)) == &target,
           formatv("'{0}' is compiled for {1}, not {2}", path, target.getName(),
                   accelerator));
+}
+
+/// Whether the options ask for a report in place of a run.
+static bool isReporting() { return info || disassemble || profile; }
+
+/// Profiles streams that run one after another.
+static void printProfile(ArrayRef<const hw::Payload *> payloads) {
+  hw::System system = exitOnError(hw::System::get(
+      payloads.front()->target->getName(), systemConfig, memoryMode));
+  sim::Profile total;
+  for (auto [index, payload] : enumerate(payloads)) {
+    hw::DecodedStream stream =
+        check(system.target->decodeCommands(payload->words));
+    sim::Profile part = check(sim::profile(stream, system));
+    outs() << "command stream " << index << ":\n";
+    sim::printCommands(part, stream, outs());
+    total.addTotals(part);
+  }
+  sim::printTotals(total, system, outs());
 }
 
 //===----------------------------------------------------------------------===//
@@ -164,7 +195,15 @@ static void handleModel(StringRef file) {
                        outs());
     }
   }
-  if (!info && !disassemble)
+  if (profile && model.target) {
+    SmallVector<const hw::Payload *> payloads;
+    for (const auto *op : model.getNpuOperators())
+      payloads.push_back(&*op->payload);
+    printProfile(payloads);
+    if (size_t count = model.getCpuOperators().size())
+      outs() << "not counted: " << count << " CPU operator(s)\n";
+  }
+  if (!isReporting())
     model.getCpuOperators().empty() ? runModel(model) : checkMixedModel(model);
 }
 
@@ -233,13 +272,15 @@ static void handleStream(const hw::Payload &payload) {
         program.getStream().commands.size(), payload.words.size());
   if (disassemble)
     sim::disassemble(program.getStream(), outs());
-  if (!info && !disassemble)
+  if (profile)
+    printProfile(&payload);
+  if (!isReporting())
     runStream(program);
 }
 
 int main(int argc, char **argv) {
   InitLLVM init(argc, argv);
-  cl::HideUnrelatedOptions({&general, &forModels, &forStreams});
+  cl::HideUnrelatedOptions({&general, &forProfiles, &forModels, &forStreams});
   cl::ParseCommandLineOptions(
       argc, argv,
       "Checks and runs compiled code for Ethos-U NPUs on the host\n");

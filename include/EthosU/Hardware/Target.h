@@ -126,7 +126,7 @@ public:
   virtual Cost estimateCost(const KernelOperation &op,
                             const System &system) const = 0;
   virtual Cost estimateCost(const Dma &dma, const System &system) const = 0;
-  /// The load of reading `bytes` of a command stream.
+  /// The cost of the next `bytes` of a command stream, which is read ahead.
   virtual Cost estimateFetch(int64_t bytes, const System &system) const = 0;
   /// The cycles that a command takes with the NPU to itself.
   int64_t estimateCycles(const KernelOperation &op,
@@ -136,8 +136,9 @@ public:
   int64_t estimateCycles(const Dma &dma, const System &system) const {
     return estimateCost(dma, system).cycles;
   }
-  /// The legal block and traversal with the least estimate. Those in `op` are
-  /// ignored; its weight streams are taken as estimates of the encoded size.
+  /// The legal block and traversal with the least estimate; near ties go to
+  /// larger blocks and less traffic. Those in `op` are ignored; its weight
+  /// streams are taken as estimates of the encoded size.
   virtual BlockChoice chooseBlock(const KernelOperation &op,
                                   const System &system) const = 0;
 

@@ -101,7 +101,7 @@ ArrayRef<uint16_t> Compressor::splitRuns(const SliceHeader &header,
     unary.write(getOnes(quotient), quotient + 1);
     remainder.write(run & getOnes(shift), shift);
   }
-  unary.write(0, 0);
+  unary.flush();
   return ArrayRef(indexed).take_front(count);
 }
 
@@ -127,15 +127,23 @@ void Compressor::splitIndices(const Coder &coder, const SliceHeader &header,
   unsigned shift = header.getRemainderBits(coder.mapping);
   BitWriter nonZero{getString(NonZero)}, two{getString(Two)},
       remainder{getString(Remainder)};
-  for (uint16_t code : codes) {
-    unsigned index = coder.indexOf[code];
-    Digits digits = digitsOf[index >> shift];
-    nonZero.write(digits.nonZero, digits.count);
-    two.write(digits.two, digits.numNonZero);
-    remainder.write(index & getOnes(shift), shift);
-  }
-  // The zeros that this stores fill the last chunk.
-  nonZero.write(0, 0);
+  auto append = [&](auto... group) {
+    for (unsigned index : {unsigned(coder.indexOf[group])...}) {
+      const Digits &digits = digitsOf[index >> shift];
+      nonZero.append(digits.nonZero, digits.count);
+      two.append(digits.two, digits.numNonZero);
+      remainder.append(index & getOnes(shift), shift);
+    }
+    nonZero.flush();
+    two.flush();
+    remainder.flush();
+  };
+  for (; codes.size() >= 3; codes = codes.drop_front(3))
+    append(codes[0], codes[1], codes[2]);
+  for (uint16_t code : codes)
+    append(code);
+  // This stores the filler of the last chunk.
+  nonZero.flush();
 }
 
 void Compressor::writeRounds(const SliceHeader &slice, const Mapping &mapping) {

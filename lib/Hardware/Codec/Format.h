@@ -113,8 +113,16 @@ struct BitReader {
 /// The inverse. It stores eight bytes at a time, so it needs that much slack.
 struct BitWriter {
   void write(uint64_t value, unsigned width) {
+    append(value, width);
+    flush();
+  }
+  /// At most 56 bits may be appended between flushes.
+  void append(uint64_t value, unsigned width) {
     pending |= value << numPending;
     numPending += width;
+  }
+  /// Stores the pending bits, and zeros after them.
+  void flush() {
     llvm::support::endian::write64le(next, pending);
     next += numPending / 8;
     pending >>= numPending & ~7u;

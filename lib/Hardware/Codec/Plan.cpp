@@ -73,18 +73,8 @@ public:
   }
 
   void add(const Coder &coder, Codes codes) {
-    for (; !codes.empty();
-         codes = codes.drop_front(std::min(codes.size(), maxPieceSize))) {
-      std::array<uint16_t, numLanes> sum = {};
-      for (uint16_t code : codes.take_front(maxPieceSize)) {
-        unsigned index = coder.indexOf[code];
-        for (unsigned lane = 0; lane < numLanes; ++lane)
-          sum[lane] += indexBits[index][lane];
-        largest = std::max<int32_t>(largest, index % Coder::inRun);
-      }
-      for (unsigned lane = 0; lane < numLanes; ++lane)
-        bits[lane] += sum[lane];
-    }
+    for (size_t begin = 0; begin < codes.size(); begin += maxPieceSize)
+      addPiece(coder, codes.drop_front(begin).take_front(maxPieceSize));
   }
 
   unsigned getNumIndices() const { return bits[uncompressedMode]; }
@@ -100,6 +90,21 @@ public:
   }
 
 private:
+  void addPiece(const Coder &coder, Codes piece) {
+    using Lanes [[gnu::vector_size(2 * numLanes)]] = uint16_t;
+    Lanes sum = {}, row;
+    unsigned most = largest;
+    for (uint16_t code : piece) {
+      unsigned index = coder.indexOf[code];
+      std::memcpy(&row, &indexBits[index], sizeof(row));
+      sum += row;
+      most = std::max(most, index % Coder::inRun);
+    }
+    largest = most;
+    for (unsigned lane = 0; lane < numLanes; ++lane)
+      bits[lane] += sum[lane];
+  }
+
   ModeBits bits = {};
   int32_t largest = 0;
 };

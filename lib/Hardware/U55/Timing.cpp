@@ -109,7 +109,7 @@ Cost U55Target::estimateFetch(int64_t bytes, const System &system) const {
   Port port(system, system.mode.constantPort);
   Cost cost;
   PortLoad &load = cost.ports[system.mode.constantPort];
-  load = port.getLoad(port.getTraffic(bytes), {});
+  load = port.getLoad(port.getTraffic(bytes, 0, 1), {});
   cost.cycles = load.cycles;
   return cost;
 }
@@ -179,6 +179,8 @@ public:
   /// What the MAC array needs with the best of blocks.
   double getLeastCycles() const;
 
+  const Traversal traversal;
+
 private:
   Traffic getTraffic(const FeatureMap &map, const Accesses &accesses) const;
   double getMacCycles(const Cut &y, const Cut &x, const Cut &z) const;
@@ -218,7 +220,7 @@ static int64_t countTapGroups(const Window &window, int64_t size) {
 OperationModel::OperationModel(const U55Target &target,
                                const KernelOperation &op, Traversal traversal,
                                const System &system)
-    : config(target.config), op(op), system(system),
+    : traversal(traversal), config(target.config), op(op), system(system),
       ports{Port(system, 0), Port(system, 1)}, microBlock(config.microBlock),
       slabDepth(U55Target::getSlabDepth(op.ifm.elementBytes, traversal)),
       outputCycles(getOutputRate(config, op) * op.ofm.shape.getNumElements()) {
@@ -437,45 +439,75 @@ Cost U55Target::estimateCost(const KernelOperation &op,
 // The block search
 //===----------------------------------------------------------------------===//
 
-static void searchBlocks(const U55Target &target, const KernelOperation &op,
-                         const OperationModel &model, Traversal traversal,
-                         BlockChoice &best) {
+namespace {
+class BlockSearch {
+public:
+  BlockSearch(const U55Target &target, const KernelOperation &op)
+      : target(target), op(op) {}
+
+  void tryTraversal(const OperationModel &model);
+  BlockChoice getBest() const { return best; }
+
+private:
+  void consider(const Shape &block, Traversal traversal, const Cost &cost);
+
+  const U55Target &target;
+  const KernelOperation &op;
+  BlockChoice best = {};
+  int64_t bestScore = INT64_MAX;
+};
+} // namespace
+
+void BlockSearch::consider(const Shape &block, Traversal traversal,
+                           const Cost &cost) {
+  // Among blocks that are nearly as quick, prefer those that stay so when a
+  // copy shares the ports: few jobs, which hide more latency, and less traffic.
+  int64_t score = cost.cycles + stepCycles * cost.numJobs +
+                  (cost.ports[0].cycles + cost.ports[1].cycles) / 32;
+  if (score >= bestScore)
+    return;
+  bestScore = score;
+  best = {block, traversal, cost.cycles};
+}
+
+void BlockSearch::tryTraversal(const OperationModel &model) {
+  if (model.getLeastCycles() >= bestScore)
+    return;
   unsigned top = target.getTopBank(op);
   Accumulator accumulator = U55Target::getSafeAccumulator(op);
+  auto fits = [&](const Shape &block) {
+    return target.getNeededBanks(op, block, model.traversal, accumulator) <=
+           top;
+  };
   auto heights = model.getEvenCuts(0), widths = model.getEvenCuts(1);
   for (const Cut &z : model.getEvenCuts(2)) {
     // A taller block can be no wider, so one walk finds all that fit.
     ArrayRef<Cut> fitting = widths;
     for (const Cut &y : heights) {
       while (!fitting.empty() &&
-             target.getNeededBanks(op, {y.block, fitting.back().block, z.block},
-                                   traversal, accumulator) > top)
+             !fits({y.block, fitting.back().block, z.block}))
         fitting = fitting.drop_back();
       for (const Cut &x : fitting)
-        if (int64_t cycles = model.getCost(y, x, z).cycles;
-            cycles <= best.cycles)
-          best = {{y.block, x.block, z.block}, traversal, cycles};
+        consider({y.block, x.block, z.block}, model.traversal,
+                 model.getCost(y, x, z));
     }
   }
 }
 
 BlockChoice U55Target::chooseBlock(const KernelOperation &op,
                                    const System &system) const {
-  BlockChoice best{{}, Traversal::DepthFirst, INT64_MAX};
+  BlockSearch search(*this, op);
   OperationModel depthFirst(*this, op, Traversal::DepthFirst, system);
   if (op.kind != Kind::Conv) {
-    searchBlocks(*this, op, depthFirst, Traversal::DepthFirst, best);
-    return best;
+    search.tryTraversal(depthFirst);
+    return search.getBest();
   }
 
   // The traversal that pads less goes first, and mostly rules the other out.
   OperationModel partKernel(*this, op, Traversal::PartKernelFirst, system);
-  std::pair first(&depthFirst, Traversal::DepthFirst),
-      second(&partKernel, Traversal::PartKernelFirst);
-  if (partKernel.getLeastCycles() < depthFirst.getLeastCycles())
-    std::swap(first, second);
-  for (auto [model, traversal] : {first, second})
-    if (model->getLeastCycles() < best.cycles)
-      searchBlocks(*this, op, *model, traversal, best);
-  return best;
+  bool isDepthFirst =
+      depthFirst.getLeastCycles() <= partKernel.getLeastCycles();
+  search.tryTraversal(isDepthFirst ? depthFirst : partKernel);
+  search.tryTraversal(isDepthFirst ? partKernel : depthFirst);
+  return search.getBest();
 }
