@@ -4,3 +4,4 @@ ethosu_add_unittest(TFLiteTests MLIR
   TFLiteTest.cpp
   LINK EthosUTFLite MLIRParser)
 add_subdirectory(Simulator)
+add_subdirectory(Hardware)

@@ -197,8 +197,7 @@ static int32_t makeCoder(ArrayRef<Frequency> histogram,
 /// Appends the best coder without a palette, then any with one that is better.
 static void addCoders(ArrayRef<Frequency> histogram, bool hasRuns,
                       SmallVectorImpl<Coder> &coders) {
-  // A slice needs an index, so if there are only zeros one of them is coded.
-  if (hasRuns && histogram.size() > 1 && histogram[0].code == minusZero)
+  if (hasRuns && histogram[0].code == minusZero)
     histogram = histogram.drop_front();
   Coder coder;
   coder.hasRuns = hasRuns;
@@ -365,7 +364,8 @@ static void emitSection(const Coder &coder, Codes codes, ArrayRef<size_t> cuts,
     firstIndex = moveCutToIndex(codes, 0);
   if (firstIndex == codes.size()) {
     // Only zeros: the last one serves as the index that a slice must have.
-    return emit(coder, {maxRunShift, uncompressed, 1, false, true}, codes);
+    const Coder zeros = {.hasRuns = true, .indexOf = {}};
+    return emit(zeros, {maxRunShift, uncompressed, 1, false, true}, codes);
   }
 
   size_t begin = 0;

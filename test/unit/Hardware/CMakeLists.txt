@@ -1,0 +1,5 @@
+ethosu_add_unittest(HardwareTests
+  CommandsTest.cpp
+  TimingTest.cpp
+  WeightsTest.cpp
+  LINK EthosUHardware EthosUProfile)
