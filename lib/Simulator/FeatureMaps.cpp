@@ -17,11 +17,11 @@ namespace endian = llvm::support::endian;
 /// Calls `visit` with a zero of the element type of `map`.
 static void visitElementType(const hw::FeatureMap &map, auto visit) {
   if (map.elementBytes == 1)
-    map.isSigned ? visit(int8_t()) : visit(uint8_t());
+    map.isSigned ? visit(int8_t(0)) : visit(uint8_t(0));
   else if (map.elementBytes == 2)
-    map.isSigned ? visit(int16_t()) : visit(uint16_t());
+    map.isSigned ? visit(int16_t(0)) : visit(uint16_t(0));
   else
-    visit(int32_t());
+    visit(int32_t(0));
 }
 
 /// Calls `visit(address, index, count)` for runs of channels that cover row

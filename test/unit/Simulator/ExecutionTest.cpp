@@ -199,7 +199,7 @@ TEST_P(Execution, CorruptWeightsAreRefused) {
 }
 
 TEST_P(Execution, PaddedPoolsSeeOnlyRealElements) {
-  for (auto [kind, expected] :
+  for (const auto &[kind, expected] :
        {std::pair(Kind::MaxPool, Values{-3, -3, -3}),
         std::pair(Kind::AveragePool, Values{-6, -5, -4})}) {
     hw::KernelOperation op =

@@ -335,7 +335,7 @@ TEST(ByteSet, AgreesWithABitMask) {
         ranges.push_back({bit, bit + 1});
     return ByteSet(ranges);
   };
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1); // NOLINT(bugprone-random-generator-seed)
   auto draw = [&] { return random() << random() % 64 >> random() % 64; };
   for (int trial = 0; trial < 2000; ++trial) {
     uint64_t lhs = draw(), rhs = draw();
