@@ -73,7 +73,7 @@ public:
                      getWait(writes, memory.writeLatency) * perWrite});
   }
   PortLoad getLoad(const Traffic &reads, const Traffic &writes) const {
-    return {int64_t(reads.beats + 0.5), int64_t(writes.beats + 0.5),
+    return {int64_t(reads.beats), int64_t(writes.beats),
             int64_t(getCycles(reads, writes))};
   }
 

@@ -66,7 +66,8 @@ static Weights getMixture(std::mt19937 &random, size_t size) {
     int centre = random() % 3 ? 0 : int(random() % 511) - 255;
     unsigned zeros = std::array{0, 0, 30, 70, 99, 100}[random() % 6];
     for (size_t count = 1 + random() % (2 << random() % 16); count--;) {
-      int noise = int(random() % spread) - int(random() % spread);
+      int noise = random() % spread;
+      noise -= int(random() % spread);
       weights.push_back(random() % 100 < zeros
                             ? 0
                             : std::clamp(centre + step * noise, -255, 255));
