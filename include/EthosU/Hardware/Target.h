@@ -35,6 +35,11 @@ struct Limits {
   int64_t weightSum;
   /// The size of a region, and of a command stream, in bytes.
   int64_t regionBytes, streamBytes;
+  /// The results that are computed at once, the input channels that a
+  /// convolution reads at once, and the channels of an NHCWB16 brick. Any size
+  /// is legal, but it costs as much as the next multiple.
+  Shape microBlock;
+  int64_t inputLanes, brickDepth;
 };
 
 /// How much may be under way at once.

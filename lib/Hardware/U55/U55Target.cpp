@@ -36,7 +36,11 @@ U55Target::U55Target(const U55Configuration &config)
              .paddingAfter = 128,
              .weightSum = 127 * 65536,
              .regionBytes = int64_t(1) << (config.isU65 ? 40 : 32),
-             .streamBytes = 16 << 20} {}
+             .streamBytes = 16 << 20,
+             .microBlock = {config.microBlock.height, config.microBlock.width,
+                            config.microBlock.depth * config.cores},
+             .inputLanes = ifmMicroBlockDepth,
+             .brickDepth = brickDepth} {}
 
 uint32_t U55Target::getConfigWord() const {
   int64_t macs =
