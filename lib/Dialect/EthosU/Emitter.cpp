@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Dialect/EthosU/Emitter.h"
+#include "EthosU/Dialect/EthosU/CompositeOps.h"
 #include "EthosU/Dialect/EthosU/ComputeOps.h"
 #include "EthosU/Dialect/EthosU/Constants.h"
 #include "EthosU/Dialect/EthosU/MovementOps.h"
@@ -239,6 +240,28 @@ Value Emitter::unary(UnaryKind kind, Operand input, const Output &output,
 Value Emitter::identity(Operand input, const Output &output, hw::Scale scale) {
   auto op =
       createComputeOp<IdentityOp>(*this, getShape(input.value), input, output);
+  op.setScale(scale);
+  return op;
+}
+
+//===----------------------------------------------------------------------===//
+// Composite ops
+//===----------------------------------------------------------------------===//
+
+Value Emitter::pad(Value source, Ints before, Ints after, int64_t value) {
+  SmallVector<int64_t> shape(getShape(source));
+  for (auto [size, low, high] : llvm::zip_equal(shape, before, after))
+    size += low + high;
+  if (getShape(source) == Ints(shape))
+    return source;
+  return PadOp::create(builder, loc, getTensorType(source).clone(shape), source,
+                       before, value);
+}
+
+Value Emitter::reduce(ReduceKind kind, Operand input, Ints shape,
+                      const Output &output, hw::Scale scale) {
+  auto op = createComputeOp<ReduceOp>(*this, shape, input, output);
+  op.setKind(kind);
   op.setScale(scale);
   return op;
 }

@@ -107,6 +107,11 @@ public:
   Value identity(Operand input, const Output &output, hw::Scale scale = {});
   Value copy(Value source) { return identity(source, {getBits(source)}); }
 
+  Value pad(Value source, Ints before, Ints after, int64_t value);
+  /// Reduces the axes that have size 1 in `shape`.
+  Value reduce(ReduceKind kind, Operand input, Ints shape, const Output &output,
+               hw::Scale scale = {});
+
 private:
   template <typename Op>
   Value convolve(Operand input, Operand weights, WindowOptions options,
