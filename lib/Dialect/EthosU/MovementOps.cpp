@@ -168,6 +168,8 @@ LogicalResult BitcastOp::verify() {
   return success();
 }
 
+void YieldOp::build(OpBuilder &, OperationState &) {}
+
 LogicalResult CascadeOp::verifyRegions() {
   if (getBody()->getTerminator()->getOperandTypes() != getResultTypes())
     return emitOpError("must yield values of its result types");
