@@ -1,4 +1,5 @@
 add_subdirectory(Target/TFLite)
 add_subdirectory(Dialect/EthosU)
 add_subdirectory(Dialect/TFL)
+add_subdirectory(Conversion)
 add_subdirectory(Transforms)

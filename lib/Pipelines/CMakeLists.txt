@@ -1,3 +1,3 @@
 ethosu_add_library(EthosUPipelines MLIR
   Registration.cpp
-  LINK EthosUTFLDialect EthosUTransforms MLIRFuncDialect MLIRQuantDialect)
+  LINK EthosUTFLToEthosU EthosUTransforms MLIRFuncDialect MLIRQuantDialect)

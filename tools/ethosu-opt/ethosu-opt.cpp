@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "EthosU/Conversion/Passes.h"
 #include "EthosU/Pipelines/Registration.h"
 #include "EthosU/Transforms/Passes.h"
 #include "mlir/IR/DialectRegistry.h"
@@ -13,6 +14,7 @@
 int main(int argc, char **argv) {
   mlir::DialectRegistry registry;
   ethosu::registerDialects(registry);
+  ethosu::registerConversionPasses();
   ethosu::registerTransformsPasses();
   mlir::registerCanonicalizerPass();
   mlir::registerCSEPass();

@@ -1,0 +1,32 @@
+//===- Passes.td - Conversions between dialects ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_CONVERSION_PASSES_TD
+#define ETHOSU_CONVERSION_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def TFLToEthosU : Pass<"tfl-to-ethosu", "::mlir::ModuleOp"> {
+  let summary = "Lowers the TFLite operators that the NPU can run exactly";
+  let description = [{
+    Each such operator becomes `ethosu` ops of any size, which give the bytes of
+    TFLite Micro's reference kernel, or of LiteRT's for a type that Micro lacks.
+    Casts to and from signless integers stand only where the two dialects meet,
+    and a result that the host reads keeps its `#tfl.tensor`. Dead ops are gone.
+
+    Every other operator gains an `ethosu.cpu_reason`, which names the
+    constraint that it breaks and what to change in the model.
+  }];
+  let options = [
+    ListOption<"ignoreOps", "ignore-ops", "std::string",
+               "Operators to keep on the CPU, such as SOFTMAX">,
+    Option<"remarks", "remarks", "bool", "false",
+           "Also give each reason as a remark">,
+  ];
+  let dependentDialects = ["EthosUDialect", "::mlir::quant::QuantDialect"];
+}
+
+#endif // ETHOSU_CONVERSION_PASSES_TD

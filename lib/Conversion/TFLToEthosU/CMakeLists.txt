@@ -1,0 +1,16 @@
+ethosu_add_library(EthosUTFLToEthosU MLIR
+  Activations.cpp
+  Binary.cpp
+  Convolutions.cpp
+  FixedPoint.cpp
+  FloatIslands.cpp
+  Lowering.cpp
+  Rearrangements.cpp
+  Reductions.cpp
+  Slices.cpp
+  Tables.cpp
+  TFLToEthosU.cpp
+
+  DEPENDS EthosUConversionIncGen
+  LINK EthosUDialect EthosUTFLDialect MLIRAnalysis MLIRDialect MLIRFuncDialect
+       MLIRPass MLIRQuantDialect)

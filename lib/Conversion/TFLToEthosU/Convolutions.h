@@ -1,0 +1,48 @@
+//===- Convolutions.h - What the operators with weights share -------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_CONVERSION_TFLTOETHOSU_CONVOLUTIONS_H
+#define ETHOSU_LIB_CONVERSION_TFLTOETHOSU_CONVOLUTIONS_H
+
+#include "Lowering.h"
+
+namespace ethosu::tfl {
+
+struct Filter {
+  /// In the source's order, until a pattern views them as OHWI.
+  Operand weights;
+  /// One, or one for each output channel.
+  llvm::SmallVector<float> scales;
+};
+
+/// Reads constant weights whose output channels lie along `axis`.
+Filter getFilter(Lowering &lowering, mlir::Value filter, const Input &input,
+                 unsigned axis);
+
+/// How a kernel sums, and derives its multipliers.
+struct Accumulation {
+  /// It may be absent.
+  mlir::Value bias;
+  /// The operator's `quantized_bias_type`.
+  llvm::StringRef biasType;
+  /// Whether the input's and the filter's scales are multiplied in float32.
+  bool hasFloatProduct;
+};
+
+/// The bias and the scale of each channel of an OHWI filter. Sets the rounding
+/// of `output`, and refuses sums that could overflow.
+std::vector<hw::ChannelScale>
+getChannelScales(Lowering &lowering, const Input &input, const Filter &filter,
+                 const Accumulation &accumulation, float resultScale,
+                 Output &output);
+
+/// Pads an NHWC input for `window`.
+WindowOptions getWindowOptions(Lowering &lowering, mlir::Value input,
+                               hw::Window window, Padding padding);
+
+} // namespace ethosu::tfl
+
+#endif // ETHOSU_LIB_CONVERSION_TFLTOETHOSU_CONVOLUTIONS_H

@@ -1,0 +1,295 @@
+//===- Lowering.cpp - What a pattern works with ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Lowering.h"
+#include "EthosU/Dialect/EthosU/Constants.h"
+#include "EthosU/Dialect/TFL/Tensors.h"
+#include "FixedPoint.h"
+#include "mlir/Dialect/Quant/IR/Quant.h"
+#include "mlir/Dialect/Quant/IR/QuantTypes.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace ethosu;
+using namespace ethosu::tfl;
+
+//===----------------------------------------------------------------------===//
+// Types
+//===----------------------------------------------------------------------===//
+
+/// In the order of the bits of `Types`.
+static constexpr StringLiteral typeNames[] = {
+    "int8", "uint8", "int16", "int32", "int64", "bool", "float32"};
+
+static Type getStorageType(Value tensor) {
+  return tfl::getStorageType(getTensorType(tensor).getElementType());
+}
+
+std::string tfl::describeType(Value tensor) {
+  Type type = ::getStorageType(tensor);
+  if (type.isInteger(1))
+    return "bool";
+  if (type.isInteger())
+    return (type.isUnsignedInteger() ? "uint" : "int") +
+           std::to_string(type.getIntOrFloatBitWidth());
+  return type.isF32() ? "float32" : llvm::formatv("{0}", type).str();
+}
+
+unsigned tfl::getTypes(Value tensor) {
+  const StringLiteral *name = llvm::find(typeNames, describeType(tensor));
+  return name == std::end(typeNames) ? 0 : 1 << (name - typeNames);
+}
+
+std::string tfl::describeTypes(unsigned types) {
+  SmallVector<StringRef> names;
+  for (auto [bit, name] : llvm::enumerate(typeNames))
+    if (types & (1 << bit))
+      names.push_back(name);
+  StringRef last = names.pop_back_val();
+  return names.empty() ? last.str()
+                       : llvm::join(names, ", ") + " or " + last.str();
+}
+
+std::string tfl::describeList(ArrayRef<int64_t> values) {
+  return llvm::formatv("[{0}]", llvm::iterator_range(values));
+}
+
+RankedTensorType tfl::getSignlessType(Value tensor) {
+  unsigned bits = ::getStorageType(tensor).getIntOrFloatBitWidth();
+  return getTensorType(tensor).clone(
+      IntegerType::get(tensor.getContext(), std::max(bits, 8u)));
+}
+
+Value tfl::createCast(OpBuilder &builder, Location loc, Value value,
+                      Type type) {
+  if (value.getType() == type)
+    return value;
+  for (Type side : {value.getType(), type})
+    if (isa<quant::QuantizedType>(cast<ShapedType>(side).getElementType()))
+      return quant::StorageCastOp::create(builder, loc, type, value);
+  return UnrealizedConversionCastOp::create(builder, loc, type, value)
+      .getResult(0);
+}
+
+//===----------------------------------------------------------------------===//
+// Checks
+//===----------------------------------------------------------------------===//
+
+bool Lowering::requireTypes(Value tensor, unsigned types, StringRef role) {
+  if (!(getTypes(tensor) & types))
+    refuse("its {0} is {1}; {2} {3}", role, describeType(tensor),
+           isa<FloatType>(::getStorageType(tensor)) ? "quantise it to"
+                                                    : "make it",
+           describeTypes(types));
+  return !hasRefused();
+}
+
+bool Lowering::requireRank(Value tensor, size_t rank, StringRef role) {
+  return requireValid(getShape(tensor).size() == rank,
+                      "its {0} has rank {1}, not {2}", role,
+                      getShape(tensor).size(), rank);
+}
+
+bool Lowering::requireShape(Value result, Ints shape) {
+  if (getShape(result) != shape)
+    requireValid(false, "its result has the shape {0}, not {1}",
+                 describeList(getShape(result)), describeList(shape));
+  return !hasRefused();
+}
+
+bool Lowering::requireCount(Value result, int64_t numElements) {
+  return requireValid(getNumElements(result) == numElements,
+                      "its result has {0} elements, not {1}",
+                      getNumElements(result), numElements);
+}
+
+bool Lowering::requirePlain(Value tensor, StringRef role) {
+  TensorInfoAttr info = getTensorInfo(tensor);
+  require(getNumElements(tensor) != 0,
+          "its {0} has no elements; remove the operator", role);
+  require(!info.isSparse(), "its {0} is sparse; export it as a dense tensor",
+          role);
+  return require(!info.getIsVariable(),
+                 "its {0} is a variable tensor; keep the state in a resource "
+                 "variable",
+                 role);
+}
+
+bool Lowering::isIgnored(Operation *other) const {
+  return llvm::is_contained(state.ignoredOperators, getOperatorName(other));
+}
+
+//===----------------------------------------------------------------------===//
+// Operands
+//===----------------------------------------------------------------------===//
+
+static Value createConstant(Emitter &emit, ConstOp op) {
+  RankedTensorType type = getSignlessType(op);
+  // Booleans and packed integers must be spread out to whole bytes.
+  if (::getStorageType(op).getIntOrFloatBitWidth() < 8)
+    return emit.constant(type.getShape(), 8, *getConstantIntegers(op));
+  if (auto resource = dyn_cast<DenseResourceElementsAttr>(op.getValue()))
+    return emit.constant(
+        DenseResourceElementsAttr::get(type, resource.getRawHandle()));
+  return emit.constant(
+      cast<DenseElementsAttr>(op.getValue()).bitcast(type.getElementType()));
+}
+
+Value Lowering::getStorage(Value tensor, StringRef role) {
+  auto source = tensor.getDefiningOp<ConstOp>();
+  if (!source || !::getStorageType(tensor).isInteger(4))
+    requireTypes(tensor, Integers, role);
+  if (requirePlain(tensor, role) && source)
+    requireValid(getConstantBytes(tensor).has_value(), "its {0} has no data",
+                 role);
+  if (hasRefused()) {
+    auto atLeastOne = [](int64_t size) { return std::max<int64_t>(size, 1); };
+    return constant(llvm::map_to_vector(getShape(tensor), atLeastOne), 8, 0);
+  }
+
+  Value &twin = state.twins[tensor];
+  if (!twin) {
+    OpBuilder builder(tensor.getContext());
+    builder.setInsertionPointAfterValue(tensor);
+    Emitter emit(builder, tensor.getLoc());
+    twin = source ? createConstant(emit, source)
+                  : createCast(builder, tensor.getLoc(), tensor,
+                               getSignlessType(tensor));
+  }
+  return twin;
+}
+
+SmallVector<int64_t> Lowering::getIntegers(Value tensor, StringRef role) {
+  if (std::optional<SmallVector<int64_t>> values = getConstantIntegers(tensor))
+    return std::move(*values);
+  // It may be a constant that other operators have only rearranged.
+  if (Value twin = state.twins.lookup(tensor))
+    if (std::optional<ConstantView> view = ConstantView::get(twin))
+      return llvm::to_vector(view->read<int64_t>(
+          InputAttr::get(twin.getContext(), 0, getTypes(tensor) == UInt8)));
+  return refuse("its {0} is not an integer constant; make it one", role);
+}
+
+SmallVector<int64_t> Lowering::getList(Value tensor, size_t count,
+                                       StringRef role) {
+  SmallVector<int64_t> values = getIntegers(tensor, role);
+  requireValid(values.size() == count, "its {0} has {1} entries, not {2}", role,
+               values.size(), count);
+  values.resize(count);
+  // No axis is longer, and products of two such numbers cannot overflow.
+  for (int64_t &value : values)
+    value = std::clamp<int64_t>(value, INT32_MIN, INT32_MAX);
+  return values;
+}
+
+unsigned Lowering::getAxis(int64_t axis, size_t rank) {
+  int64_t count = rank;
+  if (!requireValid(-count <= axis && axis < count,
+                    "it names axis {0} of a tensor of rank {1}", axis, rank))
+    return 0;
+  return axis < 0 ? axis + count : axis;
+}
+
+unsigned Lowering::getAxis(Value constant, size_t rank) {
+  return getAxis(getList(constant, 1, "axis").front(), rank);
+}
+
+Operand Lowering::getRaw(Value tensor, StringRef role) {
+  requireTypes(tensor, getTypes(data), role);
+  return {getStorage(tensor, role), 0, getTypes(tensor) == UInt8};
+}
+
+//===----------------------------------------------------------------------===//
+// Quantisation
+//===----------------------------------------------------------------------===//
+
+Quantization Lowering::getQuantization(Value tensor, StringRef role) {
+  if (!requireTypes(tensor, Narrow | Int32, role))
+    return {};
+  Type element = getTensorType(tensor).getElementType();
+  if (isa<quant::UniformQuantizedPerAxisType>(element))
+    return refuse("its {0} has a scale for each channel; give it one scale",
+                  role);
+  auto type = dyn_cast<quant::UniformQuantizedType>(element);
+  if (!type || !std::isfinite(float(type.getScale())) ||
+      float(type.getScale()) == 0)
+    return refuse("its {0} has no positive, finite scale; quantise it", role);
+  Quantization result{float(type.getScale()), int32_t(type.getZeroPoint()),
+                      type.getStorageTypeIntegralWidth(), !type.isSigned()};
+  IntRange range = result.bits == 32 ? IntRange{0, 0} : result.getRange();
+  if (!range.contains(type.getZeroPoint()))
+    return refuse("its {0} has the zero point {1}; bring it within {2}..{3}",
+                  role, type.getZeroPoint(), range.min, range.max);
+  return result;
+}
+
+Quantization Lowering::getDataQuantization(Value tensor, StringRef role) {
+  requireTypes(tensor, getTypes(data), role);
+  Quantization result = getQuantization(tensor, role);
+  // Some of the int16 kernels refuse a zero point, and others ignore it.
+  require(result.bits == 8 || result.zeroPoint == 0,
+          "its int16 {0} has the zero point {1}; quantise it symmetrically",
+          role, result.zeroPoint);
+  return result;
+}
+
+Input Lowering::getInput(Value tensor, StringRef role) {
+  return {getDataQuantization(tensor, role), getStorage(tensor, role)};
+}
+
+Quantization Lowering::getResult(Value result) {
+  return getDataQuantization(result, "result");
+}
+
+std::optional<std::pair<float, float>> tfl::getLimits(Activation activation) {
+  switch (activation) {
+  case Activation::None:
+    return {{-INFINITY, INFINITY}};
+  case Activation::Relu:
+    return {{0, INFINITY}};
+  case Activation::ReluN1To1:
+    return {{-1, 1}};
+  case Activation::Relu6:
+    return {{0, 6}};
+  default:
+    return std::nullopt;
+  }
+}
+
+Output Quantization::getOutput(float low, float high) const {
+  auto quantize = [&](float real) {
+    return zeroPoint + double(std::round(real / scale));
+  };
+  Output output{bits, {zeroPoint, isUnsigned}};
+  if (quantize(low) > getRange().min)
+    output.stage.min = quantize(low);
+  if (quantize(high) < getRange().max)
+    output.stage.max = quantize(high);
+  return output;
+}
+
+Output Lowering::getOutput(Value result, Activation activation) {
+  Quantization quantization = getResult(result);
+  if (auto limits = getLimits(activation))
+    return quantization.getOutput(limits->first, limits->second);
+  refuse("its fused activation is {0}, which the reference kernels ignore; "
+         "make it a separate operator",
+         stringifyActivation(activation));
+  return quantization.getOutput();
+}
+
+hw::Scale Lowering::getScale(double real, int64_t magnitude) {
+  // The reference shifts left before it multiplies, and may overflow there.
+  if (real >= 0 && real < 0x1p30) {
+    Multiplier multiplier = Multiplier::get(real);
+    if (std::ldexp(magnitude, std::max(multiplier.exponent, 0)) <= 0x1p31)
+      return multiplier.getScale();
+  }
+  return refuse("it rescales by {0:E2}, which can overflow 32 bits; give its "
+                "result a larger scale",
+                real);
+}

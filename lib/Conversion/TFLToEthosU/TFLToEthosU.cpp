@@ -1,0 +1,207 @@
+//===- TFLToEthosU.cpp - Lowers TFLite operators --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Conversion/TFLToEthosU.h"
+#include "EthosU/Conversion/Passes.h"
+#include "EthosU/Dialect/EthosU/Annotations.h"
+#include "EthosU/Dialect/TFL/Tensors.h"
+#include "Patterns.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Quant/IR/Quant.h"
+#include "mlir/IR/Verifier.h"
+
+namespace ethosu {
+#define GEN_PASS_DEF_TFLTOETHOSU
+#include "EthosU/Conversion/Passes.h.inc"
+} // namespace ethosu
+
+using namespace mlir;
+using namespace ethosu;
+using namespace ethosu::tfl;
+
+static const Patterns &getPatterns() {
+  static const Patterns patterns = [] {
+    Patterns all;
+    populateActivationPatterns(all);
+    populateBinaryPatterns(all);
+    populateConvolutionPatterns(all);
+    populateFloatIslandPatterns(all);
+    populateRearrangementPatterns(all);
+    populateReductionPatterns(all);
+    populateSlicePatterns(all);
+    populateTablePatterns(all);
+    return all;
+  }();
+  return patterns;
+}
+
+std::vector<SupportedOperator> tfl::getSupportedOperators() {
+  std::vector<SupportedOperator> operators;
+  for (const OperatorPattern &pattern : getPatterns())
+    operators.push_back({pattern.operatorName.str(),
+                         describeTypes(pattern.types),
+                         pattern.constraints.str()});
+  llvm::sort(operators);
+  return operators;
+}
+
+static StringRef explainMissingPattern(Operation *op) {
+  if (isa<DequantizeOp>(op))
+    return "its result is float32; quantise what follows, or take the model's "
+           "output as integers with --io-type";
+  if (isa<BuiltinOp>(op) && !isPure(op))
+    return "it manages state or control flow, which is the interpreter's job; "
+           "to avoid it, pass state through the model's inputs and outputs";
+  return "no exact lowering of it is known; express it with supported "
+         "operators, or move it to an end of the model";
+}
+
+/// Checks what a pattern has emitted between `first` and `op`.
+static void checkLowering(Lowering &lowering, Block::iterator first,
+                          Operation *op, ArrayRef<Value> twins) {
+  for (auto [result, twin] : llvm::zip_equal(op->getResults(), twins))
+    if (lowering.requireTypes(result, Integers, "result") &&
+        lowering.requireShape(result, getShape(twin)))
+      lowering.requireValid(twin.getType() == getSignlessType(result),
+                            "its result is {0}, but it computes {1} bits",
+                            describeType(result), getBits(twin));
+  // The verifiers know limits that no model from a converter comes near.
+  ScopedDiagnosticHandler handler(op->getContext(), [&](Diagnostic &error) {
+    lowering.refuse("it is beyond the NPU's arithmetic ({0}); change its "
+                    "quantisation",
+                    error.str());
+  });
+  for (Operation &emitted : llvm::make_range(first, op->getIterator()))
+    if (lowering.hasRefused() || failed(verify(&emitted)))
+      return;
+}
+
+namespace {
+
+class FunctionConverter {
+public:
+  explicit FunctionConverter(ArrayRef<std::string> ignoredOperators) {
+    state.ignoredOperators = ignoredOperators;
+  }
+
+  void convert(Block &body);
+
+private:
+  /// These return the reason for a refusal, or nothing.
+  std::string lower(Operation *op);
+  std::string apply(const OperatorPattern &pattern, Operation *op);
+  void handToHost(OpResult result);
+
+  ConversionState state;
+  /// The twins that already stand for a tensor of the host.
+  DenseSet<Value> named;
+};
+
+struct TFLToEthosUPass : ethosu::impl::TFLToEthosUBase<TFLToEthosUPass> {
+  using TFLToEthosUBase::TFLToEthosUBase;
+
+  void runOnOperation() override {
+    for (auto function : getOperation().getOps<func::FuncOp>())
+      for (Block &body : function)
+        FunctionConverter(ignoreOps).convert(body);
+    if (remarks)
+      getOperation().walk([](Operation *op) {
+        if (auto reason = op->getAttrOfType<StringAttr>(cpuReasonAttrName))
+          emitRemark(op->getLoc())
+              << getOperatorName(op)
+              << " stays on the CPU: " << reason.getValue();
+      });
+  }
+};
+
+} // namespace
+
+std::string FunctionConverter::apply(const OperatorPattern &pattern,
+                                     Operation *op) {
+  OpBuilder builder(op);
+  Lowering lowering(builder, op->getLoc(), op->getOperand(pattern.dataOperand),
+                    state);
+  for (Value result : op->getResults())
+    if (!lowering.requirePlain(result, "result"))
+      return lowering.getReason();
+
+  Operation *previous = op->getPrevNode();
+  SmallVector<Value> twins = pattern.lower(op, lowering);
+  if (!lowering.hasRefused())
+    checkLowering(lowering,
+                  previous ? std::next(previous->getIterator())
+                           : op->getBlock()->begin(),
+                  op, twins);
+  if (!lowering.hasRefused())
+    for (auto [result, twin] : llvm::zip_equal(op->getResults(), twins))
+      state.twins[result] = twin;
+  return lowering.getReason();
+}
+
+std::string FunctionConverter::lower(Operation *op) {
+  StringRef name = getOperatorName(op);
+  if (llvm::is_contained(state.ignoredOperators, name))
+    return "it is named in --ignore-ops; remove it from that list";
+
+  std::string reason;
+  Value data;
+  unsigned types = 0;
+  for (const OperatorPattern &pattern : getPatterns()) {
+    if (pattern.operatorName != name || !isa<BuiltinOp>(op))
+      continue;
+    data = op->getOperand(pattern.dataOperand);
+    types |= pattern.types;
+    if (!(getTypes(data) & pattern.types))
+      continue;
+    reason = apply(pattern, op);
+    if (reason.empty())
+      return reason;
+  }
+  if (!data)
+    return explainMissingPattern(op).str();
+  OpBuilder builder(op);
+  Lowering lowering(builder, op->getLoc(), data, state);
+  return lowering.requireTypes(data, types, "input") ? reason
+                                                     : lowering.getReason();
+}
+
+void FunctionConverter::handToHost(OpResult result) {
+  OpBuilder builder(result.getOwner());
+  Location loc = result.getLoc();
+  Value twin = state.twins.lookup(result);
+  // An operator that changes nothing still gives the host a tensor of its own.
+  Operation *producer = twin.getDefiningOp();
+  if (!producer || !isa<EthosUDialect>(producer->getDialect()) ||
+      !named.insert(twin).second)
+    twin = Emitter(builder, loc).copy(twin);
+  Value replacement = createCast(builder, loc, twin, result.getType());
+  setTensorInfo(replacement, getTensorInfo(result));
+  result.replaceAllUsesWith(replacement);
+}
+
+void FunctionConverter::convert(Block &body) {
+  for (Operation &op : body) {
+    if (!isa<BuiltinOp, OpaqueOp>(op))
+      continue;
+    std::string reason = lower(&op);
+    if (reason.empty())
+      state.lowered.insert(&op);
+    else
+      op.setDiscardableAttr(cpuReasonAttrName,
+                            StringAttr::get(op.getContext(), reason));
+  }
+
+  // Going backwards, the uses that a result still has are the host's.
+  for (Operation *op = &body.back(); op;) {
+    bool isLowered = state.lowered.erase(op);
+    for (OpResult result : op->getResults())
+      if (isLowered && !result.use_empty())
+        handToHost(result);
+    Operation *current = std::exchange(op, op->getPrevNode());
+    if (isLowered || isOpTriviallyDead(current))
+      current->erase();
+  }
+}

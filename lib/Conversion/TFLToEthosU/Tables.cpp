@@ -1,0 +1,187 @@
+//===- Tables.cpp - Operators that become tables --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Each table is filled with the arithmetic of the reference kernel, errors
+// included, and not with the real function.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Tables.h"
+#include "FixedPoint.h"
+#include "Patterns.h"
+
+using namespace mlir;
+using namespace ethosu;
+using namespace ethosu::tfl;
+
+Value tfl::lookUp(Emitter &emit, const Input &input, Quantization result,
+                  function_ref<int64_t(int64_t)> function) {
+  SmallVector<int64_t> entries;
+  for (int64_t index = 0; index < 256; ++index)
+    entries.push_back(result.saturate(
+        function(input.getRange().min + index - input.zeroPoint)));
+  Output output{8, {.isUnsigned = input.isUnsigned}};
+  output.stage.setTable(emit.table(8, entries));
+  return emit.identity({input.value, 0, input.isUnsigned}, output);
+}
+
+int64_t tfl::roundToInteger(float value) {
+  return std::fmin(std::fmax(std::round(value), INT32_MIN), INT32_MAX);
+}
+
+SmallVector<int64_t> tfl::tabulateInt16(Quantization input, Quantization result,
+                                        function_ref<float(float)> function) {
+  auto getEnds = [](Quantization q) {
+    return std::pair(q.scale * float(INT16_MIN - q.zeroPoint),
+                     q.scale * float(INT16_MAX - q.zeroPoint));
+  };
+  auto [first, last] = getEnds(input);
+  auto [lowest, highest] = getEnds(result);
+  float step = (last - first) / 512, gain = 65536 / (highest - lowest);
+  auto sample = [&](float x) { return function(x) * gain; };
+
+  SmallVector<int64_t> points;
+  for (int i = 0; i < 512; ++i) {
+    // Each point gives up half of the error at the middle of its segment.
+    float x = first + i * step;
+    float value = std::round(sample(x));
+    float error = std::round((sample(first + (i + 1) * step) + value) / 2) -
+                  std::round(sample(x + step / 2));
+    // The error between two infinite values is not a number.
+    float bias = std::isnan(error) ? 0 : std::round(error / 2);
+    points.push_back(result.saturate(roundToInteger(value - bias)));
+  }
+  points.push_back(result.saturate(roundToInteger(sample(last))));
+  return points;
+}
+
+static Value interpolate(Lowering &lowering, const Input &input,
+                         Quantization result,
+                         function_ref<float(float)> function) {
+  SmallVector<int64_t> points = tabulateInt16(input, result, function);
+  for (auto [point, next] : llvm::zip(points, llvm::drop_begin(points)))
+    lowering.require(llvm::isInt<16>(next - point),
+                     "its table steps by {0}, beyond 16 bits; give its result "
+                     "a larger scale",
+                     next - point);
+  Output output{16};
+  output.stage.setTable(lowering.table(16, points));
+  return lowering.identity(input, output);
+}
+
+/// The kernel fills a table from the float32 function.
+static Value lowerRealFunction(Operation *op, Lowering &lowering) {
+  Input input = lowering.getInput(op->getOperand(0));
+  Quantization result = lowering.getResult(op->getResult(0));
+  auto function = [&, real = getRealFunction(op)](float x) {
+    if (isa<LogOp>(op) && x <= 0)
+      return float(result.getRange().min - result.zeroPoint) * result.scale;
+    return real(x, 0);
+  };
+  if (input.bits == 16)
+    return interpolate(lowering, input, result, function);
+  return lookUp(lowering, input, result, [&](int64_t x) {
+    return roundToInteger(function(input.scale * x) * (1 / result.scale)) +
+           result.zeroPoint;
+  });
+}
+
+/// The int8 kernels of LOGISTIC and TANH ignore the result's quantisation.
+template <int64_t (*Function)(int64_t, int), int FractionBits, int ZeroPoint>
+static Value lowerSigmoidal(Operation *op, Lowering &lowering) {
+  constexpr int integerBits = 4;
+  Input input = lowering.getInput(op->getOperand(0));
+  Multiplier multiplier =
+      Multiplier::get(std::ldexp(double(input.scale), 31 - integerBits));
+  double radius =
+      std::floor(std::ldexp(15.0, 31 - integerBits - multiplier.exponent));
+  return lookUp(lowering, input, lowering.getResult(op->getResult(0)),
+                [&](int64_t x) -> int64_t {
+                  if (std::abs(x) >= radius)
+                    return x <= 0 ? INT8_MIN : INT8_MAX;
+                  return shiftRight(Function(multiplier.apply(x), integerBits),
+                                    31 - FractionBits) +
+                         ZeroPoint;
+                });
+}
+
+/// The kernel works in 16-bit fixed point, on the input times 128.
+static Value lowerHardSwish(HardSwishOp op, Lowering &lowering) {
+  Input input = lowering.getInput(op.getInput());
+  Quantization result = lowering.getResult(op);
+  float fine = input.scale / 128;
+  float toGate = fine / (3.0f / 32768), toResult = fine / result.scale;
+  if (!lowering.require(toResult < 1 && std::isfinite(toGate),
+                        "its input's scale is {0:E2} times its result's; keep "
+                        "that below 128",
+                        input.scale / result.scale))
+    return {};
+  Multiplier gating = Multiplier::get(toGate),
+             scaling = Multiplier::get(toResult);
+  auto multiply = [](int64_t value, Multiplier multiplier) {
+    hw::Scale reduced = reduceTo15Bits({uint32_t(multiplier.fraction), 31});
+    return multiplyHigh(value, reduced.multiplier, 16);
+  };
+  return lookUp(lowering, input, result, [&](int64_t x) {
+    x *= 128;
+    // The gate runs from -1 to 1 as the input runs from -3 to 3.
+    int shift = gating.exponent;
+    int64_t gate =
+        shift > 0
+            ? shiftLeft(multiply(shiftLeft(x, shift - 1, 16), gating), 1, 16)
+            : shiftRight(multiply(x, gating), -shift);
+    int64_t product = ((gate + 32768) >> 1) * multiply(x, scaling) / 32768;
+    return shiftRight(product, -scaling.exponent) + result.zeroPoint;
+  });
+}
+
+/// The kernel stops at a negative input, where the table gives the maximum.
+static Value lowerRsqrt(RsqrtOp op, Lowering &lowering) {
+  constexpr int precision = 20;
+  Input input = lowering.getInput(op.getInput());
+  Quantization result = lowering.getResult(op);
+  double real = 1.0 / (std::sqrt(input.scale) * result.scale);
+  lowering.getScale(std::ldexp(real, -precision), 1 << precision);
+  if (lowering.hasRefused())
+    return {};
+  Multiplier multiplier = Multiplier::get(real);
+  multiplier.exponent -= precision;
+  return lookUp(lowering, input, result, [&](int64_t x) -> int64_t {
+    if (x <= 0)
+      return INT8_MAX;
+    Multiplier root = getInverseSquareRoot(x);
+    root.exponent += precision;
+    return multiplier.apply(root.apply(1)) + result.zeroPoint;
+  });
+}
+
+/// The kernel truncates. It stops at a negative input, where the table gives 0.
+static Value lowerSqrt(SqrtOp op, Lowering &lowering) {
+  Input input = lowering.getInput(op.getInput());
+  Quantization result = lowering.getResult(op);
+  return lookUp(lowering, input, result, [&](int64_t x) {
+    float root = std::sqrt(input.scale * std::max<int64_t>(x, 0));
+    return roundToInteger(std::trunc(root / result.scale)) + result.zeroPoint;
+  });
+}
+
+void tfl::populateTablePatterns(Patterns &patterns) {
+  constexpr StringLiteral gentle =
+      "In int16, the result moves by less than 32768 steps in 128 of the input";
+  patterns.add<EluOp>(Int8, "", lowerRealFunction);
+  patterns.add<ExpOp>(Signed, gentle, lowerRealFunction);
+  patterns.add<GeluOp>(Narrow, gentle, lowerRealFunction);
+  patterns.add<LogOp>(Signed, gentle, lowerRealFunction);
+  patterns.add<LogisticOp>(Int8, "", lowerSigmoidal<getLogistic, 8, INT8_MIN>);
+  patterns.add<LogisticOp>(UInt8, "", lowerRealFunction);
+  patterns.add<TanhOp>(Int8, "", lowerSigmoidal<getTanh, 7, 0>);
+  patterns.add<TanhOp>(UInt8, "", lowerRealFunction);
+  patterns.add<HardSwishOp>(
+      Int8 | UInt8, "The input's scale is less than 128 times the result's",
+      lowerHardSwish);
+  patterns.add<RsqrtOp>(Int8, "", lowerRsqrt);
+  patterns.add<SqrtOp>(Int8, "", lowerSqrt);
+}

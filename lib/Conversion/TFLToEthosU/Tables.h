@@ -1,0 +1,34 @@
+//===- Tables.h - Functions of one tensor as tables -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_CONVERSION_TFLTOETHOSU_TABLES_H
+#define ETHOSU_LIB_CONVERSION_TFLTOETHOSU_TABLES_H
+
+#include "Lowering.h"
+
+namespace ethosu::tfl {
+
+/// Applies `function` to an 8-bit tensor. It takes an element less its zero
+/// point, and gives the value to store, which is then saturated.
+mlir::Value lookUp(Emitter &emit, const Input &input, Quantization result,
+                   llvm::function_ref<int64_t(int64_t)> function);
+
+/// Rounds a float to the nearest integer, and saturates it to int32. A NaN
+/// gives the minimum.
+int64_t roundToInteger(float value);
+
+/// The 513 points through which the int16 kernels interpolate `function`.
+llvm::SmallVector<int64_t>
+tabulateInt16(Quantization input, Quantization result,
+              llvm::function_ref<float(float)> function);
+
+/// What an elementwise operator does to float32 operands, or null. An operator
+/// with one input ignores the second.
+std::function<float(float, float)> getRealFunction(mlir::Operation *op);
+
+} // namespace ethosu::tfl
+
+#endif // ETHOSU_LIB_CONVERSION_TFLTOETHOSU_TABLES_H
