@@ -44,6 +44,7 @@ LogicalResult ReduceOp::verify() {
       return emitOpError() << "cannot reduce " << size << " to " << reduced;
   if (getKind() != ReduceKind::Sum && getScale() != hw::Scale())
     return emitOpError("takes a scale only for a sum");
-  return success(succeeded(verifyInput(*this, getIfm(), getInput())) &&
+  return success(succeeded(verifyScale(*this, getScale())) &&
+                 succeeded(verifyInput(*this, getIfm(), getInput())) &&
                  succeeded(verifyOutput(*this, getOutput())));
 }

@@ -119,8 +119,14 @@ static void writeChannelScales(Op op, ArrayRef<hw::ChannelScale> channels) {
 
 template <typename Op>
 static LogicalResult verifyConvolution(Op op) {
-  if (!ConstantView::get(op.getWeights()))
+  std::optional<ConstantView> weights = ConstantView::get(op.getWeights());
+  if (!weights)
     return op.emitOpError("needs weights that are a view of a constant");
+  if (getBits(op.getIfm()) == 16 && getBits(op.getWeights()) == 16)
+    for (int64_t weight : weights->read<int64_t>(op.getWeightInputAttr()))
+      if (std::abs(weight) > maxWeight)
+        return op.emitOpError()
+               << "cannot apply the weight " << weight << " to a 16-bit input";
   int64_t depth = getShape(op.getWeights())[0];
   auto verifyArray = [&](StringRef name, ArrayRef<int64_t> values,
                          IntRange range) -> LogicalResult {
@@ -136,8 +142,8 @@ static LogicalResult verifyConvolution(Op op) {
   };
   return success(
       succeeded(verifyArray("bias", op.getBias(), IntRange::get(40, false))) &&
-      succeeded(verifyArray("multiplier", op.getMultiplier(),
-                            IntRange::get(32, true))) &&
+      succeeded(
+          verifyArray("multiplier", op.getMultiplier(), {0, INT32_MAX})) &&
       succeeded(verifyArray("shift", op.getShift(), {0, 63})) &&
       succeeded(verifyInput(op, op.getWeights(), op.getWeightInputAttr())) &&
       succeeded(verifyWindowOp(op, depth)));
@@ -220,7 +226,9 @@ LogicalResult PoolingOp::verify() {
       if (padding >= getKernel()[side % 2])
         return emitOpError("has a window that lies wholly in the padding");
   }
-  return verifyWindowOp(*this, isChannelSum ? 1 : getShape(getIfm())[3]);
+  int64_t depth = isChannelSum ? 1 : getShape(getIfm())[3];
+  return success(succeeded(verifyScale(*this, getScale())) &&
+                 succeeded(verifyWindowOp(*this, depth)));
 }
 
 //===----------------------------------------------------------------------===//
@@ -233,6 +241,15 @@ static hw::Propagator getElementwisePropagator(Value input, Value result) {
     propagator.push_back(size == full ? AxisPropagator::getIdentity(size)
                                       : AxisPropagator::getWhole(size));
   return propagator;
+}
+
+static LogicalResult verifyElementwiseOp(ComputeOpInterface op) {
+  // The difference would have 17 bits, and its products more than 32.
+  for (unsigned i = 0; i < op.getNumInputs(); ++i)
+    if (getBits(op->getOperand(i)) == 16 &&
+        op.getInputFormat(i).getZeroPoint() != 0)
+      return op.emitOpError("takes no zero point for a 16-bit operand");
+  return verifyComputeOp(op);
 }
 
 hw::Propagator BinaryElementwiseOp::getPropagator(unsigned input) {
@@ -256,7 +273,7 @@ static LogicalResult verifyBinaryArithmetic(BinaryElementwiseOp op) {
   }
   if (op.getScale() != hw::Scale())
     return op.emitOpError() << "takes no scale for '" << name << "'";
-  if (isWide != isShift)
+  if (isShift && !isWide)
     return op.emitOpError() << "cannot take " << getBits(op.getLhs())
                             << "-bit operands for '" << name << "'";
   if (kind == BinaryKind::Shl && !hasWideResult)
@@ -273,7 +290,7 @@ LogicalResult BinaryElementwiseOp::verify() {
   if (getInput().getIsUnsigned() != getRhsInput().getIsUnsigned())
     return emitOpError("needs operands of one signedness");
   return success(succeeded(verifyBinaryArithmetic(*this)) &&
-                 succeeded(verifyComputeOp(*this)));
+                 succeeded(verifyElementwiseOp(*this)));
 }
 
 hw::Propagator UnaryElementwiseOp::getPropagator(unsigned) {
@@ -289,7 +306,7 @@ LogicalResult UnaryElementwiseOp::verify() {
                            << stringifyUnaryKind(getKind()) << "'";
   if (isClz && getScale() != hw::Scale())
     return emitOpError("takes no scale for 'clz'");
-  return verifyComputeOp(*this);
+  return verifyElementwiseOp(*this);
 }
 
 hw::Propagator IdentityOp::getPropagator(unsigned) {
@@ -308,5 +325,6 @@ bool IdentityOp::isCopy() {
 LogicalResult IdentityOp::verify() {
   if (std::max(getBits(getIfm()), getBits(getOfm())) == 64 && !isCopy())
     return emitOpError("can only copy 64-bit elements");
-  return verifyComputeOp(*this);
+  return success(succeeded(verifyScale(*this, getScale())) &&
+                 succeeded(verifyComputeOp(*this)));
 }

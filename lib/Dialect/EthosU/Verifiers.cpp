@@ -5,9 +5,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "Verifiers.h"
+#include "llvm/Support/Endian.h"
 
 using namespace mlir;
 using namespace ethosu;
+using llvm::support::endian::read16le;
 
 static LogicalResult verifyEncoding(Operation *op, StringRef role,
                                     unsigned bits, int32_t zeroPoint,
@@ -27,19 +29,42 @@ LogicalResult ethosu::verifyInput(Operation *op, Value value,
                         format.getIsUnsigned());
 }
 
+LogicalResult ethosu::verifyScale(Operation *op, hw::Scale scale) {
+  if (scale.multiplier > INT32_MAX)
+    return op->emitOpError()
+           << "has the multiplier " << scale.multiplier << ", beyond int32";
+  return success();
+}
+
+static LogicalResult verifySlopes(Operation *op, DenseIntElementsAttr table) {
+  ArrayRef<char> bytes = table.getRawData();
+  for (size_t i = 2; i < bytes.size(); i += 2) {
+    auto read = [&](size_t at) { return int16_t(read16le(&bytes[at])); };
+    if (int64_t slope = read(i) - read(i - 2); !llvm::isInt<16>(slope))
+      return op->emitOpError()
+             << "has a step of " << slope << " in its table, beyond int16";
+  }
+  return success();
+}
+
 LogicalResult ethosu::verifyOutput(Operation *op, const OutputStage &stage) {
   unsigned resultBits = getBits(op->getResult(0));
   unsigned bits = stage.getClampedBits(resultBits);
   if (failed(verifyEncoding(op, "result", bits, stage.zeroPoint,
                             stage.isUnsigned)))
     return failure();
+  if (stage.rounding == hw::Rounding::Truncate)
+    return op->emitOpError("cannot truncate, which is unproven on the NPU");
   if (stage.table) {
     if (stage.table.getType().getElementTypeBitWidth() != resultBits)
       return op->emitOpError("has a table of another width than its result");
     if (resultBits != 8 && stage.isUnsigned)
       return op->emitOpError("must index this table with a signed value");
-  } else if (stage.activation != hw::Activation::None && bits != 16) {
-    return op->emitOpError("needs a 16-bit result for tanh or sigmoid");
+    if (resultBits == 16 && failed(verifySlopes(op, stage.table)))
+      return failure();
+  } else if (stage.activation != hw::Activation::None &&
+             (bits != 16 || stage.isUnsigned)) {
+    return op->emitOpError("needs an int16 result for tanh or sigmoid");
   }
   if (bits >= 32 && (stage.min || stage.max))
     return op->emitOpError() << "cannot clamp a " << bits << "-bit result";

@@ -15,6 +15,9 @@ namespace ethosu {
 mlir::LogicalResult verifyInput(mlir::Operation *op, mlir::Value value,
                                 InputAttr format);
 
+/// Checks that fitting can make `scale` a multiplication by an int32 constant.
+mlir::LogicalResult verifyScale(mlir::Operation *op, hw::Scale scale);
+
 /// Checks that `stage` suits the elements of the op's result.
 mlir::LogicalResult verifyOutput(mlir::Operation *op, const OutputStage &stage);
 

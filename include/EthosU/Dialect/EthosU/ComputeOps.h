@@ -9,6 +9,11 @@
 
 #include "EthosU/Dialect/EthosU/EthosUInterfaces.h"
 
+namespace ethosu {
+/// The largest magnitude of a weight, less its zero point, that the NPU takes.
+constexpr int64_t maxWeight = 255;
+} // namespace ethosu
+
 #define GET_OP_CLASSES
 #include "EthosU/Dialect/EthosU/ComputeOps.h.inc"
 

@@ -55,6 +55,10 @@ def EthosU_Conv2DOp : EthosU_ConvolutionOp<"conv2d"> {
     zeros of upscaling add nothing to the sum. If the input is `g` times as deep
     as the weights, the convolution has `g` groups.
 
+    The sum and its bias must fit 32 bits. They may take 40 if the input has 16
+    bits, the result at most 16, the multipliers 15, and the rounding is natural.
+    For a 16-bit input, the weights less their zero point lie within -255..255.
+
     ```mlir
     %y = ethosu.conv2d %x as <zero_point = -128>, %w stride [2, 2]
         pad [0, 0, 1, 1] bias [7, -9] multiplier [1518500250] shift [38]
@@ -113,12 +117,13 @@ def EthosU_BinaryElementwiseOp
     | --- | --- | --- |
     | `add`, `sub` | `scale(a ± b)`, after the operand scaling | any |
     | `mul` | `scale(a * b)` | any |
-    | `min`, `max` | the smaller or the larger | 8 or 16 bits |
+    | `min`, `max` | the smaller or the larger | any |
     | `shr` | `scale(a, <1, b>)` | 32 bits |
     | `shl` | `a << b`, which must not overflow | 32 bits |
 
     The operands have one signedness. With 32-bit operands there is no operand
-    scaling and the multiplier is 1. So is it for a 32-bit result.
+    scaling and the multiplier is 1. So is it for a 32-bit result. 16-bit
+    operands have no zero point.
   }];
   let arguments = (ins
     EthosU_BinaryKindAttr:$kind,
