@@ -1,9 +1,20 @@
 ethosu_add_library(EthosUTransforms MLIR
   AttachSystem.cpp
   Fit/Arithmetic.cpp
+  Fit/Elementwise.cpp
   Fit/Fit.cpp
+  Fit/Kernels.cpp
+  Fit/Legality.cpp
+  Fit/Pad.cpp
+  Fit/Pooling.cpp
+  Fit/Reduce.cpp
+  Fit/Shapes.cpp
+  Fit/Strides.cpp
+  Fit/Windows.cpp
   Rewrite.cpp
   Simplify/Simplify.cpp
+  Tiling.cpp
+  WindowCall.cpp
 
   DEPENDS EthosUTransformsIncGen
   LINK EthosUDialect MLIRFuncDialect MLIRPass MLIRTransformUtils)

@@ -76,6 +76,10 @@ inline bool isElementwise(mlir::Operation *op) {
   return llvm::isa_and_present<BinaryElementwiseOp, UnaryElementwiseOp,
                                IdentityOp>(op);
 }
+/// Whether `value` has the rank and the batch of the NPU's feature maps.
+inline bool isImage(mlir::Value value) {
+  return getShape(value).size() == 4 && getShape(value)[0] == 1;
+}
 inline Operand getInput(ComputeOpInterface op, unsigned index = 0) {
   return {op->getOperand(index), op.getInputFormat(index)};
 }

@@ -11,18 +11,21 @@
 using namespace mlir;
 using namespace ethosu;
 
-Value fit::widen(Emitter &emit, Operand input) {
-  unsigned bits = getBits(input.value);
-  if (bits == 32)
-    return input.value;
+Value fit::emitScaled(Emitter &emit, Operand input, const Output &output,
+                      hw::Scale scale) {
   auto getScalar = [&](int64_t value) {
     return Operand(emit.scalar(input.value, value), 0, input.isUnsigned);
   };
-  if (bits == 16 && input.zeroPoint != 0)
+  if (hasWideZeroPoint(input))
     return emit.binary(BinaryKind::Sub, {input.value, 0, input.isUnsigned},
-                       getScalar(input.zeroPoint), Output::getPlain(32));
-  return emit.binary(BinaryKind::Mul, input, getScalar(1),
-                     Output::getPlain(32));
+                       getScalar(input.zeroPoint), output, scale);
+  return emit.binary(BinaryKind::Mul, input, getScalar(1), output, scale);
+}
+
+Value fit::widen(Emitter &emit, Operand input) {
+  if (getBits(input.value) == 32)
+    return input.value;
+  return emitScaled(emit, input, Output::getPlain(32), {});
 }
 
 Value fit::combine(Emitter &emit, BinaryKind kind, Value lhs, Value rhs,
@@ -68,9 +71,4 @@ Value fit::rescale(Emitter &emit, Value sums,
                   : product;
   }
   return total;
-}
-
-hw::Scale fit::getAwayScale(int64_t count) {
-  uint32_t shift = 30 + llvm::Log2_64(count);
-  return {static_cast<uint32_t>((int64_t(1) << shift) / count + 1), shift};
 }

@@ -16,6 +16,24 @@ namespace ethosu {
 using namespace mlir;
 using namespace ethosu;
 
+/// Goes once from first to last, since an op may follow its producer's choice.
+static void chooseShapes(ModuleOp module, const hw::Limits &limits) {
+  AnnotationMover mover;
+  IRRewriter rewriter(module.getContext(), &mover);
+  for (Operation *op : collectEthosUOps(module)) {
+    rewriter.setInsertionPoint(op);
+    Rewriter emit(rewriter, op->getLoc(), limits);
+    Value replacement;
+    if (auto compute = dyn_cast<ComputeOpInterface>(op))
+      replacement = fit::fillMicroBlocks(compute, emit);
+    else if (auto view = dyn_cast<ViewOp>(op);
+             view && view.getSource().getDefiningOp<ViewOp>())
+      replacement = emit.view(view.getSource(), getShape(view), view.getMap());
+    if (replacement)
+      rewriter.replaceOp(op, replacement);
+  }
+}
+
 namespace {
 struct Fit : ethosu::impl::FitBase<Fit> {
   void runOnOperation() override {
@@ -26,7 +44,19 @@ struct Fit : ethosu::impl::FitBase<Fit> {
     const hw::Limits &limits = system->target->getLimits();
 
     RewriteSet rewrites(limits);
+    fit::populateElementwiseRewrites(rewrites);
+    fit::populatePadRewrites(rewrites);
+    fit::populateReduceRewrites(rewrites);
+    fit::populateWindowRewrites(rewrites);
     if (failed(rewrites.apply(module)))
+      return signalPassFailure();
+    for (Operation *op : collectEthosUOps(module))
+      if (failed(fit::verifyNative(op, limits)))
+        return signalPassFailure();
+
+    chooseShapes(module, limits);
+    // This clears away the views that were left over.
+    if (failed(RewriteSet(limits).apply(module)))
       return signalPassFailure();
   }
 };

@@ -25,6 +25,14 @@ void populateWindowRewrites(RewriteSet &rewrites);
 // Arithmetic in 32 bits
 //===----------------------------------------------------------------------===//
 
+/// The NPU is not known to subtract a zero point from 16-bit data.
+inline bool hasWideZeroPoint(Operand input) {
+  return getBits(input.value) == 16 && input.zeroPoint != 0;
+}
+
+/// An identity of a narrow input, as a binary op with a scalar.
+mlir::Value emitScaled(Emitter &emit, Operand input, const Output &output,
+                       hw::Scale scale);
 /// `input` less its zero point, as int32.
 mlir::Value widen(Emitter &emit, Operand input);
 
@@ -41,9 +49,24 @@ mlir::Value rescale(Emitter &emit, mlir::Value sums,
                     llvm::ArrayRef<hw::ChannelScale> channels,
                     const Output &output);
 
-/// The scale that divides any sum of `count` values by `count` with natural
-/// rounding, ties away from zero, if `count * magnitude` is small enough.
-hw::Scale getAwayScale(int64_t count);
+//===----------------------------------------------------------------------===//
+// Shapes
+//===----------------------------------------------------------------------===//
+
+/// Here and below, `shapes` are for each input of `op`, and last its result.
+mlir::Value emitReshaped(Emitter &emit, ComputeOpInterface op,
+                         llvm::ArrayRef<llvm::SmallVector<int64_t>> shapes);
+/// Whether strides that serve `op` as it is could not express `shapes`.
+bool forcesCopy(mlir::Operation *op,
+                llvm::ArrayRef<llvm::SmallVector<int64_t>> shapes);
+
+/// Reshapes or tiles an op on images that are too large; or else null.
+mlir::Value fitExtents(ComputeOpInterface op, Rewriter &emit);
+/// Gives an op on images a shape that wastes less of the NPU; or else null.
+mlir::Value fillMicroBlocks(ComputeOpInterface op, Rewriter &emit);
+
+/// Reports what keeps an ethosu op from running on the NPU as it is.
+mlir::LogicalResult verifyNative(mlir::Operation *op, const hw::Limits &limits);
 
 } // namespace ethosu::fit
 
