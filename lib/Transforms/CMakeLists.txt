@@ -9,6 +9,7 @@ ethosu_add_library(EthosUTransforms MLIR
   Fit/Pooling.cpp
   Fit/Reduce.cpp
   Fit/Shapes.cpp
+  Fit/Softmax.cpp
   Fit/Strides.cpp
   Fit/Windows.cpp
   Rewrite.cpp

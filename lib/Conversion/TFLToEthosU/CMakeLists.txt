@@ -8,6 +8,7 @@ ethosu_add_library(EthosUTFLToEthosU MLIR
   Rearrangements.cpp
   Reductions.cpp
   Slices.cpp
+  Softmax.cpp
   Tables.cpp
   TFLToEthosU.cpp
 

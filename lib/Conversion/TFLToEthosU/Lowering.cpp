@@ -237,7 +237,22 @@ Quantization Lowering::getDataQuantization(Value tensor, StringRef role) {
   return result;
 }
 
+/// Converters give a constant of zeros the scale 0, which no type can hold.
+static bool isZeroWithoutScale(Value tensor) {
+  DictionaryAttr fields = getTensorInfo(tensor).getQuantization();
+  if (!fields || !getConstantBytes(tensor))
+    return false;
+  auto scales = fields.getAs<DenseF32ArrayAttr>("scale");
+  auto zeroPoints = fields.getAs<DenseI64ArrayAttr>("zero_point");
+  return scales && scales.size() == 1 && scales[0] == 0 && zeroPoints &&
+         zeroPoints.size() == 1 && zeroPoints[0] == 0;
+}
+
 Input Lowering::getInput(Value tensor, StringRef role) {
+  if (isZeroWithoutScale(tensor)) {
+    Operand raw = getRaw(tensor, role);
+    return {{0, 0, getBits(raw.value), raw.isUnsigned}, raw.value};
+  }
   return {getDataQuantization(tensor, role), getStorage(tensor, role)};
 }
 

@@ -49,6 +49,7 @@ void populateFloatIslandPatterns(Patterns &patterns);
 void populateRearrangementPatterns(Patterns &patterns);
 void populateReductionPatterns(Patterns &patterns);
 void populateSlicePatterns(Patterns &patterns);
+void populateSoftmaxPatterns(Patterns &patterns);
 void populateTablePatterns(Patterns &patterns);
 
 } // namespace ethosu::tfl

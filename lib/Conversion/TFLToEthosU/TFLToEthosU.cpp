@@ -32,6 +32,7 @@ static const Patterns &getPatterns() {
     populateRearrangementPatterns(all);
     populateReductionPatterns(all);
     populateSlicePatterns(all);
+    populateSoftmaxPatterns(all);
     populateTablePatterns(all);
     return all;
   }();

@@ -48,3 +48,24 @@ LogicalResult ReduceOp::verify() {
                  succeeded(verifyInput(*this, getIfm(), getInput())) &&
                  succeeded(verifyOutput(*this, getOutput())));
 }
+
+LogicalResult SoftmaxOp::verify() {
+  if (getShape(getIfm()).empty())
+    return emitOpError("needs an axis to normalise");
+  bool isNarrow = getBits(getIfm()) == 8;
+  auto type = RankedTensorType::get(
+      isNarrow ? 256 : 513, IntegerType::get(getContext(), isNarrow ? 32 : 16));
+  if (getExponentials().getType() != type)
+    return emitOpError() << "needs exponentials of type " << type;
+  if (!isNarrow)
+    return getReciprocals() && !getIsUnsigned() && getBits(getOfm()) == 16
+               ? success()
+               : emitOpError("needs reciprocals and a signed 16-bit result, "
+                             "with a 16-bit input");
+  if (getReciprocals() || getScale() != hw::Scale())
+    return emitOpError("takes no reciprocals or scale with an 8-bit input");
+  auto entries = getExponentials().getValues<int32_t>();
+  if (entries[255] != INT32_MAX || *llvm::min_element(entries) < 0)
+    return emitOpError("needs exponentials from 0 up to a last of 2^31 - 1");
+  return success();
+}

@@ -47,6 +47,7 @@ struct Fit : ethosu::impl::FitBase<Fit> {
     fit::populateElementwiseRewrites(rewrites);
     fit::populatePadRewrites(rewrites);
     fit::populateReduceRewrites(rewrites);
+    fit::populateSoftmaxRewrites(rewrites);
     fit::populateWindowRewrites(rewrites);
     if (failed(rewrites.apply(module)))
       return signalPassFailure();

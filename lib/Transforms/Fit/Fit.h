@@ -19,6 +19,7 @@ namespace ethosu::fit {
 void populateElementwiseRewrites(RewriteSet &rewrites);
 void populatePadRewrites(RewriteSet &rewrites);
 void populateReduceRewrites(RewriteSet &rewrites);
+void populateSoftmaxRewrites(RewriteSet &rewrites);
 void populateWindowRewrites(RewriteSet &rewrites);
 
 //===----------------------------------------------------------------------===//

@@ -53,4 +53,32 @@ def EthosU_ReduceOp : EthosU_Op<"reduce", [AllRanksMatch<["ifm", "ofm"]>]> {
   let hasVerifier = 1;
 }
 
+def EthosU_SoftmaxOp : EthosU_Op<"softmax", [AllShapesMatch<["ifm", "ofm"]>]> {
+  let summary = "Normalises exponentials along the last axis, as TFLite does";
+  let description = [{
+    Each element `x` of a row first becomes `e`, by looking up
+    `scale(x - max)`, plus the largest index, in `exponentials`.
+
+    | Input | `exponentials` | Reciprocal of the sum | Result |
+    | --- | --- | --- | --- |
+    | 8 bits | `256xi32`, in units of 2^-31 | three steps of Newton's method | spans its whole type |
+    | 16 bits | `513xi16` | `reciprocals`, of `1 / (1 + x)` | in units of 2^-15 |
+
+    The 8-bit form takes no scale, and its last exponential is `2^31 - 1`.
+    `unsigned` applies to the input and the result.
+  }];
+  let arguments = (ins
+    EthosU_NarrowTensor:$ifm,
+    UnitAttr:$is_unsigned,
+    EthosU_Scale:$scale,
+    AnyIntElementsAttr:$exponentials,
+    OptionalAttr<RankedSignlessIntElementsAttr<16, [513]>>:$reciprocals);
+  let results = (outs EthosU_NarrowTensor:$ofm);
+  let assemblyFormat = [{
+    (`unsigned` $is_unsigned^)? $ifm (`scale` $scale^)? attr-dict
+    `:` functional-type(operands, results)
+  }];
+  let hasVerifier = 1;
+}
+
 #endif // ETHOSU_DIALECT_ETHOSU_COMPOSITEOPS_TD
