@@ -13,7 +13,12 @@ ethosu_add_library(EthosUTransforms MLIR
   Fit/Strides.cpp
   Fit/Windows.cpp
   Rewrite.cpp
+  Simplify/Channels.cpp
+  Simplify/Identities.cpp
+  Simplify/Movement.cpp
+  Simplify/Pads.cpp
   Simplify/Simplify.cpp
+  Simplify/Transposes.cpp
   Tiling.cpp
   WindowCall.cpp
 

@@ -63,11 +63,14 @@ struct Simplify : ethosu::impl::SimplifyBase<Simplify> {
       return signalPassFailure();
 
     RewriteSet rewrites(system->target->getLimits());
-    mergeEqualOps(module);
+    simplify::populateMovementRewrites(rewrites);
+    simplify::populateIdentityRewrites(rewrites);
+    simplify::populatePadRewrites(rewrites);
+    simplify::populateChannelRewrites(rewrites);
     do {
       if (failed(rewrites.apply(module)))
         return signalPassFailure();
-    } while (mergeEqualOps(module));
+    } while (mergeEqualOps(module) || simplify::cancelTransposes(module));
   }
 };
 } // namespace

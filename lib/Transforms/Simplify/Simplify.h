@@ -15,7 +15,20 @@ void populateChannelRewrites(RewriteSet &rewrites);
 void populateIdentityRewrites(RewriteSet &rewrites);
 void populateMovementRewrites(RewriteSet &rewrites);
 void populatePadRewrites(RewriteSet &rewrites);
-void populateTransposeRewrites(RewriteSet &rewrites);
+
+/// Returns whether it changed anything. The views that it leaves need folding.
+bool cancelTransposes(mlir::ModuleOp module);
+
+/// What `output` stores for `value`. Any table must have an 8-bit index, and
+/// there must be no tanh or sigmoid.
+int64_t evaluate(int64_t value, hw::Scale scale, const Output &output);
+
+/// The element that `operand` sees in the low bits of `stored`.
+inline int64_t decode(int64_t stored, Operand operand) {
+  unsigned bits = getBits(operand.value);
+  return operand.isUnsigned ? stored & llvm::maxUIntN(bits)
+                            : llvm::SignExtend64(stored, bits);
+}
 
 } // namespace ethosu::simplify
 

@@ -1,0 +1,215 @@
+//===- Identities.cpp - Fuse identities into their neighbours -------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "../WindowCall.h"
+#include "Simplify.h"
+
+using namespace mlir;
+using namespace ethosu;
+using namespace ethosu::simplify;
+
+int64_t simplify::evaluate(int64_t value, hw::Scale scale,
+                           const Output &output) {
+  const OutputStage &stage = output.stage;
+  __int128 product = __int128(value) * scale.multiplier;
+  if (stage.rounding == hw::Rounding::TFL && scale.shift > 31)
+    product += product < 0 ? -(1 << 30) : 1 << 30;
+  product = (product + (__int128(1) << scale.shift >> 1)) >> scale.shift;
+  auto [min, max] = stage.getClamp(output.bits);
+  int64_t clamped = std::clamp<__int128>(product + stage.zeroPoint, min, max);
+  if (!stage.table)
+    return clamped;
+  int64_t index = clamped - IntRange::get(8, stage.isUnsigned).min;
+  return stage.table.getValues<APInt>()[index].getSExtValue();
+}
+
+static bool isOne(hw::Scale scale) {
+  return scale.multiplier == uint64_t(1) << scale.shift;
+}
+
+static bool isBuiltIn(const OutputStage &stage) {
+  return stage.activation != hw::Activation::None && !stage.table;
+}
+
+/// Whether a native `op` stays so with a result of `bits`.
+static bool canProduce(ComputeOpInterface op, unsigned bits) {
+  auto binary = dyn_cast<BinaryElementwiseOp>(*op);
+  auto unary = dyn_cast<UnaryElementwiseOp>(*op);
+  if ((binary && binary.getKind() == BinaryKind::Shl) ||
+      (unary && unary.getKind() == UnaryKind::Clz))
+    return false;
+  return bits <= std::min(getBits(op->getResult(0)), 16u) ||
+         (binary && bits == 32);
+}
+
+/// `first`, and then an identity that only moves and clamps its values.
+static std::optional<Output> composeClamps(const Output &first, IdentityOp op) {
+  Output output = getOutput(op);
+  OutputStage &stage = output.stage;
+  if (!isOne(op.getScale()) || first.stage.table ||
+      first.stage.isUnsigned != op.getInput().getIsUnsigned())
+    return std::nullopt;
+  // Tanh and sigmoid come before the zero point and the clamp.
+  if (isBuiltIn(stage) && first.bits != 32)
+    return std::nullopt;
+  if (isBuiltIn(first.stage)) {
+    if (stage.activation != hw::Activation::None || output.bits != 16 ||
+        stage.isUnsigned)
+      return std::nullopt;
+    stage.activation = first.stage.activation;
+  }
+
+  IntRange type =
+      IntRange::get(stage.getClampedBits(output.bits), stage.isUnsigned);
+  int64_t offset = stage.zeroPoint - op.getInput().getZeroPoint();
+  if (!type.contains(first.stage.zeroPoint + offset))
+    return std::nullopt;
+  IntRange inner = first.stage.getClamp(first.bits);
+  IntRange outer = stage.getClamp(output.bits);
+  auto getLimit = [&](int64_t limit,
+                      int64_t implied) -> std::optional<int32_t> {
+    limit = std::clamp(limit + offset, outer.min, outer.max);
+    return limit == implied ? std::nullopt : std::optional(int32_t(limit));
+  };
+  stage.min = getLimit(inner.min, type.min);
+  stage.max = getLimit(inner.max, type.max);
+  stage.zeroPoint = first.stage.zeroPoint + offset;
+  stage.rounding = first.stage.rounding;
+  return output;
+}
+
+/// The 8-bit `first`, and then any identity, as a table.
+static Output composeTables(const Output &first, IdentityOp op, Emitter &emit) {
+  Output second = getOutput(op), output{second.bits, first.stage};
+  Operand input = getInput(op);
+  int64_t least = IntRange::get(8, first.stage.isUnsigned).min;
+  Output lookUp{8, {.isUnsigned = least == 0, .table = first.stage.table}};
+  SmallVector<int64_t, 256> entries;
+  for (int64_t value = least; value < least + 256; ++value)
+    entries.push_back(
+        evaluate(decode(evaluate(value, {}, lookUp), input) - input.zeroPoint,
+                 op.getScale(), second));
+  OutputStage &stage = output.stage;
+  stage.setTable(emit.table(output.bits, entries));
+  if (output.bits == 32 && stage.isUnsigned) {
+    // A table of 32-bit entries has a signed index.
+    IntRange clamp = stage.getClamp(32);
+    stage.isUnsigned = false;
+    stage.zeroPoint -= 128;
+    stage.min = clamp.min - 128;
+    stage.max = clamp.max - 128;
+  }
+  return output;
+}
+
+/// The value of which `value` is a view, if nothing else uses any of them.
+static Value getSoleSource(Value value) {
+  for (; value.hasOneUse(); value = value.getDefiningOp<ViewOp>().getSource())
+    if (!value.getDefiningOp<ViewOp>())
+      return value;
+  return {};
+}
+
+/// The views that make `value`, of another source.
+static Value repeatViews(Emitter &emit, Value value, Value source) {
+  auto view = value.getDefiningOp<ViewOp>();
+  if (!view)
+    return source;
+  return emit.view(repeatViews(emit, view.getSource(), source), getShape(view),
+                   view.getMap());
+}
+
+/// The output with which the producer of `source` would do `op` as well.
+static std::optional<Output> getFusedOutput(Value source, IdentityOp op,
+                                            Emitter &emit) {
+  auto producer = source ? source.getDefiningOp<ComputeOpInterface>() : nullptr;
+  Output second = getOutput(op);
+  unsigned clampedBits = second.stage.getClampedBits(second.bits);
+  if (!producer || clampedBits > 16 || !canProduce(producer, second.bits))
+    return std::nullopt;
+  Output first = getOutput(producer);
+  if (std::optional<Output> output = composeClamps(first, op))
+    return output;
+  if (first.bits == 8 && clampedBits == 8)
+    return composeTables(first, op, emit);
+  return std::nullopt;
+}
+
+static Value fuseIntoProducer(IdentityOp op, Rewriter &emit) {
+  Value source = getSoleSource(op.getIfm());
+  std::optional<Output> output = getFusedOutput(source, op, emit);
+  if (!output)
+    return {};
+  auto producer = source.getDefiningOp<ComputeOpInterface>();
+  emit.base.setInsertionPoint(producer);
+  ComputeOpInterface fused = rebuild(emit, producer, {}, getShape(source));
+  fused.setOutput(output->stage);
+  fused->getResult(0).setType(emit.getType(getShape(source), output->bits));
+  emit.base.setInsertionPoint(op);
+  return repeatViews(emit, op.getIfm(), fused->getResult(0));
+}
+
+static bool fitsAsImage(Value value, const hw::Limits &limits) {
+  return isImage(value) && *llvm::max_element(getShape(value)) <= limits.extent;
+}
+
+/// Gives each piece of an assembly its own identity, if most of them then fuse.
+static Value distributeOverPieces(IdentityOp op, Rewriter &emit) {
+  Value source = getSoleSource(op.getIfm());
+  auto assemble = source ? source.getDefiningOp<AssembleOp>() : nullptr;
+  if (!assemble || getNumElements(source) > getNumElements(op))
+    return {};
+  int64_t fused = 0;
+  for (Value piece : assemble.getPieces()) {
+    if (getFusedOutput(getSoleSource(piece), op, emit))
+      fused += getNumElements(piece);
+    else if (isImage(op) && !fitsAsImage(piece, emit.limits))
+      return {};
+  }
+  if (2 * fused < getNumElements(source))
+    return {};
+
+  SmallVector<Piece> pieces;
+  for (auto [index, piece] : llvm::enumerate(assemble.getPieces()))
+    pieces.push_back({rebuild(emit, op, piece, getShape(piece))->getResult(0),
+                      assemble.getMap(index)});
+  return repeatViews(emit, op.getIfm(),
+                     emit.assemble(getShape(source), pieces));
+}
+
+/// A change between int8 and uint8 is just another way to read the same bits.
+static Value absorbConversion(WindowOpInterface op, Rewriter &emit) {
+  Value source = getSoleSource(op->getOperand(0));
+  auto identity = source ? source.getDefiningOp<IdentityOp>() : nullptr;
+  if (!identity || getBits(source) != 8 || getBits(identity.getIfm()) != 8)
+    return {};
+  Operand from = getInput(identity), to = getInput(op);
+  int64_t offset = getRange(to).min - getRange(from).min;
+  OutputStage stage = identity.getOutput();
+  IntRange clamp = stage.getClamp(8);
+  if (!isOne(identity.getScale()) || stage.table ||
+      stage.zeroPoint - from.zeroPoint != offset ||
+      clamp.min != getRange(to).min || clamp.max != getRange(to).max)
+    return {};
+  WindowCall call(op);
+  call.input = {repeatViews(emit, to.value, from.value),
+                static_cast<int32_t>(to.zeroPoint - offset), from.isUnsigned};
+  return call.emit(emit);
+}
+
+static Value removeCopy(IdentityOp op, Rewriter &) {
+  // Between two ops of the host, it is what makes a second tensor.
+  bool staysInside = isEthosUOp(op.getIfm().getDefiningOp()) ||
+                     llvm::all_of(op->getUsers(), isEthosUOp);
+  return op.isCopy() && staysInside ? op.getIfm() : Value();
+}
+
+void simplify::populateIdentityRewrites(RewriteSet &rewrites) {
+  rewrites.add(removeCopy);
+  rewrites.add(fuseIntoProducer);
+  rewrites.add(distributeOverPieces);
+  rewrites.add(absorbConversion);
+}
