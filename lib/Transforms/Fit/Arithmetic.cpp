@@ -41,7 +41,7 @@ Value fit::combine(Emitter &emit, BinaryKind kind, Value lhs, int64_t rhs,
 /// An int32 constant that broadcasts along the last axis.
 static Value getChannelConstant(Emitter &emit, ArrayRef<int64_t> values) {
   if (llvm::all_equal(values))
-    values = values.take_front();
+    return emit.constant({}, 32, values);
   return emit.constant(std::ssize(values), 32, values);
 }
 
