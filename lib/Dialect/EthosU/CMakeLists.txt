@@ -6,6 +6,7 @@ ethosu_add_library(EthosUDialect MLIR
   EthosUAttrs.cpp
   EthosUDialect.cpp
   IndexMap.cpp
+  LayerOps.cpp
   MovementOps.cpp
   Verifiers.cpp
 

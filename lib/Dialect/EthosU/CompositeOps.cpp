@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Dialect/EthosU/CompositeOps.h"
+#include "EthosU/Dialect/EthosU/LayerOps.h"
 #include "Verifiers.h"
 
 using namespace mlir;
@@ -17,6 +18,10 @@ void EthosUDialect::registerCompositeOps() {
   addOperations<
 #define GET_OP_LIST
 #include "EthosU/Dialect/EthosU/CompositeOps.cpp.inc"
+      >();
+  addOperations<
+#define GET_OP_LIST
+#include "EthosU/Dialect/EthosU/LayerOps.cpp.inc"
       >();
 }
 

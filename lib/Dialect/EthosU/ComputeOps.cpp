@@ -5,8 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Dialect/EthosU/ComputeOps.h"
-#include "EthosU/Dialect/EthosU/Constants.h"
-#include "Verifiers.h"
+#include "ChannelScales.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -92,61 +91,9 @@ static hw::Window getConvolutionWindow(Op op) {
 }
 
 template <typename Op>
-static std::vector<hw::ChannelScale> readChannelScales(Op op) {
-  std::vector<hw::ChannelScale> channels(getShape(op.getWeights())[0]);
-  ArrayRef<int64_t> bias = op.getBias(), multiplier = op.getMultiplier(),
-                    shift = op.getShift();
-  for (auto [i, channel] : llvm::enumerate(channels))
-    channel = {bias[i % bias.size()],
-               {static_cast<uint32_t>(multiplier[i % multiplier.size()]),
-                static_cast<uint32_t>(shift[i % shift.size()])}};
-  return channels;
-}
-
-template <typename Op>
-static void writeChannelScales(Op op, ArrayRef<hw::ChannelScale> channels) {
-  auto collect = [&](auto getField) {
-    SmallVector<int64_t> values(llvm::map_range(channels, getField));
-    if (llvm::all_equal(values))
-      values.truncate(1);
-    return values;
-  };
-  op.setBias(collect([](auto &channel) { return channel.bias; }));
-  op.setMultiplier(
-      collect([](auto &channel) { return channel.scale.multiplier; }));
-  op.setShift(collect([](auto &channel) { return channel.scale.shift; }));
-}
-
-template <typename Op>
 static LogicalResult verifyConvolution(Op op) {
-  std::optional<ConstantView> weights = ConstantView::get(op.getWeights());
-  if (!weights)
-    return op.emitOpError("needs weights that are a view of a constant");
-  if (getBits(op.getIfm()) == 16 && getBits(op.getWeights()) == 16)
-    for (int64_t weight : weights->read<int64_t>(op.getWeightInputAttr()))
-      if (std::abs(weight) > maxWeight)
-        return op.emitOpError()
-               << "cannot apply the weight " << weight << " to a 16-bit input";
-  int64_t depth = getShape(op.getWeights())[0];
-  auto verifyArray = [&](StringRef name, ArrayRef<int64_t> values,
-                         IntRange range) -> LogicalResult {
-    if (values.size() != 1 && std::ssize(values) != depth)
-      return op.emitOpError() << "has " << values.size() << " values of '"
-                              << name << "' for " << depth << " channels";
-    for (int64_t value : values)
-      if (!range.contains(value))
-        return op.emitOpError()
-               << "has the " << name << " " << value << ", outside "
-               << range.min << ".." << range.max;
-    return success();
-  };
-  return success(
-      succeeded(verifyArray("bias", op.getBias(), IntRange::get(40, false))) &&
-      succeeded(
-          verifyArray("multiplier", op.getMultiplier(), {0, INT32_MAX})) &&
-      succeeded(verifyArray("shift", op.getShift(), {0, 63})) &&
-      succeeded(verifyInput(op, op.getWeights(), op.getWeightInputAttr())) &&
-      succeeded(verifyWindowOp(op, depth)));
+  return success(succeeded(verifyFilter(op)) &&
+                 succeeded(verifyWindowOp(op, getShape(op.getWeights())[0])));
 }
 
 hw::Window Conv2DOp::getWindow() { return getConvolutionWindow(*this); }

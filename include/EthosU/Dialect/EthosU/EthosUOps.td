@@ -9,6 +9,7 @@
 
 include "EthosU/Dialect/EthosU/CompositeOps.td"
 include "EthosU/Dialect/EthosU/ComputeOps.td"
+include "EthosU/Dialect/EthosU/LayerOps.td"
 include "EthosU/Dialect/EthosU/MovementOps.td"
 
 #endif // ETHOSU_DIALECT_ETHOSU_ETHOSUOPS_TD
