@@ -63,6 +63,15 @@ LogicalResult OperandScalingAttr::verify(EmitError emitError,
   return success();
 }
 
+void OperandScalingAttr::applyTo(hw::KernelOperation &op) const {
+  op.operandScaling = getMode();
+  op.operandScale.multiplier = getFirst();
+  if (getMode() == hw::OperandScaling::Factors)
+    op.factorB = getSecond();
+  else
+    op.operandScale.shift = getSecond();
+}
+
 OutputAttr OutputAttr::get(MLIRContext *context, const OutputStage &stage) {
   return get(context, stage.zeroPoint, stage.isUnsigned, stage.rounding,
              stage.min, stage.max, stage.activation, stage.table);
@@ -152,7 +161,7 @@ LogicalResult BufferAttr::verify(EmitError emitError, unsigned region,
 
 LogicalResult StagingAttr::verify(EmitError emitError, unsigned region,
                                   DenseI64ArrayAttr addresses, int64_t bytes,
-                                  bool streamed, unsigned) {
+                                  bool streamed) {
   if (addresses.empty() || (!streamed && addresses.size() != 1))
     return emitError() << "weights need one address, or more if streamed";
   if (bytes <= 0)

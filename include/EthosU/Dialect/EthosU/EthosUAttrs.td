@@ -76,6 +76,9 @@ def EthosU_OperandScalingAttr
   let parameters = (ins EnumParameter<HW_OperandScaling>:$mode,
                         "uint32_t":$first, "uint32_t":$second);
   let assemblyFormat = "`<` $mode $first `,` $second `>`";
+  let extraClassDeclaration = [{
+    void applyTo(hw::KernelOperation &op) const;
+  }];
   let genVerifyDecl = 1;
 }
 
@@ -176,15 +179,12 @@ def EthosU_StagingAttr : EthosU_Attr<"Staging", "staging"> {
     With one address, all the weights are copied there before the op's first
     stripe. With `streamed`, each depth slice is copied just before it runs, to
     each address in turn. A buffer of `bytes` lies at each address.
-
-    The first copy may start while the `lead` previous cascades still run.
   }];
   let parameters = (ins
     DefaultValuedParameter<"unsigned", "1">:$region,
     "::mlir::DenseI64ArrayAttr":$addresses,
     "int64_t":$bytes,
-    DefaultValuedParameter<"bool", "false">:$streamed,
-    DefaultValuedParameter<"unsigned", "0">:$lead);
+    DefaultValuedParameter<"bool", "false">:$streamed);
   let genVerifyDecl = 1;
 }
 

@@ -1,0 +1,105 @@
+//===- Graph.h - A network as the cascader sees it ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A list of parts, in the order in which they would run layer by layer, over
+// tensors that are rows of bytes. Data movement has become strides.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_CASCADER_GRAPH_H
+#define ETHOSU_CASCADER_GRAPH_H
+
+#include "EthosU/Hardware/Commands.h"
+#include "EthosU/Hardware/Propagator.h"
+
+namespace ethosu::cascader {
+
+using hw::Range;
+
+/// Buffers start on multiples of this, and it is the depth of a brick.
+constexpr int64_t alignment = 16;
+
+struct Tensor {
+  int64_t bytes = 0;
+  /// A constant lies in the constant region, and is not planned.
+  bool isConstant = false;
+
+  // Graph::finalize derives the rest from the accesses.
+
+  /// The rows, and for bricks the columns and channels, that all agree on.
+  hw::Shape shape;
+  unsigned elementBytes = 1;
+  bool allowsBricks = true;
+  bool allowsRing = true;
+  /// The host touches it, so it is whole, NHWC and in the arena.
+  bool isShared = false;
+  /// The first of the tensors that overwrite one another in place; often
+  /// itself.
+  unsigned owner = 0;
+
+  /// From the first part that touches it to just after the last.
+  Range lifetime;
+
+  /// The bytes from one row to the next.
+  int64_t getPitch(hw::Layout layout) const;
+};
+
+/// The elements of a tensor that a part reads or writes.
+struct Access {
+  unsigned tensor = 0;
+  hw::Shape shape;
+  unsigned elementBytes = 1;
+  /// In bytes, as if the tensor were dense.
+  int64_t offset = 0, strideY = 0, strideX = 0;
+  /// From the part's output to `shape`.
+  std::array<hw::AxisPropagator, 3> propagator;
+
+  // Graph::finalize derives the rest.
+
+  /// The tensor's rows under the first row of the access.
+  Range firstRows;
+  int64_t rowStep = 0;
+
+  static Access getWhole(unsigned tensor, int64_t bytes);
+  /// The tensor's rows that `outputRows` of the part touch.
+  Range getRows(Range outputRows) const;
+};
+
+/// One NPU operation of any height, or one step of the host.
+struct Part {
+  /// Absent on the host. It lacks all that depends on the plan.
+  std::optional<hw::KernelOperation> operation;
+  /// An average pool divides by this scale in a stripe that has no padding.
+  std::optional<hw::Scale> unpaddedScale;
+  /// IFM, then IFM2.
+  llvm::SmallVector<Access, 2> inputs;
+  llvm::SmallVector<Access, 1> outputs;
+
+  bool hasWeights() const {
+    return operation && hw::hasWeights(operation->kind);
+  }
+  hw::Shape getShape() const {
+    return operation ? outputs.front().shape : hw::Shape{1, 1, 1};
+  }
+  /// Stripes start on multiples of this many rows.
+  int64_t getGranule() const;
+  /// Whether the output may have the very addresses of `input`.
+  bool canOverwrite(const Access &input) const;
+};
+
+/// The first part writes the network's inputs, and the last reads its outputs.
+/// A host part separates the programs, so that no cascade spans two.
+struct Graph {
+  std::vector<Tensor> tensors;
+  std::vector<Part> parts;
+
+  /// Fills in the derived fields, once every part is there.
+  void finalize();
+};
+
+} // namespace ethosu::cascader
+
+#endif // ETHOSU_CASCADER_GRAPH_H

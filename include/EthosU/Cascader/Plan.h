@@ -1,0 +1,98 @@
+//===- Plan.h - How a graph runs, and where it is stored ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_CASCADER_PLAN_H
+#define ETHOSU_CASCADER_PLAN_H
+
+#include "EthosU/Cascader/Graph.h"
+#include "llvm/ADT/ArrayRef.h"
+
+#include <string>
+
+namespace ethosu::cascader {
+
+/// Where a tensor is stored.
+struct Buffer {
+  unsigned region = hw::arenaRegion;
+  int64_t address = 0;
+  hw::Layout layout = hw::Layout::NHWC;
+  /// If not 0, row `y` lies in slot `y mod ringRows`.
+  int64_t ringRows = 0;
+
+  int64_t getBytes(const Tensor &tensor) const {
+    return (ringRows ? ringRows : tensor.shape.height) *
+           tensor.getPitch(layout);
+  }
+  bool operator==(const Buffer &) const = default;
+};
+
+/// SRAM into which a part's weights and scales are copied.
+struct Staging {
+  unsigned region = hw::arenaRegion;
+  llvm::SmallVector<int64_t, 2> addresses;
+  /// The size of the buffer at each address.
+  int64_t bytes = 0;
+  /// Whether each depth slice is copied anew for each stripe, to the addresses
+  /// in turn. If not, the weights are copied once, and are not sliced.
+  bool streamed = false;
+};
+
+struct Schedule {
+  /// The most that one kernel operation produces. It has the whole width.
+  hw::Shape stripe;
+  hw::Shape block;
+  hw::Traversal traversal = hw::Traversal::DepthFirst;
+  std::optional<Staging> staging;
+};
+
+struct Plan {
+  /// The runs of parts, which cover the graph. A host part is one by itself.
+  std::vector<Range> cascades;
+  /// One for each part.
+  std::vector<Schedule> schedules;
+  /// One for each tensor.
+  std::vector<Buffer> buffers;
+  /// An estimate.
+  int64_t cycles = 0;
+
+  /// The end of the last buffer in `region`.
+  int64_t getBytes(const Graph &graph, unsigned region) const;
+};
+
+/// A range of output rows of one part.
+struct Step {
+  unsigned part;
+  Range rows;
+};
+
+/// The order in which the stripes of the parts `run` are computed. `heights`
+/// gives each of them its most rows at a time.
+///
+/// Of the parts whose output is not wholly consumed inside the run, the one
+/// that is least far along goes next, after pulling the rows that it lacks from
+/// its producers. Rows that nothing needs are never computed.
+std::vector<Step> traceCascade(const Graph &graph, Range run,
+                               llvm::ArrayRef<int64_t> heights);
+std::vector<Step> traceCascade(const Graph &graph, const Plan &plan, Range run);
+
+/// The kernel operation that computes `box` of the output of `part`, with its
+/// feature maps and its padding. `buffers` has an entry for each tensor.
+hw::KernelOperation getOperation(const Graph &graph, const Part &part,
+                                 const hw::Box &box,
+                                 llvm::ArrayRef<Buffer> buffers);
+
+/// A fault in a plan, and the part at which it shows.
+struct PlanFault {
+  unsigned part;
+  std::string message;
+};
+
+/// Replays `plan`, to see that every read finds the rows that it expects.
+std::optional<PlanFault> findFault(const Graph &graph, const Plan &plan);
+
+} // namespace ethosu::cascader
+
+#endif // ETHOSU_CASCADER_PLAN_H

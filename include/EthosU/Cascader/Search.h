@@ -1,0 +1,73 @@
+//===- Search.h - The front of SRAM against cycles ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_CASCADER_SEARCH_H
+#define ETHOSU_CASCADER_SEARCH_H
+
+#include "EthosU/Cascader/Plan.h"
+#include "EthosU/Hardware/Target.h"
+
+#include <functional>
+
+namespace ethosu::cascader {
+
+/// Some output channels of a part with weights, and the order to encode them
+/// in.
+struct WeightSlice {
+  unsigned part;
+  Range channels;
+  int64_t blockDepth;
+  hw::Traversal traversal;
+};
+
+/// The encoded bytes of a slice, over all cores.
+struct EncodedSize {
+  int64_t weights = 0, scales = 0;
+
+  int64_t getTotal() const { return weights + scales; }
+};
+
+/// Encodes slices to learn their sizes. It gets many at once, to use threads.
+using WeightSizer =
+    std::function<std::vector<EncodedSize>(llvm::ArrayRef<WeightSlice>)>;
+
+/// The region whose bytes are scarce: the fast region, or else the arena.
+inline unsigned getSramRegion(const hw::System &system) {
+  return system.mode.hasFastRegion() ? hw::fastRegion : hw::arenaRegion;
+}
+
+/// A plan, and the bytes of SRAM that it needs.
+struct Point {
+  int64_t bytes;
+  Plan plan;
+};
+
+/// Plans with addresses, from the least SRAM to the fewest cycles. Each needs
+/// more bytes and fewer cycles than the one before. No goal steers the search,
+/// so a higher limit never picks a slower plan.
+std::vector<Point> findFront(const Graph &graph, const hw::System &system,
+                             const WeightSizer &sizer);
+
+enum class Goal {
+  /// The fewest cycles.
+  Performance,
+  /// The least SRAM within three times the fewest cycles.
+  Size,
+  /// The least SRAM.
+  Smallest,
+};
+
+/// The point that best meets `goal` in `limit` bytes, or null if none fits.
+const Point *pick(llvm::ArrayRef<Point> front, Goal goal,
+                  std::optional<int64_t> limit);
+
+/// The search reserves staging buffers for estimated sizes. This encodes the
+/// weights that `plan` stages, and has those that overflow read in place.
+void confirmStaging(const Graph &graph, Plan &plan, const WeightSizer &sizer);
+
+} // namespace ethosu::cascader
+
+#endif // ETHOSU_CASCADER_SEARCH_H

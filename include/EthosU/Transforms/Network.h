@@ -1,0 +1,53 @@
+//===- Network.h - Between the IR and the cascader's graph ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_TRANSFORMS_NETWORK_H
+#define ETHOSU_TRANSFORMS_NETWORK_H
+
+#include "EthosU/Cascader/Plan.h"
+#include "EthosU/Dialect/EthosU/Constants.h"
+#include "EthosU/Dialect/EthosU/EthosUInterfaces.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace ethosu {
+
+/// A block of the host and the NPU functions that it calls, as one graph. The
+/// pass that plans and the pass that follows the plan both derive it from the IR.
+struct Network {
+  struct Call {
+    mlir::func::CallOp op;
+    mlir::func::FuncOp callee;
+    hw::Range parts;
+    /// The tensors of the arguments and of the results.
+    llvm::SmallVector<unsigned> inputs, outputs;
+  };
+
+  /// One network for each block of the host. The NPU functions must hold no
+  /// cascades. Reports an error if they are not fitted and resolved.
+  static mlir::FailureOr<std::vector<Network>> getAll(mlir::ModuleOp module);
+
+  /// Records `plan` in attributes, and wraps each of its runs in a cascade.
+  void annotate(const cascader::Plan &plan) const;
+
+  /// For each compute op that was the first of a cascade, their number.
+  using CascadeSizes = llvm::DenseMap<mlir::Operation *, unsigned>;
+  /// Moves the ops of every cascade out into its function.
+  static CascadeSizes dissolveCascades(mlir::ModuleOp module);
+  /// The inverse of `annotate`. Reports an error if the plan is not sound.
+  mlir::FailureOr<cascader::Plan> readPlan(const CascadeSizes &sizes) const;
+
+  cascader::Graph graph;
+  /// For each part, its op. The edges of the block have the op that holds it.
+  std::vector<mlir::Operation *> ops;
+  /// For each tensor, the values that carry its buffer.
+  std::vector<llvm::SmallVector<mlir::Value, 2>> values;
+  llvm::DenseMap<unsigned, ConstantView> constants;
+  llvm::SmallVector<Call, 1> calls;
+};
+
+} // namespace ethosu
+
+#endif // ETHOSU_TRANSFORMS_NETWORK_H

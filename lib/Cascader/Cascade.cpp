@@ -1,0 +1,177 @@
+//===- Cascade.cpp - When the bytes of a run are alive --------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Cascade.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
+
+#include <numeric>
+
+using namespace ethosu;
+using namespace ethosu::cascader;
+
+constexpr int64_t unknownDistance = INT64_MAX, noDistance = INT64_MIN;
+
+Storage::Storage(const Graph &graph, std::vector<hw::Layout> layouts)
+    : graph(graph), layouts(std::move(layouts)),
+      lifetimes(graph.tensors.size()), cutBytes(graph.parts.size() + 1) {
+  for (const Tensor &tensor : graph.tensors) {
+    Range &lifetime = lifetimes[tensor.owner];
+    lifetime = {graph.tensors[tensor.owner].lifetime.begin,
+                std::max(lifetime.end, tensor.lifetime.end)};
+  }
+  for (auto [index, tensor] : llvm::enumerate(graph.tensors)) {
+    if (tensor.owner != index || tensor.isConstant)
+      continue;
+    cutBytes[lifetimes[index].begin + 1] += getBytes(index);
+    cutBytes[lifetimes[index].end] -= getBytes(index);
+  }
+  std::partial_sum(cutBytes.begin(), cutBytes.end(), cutBytes.begin());
+}
+
+namespace {
+struct Touch {
+  int64_t step;
+  Range rows;
+  bool isWrite;
+};
+} // namespace
+
+/// The live rows run from the first that will be touched again to the last that
+/// has been written.
+static std::vector<Occupant::Span> findLiveRows(llvm::ArrayRef<Touch> touches,
+                                                const Occupant &occupant,
+                                                int64_t numRows,
+                                                int64_t numSteps) {
+  std::vector<int64_t> lowest(touches.size() + 1,
+                              occupant.survives ? 0 : numRows);
+  for (size_t i = touches.size(); i-- > 0;)
+    lowest[i] = std::min(lowest[i + 1], touches[i].rows.begin);
+
+  std::vector<Occupant::Span> spans;
+  auto add = [&](Range steps, Range rows) {
+    if (steps.empty() || rows.empty())
+      return;
+    if (!spans.empty() && spans.back().bytes == rows &&
+        spans.back().steps.end == steps.begin)
+      spans.back().steps.end = steps.end;
+    else
+      spans.push_back({steps, rows});
+  };
+  int64_t highest = occupant.isBorn ? 0 : numRows, now = 0;
+  for (size_t i = 0; i < touches.size();) {
+    int64_t step = touches[i].step, low = lowest[i];
+    add({now, step}, {low, highest});
+    for (; i < touches.size() && touches[i].step == step; ++i)
+      if (touches[i].isWrite)
+        highest = std::max(highest, touches[i].rows.end);
+    now = step + 1;
+    add({step, now}, {low, highest});
+  }
+  if (occupant.survives) {
+    add({now, numSteps}, {0, highest});
+    // Later runs take the whole of it to be alive.
+    add({numSteps, numSteps + 1}, {0, numRows});
+  }
+  return spans;
+}
+
+static Occupant getOccupant(const Storage &storage, unsigned owner, Range run,
+                            llvm::ArrayRef<Touch> touches, int64_t numSteps) {
+  const Tensor &tensor = storage.graph.tensors[owner];
+  Occupant occupant{owner, storage.getBytes(owner), 0,
+                    storage.lifetimes[owner].begin >= run.begin,
+                    storage.lifetimes[owner].end > run.end};
+  occupant.spans =
+      findLiveRows(touches, occupant, tensor.shape.height, numSteps);
+
+  int64_t pitch = storage.getPitch(owner), mostRows = 0;
+  for (const Occupant::Span &span : occupant.spans)
+    mostRows = std::max(mostRows, span.bytes.size());
+  if (occupant.isBorn && !occupant.survives && tensor.allowsRing &&
+      mostRows < tensor.shape.height) {
+    occupant.ringRows = mostRows;
+    occupant.bytes = mostRows * pitch;
+  }
+  for (Occupant::Span &span : occupant.spans)
+    span.bytes = occupant.ringRows
+                     ? Range{0, occupant.bytes}
+                     : Range{span.bytes.begin * pitch, span.bytes.end * pitch};
+  return occupant;
+}
+
+static void tally(llvm::SmallVectorImpl<Stripes> &stripes, int64_t height) {
+  auto *found = llvm::find_if(
+      stripes, [&](const Stripes &known) { return known.height == height; });
+  if (found == stripes.end())
+    stripes.push_back({height, 1});
+  else
+    ++found->count;
+}
+
+Cascade::Cascade(const Storage &storage, Range run, int64_t height)
+    : run(run), height(height), stripes(run.size()) {
+  const Graph &graph = storage.graph;
+  std::vector<Step> steps =
+      traceCascade(graph, run, llvm::SmallVector<int64_t>(run.size(), height));
+
+  llvm::SmallMapVector<unsigned, std::vector<Touch>, 4> touches;
+  for (auto [time, step] : llvm::enumerate(steps)) {
+    const Part &part = graph.parts[step.part];
+    tally(stripes[step.part - run.begin], step.rows.size());
+    auto touch = [&](llvm::ArrayRef<Access> accesses, bool isWrite) {
+      for (const Access &access : accesses)
+        if (const Tensor &tensor = graph.tensors[access.tensor];
+            !tensor.isConstant)
+          touches[tensor.owner].push_back(
+              {static_cast<int64_t>(time), access.getRows(step.rows), isWrite});
+    };
+    touch(part.inputs, false);
+    touch(part.outputs, true);
+  }
+
+  int64_t untouched = storage.cutBytes[run.begin];
+  std::vector<int64_t> changes(steps.size() + 2);
+  for (auto &[owner, own] : touches) {
+    const Occupant &occupant = occupants.emplace_back(
+        getOccupant(storage, owner, run, own, std::ssize(steps)));
+    totalBytes += occupant.bytes;
+    if (!occupant.isBorn)
+      untouched -= occupant.bytes;
+    for (auto [during, bytes] : occupant.spans) {
+      changes[during.begin] += bytes.size();
+      changes[during.end] -= bytes.size();
+    }
+  }
+  std::partial_sum(changes.begin(), changes.end(), changes.begin());
+  peakBytes = untouched + *llvm::max_element(changes);
+  totalBytes += untouched;
+  llvm::stable_sort(occupants,
+                    [](auto &a, auto &b) { return a.bytes > b.bytes; });
+}
+
+static int64_t measureDistance(const Occupant &below, const Occupant &above) {
+  int64_t distance = noDistance;
+  auto a = below.spans.begin(), b = above.spans.begin();
+  while (a != below.spans.end() && b != above.spans.end()) {
+    if (a->steps.begin < b->steps.end && b->steps.begin < a->steps.end)
+      distance = std::max(distance, a->bytes.end - b->bytes.begin);
+    ++(a->steps.end < b->steps.end ? a : b);
+  }
+  if (distance == noDistance)
+    return distance;
+  return llvm::divideCeilSigned(distance, alignment) * alignment;
+}
+
+std::optional<int64_t> Cascade::getDistance(unsigned below,
+                                            unsigned above) const {
+  distances.resize(occupants.size() * occupants.size(), unknownDistance);
+  int64_t &distance = distances[below * occupants.size() + above];
+  if (distance == unknownDistance)
+    distance = measureDistance(occupants[below], occupants[above]);
+  return distance == noDistance ? std::nullopt : std::optional(distance);
+}

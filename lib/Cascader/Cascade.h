@@ -1,0 +1,84 @@
+//===- Cascade.h - When the bytes of a run are alive ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_CASCADER_CASCADE_H
+#define ETHOSU_LIB_CASCADER_CASCADE_H
+
+#include "EthosU/Cascader/Plan.h"
+
+namespace ethosu::cascader {
+
+/// What the search takes as given about storage. Tensors that share their
+/// bytes count once, as their owner.
+struct Storage {
+  Storage(const Graph &graph, std::vector<hw::Layout> layouts);
+
+  int64_t getPitch(unsigned owner) const {
+    return graph.tensors[owner].getPitch(layouts[owner]);
+  }
+  int64_t getBytes(unsigned owner) const {
+    return graph.tensors[owner].shape.height * getPitch(owner);
+  }
+
+  const Graph &graph;
+  std::vector<hw::Layout> layouts;
+  /// For each owner, the parts over which any of its tensors lives.
+  std::vector<Range> lifetimes;
+  /// The bytes alive just before each part, and after the last.
+  std::vector<int64_t> cutBytes;
+};
+
+/// A buffer that a run touches.
+struct Occupant {
+  /// During `steps`, only `bytes` of the buffer matter.
+  struct Span {
+    Range steps, bytes;
+  };
+
+  unsigned owner;
+  int64_t bytes;
+  int64_t ringRows;
+  bool isBorn, survives;
+  /// In order of time, leaving out the steps at which nothing matters.
+  std::vector<Span> spans;
+};
+
+/// `count` kernel operations of `height` rows.
+struct Stripes {
+  int64_t height, count;
+};
+
+/// A run of parts, traced with one stripe height. It knows no addresses, so one
+/// serves every budget.
+class Cascade {
+public:
+  Cascade(const Storage &storage, Range run, int64_t height);
+
+  /// How far above occupant `below` occupant `above` must start, so that their
+  /// live bytes never meet; negative if it may start below it. Nothing if they
+  /// are never alive together.
+  ///
+  /// This one rule lets an output grow over its input, and lets rings that are
+  /// never in use together share their bytes.
+  std::optional<int64_t> getDistance(unsigned below, unsigned above) const;
+
+  Range run;
+  int64_t height;
+  /// The largest first.
+  std::vector<Occupant> occupants;
+  /// For each part of the run.
+  std::vector<llvm::SmallVector<Stripes, 2>> stripes;
+  /// The most bytes alive at once, and the bytes if no buffers overlapped. Both
+  /// include the tensors that live across the run untouched.
+  int64_t peakBytes = 0, totalBytes = 0;
+
+private:
+  mutable std::vector<int64_t> distances;
+};
+
+} // namespace ethosu::cascader
+
+#endif // ETHOSU_LIB_CASCADER_CASCADE_H

@@ -1,0 +1,79 @@
+//===- CostModel.h - Cycles of the parts, memoised ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_CASCADER_COSTMODEL_H
+#define ETHOSU_LIB_CASCADER_COSTMODEL_H
+
+#include "Cascade.h"
+#include "EthosU/Cascader/Search.h"
+#include "llvm/ADT/DenseMap.h"
+
+#include <map>
+
+namespace ethosu::cascader {
+
+/// All that a part's cycles depend on, besides the heights of its stripes.
+struct Variant {
+  unsigned part;
+  /// Bit 0 is set if the output lies in the fast region, and so on for inputs.
+  unsigned fastOperands = 0;
+  bool isStaged = false;
+  /// The depth of a slice, or 0 for all channels.
+  int64_t sliceDepth = 0;
+};
+
+/// The encoded sizes of every part's weights, before their order is known.
+class WeightEstimates {
+public:
+  WeightEstimates(const Graph &graph, const hw::System &system,
+                  const WeightSizer &sizer);
+
+  /// The mean size of a slice.
+  EncodedSize getMean(unsigned part, int64_t sliceDepth) const;
+  /// Bytes that should hold any slice.
+  int64_t getReserve(unsigned part, int64_t sliceDepth) const;
+
+private:
+  const Graph &graph;
+  /// For each part, the sizes of its channels in equal groups.
+  std::vector<std::vector<EncodedSize>> groups;
+  int64_t groupDepth;
+};
+
+class CostModel {
+public:
+  CostModel(const Storage &storage, const hw::System &system,
+            const WeightEstimates &weights);
+
+  /// The stripe and the best block for stripes of at most `height` rows.
+  Schedule getSchedule(const Variant &variant, int64_t height);
+  /// The cycles of the part's kernel operations in `cascade`, were its weights
+  /// ready in time.
+  int64_t getCycles(const Variant &variant, const Cascade &cascade);
+  /// The cycles to copy one slice of weights.
+  int64_t getCopyCycles(const Variant &variant) const;
+
+  const Graph &graph;
+  const hw::System &system;
+  const WeightEstimates &weights;
+
+private:
+  using Key = std::tuple<unsigned, unsigned, int64_t, int64_t, int64_t>;
+  static Key getKey(const Variant &variant, int64_t height, int64_t actual);
+  hw::Shape getStripe(const Variant &variant, int64_t height) const;
+  hw::KernelOperation getSample(const Variant &variant, int64_t height);
+  hw::BlockChoice chooseBlock(const Variant &variant, int64_t height);
+
+  std::vector<Buffer> buffers;
+  llvm::DenseMap<Key, hw::BlockChoice> blocks;
+  llvm::DenseMap<Key, int64_t> cycles;
+  /// Networks repeat themselves, and a block search is slow.
+  std::map<std::vector<int64_t>, hw::BlockChoice> blocksByShape;
+};
+
+} // namespace ethosu::cascader
+
+#endif // ETHOSU_LIB_CASCADER_COSTMODEL_H

@@ -1,0 +1,197 @@
+//===- Graph.cpp - A network as the cascader sees it ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Cascader/Graph.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
+
+#include <numeric>
+
+using namespace ethosu;
+using namespace ethosu::cascader;
+
+int64_t Tensor::getPitch(hw::Layout layout) const {
+  if (layout == hw::Layout::NHWC)
+    return bytes / shape.height;
+  return shape.width * llvm::alignTo(shape.depth, alignment) * elementBytes;
+}
+
+Access Access::getWhole(unsigned tensor, int64_t bytes) {
+  return {tensor, {1, 1, bytes}, 1, 0, bytes, bytes};
+}
+
+Range Access::getRows(Range outputRows) const {
+  Range own = propagator[0].propagate(outputRows).range;
+  int64_t first = own.begin * rowStep, last = (own.end - 1) * rowStep;
+  return {firstRows.begin + std::min(first, last),
+          firstRows.end + std::max(first, last)};
+}
+
+int64_t Part::getGranule() const {
+  int64_t height = getShape().height;
+  if (!operation || outputs.front().rowStep < 0)
+    return height;
+  if (operation->upscale == hw::Upscale::None)
+    return 1;
+  // The NPU starts to upscale on an even row, and a taller window would not.
+  return operation->window.height == 1 ? 2 : height;
+}
+
+bool Part::canOverwrite(const Access &input) const {
+  if (!operation || hw::hasWeights(operation->kind) ||
+      operation->kind == hw::OperationKind::ReduceSum ||
+      operation->window != hw::Window() ||
+      operation->upscale != hw::Upscale::None)
+    return false;
+  auto getPattern = [](const Access &access) {
+    return std::tie(access.shape, access.elementBytes, access.offset,
+                    access.strideY, access.strideX);
+  };
+  return getPattern(input) == getPattern(outputs.front());
+}
+
+namespace {
+struct Use {
+  const Part *part;
+  Access *access;
+  bool isWrite;
+};
+using Uses = llvm::SmallVector<Use, 3>;
+} // namespace
+
+static std::vector<Uses> collectUses(Graph &graph) {
+  std::vector<Uses> uses(graph.tensors.size());
+  for (Part &part : graph.parts) {
+    for (Access &access : part.inputs)
+      uses[access.tensor].push_back({&part, &access, false});
+    for (Access &access : part.outputs)
+      uses[access.tensor].push_back({&part, &access, true});
+  }
+  return uses;
+}
+
+/// Whether a tensor dies row by row as `part` reads it. Another reader may
+/// lag behind in a cascade, unless the tensor has one row.
+static bool isLastUse(const Part &part, const Uses &uses) {
+  return llvm::all_of(uses, [&](const Use &use) {
+    if (use.part == &part)
+      return part.canOverwrite(*use.access);
+    return use.part < &part && (use.isWrite || !use.part->operation ||
+                                llvm::all_of(
+                                    uses,
+                                    [](const Use &other) {
+                                      return other.access->shape.height == 1;
+                                    }));
+  });
+}
+
+static void findOwners(Graph &graph, llvm::ArrayRef<Uses> uses) {
+  for (auto [index, tensor] : llvm::enumerate(graph.tensors))
+    tensor.owner = index;
+  for (const Part &part : graph.parts) {
+    if (!part.operation)
+      continue;
+    const Access &output = part.outputs.front();
+    Tensor &result = graph.tensors[output.tensor];
+    if (output.shape.getNumElements() * output.elementBytes != result.bytes)
+      continue;
+    for (const Access &input : part.inputs) {
+      const Tensor &source = graph.tensors[input.tensor];
+      if (!source.isConstant && source.bytes == result.bytes &&
+          isLastUse(part, uses[input.tensor])) {
+        result.owner = source.owner;
+        break;
+      }
+    }
+  }
+}
+
+static bool fitsBricks(const Tensor &tensor, const Use &use) {
+  const Access &access = *use.access;
+  int64_t pixelBytes = tensor.shape.depth * tensor.elementBytes;
+  int64_t within = access.offset % tensor.getPitch(hw::Layout::NHWC);
+  int64_t firstChannel = within % pixelBytes / tensor.elementBytes;
+  int64_t endChannel = firstChannel + access.shape.depth;
+  if (access.elementBytes != tensor.elementBytes ||
+      (access.shape.width > 1 && access.strideX != pixelBytes) ||
+      firstChannel % alignment != 0 || endChannel > tensor.shape.depth)
+    return false;
+  // A write may spill into the unused lanes of its last brick.
+  if (use.isWrite)
+    return endChannel % alignment == 0 || endChannel == tensor.shape.depth;
+  // Arm's compilers slice IFM2, and sum over channels, only in NHWC.
+  if (use.access != use.part->inputs.begin())
+    return access.shape.width == tensor.shape.width &&
+           access.shape.depth == tensor.shape.depth;
+  return use.part->operation->kind != hw::OperationKind::ReduceSum;
+}
+
+/// Gives `tensor` the longest rows that every access steps over whole.
+static void deriveRows(Tensor &tensor, const Uses &uses) {
+  int64_t rowBytes = tensor.bytes;
+  for (const Use &use : uses)
+    if (use.access->shape.height > 1)
+      rowBytes = std::gcd(rowBytes, use.access->strideY);
+  tensor.shape = {tensor.bytes / rowBytes, 1, rowBytes};
+
+  for (const Use &use : uses) {
+    Access &access = *use.access;
+    int64_t across = (access.shape.width - 1) * access.strideX;
+    int64_t begin = access.offset + std::min<int64_t>(across, 0);
+    int64_t end = access.offset + std::max<int64_t>(across, 0) +
+                  access.shape.depth * access.elementBytes;
+    access.firstRows = {begin / rowBytes,
+                        llvm::divideCeilSigned(end, rowBytes)};
+    access.rowStep = access.shape.height > 1 ? access.strideY / rowBytes : 1;
+    tensor.isShared |= !use.part->operation;
+    tensor.allowsRing &= access.firstRows.size() == 1 && access.rowStep > 0;
+  }
+  tensor.allowsRing &= !tensor.isShared && !tensor.isConstant;
+}
+
+static void deriveBricks(Tensor &tensor, const Uses &uses) {
+  int64_t rowBytes = tensor.getPitch(hw::Layout::NHWC), pixelBytes = rowBytes;
+  for (const Use &use : uses)
+    if (use.access->shape.width > 1)
+      pixelBytes = use.access->strideX;
+  unsigned elementBytes = uses.front().access->elementBytes;
+  tensor.allowsBricks = tensor.allowsRing && pixelBytes > 0 &&
+                        rowBytes % pixelBytes == 0 &&
+                        pixelBytes % elementBytes == 0;
+  if (!tensor.allowsBricks)
+    return;
+  tensor.elementBytes = elementBytes;
+  tensor.shape.width = rowBytes / pixelBytes;
+  tensor.shape.depth = pixelBytes / elementBytes;
+  tensor.allowsBricks = llvm::all_of(
+      uses, [&](const Use &use) { return fitsBricks(tensor, use); });
+}
+
+void Graph::finalize() {
+  std::vector<Uses> uses = collectUses(*this);
+  std::vector<Range> lifetimes;
+  lifetimes.reserve(uses.size());
+  for (const Uses &own : uses)
+    lifetimes.push_back(
+        {own.front().part - parts.data(), own.back().part - parts.data() + 1});
+
+  findOwners(*this, uses);
+  // Tensors that share their bytes must agree on rows and layout.
+  for (auto [index, tensor] : llvm::enumerate(tensors))
+    if (tensor.owner != index)
+      uses[tensor.owner].append(uses[index]);
+  for (auto [index, tensor] : llvm::enumerate(tensors)) {
+    if (tensor.owner != index)
+      continue;
+    deriveRows(tensor, uses[index]);
+    deriveBricks(tensor, uses[index]);
+  }
+  for (Tensor &tensor : tensors)
+    tensor = tensors[tensor.owner];
+  for (auto [tensor, lifetime] : llvm::zip_equal(tensors, lifetimes))
+    tensor.lifetime = lifetime;
+}

@@ -1,0 +1,134 @@
+//===- Placement.cpp - Addresses for the buffers of one run ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Placement.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace ethosu;
+using namespace ethosu::cascader;
+
+static int64_t alignUp(int64_t bytes) {
+  return llvm::alignTo(bytes, alignment);
+}
+
+Gaps::Gaps(int64_t bytes, unsigned region, llvm::ArrayRef<Resident> residents)
+    : Gaps(bytes) {
+  for (const Resident &resident : residents)
+    if (resident.region == region)
+      remove(resident.bytes);
+}
+
+void Gaps::remove(Range taken) {
+  taken.end = alignUp(taken.end);
+  auto *first = llvm::partition_point(
+      ranges, [&](Range gap) { return gap.end <= taken.begin; });
+  auto *last = std::find_if(first, ranges.end(),
+                            [&](Range gap) { return gap.begin >= taken.end; });
+  if (first == last)
+    return;
+  Range before{first->begin, taken.begin}, after{taken.end, last[-1].end};
+  first = ranges.erase(first, last);
+  for (Range rest : {after, before})
+    if (!rest.empty())
+      first = ranges.insert(first, rest);
+}
+
+std::optional<int64_t> Gaps::find(int64_t bytes) const {
+  for (Range gap : ranges)
+    if (gap.size() >= bytes)
+      return gap.begin;
+  return std::nullopt;
+}
+
+int64_t Gaps::getWidest() const {
+  int64_t widest = 0;
+  for (Range gap : ranges)
+    widest = std::max(widest, gap.size());
+  return widest;
+}
+
+int64_t Gaps::getWidestPair() const {
+  int64_t widest = 0, pair = 0;
+  for (Range gap : ranges) {
+    pair = std::max({pair, gap.size() / 2, std::min(widest, gap.size())});
+    widest = std::max(widest, gap.size());
+  }
+  return llvm::alignDown(pair, alignment);
+}
+
+/// The lowest or the highest address from 0 to `last` that lies strictly inside
+/// none of `forbidden`.
+static std::optional<int64_t> firstFit(llvm::MutableArrayRef<Range> forbidden,
+                                       int64_t last, bool high) {
+  if (high)
+    for (Range &range : forbidden)
+      range = {last - range.end, last - range.begin};
+  llvm::sort(forbidden);
+  int64_t address = 0;
+  for (Range range : forbidden)
+    if (range.begin < address)
+      address = std::max(address, range.end);
+  if (address > last)
+    return std::nullopt;
+  return high ? last - address : address;
+}
+
+std::optional<Residents> cascader::place(const Graph &graph,
+                                         const Cascade &cascade,
+                                         llvm::ArrayRef<Resident> live, Way way,
+                                         unsigned sram, int64_t budget) {
+  llvm::ArrayRef<Occupant> occupants = cascade.occupants;
+  Residents placed(occupants.size());
+  llvm::SmallVector<unsigned> done;
+  llvm::SmallVector<const Resident *> untouched;
+  for (const Resident &resident : live) {
+    const auto *found = llvm::find_if(
+        occupants, [&](auto &own) { return own.owner == resident.owner; });
+    if (found == occupants.end()) {
+      untouched.push_back(&resident);
+    } else {
+      done.push_back(found - occupants.begin());
+      placed[done.back()] = resident;
+    }
+  }
+
+  llvm::SmallVector<Range> forbidden;
+  for (bool survivors : {way.survivorsFirst, !way.survivorsFirst}) {
+    for (auto [index, occupant] : llvm::enumerate(occupants)) {
+      if (!occupant.isBorn || occupant.survives != survivors)
+        continue;
+      bool inArena =
+          graph.tensors[occupant.owner].isShared || (survivors && way.spills);
+      unsigned region = inArena ? hw::arenaRegion : sram;
+      int64_t bytes = alignUp(occupant.bytes);
+
+      forbidden.clear();
+      for (const Resident *other : untouched)
+        if (other->region == region)
+          forbidden.push_back(
+              {other->bytes.begin - bytes, alignUp(other->bytes.end)});
+      for (unsigned other : done)
+        if (placed[other].region == region)
+          if (std::optional<int64_t> above = cascade.getDistance(other, index))
+            forbidden.push_back(
+                {placed[other].bytes.begin - *cascade.getDistance(index, other),
+                 placed[other].bytes.begin + *above});
+
+      std::optional<int64_t> address =
+          region == sram
+              ? firstFit(forbidden, budget - bytes,
+                         survivors ? way.survivorsHigh : way.othersHigh)
+              : firstFit(forbidden, INT64_MAX, /*high=*/false);
+      if (!address)
+        return std::nullopt;
+      placed[index] = {
+          occupant.owner, region, {*address, *address + occupant.bytes}};
+      done.push_back(index);
+    }
+  }
+  return placed;
+}

@@ -1,0 +1,241 @@
+//===- Replay.cpp - Check a plan by replaying it --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The search only makes sound plans, but the plan that is compiled comes from
+// the IR, where anyone may have edited it. The replay shares nothing with the
+// search's model of lifetimes: it follows who owns each byte.
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Cascader/Plan.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <map>
+
+using namespace ethosu;
+using namespace ethosu::cascader;
+
+namespace {
+/// Says what a range of addresses holds: the bytes of tensor (or, above the
+/// tensors, the staged weights of part) `id`, from `address + shift`.
+struct Content {
+  size_t id = 0;
+  int64_t shift = 0;
+
+  bool operator==(const Content &) const = default;
+};
+
+struct Extent {
+  unsigned region;
+  Range addresses;
+  Content content;
+
+  bool overlaps(const Extent &other) const {
+    return region == other.region && addresses.begin < other.addresses.end &&
+           other.addresses.begin < addresses.end;
+  }
+};
+
+/// A step function over addresses.
+class Ownership {
+public:
+  void assign(Range range, Content content) {
+    std::optional<Content> after =
+        std::prev(from.upper_bound(range.end))->second;
+    from.erase(from.lower_bound(range.begin), from.upper_bound(range.end));
+    from[range.begin] = content;
+    from[range.end] = after;
+  }
+  bool holds(Range range, Content content) const {
+    return std::all_of(std::prev(from.upper_bound(range.begin)),
+                       from.lower_bound(range.end),
+                       [&](auto &entry) { return entry.second == content; });
+  }
+
+private:
+  std::map<int64_t, std::optional<Content>> from = {{0, std::nullopt}};
+};
+
+class Replay {
+public:
+  Replay(const Graph &graph, const Plan &plan)
+      : graph(graph), plan(plan), reached(graph.tensors.size()),
+        isStaged(graph.parts.size()) {}
+
+  /// These return a message, or nothing.
+  std::string check(unsigned part) const;
+  std::string run(const Step &step);
+
+private:
+  using Extents = llvm::SmallVector<Extent, 2>;
+  Extents getExtents(unsigned tensor, Range rows) const;
+  std::string expect(const Extents &extents) const;
+  std::string stage(unsigned part, Extents &reads);
+  std::string read(const Access &input, Range outputRows) const;
+  std::string write(const Access &output, Range rows);
+
+  const Graph &graph;
+  const Plan &plan;
+  std::array<Ownership, hw::numRegions> memory;
+  /// For each tensor, the rows that each of its writers has written.
+  std::vector<std::map<const Access *, Range>> reached;
+  std::vector<bool> isStaged;
+};
+} // namespace
+
+static std::string checkBuffer(const Tensor &tensor, const Buffer &buffer) {
+  if (tensor.isShared && buffer.region != hw::arenaRegion)
+    return "a tensor that the host sees must lie in the arena";
+  if (buffer.layout == hw::Layout::NHCWB16 && !tensor.allowsBricks)
+    return "a tensor is accessed in a way that NHCWB16 does not allow";
+  if (buffer.ringRows && !tensor.allowsRing)
+    return "a tensor is accessed in a way that a rolling buffer does not allow";
+  return {};
+}
+
+std::string Replay::check(unsigned index) const {
+  const Part &part = graph.parts[index];
+  for (const Access &output : part.outputs)
+    if (std::string fault = checkBuffer(graph.tensors[output.tensor],
+                                        plan.buffers[output.tensor]);
+        !fault.empty())
+      return fault;
+  if (!part.operation)
+    return {};
+  const Schedule &schedule = plan.schedules[index];
+  hw::Shape shape = part.getShape();
+  if (schedule.stripe.width != shape.width)
+    return llvm::formatv("a stripe must have the whole width, {0}",
+                         shape.width);
+  if (schedule.staging && !part.hasWeights())
+    return "there are no weights to stage";
+  if (schedule.stripe.depth >= shape.depth)
+    return {};
+  if (schedule.stripe.depth % alignment != 0)
+    return "the depth of a slice must be a multiple of 16";
+  if (schedule.staging && !schedule.staging->streamed)
+    return "the weights of depth slices can only be staged by streaming";
+  return {};
+}
+
+Replay::Extents Replay::getExtents(unsigned tensor, Range rows) const {
+  const Buffer &buffer = plan.buffers[tensor];
+  int64_t pitch = graph.tensors[tensor].getPitch(buffer.layout);
+  Extents extents;
+  if (graph.tensors[tensor].isConstant)
+    return extents;
+  for (int64_t row = rows.begin, count; row < rows.end; row += count) {
+    int64_t slot = buffer.ringRows ? row % buffer.ringRows : row;
+    count = rows.end - row;
+    if (buffer.ringRows)
+      count = std::min(count, buffer.ringRows - slot);
+    int64_t address = buffer.address + slot * pitch;
+    extents.push_back({buffer.region,
+                       {address, address + count * pitch},
+                       {tensor, row * pitch - address}});
+  }
+  return extents;
+}
+
+std::string Replay::expect(const Extents &extents) const {
+  for (auto [region, addresses, content] : extents)
+    if (!memory[region].holds(addresses, content))
+      return llvm::formatv("bytes {0} to {1} of region {2} are overwritten "
+                           "while they are still needed",
+                           addresses.begin, addresses.end - 1, region);
+  return {};
+}
+
+std::string Replay::stage(unsigned part, Extents &reads) {
+  const std::optional<Staging> &staging = plan.schedules[part].staging;
+  if (!staging)
+    return {};
+  Extents own;
+  for (int64_t address : staging->addresses)
+    own.push_back({staging->region,
+                   {address, address + staging->bytes},
+                   {graph.tensors.size() + part, -address}});
+  if (staging->streamed || !isStaged[part])
+    for (const Extent &extent : own)
+      memory[extent.region].assign(extent.addresses, extent.content);
+  isStaged[part] = true;
+  reads.append(own);
+  return expect(own);
+}
+
+std::string Replay::read(const Access &input, Range outputRows) const {
+  if (input.rowStep <= input.firstRows.size())
+    return expect(getExtents(input.tensor, input.getRows(outputRows)));
+  // The rows that are stepped over may not have been written yet.
+  Range own = input.propagator[0].propagate(outputRows).range;
+  std::string fault;
+  for (int64_t row = own.begin; row < own.end && fault.empty(); ++row)
+    fault = expect(
+        getExtents(input.tensor, {input.firstRows.begin + row * input.rowStep,
+                                  input.firstRows.end + row * input.rowStep}));
+  return fault;
+}
+
+std::string Replay::write(const Access &output, Range rows) {
+  // Other writers may have filled other columns or channels of these rows.
+  for (auto [writer, theirs] : reached[output.tensor]) {
+    Range common{std::max(rows.begin, theirs.begin),
+                 std::min(rows.end, theirs.end)};
+    if (writer != &output && writer->rowStep == 1)
+      if (std::string fault = expect(getExtents(output.tensor, common));
+          !fault.empty())
+        return fault;
+  }
+  Range &own = reached[output.tensor].try_emplace(&output, rows).first->second;
+  own.end = rows.end;
+  for (const Extent &extent : getExtents(output.tensor, rows))
+    memory[extent.region].assign(extent.addresses, extent.content);
+  return {};
+}
+
+std::string Replay::run(const Step &step) {
+  const Part &part = graph.parts[step.part];
+  Extents untouchable;
+  if (std::string fault = stage(step.part, untouchable); !fault.empty())
+    return fault;
+  for (const Access &input : part.inputs) {
+    Extents extents = getExtents(input.tensor, input.getRows(step.rows));
+    if (std::string fault = read(input, step.rows); !fault.empty())
+      return fault;
+    const Access *output = part.operation ? &part.outputs.front() : nullptr;
+    bool isApart = output && output->tensor == input.tensor;
+    bool isInPlace = part.canOverwrite(input) &&
+                     plan.buffers[input.tensor] == plan.buffers[output->tensor];
+    if (!isApart && !isInPlace)
+      untouchable.append(extents);
+  }
+  for (const Access &output : part.outputs) {
+    Range rows = output.getRows(step.rows);
+    for (const Extent &extent : getExtents(output.tensor, rows))
+      if (llvm::any_of(untouchable,
+                       [&](auto &other) { return extent.overlaps(other); }))
+        return llvm::formatv(
+            "the output at {0} of region {1} overlaps what the op reads",
+            extent.addresses.begin, extent.region);
+    if (std::string fault = write(output, rows); !fault.empty())
+      return fault;
+  }
+  return {};
+}
+
+std::optional<PlanFault> cascader::findFault(const Graph &graph,
+                                             const Plan &plan) {
+  Replay replay(graph, plan);
+  for (unsigned part = 0; part < graph.parts.size(); ++part)
+    if (std::string fault = replay.check(part); !fault.empty())
+      return PlanFault{part, fault};
+  for (Range run : plan.cascades)
+    for (const Step &step : traceCascade(graph, plan, run))
+      if (std::string fault = replay.run(step); !fault.empty())
+        return PlanFault{step.part, fault};
+  return std::nullopt;
+}

@@ -1,0 +1,47 @@
+//===- Staging.h - Which weights to copy into spare SRAM ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_CASCADER_STAGING_H
+#define ETHOSU_LIB_CASCADER_STAGING_H
+
+#include "CostModel.h"
+#include "Placement.h"
+
+namespace ethosu::cascader {
+
+/// The last kernel operation of a run, behind which the next run's first copy
+/// can hide.
+struct Wake {
+  /// The cycles for which it leaves the weights' memory idle.
+  int64_t cycles = 0;
+  /// The SRAM that it uses, which a copy would have to wait for.
+  llvm::SmallVector<Range, 4> bytes;
+};
+
+/// How the parts of a placed run get their weights, and what the run then
+/// costs.
+struct Supply {
+  struct Entry {
+    Variant variant;
+    int64_t cycles;
+    std::optional<Staging> staging;
+  };
+
+  /// One for each part; none on the host.
+  llvm::SmallVector<Entry, 1> entries;
+  int64_t cycles = 0;
+  Wake wake;
+};
+
+/// The fastest supply for `cascade`, whose occupants lie at `placed`, that
+/// keeps its staging buffers within `gaps`.
+Supply supplyWeights(CostModel &costs, const Cascade &cascade,
+                     llvm::ArrayRef<Resident> placed, const Gaps &gaps,
+                     const Wake &before);
+
+} // namespace ethosu::cascader
+
+#endif // ETHOSU_LIB_CASCADER_STAGING_H

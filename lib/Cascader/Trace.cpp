@@ -1,0 +1,133 @@
+//===- Trace.cpp - The order of the stripes in a cascade ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Cascader/Plan.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace ethosu;
+using namespace ethosu::cascader;
+
+namespace {
+class Tracer {
+public:
+  Tracer(const Graph &graph, Range run, llvm::ArrayRef<int64_t> heights);
+  std::vector<Step> trace() &&;
+
+private:
+  struct Progress {
+    int64_t done = 0, total = 0, height = 0, granule = 1;
+  };
+
+  Progress &getProgress(unsigned part) { return progress[part - run.begin]; }
+  bool isSink(unsigned part) const;
+  void runUntil(unsigned part, int64_t rows);
+  void runStripe(unsigned part, int64_t limit);
+  void pull(unsigned reader, const Access &input, Range rows);
+
+  const Graph &graph;
+  Range run;
+  std::vector<Progress> progress;
+  /// The parts of the run that touch each tensor.
+  llvm::SmallDenseMap<unsigned, llvm::SmallVector<unsigned, 2>> writers,
+      readers;
+  std::vector<Step> steps;
+};
+} // namespace
+
+Tracer::Tracer(const Graph &graph, Range run, llvm::ArrayRef<int64_t> heights)
+    : graph(graph), run(run) {
+  for (unsigned index = run.begin; index < run.end; ++index) {
+    const Part &part = graph.parts[index];
+    int64_t granule = part.getGranule();
+    int64_t height = llvm::alignTo(heights[index - run.begin], granule);
+    progress.push_back({0, part.getShape().height, height, granule});
+    for (const Access &output : part.outputs)
+      writers[output.tensor].push_back(index);
+    for (const Access &input : part.inputs)
+      readers[input.tensor].push_back(index);
+  }
+}
+
+bool Tracer::isSink(unsigned part) const {
+  const Part &own = graph.parts[part];
+  if (!own.operation)
+    return true;
+  unsigned tensor = own.outputs.front().tensor;
+  auto found = readers.find(tensor);
+  return graph.tensors[tensor].lifetime.end > run.end ||
+         found == readers.end() || found->second.back() <= part;
+}
+
+void Tracer::pull(unsigned reader, const Access &input, Range rows) {
+  int64_t needed = input.getRows(rows).end;
+  if (auto found = writers.find(input.tensor); found != writers.end()) {
+    for (unsigned writer : found->second) {
+      if (writer >= reader)
+        break;
+      const Access &output = graph.parts[writer].outputs.front();
+      int64_t ahead = needed - output.firstRows.begin;
+      runUntil(writer, output.rowStep > 0
+                           ? llvm::divideCeilSigned(ahead, output.rowStep)
+                           : output.shape.height);
+    }
+  }
+  // The last reader of a single row may overwrite it.
+  if (graph.tensors[input.tensor].shape.height == 1)
+    for (unsigned other : readers.find(input.tensor)->second)
+      if (other < reader && !graph.tensors[input.tensor].isConstant)
+        runUntil(other, getProgress(other).total);
+}
+
+void Tracer::runStripe(unsigned part, int64_t limit) {
+  Progress &own = getProgress(part);
+  Range rows{own.done, std::min(own.done + own.height, limit)};
+  for (const Access &input : graph.parts[part].inputs)
+    pull(part, input, rows);
+  steps.push_back({part, rows});
+  own.done = rows.end;
+}
+
+void Tracer::runUntil(unsigned part, int64_t rows) {
+  Progress &own = getProgress(part);
+  if (rows <= own.done)
+    return;
+  int64_t limit =
+      std::min<int64_t>(llvm::alignTo(rows, own.granule), own.total);
+  while (own.done < limit)
+    runStripe(part, limit);
+}
+
+std::vector<Step> Tracer::trace() && {
+  llvm::SmallVector<unsigned> sinks;
+  for (unsigned part = run.begin; part < run.end; ++part)
+    if (isSink(part))
+      sinks.push_back(part);
+  while (true) {
+    unsigned next = *llvm::min_element(sinks, [&](unsigned a, unsigned b) {
+      return getProgress(a).done * getProgress(b).total <
+             getProgress(b).done * getProgress(a).total;
+    });
+    const Progress &own = getProgress(next);
+    if (own.done == own.total)
+      return std::move(steps);
+    runStripe(next, own.total);
+  }
+}
+
+std::vector<Step> cascader::traceCascade(const Graph &graph, Range run,
+                                         llvm::ArrayRef<int64_t> heights) {
+  return Tracer(graph, run, heights).trace();
+}
+
+std::vector<Step> cascader::traceCascade(const Graph &graph, const Plan &plan,
+                                         Range run) {
+  llvm::SmallVector<int64_t> heights;
+  for (int64_t part = run.begin; part < run.end; ++part)
+    heights.push_back(plan.schedules[part].stripe.height);
+  return traceCascade(graph, run, heights);
+}

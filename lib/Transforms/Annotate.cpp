@@ -1,0 +1,132 @@
+//===- Annotate.cpp - Between a plan and its attributes -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Dialect/EthosU/Annotations.h"
+#include "EthosU/Dialect/EthosU/MovementOps.h"
+#include "EthosU/Transforms/Network.h"
+
+using namespace mlir;
+using namespace ethosu;
+using namespace ethosu::cascader;
+
+static ScheduleAttr getScheduleAttr(Builder &builder, const Schedule &schedule) {
+  StagingAttr staging;
+  if (const std::optional<Staging> &own = schedule.staging)
+    staging = builder.getAttr<StagingAttr>(
+        own->region, builder.getDenseI64ArrayAttr(own->addresses), own->bytes,
+        own->streamed);
+  return builder.getAttr<ScheduleAttr>(schedule.stripe, schedule.block,
+                                       schedule.traversal, staging);
+}
+
+static Schedule getSchedule(ScheduleAttr attr) {
+  Schedule schedule{attr.getStripe(), attr.getBlock(), attr.getTraversal()};
+  if (StagingAttr staging = attr.getStaging())
+    schedule.staging = {staging.getRegion(),
+                        llvm::to_vector<2>(staging.getAddresses().asArrayRef()),
+                        staging.getBytes(), staging.getStreamed()};
+  return schedule;
+}
+
+/// Moves the ops from `first` to `last` into a cascade.
+static void wrap(Operation *first, Operation *last) {
+  auto body = std::make_unique<Block>();
+  OpBuilder builder(last->getNextNode());
+  body->getOperations().splice(body->end(), first->getBlock()->getOperations(),
+                               first->getIterator(),
+                               builder.getInsertionPoint());
+  Block *inside = body.get();
+  auto isOutside = [&](OpOperand &use) {
+    return use.getOwner()->getBlock() != inside;
+  };
+  SmallVector<Value> leaving;
+  for (Operation &op : *body)
+    if (llvm::any_of(op.getUses(), isOutside))
+      leaving.push_back(op.getResult(0));
+
+  auto cascade =
+      CascadeOp::create(builder, last->getLoc(), ValueRange(leaving).getTypes());
+  for (auto [value, result] : llvm::zip_equal(leaving, cascade.getResults()))
+    value.replaceUsesWithIf(result, isOutside);
+  cascade.getRegion().push_back(body.release());
+  builder.setInsertionPointToEnd(inside);
+  YieldOp::create(builder, last->getLoc(), leaving);
+}
+
+void Network::annotate(const Plan &plan) const {
+  Builder builder(ops.front()->getContext());
+  for (auto [carriers, buffer] : llvm::zip_equal(values, plan.buffers))
+    for (Value value : carriers)
+      setBuffer(value,
+                builder.getAttr<BufferAttr>(buffer.region, buffer.address,
+                                            buffer.layout, buffer.ringRows));
+  for (Range run : plan.cascades) {
+    if (!graph.parts[run.begin].operation)
+      continue;
+    for (int64_t part = run.begin; part < run.end; ++part)
+      ops[part]->setDiscardableAttr(
+          scheduleAttrName, getScheduleAttr(builder, plan.schedules[part]));
+    wrap(ops[run.begin], ops[run.end - 1]);
+  }
+}
+
+Network::CascadeSizes Network::dissolveCascades(ModuleOp module) {
+  CascadeSizes sizes;
+  module.walk([&](CascadeOp cascade) {
+    Block *body = cascade.getBody();
+    if (auto compute = body->getOps<ComputeOpInterface>(); !compute.empty())
+      sizes[*compute.begin()] = llvm::range_size(compute);
+    cascade.replaceAllUsesWith(body->getTerminator()->getOperands());
+    body->getTerminator()->erase();
+    cascade->getBlock()->getOperations().splice(cascade->getIterator(),
+                                                body->getOperations());
+    cascade.erase();
+  });
+  return sizes;
+}
+
+static FailureOr<Buffer> readBuffer(ArrayRef<Value> carriers) {
+  if (carriers.empty())
+    return Buffer{hw::constantRegion};
+  BufferAttr attr = getBuffer(carriers.front());
+  for (Value value : carriers) {
+    if (!getBuffer(value))
+      return emitError(value.getLoc(),
+                       "a tensor has no buffer; --ethosu-cascade plans them");
+    if (getBuffer(value) != attr)
+      return emitError(value.getLoc())
+             << "the host and the NPU disagree on a tensor's buffer: " << attr
+             << " or " << getBuffer(value);
+  }
+  return Buffer{attr.getRegion(), attr.getAddress(), attr.getLayout(),
+                attr.getRows()};
+}
+
+FailureOr<Plan> Network::readPlan(const CascadeSizes &sizes) const {
+  Plan plan;
+  for (ArrayRef<Value> carriers : values) {
+    FailureOr<Buffer> buffer = readBuffer(carriers);
+    if (failed(buffer))
+      return failure();
+    plan.buffers.push_back(*buffer);
+  }
+  for (auto [index, part, op] : llvm::enumerate(graph.parts, ops)) {
+    int64_t next = plan.cascades.empty() ? 0 : plan.cascades.back().end;
+    if (next == static_cast<int64_t>(index)) {
+      if (part.operation && !sizes.contains(op))
+        return op->emitOpError("is in no cascade; --ethosu-cascade makes them");
+      plan.cascades.push_back({next, next + sizes.lookup_or(op, 1)});
+    }
+    plan.schedules.push_back(
+        part.operation
+            ? getSchedule(op->getAttrOfType<ScheduleAttr>(scheduleAttrName))
+            : Schedule{part.getShape()});
+  }
+  if (std::optional<PlanFault> fault = findFault(graph, plan))
+    return ops[fault->part]->emitOpError("cannot run as planned: ")
+           << fault->message;
+  return plan;
+}

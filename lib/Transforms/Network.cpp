@@ -1,0 +1,267 @@
+//===- Network.cpp - From the IR to the cascader's graph ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Transforms/Network.h"
+#include "EthosU/Dialect/EthosU/Annotations.h"
+#include "EthosU/Dialect/EthosU/MovementOps.h"
+#include "EthosU/Transforms/Storage.h"
+#include "Prototype.h"
+#include "mlir/Dialect/Quant/IR/QuantTypes.h"
+
+using namespace mlir;
+using namespace ethosu;
+using cascader::Access;
+using cascader::Part;
+
+/// The size of a tensor of numbers, or 0 for any other value.
+static int64_t getNumBytes(Value value) {
+  auto type = dyn_cast<RankedTensorType>(value.getType());
+  if (!type || !type.hasStaticShape())
+    return 0;
+  Type element = type.getElementType();
+  if (auto quantized = dyn_cast<quant::QuantizedType>(element))
+    element = quantized.getStorageType();
+  if (!element.isIntOrFloat())
+    return 0;
+  return type.getNumElements() *
+         llvm::divideCeil(element.getIntOrFloatBitWidth(), 8);
+}
+
+static bool isFunctionBody(Block *block) {
+  return block->isEntryBlock() && isa<func::FuncOp>(block->getParentOp());
+}
+
+namespace {
+class NetworkBuilder {
+public:
+  NetworkBuilder(Block &block, SymbolTable &symbols)
+      : block(block), symbols(symbols) {}
+
+  FailureOr<Network> build() &&;
+
+private:
+  func::FuncOp getNpuCallee(Operation *op);
+  unsigned addTensor(int64_t bytes);
+  void bind(Value value, unsigned tensor);
+  void addPart(Operation *op, Part part);
+  void addHostValues(ValueRange values, SmallVectorImpl<Access> &accesses);
+  void addHostPart(Operation *op, ValueRange inputs, ValueRange outputs);
+  LogicalResult addCall(func::CallOp call, func::FuncOp callee);
+  LogicalResult addComputeOp(ComputeOpInterface op);
+  std::optional<Access> getAccess(Value value, Stepping stepping,
+                                  unsigned lanes);
+
+  Block &block;
+  SymbolTable &symbols;
+  Network network;
+  DenseMap<Value, unsigned> tensorOf;
+};
+} // namespace
+
+func::FuncOp NetworkBuilder::getNpuCallee(Operation *op) {
+  auto call = dyn_cast<func::CallOp>(op);
+  auto callee = call ? symbols.lookup<func::FuncOp>(call.getCallee()) : nullptr;
+  return callee && callee->hasAttr(npuAttrName) && !callee.isExternal()
+             ? callee
+             : nullptr;
+}
+
+unsigned NetworkBuilder::addTensor(int64_t bytes) {
+  network.graph.tensors.push_back({bytes});
+  network.values.emplace_back();
+  return network.values.size() - 1;
+}
+
+void NetworkBuilder::bind(Value value, unsigned tensor) {
+  tensorOf[value] = tensor;
+  // A nested block has nowhere to say where its arguments and captures lie.
+  Block *parent = value.getParentBlock();
+  if (parent == &block ? isFunctionBody(parent) || isa<OpResult>(value)
+                       : parent->getParentOp()->hasAttr(npuAttrName))
+    network.values[tensor].push_back(value);
+}
+
+void NetworkBuilder::addPart(Operation *op, Part part) {
+  network.graph.parts.push_back(std::move(part));
+  network.ops.push_back(op);
+}
+
+/// Whether the plan covers a value that the NPU has no need of. Constants and
+/// state belong to the runtime, and a rank of 0 may stand for an unknown shape.
+static bool isPlanned(Value value) {
+  Operation *op = value.getDefiningOp();
+  return getNumBytes(value) > 0 && !getShape(value).empty() &&
+         (op ? op->getNumOperands() > 0 : isFunctionBody(value.getParentBlock()));
+}
+
+void NetworkBuilder::addHostValues(ValueRange values,
+                                   SmallVectorImpl<Access> &accesses) {
+  for (Value value : values)
+    if (auto found = tensorOf.find(skipCasts(value)); found != tensorOf.end())
+      accesses.push_back(Access::getWhole(
+          found->second, network.graph.tensors[found->second].bytes));
+}
+
+void NetworkBuilder::addHostPart(Operation *op, ValueRange inputs,
+                                 ValueRange outputs) {
+  for (Value output : outputs)
+    if (!tensorOf.contains(output) && isPlanned(output))
+      bind(output, addTensor(getNumBytes(output)));
+  Part part;
+  addHostValues(inputs, part.inputs);
+  addHostValues(outputs, part.outputs);
+  addPart(op, std::move(part));
+}
+
+std::optional<Access> NetworkBuilder::getAccess(Value value, Stepping stepping,
+                                                unsigned lanes) {
+  IndexMap map = IndexMap::getIdentity(getNumElements(value));
+  Access access;
+  if (std::optional<ConstantView> constant = ConstantView::get(value)) {
+    access.tensor = addTensor(getNumBytes(value));
+    network.graph.tensors.back().isConstant = true;
+    network.constants[access.tensor] = *constant;
+  } else if (std::optional<Storage> storage = Storage::get(value)) {
+    if (!tensorOf.contains(storage->root))
+      bind(storage->root, addTensor(getNumBytes(storage->root)));
+    access.tensor = tensorOf[storage->root];
+    map = storage->map;
+  } else {
+    return std::nullopt;
+  }
+
+  access.shape = getFeatureMapShape(value);
+  auto strides = getFeatureMapStrides(map, access.shape, stepping);
+  if (!strides)
+    return std::nullopt;
+  int64_t bytes = getBits(value) / 8;
+  access.shape.depth *= lanes;
+  access.elementBytes = bytes / lanes;
+  access.offset = map.getOffset() * bytes;
+  access.strideY = (*strides)[0] * bytes;
+  access.strideX = (*strides)[1] * bytes;
+  for (auto [axis, along] : llvm::enumerate(access.propagator))
+    along = hw::AxisPropagator::getIdentity(access.shape[axis]);
+  return access;
+}
+
+LogicalResult NetworkBuilder::addComputeOp(ComputeOpInterface op) {
+  ArrayRef<int64_t> shape = getShape(op->getResult(0));
+  if (shape.size() != 4 || shape[0] != 1)
+    return op.emitOpError("must be fitted to the target, by --ethosu-fit");
+  auto reportUnresolved = [&] {
+    return op.emitOpError("needs a copy, from --ethosu-resolve-movement");
+  };
+  auto [part, inputs, lanes] = Prototype::get(op);
+  for (unsigned input : inputs) {
+    std::optional<Access> access =
+        getAccess(op->getOperand(input), Stepping::Forward, lanes);
+    if (!access)
+      return reportUnresolved();
+    if (lanes == 1)
+      llvm::copy(llvm::drop_begin(op.getPropagator(input)),
+                 access->propagator.begin());
+    part.inputs.push_back(*access);
+  }
+  std::optional<Access> output =
+      getAccess(op->getResult(0), getOutputStepping(op), lanes);
+  if (!output)
+    return reportUnresolved();
+  part.outputs.push_back(*output);
+  addPart(op, std::move(part));
+  return success();
+}
+
+/// Whether each piece of `op` is computed, and so can be written in its place.
+static bool hasOwnPieces(AssembleOp op) {
+  return llvm::all_of(op.getPieces(), [](Value piece) {
+    return isa_and_nonnull<ComputeOpInterface, AssembleOp>(
+               piece.getDefiningOp()) &&
+           llvm::count_if(piece.getUsers(), llvm::IsaPred<AssembleOp>) == 1;
+  });
+}
+
+LogicalResult NetworkBuilder::addCall(func::CallOp op, func::FuncOp callee) {
+  Network::Call call{op, callee};
+  for (auto [operand, argument] :
+       llvm::zip_equal(op.getOperands(), callee.getArguments())) {
+    if (tensorOf.contains(argument))
+      return op.emitOpError("calls an NPU function that is called elsewhere");
+    Value source = skipCasts(operand);
+    if (!tensorOf.contains(source)) {
+      // It is planned after all, and may have been there from the start.
+      bind(source, addTensor(getNumBytes(operand)));
+      addHostValues(source, network.graph.parts.front().outputs);
+    }
+    call.inputs.push_back(tensorOf[source]);
+    bind(argument, call.inputs.back());
+  }
+  addHostPart(op, op.getOperands(), {});
+
+  call.parts.begin = std::ssize(network.ops);
+  for (Operation &inner : callee.front().without_terminator()) {
+    if (auto compute = dyn_cast<ComputeOpInterface>(inner)) {
+      if (failed(addComputeOp(compute)))
+        return failure();
+    } else if (auto assemble = dyn_cast<AssembleOp>(inner)) {
+      if (!hasOwnPieces(assemble))
+        return inner.emitOpError("needs copies, from --ethosu-resolve-movement");
+    } else if (!isa<ConstantOp, ViewOp, BitcastOp>(inner)) {
+      return inner.emitOpError("is not an op that the NPU can run as it is");
+    }
+  }
+  call.parts.end = std::ssize(network.ops);
+
+  Operation *terminator = callee.front().getTerminator();
+  for (auto [value, result] :
+       llvm::zip_equal(terminator->getOperands(), op.getResults())) {
+    std::optional<Storage> storage = Storage::get(value);
+    if (!storage || !storage->map.isIdentity() ||
+        !tensorOf.contains(storage->root))
+      return terminator->emitOpError(
+          "needs a copy, from --ethosu-resolve-movement");
+    call.outputs.push_back(tensorOf[storage->root]);
+    bind(result, call.outputs.back());
+  }
+  addHostPart(op, op.getResults(), {});
+  network.calls.push_back(std::move(call));
+  return success();
+}
+
+FailureOr<Network> NetworkBuilder::build() && {
+  addHostPart(block.getParentOp(), {}, block.getArguments());
+  for (Operation &op : block) {
+    if (func::FuncOp callee = getNpuCallee(&op)) {
+      if (failed(addCall(cast<func::CallOp>(op), callee)))
+        return failure();
+    } else if (op.hasTrait<OpTrait::IsTerminator>() ||
+               (op.getNumOperands() > 0 && !isCast(&op))) {
+      addHostPart(&op, op.getOperands(), op.getResults());
+    }
+  }
+  network.graph.finalize();
+  return std::move(network);
+}
+
+FailureOr<std::vector<Network>> Network::getAll(ModuleOp module) {
+  SymbolTable symbols(module);
+  std::vector<Network> networks;
+  for (func::FuncOp function : module.getOps<func::FuncOp>()) {
+    if (function->hasAttr(npuAttrName))
+      continue;
+    WalkResult result = function.walk<WalkOrder::PreOrder>([&](Block *block) {
+      FailureOr<Network> network = NetworkBuilder(*block, symbols).build();
+      if (failed(network))
+        return WalkResult::interrupt();
+      if (block == &function.front() || !network->calls.empty())
+        networks.push_back(std::move(*network));
+      return WalkResult::advance();
+    });
+    if (result.wasInterrupted())
+      return failure();
+  }
+  return networks;
+}

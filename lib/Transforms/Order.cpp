@@ -1,0 +1,67 @@
+//===- Order.cpp - Order the ops of NPU functions -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Dialect/EthosU/EthosUInterfaces.h"
+#include "EthosU/Transforms/Passes.h"
+#include "EthosU/Transforms/Storage.h"
+
+namespace ethosu {
+#define GEN_PASS_DEF_ORDER
+#include "EthosU/Transforms/Passes.h.inc"
+} // namespace ethosu
+
+using namespace mlir;
+using namespace ethosu;
+
+static void order(Block &body) {
+  // The most compute ops on a path to each op.
+  DenseMap<Operation *, unsigned> depths;
+  for (Operation &op : body) {
+    unsigned depth = 0;
+    for (Value operand : op.getOperands())
+      depth = std::max(depth, depths.lookup(operand.getDefiningOp()));
+    depths[&op] = depth + isa<ComputeOpInterface>(op);
+  }
+
+  // A network can be deeper than the stack, so keep one of our own.
+  SetVector<Operation *> ordered;
+  SmallVector<std::pair<Operation *, bool>> stack = {
+      {body.getTerminator(), false}};
+  while (!stack.empty()) {
+    auto [op, isReady] = stack.pop_back_val();
+    if (isReady)
+      ordered.insert(op);
+    if (ordered.contains(op))
+      continue;
+    stack.emplace_back(op, true);
+    SmallVector<OpOperand *> operands(
+        llvm::make_pointer_range(op->getOpOperands()));
+    auto getPriority = [&](OpOperand *operand) {
+      return std::pair(depths.lookup(operand->get().getDefiningOp()),
+                       ~operand->getOperandNumber());
+    };
+    llvm::sort(operands, [&](OpOperand *a, OpOperand *b) {
+      return getPriority(a) < getPriority(b);
+    });
+    for (OpOperand *operand : operands)
+      if (Operation *producer = operand->get().getDefiningOp())
+        stack.emplace_back(producer, false);
+  }
+
+  for (Operation *op : ordered)
+    op->moveBefore(&body, body.end());
+  while (Operation *unused = ordered.front()->getPrevNode())
+    unused->erase();
+}
+
+namespace {
+struct Order : ethosu::impl::OrderBase<Order> {
+  void runOnOperation() override {
+    for (func::FuncOp function : getNpuFunctions(getOperation()))
+      order(function.front());
+  }
+};
+} // namespace

@@ -1,0 +1,195 @@
+//===- Outline.cpp - Move ethosu ops into NPU functions -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Dialect/EthosU/Annotations.h"
+#include "EthosU/Dialect/EthosU/Emitter.h"
+#include "EthosU/Dialect/EthosU/MovementOps.h"
+#include "EthosU/Transforms/Passes.h"
+#include "EthosU/Transforms/Storage.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Iterators.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+namespace ethosu {
+#define GEN_PASS_DEF_OUTLINE
+#include "EthosU/Transforms/Passes.h.inc"
+} // namespace ethosu
+
+using namespace mlir;
+using namespace ethosu;
+
+static bool isEthosU(Operation *op) {
+  return isa_and_nonnull<EthosUDialect>(op->getDialect());
+}
+
+/// Constants and their views are cloned into each function that reads them.
+static bool isConstant(Operation *op) {
+  while (isa_and_nonnull<ViewOp>(op))
+    op = op->getOperand(0).getDefiningOp();
+  return isa_and_nonnull<ConstantOp>(op);
+}
+
+/// Whether `attr` is what a front end has recorded, such as a tensor's name.
+static bool isForeign(NamedAttribute attr) {
+  return !isa_and_nonnull<EthosUDialect>(attr.getNameDialect());
+}
+
+/// Gives the NPU something to do wherever the host expects a tensor from it.
+static void copyBypasses(Block &block) {
+  for (Operation &op : llvm::make_early_inc_range(block)) {
+    bool fromHost = isCast(&op) && llvm::any_of(op.getUsers(), isCast);
+    if (!fromHost && !isConstant(&op))
+      continue;
+    for (OpOperand &use : llvm::make_early_inc_range(op.getUses())) {
+      Operation *user = use.getOwner();
+      if (fromHost ? !isCast(user) : isEthosU(user))
+        continue;
+      OpBuilder builder(user);
+      Value copy = Emitter(builder, user->getLoc()).copy(use.get());
+      if (!fromHost)
+        copy.getDefiningOp()->setDiscardableAttrs(
+            op.getDiscardableAttrDictionary());
+      use.set(copy);
+    }
+  }
+}
+
+namespace {
+/// Host ops, and then the NPU ops that need no later ones.
+struct Stage {
+  SmallVector<Operation *> host, npu;
+};
+} // namespace
+
+/// Puts each op in the earliest stage that can have it, which gives the fewest.
+static SmallVector<Stage> findStages(Block &block) {
+  SmallVector<Stage> stages(1);
+  DenseMap<Operation *, unsigned> stageOf;
+  unsigned lastEffect = 0;
+  for (Operation &op : block.without_terminator()) {
+    if (isConstant(&op))
+      continue;
+    bool onNpu = isEthosU(&op), hasEffects = !isMemoryEffectFree(&op);
+    unsigned stage = hasEffects ? lastEffect : 0;
+    SetVector<Value> operands(op.operand_begin(), op.operand_end());
+    getUsedValuesDefinedAbove(op.getRegions(), operands);
+    for (Value operand : operands)
+      if (auto found = stageOf.find(operand.getDefiningOp());
+          found != stageOf.end())
+        stage =
+            std::max(stage, found->second + (!onNpu && isEthosU(found->first)));
+    if (hasEffects)
+      lastEffect = stage;
+    stageOf[&op] = stage;
+    stages.resize(std::max<size_t>(stages.size(), stage + 1));
+    (onNpu ? stages[stage].npu : stages[stage].host).push_back(&op);
+  }
+  return stages;
+}
+
+static Value cloneConstant(OpBuilder &builder, Value value, IRMapping &clones) {
+  if (!clones.contains(value)) {
+    Operation *op = value.getDefiningOp();
+    for (Value operand : op->getOperands())
+      cloneConstant(builder, operand, clones);
+    builder.clone(*op, clones)->setDiscardableAttrs(ArrayRef<NamedAttribute>());
+  }
+  return clones.lookup(value);
+}
+
+/// Moves `ops` into `callee`, and calls it at the insertion point of `host`.
+static void outline(ArrayRef<Operation *> ops, func::FuncOp callee,
+                    OpBuilder &host) {
+  Block &body = callee.getBody().emplaceBlock();
+  auto builder = OpBuilder::atBlockEnd(&body);
+  IRMapping inner;
+  SmallVector<Value> inputs, outputs;
+  for (Operation *op : ops) {
+    for (OpOperand &operand : op->getOpOperands()) {
+      Value value = operand.get();
+      if (value.getParentBlock() == &body)
+        continue;
+      if (isConstant(value.getDefiningOp())) {
+        cloneConstant(builder, value, inner);
+      } else if (!inner.contains(value)) {
+        inputs.push_back(value);
+        inner.map(value, body.addArgument(value.getType(), value.getLoc()));
+      }
+      operand.set(inner.lookup(value));
+    }
+    op->moveBefore(&body, body.end());
+  }
+
+  auto isOutside = [&](OpOperand &use) {
+    return use.getOwner()->getBlock() != &body;
+  };
+  for (Operation *op : ops)
+    if (llvm::any_of(op->getUses(), isOutside))
+      outputs.push_back(op->getResult(0));
+  func::ReturnOp::create(builder, callee.getLoc(), outputs);
+  callee.setType(builder.getFunctionType(body.getArgumentTypes(),
+                                         ValueRange(outputs).getTypes()));
+
+  auto call = func::CallOp::create(host, callee.getLoc(), callee, inputs);
+  for (auto [output, result] : llvm::zip_equal(outputs, call.getResults())) {
+    Operation *producer = output.getDefiningOp();
+    Value replacement = result;
+    auto foreign = llvm::filter_to_vector(producer->getDiscardableAttrs(),
+                                          isForeign);
+    if (!foreign.empty()) {
+      auto carrier = UnrealizedConversionCastOp::create(
+          host, producer->getLoc(), result.getType(), replacement);
+      carrier->setDiscardableAttrs(foreign);
+      replacement = carrier.getResult(0);
+    }
+    output.replaceUsesWithIf(replacement, isOutside);
+  }
+}
+
+static void outlineBlock(Block &block, func::FuncOp host, SymbolTable &symbols,
+                         unsigned &count) {
+  copyBypasses(block);
+  OpBuilder builder(block.getTerminator());
+  for (const Stage &stage : findStages(block)) {
+    for (Operation *op : stage.host)
+      op->moveBefore(block.getTerminator());
+    if (stage.npu.empty())
+      continue;
+    auto callee = func::FuncOp::create(
+        stage.npu.front()->getLoc(),
+        (host.getName() + "_npu" + Twine(count++)).str(),
+        builder.getFunctionType({}, {}));
+    callee.setPrivate();
+    callee->setAttr(npuAttrName, builder.getUnitAttr());
+    symbols.insert(callee);
+    outline(stage.npu, callee, builder);
+  }
+}
+
+namespace {
+struct Outline : ethosu::impl::OutlineBase<Outline> {
+  void runOnOperation() override {
+    SymbolTable symbols(getOperation());
+    for (func::FuncOp host :
+         llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
+      if (host->hasAttr(npuAttrName))
+        continue;
+      SmallVector<Block *> blocks;
+      host.walk([&](Block *block) { blocks.push_back(block); });
+      unsigned count = 0;
+      for (Block *block : blocks)
+        if (llvm::any_of(llvm::make_pointer_range(*block),
+                         [](Operation *op) { return isEthosU(op) || isCast(op); }))
+          outlineBlock(*block, host, symbols, count);
+      host.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
+        if (isConstant(op) && op->use_empty())
+          op->erase();
+      });
+    }
+  }
+};
+} // namespace

@@ -1,0 +1,205 @@
+//===- Overlap.cpp - Whether commands touch the same bytes ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Overlap.h"
+#include "EthosU/Hardware/Propagator.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace ethosu;
+using namespace ethosu::hw;
+using Spans = llvm::SmallVectorImpl<Span>;
+
+constexpr int64_t brickDepth = 16;
+
+static bool meet(const Span &a, const Span &b) {
+  return a.region == b.region && a.offset < b.offset + b.length &&
+         b.offset < a.offset + a.length;
+}
+
+static bool meet(llvm::ArrayRef<Span> some, llvm::ArrayRef<Span> others) {
+  return llvm::any_of(some, [&](const Span &a) {
+    return llvm::any_of(others, [&](const Span &b) { return meet(a, b); });
+  });
+}
+
+/// Whole bricks, since the NPU may write the unused lanes of the last.
+static Box widenToBricks(const FeatureMap &map, Box box) {
+  if (map.layout == Layout::NHCWB16)
+    box.size.depth =
+        llvm::alignTo(box.origin.depth + box.size.depth, brickDepth) -
+        box.origin.depth;
+  return box;
+}
+
+/// Adds, for each tile that `box` meets, the span from its first byte there to
+/// its last.
+static void addHulls(const FeatureMap &map, Box box, Spans &spans) {
+  box = widenToBricks(map, box);
+  auto split = [&](unsigned axis, int64_t at) {
+    Range all{box.origin[axis], box.origin[axis] + box.size[axis]};
+    return std::array<Range, 2>{{{all.begin, std::min(all.end, at)},
+                                 {std::max(all.begin, at), all.end}}};
+  };
+  for (Range columns : split(1, map.width0)) {
+    for (Range rows :
+         split(0, columns.begin < map.width0 ? map.height0 : map.height1)) {
+      if (rows.empty() || columns.empty())
+        continue;
+      int64_t first = INT64_MAX, last = 0;
+      for (int64_t y : {rows.begin, rows.end - 1}) {
+        for (int64_t x : {columns.begin, columns.end - 1}) {
+          first = std::min(first, map.getAddress(y, x, box.origin.depth));
+          last = std::max(
+              last, map.getAddress(y, x, box.origin.depth + box.size.depth - 1));
+        }
+      }
+      spans.push_back({map.region, first, last + map.elementBytes - first});
+    }
+  }
+}
+
+Traffic Traffic::get(const KernelOperation &op, const Target &target) {
+  Traffic traffic;
+  addHulls(op.ifm, {{}, op.ifm.shape}, traffic.reads);
+  if (op.hasIfm2Tensor())
+    addHulls(op.ifm2, {{}, op.ifm2.shape}, traffic.reads);
+  llvm::append_range(traffic.reads,
+                     llvm::concat<const Span>(op.weights, op.scales));
+  addHulls(op.ofm, {{}, op.ofm.shape}, traffic.writes);
+
+  TableMemory tables = target.getTableMemory();
+  if (op.activation == Activation::Table)
+    traffic.reads.push_back({shramRegion,
+                             tables.offset + op.tableSlot * tables.slotBytes,
+                             op.getTableBytes()});
+  else if (!tables.isReserved)
+    traffic.writes.push_back(
+        {shramRegion, tables.offset, tables.numSlots * tables.slotBytes});
+  return traffic;
+}
+
+bool Traffic::conflictsWith(const Traffic &other) const {
+  return meet(writes, other.reads) || meet(writes, other.writes) ||
+         meet(reads, other.writes);
+}
+
+/// The bytes of `box`, exactly but for the lanes of bricks, by rising address.
+static llvm::SmallVector<Span> getRuns(const FeatureMap &map, const Box &box) {
+  llvm::SmallVector<Span> runs;
+  int64_t end = box.origin.depth + box.size.depth;
+  bool isBricked = map.layout == Layout::NHCWB16;
+  int64_t depth = isBricked ? brickDepth : box.size.depth;
+  int64_t length = depth * map.elementBytes;
+  for (int64_t y = 0; y < box.size.height; ++y) {
+    for (int64_t c = isBricked ? llvm::alignDown(box.origin.depth, brickDepth)
+                               : box.origin.depth;
+         c < end; c += depth) {
+      for (int64_t x = 0; x < box.size.width; ++x) {
+        int64_t address =
+            map.getAddress(box.origin.height + y, box.origin.width + x, c);
+        if (!runs.empty() && runs.back().offset + runs.back().length == address)
+          runs.back().length += length;
+        else
+          runs.push_back({map.region, address, length});
+      }
+    }
+  }
+  llvm::sort(runs);
+  return runs;
+}
+
+static bool meet(const FeatureMap &mapA, const Box &boxA,
+                 const FeatureMap &mapB, const Box &boxB) {
+  llvm::SmallVector<Span, 4> hullsA, hullsB;
+  addHulls(mapA, boxA, hullsA);
+  addHulls(mapB, boxB, hullsB);
+  if (!meet(hullsA, hullsB))
+    return false;
+  llvm::SmallVector<Span> runsA = getRuns(mapA, boxA), runsB = getRuns(mapB, boxB);
+  for (auto *a = runsA.begin(), *b = runsB.begin();
+       a != runsA.end() && b != runsB.end();
+       ++(a->offset + a->length < b->offset + b->length ? a : b))
+    if (meet(*a, *b))
+      return true;
+  return false;
+}
+
+static int64_t countBlocks(const KernelOperation &op, unsigned axis) {
+  return llvm::divideCeilSigned(op.ofm.shape[axis], op.block[axis]);
+}
+
+static int64_t countBlocks(const KernelOperation &op) {
+  return countBlocks(op, 0) * countBlocks(op, 1) * countBlocks(op, 2);
+}
+
+/// Blocks are produced depth first, then along the width, then the height.
+static Box getBlock(const KernelOperation &op, int64_t index) {
+  Box box;
+  for (unsigned axis : {2, 1, 0}) {
+    box.origin[axis] = index % countBlocks(op, axis) * op.block[axis];
+    box.size[axis] =
+        std::min(op.block[axis], op.ofm.shape[axis] - box.origin[axis]);
+    index /= countBlocks(op, axis);
+  }
+  return box;
+}
+
+/// The part of the input `map` under `block`, in every channel that it needs.
+static Box getReceptiveField(const KernelOperation &op, const FeatureMap &map,
+                             const Box &block) {
+  int64_t upscale = op.upscale == Upscale::None ? 1 : 2;
+  AxisPropagator axes[] = {
+      {map.shape.height, op.window.strideY, op.window.getDilatedHeight(),
+       -op.padding.top, upscale},
+      {map.shape.width, op.window.strideX, op.window.getDilatedWidth(),
+       -op.padding.left, upscale},
+      AxisPropagator::getIdentity(map.shape.depth)};
+  Box field;
+  for (auto [axis, along] : llvm::enumerate(axes)) {
+    if (along.size == 1 || (axis == 2 && isReducing(op.kind)))
+      along = AxisPropagator::getWhole(along.size);
+    Range range =
+        along.propagate({block.origin[axis], block.origin[axis] + block.size[axis]})
+            .range;
+    field.origin[axis] = range.begin;
+    field.size[axis] = range.size();
+  }
+  return field;
+}
+
+unsigned ethosu::getSafeBlockDependency(const KernelOperation &previous,
+                                        const KernelOperation &next,
+                                        const Target &target) {
+  // The accumulators of `next` would overwrite a table that is still in use.
+  if (!target.getTableMemory().isReserved &&
+      previous.activation == Activation::Table &&
+      next.activation != Activation::Table)
+    return 0;
+
+  // A job fills an input buffer: once for each block and slab of channels.
+  int64_t slab = isReducing(next.kind) ? target.getSlabDepth(next) : 0;
+  int64_t slabs = slab ? llvm::divideCeilSigned(next.ifm.shape.depth, slab) : 1;
+  int64_t safe = target.getConcurrency().maxBlockDependency;
+  for (int64_t job = 0; job < std::min(safe, countBlocks(next) * slabs); ++job) {
+    Box block = getBlock(next, job / slabs);
+    Box first = getReceptiveField(next, next.ifm, block);
+    if (slab) {
+      first.origin.depth = job % slabs * slab;
+      first.size.depth = std::min(slab, first.size.depth - first.origin.depth);
+    }
+    for (int64_t back = 0; back < std::min(safe - job, countBlocks(previous));
+         ++back) {
+      Box written = getBlock(previous, countBlocks(previous) - 1 - back);
+      if (meet(previous.ofm, written, next.ifm, first) ||
+          (next.hasIfm2Tensor() &&
+           meet(previous.ofm, written, next.ifm2,
+                getReceptiveField(next, next.ifm2, block))))
+        safe = job + back;
+    }
+  }
+  return safe;
+}

@@ -1,0 +1,35 @@
+//===- Overlap.h - Whether commands touch the same bytes ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The simulator answers the same questions with code of its own, so that each
+// checks the other.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_TRANSFORMS_OVERLAP_H
+#define ETHOSU_LIB_TRANSFORMS_OVERLAP_H
+
+#include "EthosU/Hardware/Target.h"
+
+namespace ethosu {
+
+/// Spans that cover all that a command reads and writes.
+struct Traffic {
+  llvm::SmallVector<hw::Span, 4> reads, writes;
+
+  static Traffic get(const hw::KernelOperation &op, const hw::Target &target);
+  bool conflictsWith(const Traffic &other) const;
+};
+
+/// The highest BLOCKDEP with which `next` reads nothing that `previous` has yet
+/// to write.
+unsigned getSafeBlockDependency(const hw::KernelOperation &previous,
+                                const hw::KernelOperation &next,
+                                const hw::Target &target);
+
+} // namespace ethosu
+
+#endif // ETHOSU_LIB_TRANSFORMS_OVERLAP_H

@@ -1,0 +1,226 @@
+//===- ResolveMovement.cpp - Copy only where strides will not do ----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Copies.h"
+#include "EthosU/Dialect/EthosU/Annotations.h"
+#include "EthosU/Dialect/EthosU/ComputeOps.h"
+#include "EthosU/Dialect/EthosU/Constants.h"
+#include "EthosU/Dialect/EthosU/MovementOps.h"
+#include "EthosU/Hardware/Target.h"
+#include "EthosU/Transforms/Passes.h"
+#include "EthosU/Transforms/Storage.h"
+
+namespace ethosu {
+#define GEN_PASS_DEF_RESOLVEMOVEMENT
+#include "EthosU/Transforms/Passes.h.inc"
+} // namespace ethosu
+
+using namespace mlir;
+using namespace ethosu;
+
+namespace {
+class Resolver {
+public:
+  Resolver(MLIRContext *context, const hw::Limits &limits)
+      : builder(context), maxExtent(limits.extent) {}
+
+  void resolve(Block &body);
+
+private:
+  Copier getCopier(Operation *before) {
+    builder.setInsertionPoint(before);
+    return {Emitter(builder, before->getLoc()), maxExtent};
+  }
+  void materialize(OpOperand &use);
+  void store(OpOperand &use);
+  void resolveView(ViewOp view);
+  void resolveInputs(ComputeOpInterface op);
+  void resolveWhole(OpOperand &use, DenseSet<Value> &claimed);
+  void resolvePieces(AssembleOp op);
+
+  OpBuilder builder;
+  int64_t maxExtent;
+  DenseMap<Value, Value> denseCopies;
+};
+} // namespace
+
+static bool isReadable(Value value, const IndexMap &map) {
+  return getFeatureMapStrides(map, getFeatureMapShape(value), Stepping::Forward)
+      .has_value();
+}
+
+void Resolver::materialize(OpOperand &use) {
+  Value &copy = denseCopies[use.get()];
+  if (!copy)
+    copy = getCopier(use.getOwner()).materialize(use.get());
+  use.set(copy);
+}
+
+/// Replaces a view of a constant by a constant.
+void Resolver::store(OpOperand &use) {
+  builder.setInsertionPoint(use.getOwner());
+  use.set(Emitter(builder, use.get().getLoc())
+              .constant(getElementsAttr(
+                  getTensorType(use.get()),
+                  ConstantView::get(use.get())->readBytes())));
+}
+
+/// Leaves `view` with a source that is not a view.
+void Resolver::resolveView(ViewOp view) {
+  while (auto inner = view.getSource().getDefiningOp<ViewOp>()) {
+    if (std::optional<IndexMap> map = view.getMap().then(inner.getMap())) {
+      view.getSourceMutable().set(inner.getSource());
+      view.setMap(*map);
+    } else if (isStoredConstant(inner)) {
+      store(view.getSourceMutable());
+    } else {
+      materialize(view.getSourceMutable());
+    }
+  }
+}
+
+void Resolver::resolveInputs(ComputeOpInterface op) {
+  for (OpOperand &use : op->getOpOperands()) {
+    Value value = use.get();
+    std::optional<ConstantView> constant = ConstantView::get(value);
+    if (use.getOperandNumber() >= op.getNumInputs()) {
+      // Weights are sliced by output channel, which takes a stride.
+      if (!constant->map.getStrides(getShape(value)))
+        store(use);
+      continue;
+    }
+    if (constant && constant->getSplat() && op.getNumInputs() == 2 &&
+        getShape(op->getOperand(1 - use.getOperandNumber())) ==
+            getShape(op->getResult(0))) {
+      builder.setInsertionPoint(op);
+      use.set(Emitter(builder, op.getLoc()).scalar(value, *constant->getSplat()));
+    } else if (auto view = value.getDefiningOp<ViewOp>();
+               view && !isStoredConstant(view) &&
+               !isReadable(view, view.getMap())) {
+      materialize(use);
+    }
+  }
+}
+
+/// Makes `use` all of a computed tensor, which no other such use has `claimed`.
+void Resolver::resolveWhole(OpOperand &use, DenseSet<Value> &claimed) {
+  Value root = use.get();
+  while (Operation *op = root.getDefiningOp()) {
+    auto view = dyn_cast<ViewOp>(op);
+    if (!isa<BitcastOp>(op) && !(view && view.isReshape()))
+      break;
+    root = op->getOperand(0);
+  }
+  if (!isa_and_nonnull<ComputeOpInterface, AssembleOp>(root.getDefiningOp()) ||
+      !claimed.insert(root).second)
+    use.set(getCopier(use.getOwner()).materialize(use.get()));
+}
+
+/// Whether every use of `value` would still work if it lay at `map`. `isSettled`
+/// says which uses by assemblies have been seen to.
+static bool areUsesMovable(Value value, const IndexMap &map,
+                           function_ref<bool(OpOperand &)> isSettled) {
+  return llvm::all_of(value.getUses(), [&](OpOperand &use) {
+    if (isa<ComputeOpInterface>(use.getOwner()))
+      return isReadable(value, map);
+    auto view = dyn_cast<ViewOp>(use.getOwner());
+    if (!view)
+      return isSettled(use);
+    if (view->use_empty())
+      return true;
+    std::optional<IndexMap> composed = view.getMap().then(map);
+    return composed && areUsesMovable(view, *composed, isSettled);
+  });
+}
+
+/// Whether `value` can be written, and read, at `map`.
+static bool isMovable(Value value, const IndexMap &map,
+                      function_ref<bool(OpOperand &)> isSettled) {
+  Operation *op = value.getDefiningOp();
+  if (!isa_and_nonnull<ComputeOpInterface, AssembleOp>(op) ||
+      !areUsesMovable(value, map, isSettled))
+    return false;
+  auto assemble = dyn_cast<AssembleOp>(op);
+  if (!assemble)
+    return getFeatureMapStrides(map, getFeatureMapShape(value),
+                                getOutputStepping(op))
+        .has_value();
+  return llvm::all_of(op->getOpOperands(), [&](OpOperand &piece) {
+    std::optional<IndexMap> composed =
+        assemble.getMap(piece.getOperandNumber()).then(map);
+    return composed && isMovable(piece.get(), *composed, [&](OpOperand &use) {
+             return &use == &piece;
+           });
+  });
+}
+
+/// The same piece without its view, if that only reorders its source.
+static Piece skipView(const Piece &piece) {
+  auto view = piece.value.getDefiningOp<ViewOp>();
+  if (!view || getNumElements(view) != getNumElements(view.getSource()))
+    return piece;
+  if (std::optional<IndexMap> inverse = view.getMap().invert())
+    if (std::optional<IndexMap> map = inverse->then(piece.map))
+      return {view.getSource(), *map};
+  return piece;
+}
+
+void Resolver::resolvePieces(AssembleOp op) {
+  SmallVector<Piece> pieces;
+  for (OpOperand &operand : op->getOpOperands()) {
+    unsigned index = operand.getOperandNumber();
+    Piece piece = skipView({operand.get(), op.getMap(index)});
+    if (isMovable(piece.value, piece.map, [&](OpOperand &use) {
+          return use.getOwner() == op && use.getOperandNumber() <= index;
+        }))
+      pieces.push_back(piece);
+    else
+      getCopier(op).copy(operand.get(), op.getMap(index), pieces);
+  }
+  op->setOperands(llvm::map_to_vector(pieces, [](auto &x) { return x.value; }));
+  op.setMapsAttr(
+      builder.getArrayAttr(llvm::map_to_vector(pieces, [&](auto &x) -> Attribute {
+        return builder.getAttr<MapAttr>(x.map);
+      })));
+}
+
+void Resolver::resolve(Block &body) {
+  // Settle the readers first, while every tensor is still dense. An assembly
+  // then takes in a piece only if they can follow it.
+  SmallVector<AssembleOp> assemblies(body.getOps<AssembleOp>());
+  DenseSet<Value> results;
+  for (Operation &op : body) {
+    if (auto view = dyn_cast<ViewOp>(op)) {
+      resolveView(view);
+    } else if (auto compute = dyn_cast<ComputeOpInterface>(op)) {
+      resolveInputs(compute);
+    } else if (isa<BitcastOp>(op)) {
+      DenseSet<Value> unclaimed;
+      resolveWhole(op.getOpOperand(0), unclaimed);
+    } else if (isa<func::ReturnOp>(op)) {
+      for (OpOperand &use : op.getOpOperands())
+        resolveWhole(use, results);
+    }
+  }
+  for (AssembleOp assemble : assemblies)
+    resolvePieces(assemble);
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(body)))
+    if (isOpTriviallyDead(&op))
+      op.erase();
+}
+
+namespace {
+struct ResolveMovement : ethosu::impl::ResolveMovementBase<ResolveMovement> {
+  void runOnOperation() override {
+    FailureOr<hw::System> system = getSystem(getOperation());
+    if (failed(system))
+      return signalPassFailure();
+    for (func::FuncOp function : getNpuFunctions(getOperation()))
+      Resolver(&getContext(), system->target->getLimits())
+          .resolve(function.front());
+  }
+};
+} // namespace

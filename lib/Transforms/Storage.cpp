@@ -1,0 +1,99 @@
+//===- Storage.cpp - Which tensor holds a value ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Transforms/Storage.h"
+#include "EthosU/Dialect/EthosU/Annotations.h"
+#include "EthosU/Dialect/EthosU/ComputeOps.h"
+#include "EthosU/Dialect/EthosU/MovementOps.h"
+#include "mlir/Dialect/Quant/IR/Quant.h"
+
+using namespace mlir;
+using namespace ethosu;
+
+bool ethosu::isCast(Operation *op) {
+  return isa_and_nonnull<quant::StorageCastOp, UnrealizedConversionCastOp>(op) &&
+         op->getNumOperands() == 1 && op->getNumResults() == 1;
+}
+
+Value ethosu::skipCasts(Value value) {
+  while (isCast(value.getDefiningOp()))
+    value = value.getDefiningOp()->getOperand(0);
+  return value;
+}
+
+SmallVector<func::FuncOp> ethosu::getNpuFunctions(ModuleOp module) {
+  return llvm::filter_to_vector(
+      module.getOps<func::FuncOp>(), [](func::FuncOp function) {
+        return function->hasAttr(npuAttrName) && !function.isExternal();
+      });
+}
+
+static std::optional<Storage> getThrough(const IndexMap &map, Value outer) {
+  std::optional<Storage> storage = Storage::get(outer);
+  if (!storage)
+    return std::nullopt;
+  std::optional<IndexMap> composed = map.then(storage->map);
+  if (!composed)
+    return std::nullopt;
+  return Storage{storage->root, *composed};
+}
+
+std::optional<Storage> Storage::get(Value value) {
+  IndexMap dense = IndexMap::getIdentity(getNumElements(value));
+  if (auto view = value.getDefiningOp<ViewOp>())
+    return getThrough(view.getMap(), view.getSource());
+  if (auto bitcast = value.getDefiningOp<BitcastOp>()) {
+    std::optional<Storage> source = get(bitcast.getSource());
+    if (!source || !source->map.isIdentity())
+      return std::nullopt;
+    return Storage{source->root, dense};
+  }
+  for (OpOperand &use : value.getUses())
+    if (auto assemble = dyn_cast<AssembleOp>(use.getOwner()))
+      return getThrough(assemble.getMap(use.getOperandNumber()), assemble);
+  return Storage{value, dense};
+}
+
+std::optional<std::array<int64_t, 2>>
+ethosu::getFeatureMapStrides(const IndexMap &map, const hw::Shape &shape,
+                             Stepping stepping) {
+  std::optional<SmallVector<int64_t>> strides =
+      map.getStrides({shape.height, shape.width, shape.depth});
+  if (!strides || (shape.depth > 1 && (*strides)[2] != 1))
+    return std::nullopt;
+
+  IndexMap::Axis outer{shape.height, (*strides)[0]};
+  IndexMap::Axis inner{shape.width, (*strides)[1]};
+  if (stepping == Stepping::Any) {
+    outer.stride = std::abs(outer.stride);
+    inner.stride = std::abs(inner.stride);
+    if (inner.stride > outer.stride)
+      std::swap(inner, outer);
+  }
+  int64_t run = shape.depth;
+  for (auto [size, stride] : {inner, outer}) {
+    if (size > 1 && stride < run)
+      return std::nullopt;
+    run += (size - 1) * stride;
+  }
+  // An axis of size 1 gets the stride that a dense tensor would have.
+  int64_t strideX = shape.width > 1 ? (*strides)[1] : shape.depth;
+  return std::array{
+      shape.height > 1 ? (*strides)[0] : shape.width * std::abs(strideX),
+      strideX};
+}
+
+hw::Shape ethosu::getFeatureMapShape(Value value) {
+  ArrayRef<int64_t> shape = getShape(value);
+  int64_t depth = shape.empty() ? 1 : shape.back();
+  int64_t width = shape.size() < 2 ? 1 : shape[shape.size() - 2];
+  return {getNumElements(value) / (width * depth), width, depth};
+}
+
+Stepping ethosu::getOutputStepping(Operation *op) {
+  // An identity is a 1x1 average pool, which is how Arm's compiler transposes.
+  return isa<IdentityOp>(op) ? Stepping::Any : Stepping::Forward;
+}
