@@ -1,3 +1,7 @@
 ethosu_add_library(EthosUPipelines MLIR
+  Compile.cpp
+  Pipeline.cpp
   Registration.cpp
-  LINK EthosUTFLToEthosU EthosUTransforms MLIRFuncDialect MLIRQuantDialect)
+
+  LINK EthosUCompiledModel EthosUTFLite EthosUTFLToEthosU EthosUToNPU
+       EthosUTransforms MLIRFuncDialect MLIRQuantDialect)

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Pipelines/Registration.h"
-#include "EthosU/Dialect/EthosU/EthosUAttrs.h"
+#include "EthosU/Dialect/NPU/NPUOps.h"
 #include "EthosU/Dialect/TFL/TFLDialect.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
@@ -13,6 +13,6 @@
 using namespace mlir;
 
 void ethosu::registerDialects(DialectRegistry &registry) {
-  registry.insert<EthosUDialect, func::FuncDialect, quant::QuantDialect,
-                  tfl::TFLDialect>();
+  registry.insert<EthosUDialect, npu::NPUDialect, func::FuncDialect,
+                  quant::QuantDialect, tfl::TFLDialect>();
 }

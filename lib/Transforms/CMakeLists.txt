@@ -1,5 +1,17 @@
 ethosu_add_library(EthosUTransforms MLIR
+  Annotate.cpp
   AttachSystem.cpp
+  Cascade.cpp
+  Copies.cpp
+  EncodeWeights.cpp
+  Network.cpp
+  Order.cpp
+  Outline.cpp
+  Overlap.cpp
+  Prototype.cpp
+  ResolveMovement.cpp
+  Storage.cpp
+  Synchronize.cpp
   Fit/Arithmetic.cpp
   Fit/Elementwise.cpp
   Fit/Fit.cpp
@@ -23,4 +35,4 @@ ethosu_add_library(EthosUTransforms MLIR
   WindowCall.cpp
 
   DEPENDS EthosUTransformsIncGen
-  LINK EthosUDialect MLIRFuncDialect MLIRPass MLIRTransformUtils)
+  LINK EthosUCascader EthosUNPUDialect MLIRQuantDialect MLIRFuncDialect MLIRPass MLIRTransformUtils)

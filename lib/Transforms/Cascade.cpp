@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "EthosU/Cascader/Search.h"
 #include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/NPU/Weights.h"
 #include "EthosU/Transforms/Network.h"
@@ -18,6 +19,14 @@ using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::cascader;
 
+llvm::cl::ValuesClass ethosu::getGoalValues() {
+  return llvm::cl::values(
+      clEnumValN(Goal::Performance, "Performance", "the fewest cycles"),
+      clEnumValN(Goal::Size, "Size",
+                 "the least SRAM within three times the fewest cycles"),
+      clEnumValN(Goal::Smallest, "Smallest", "the least SRAM"));
+}
+
 static WeightSizer getSizer(const Network &network, const hw::Target &target) {
   return [&](ArrayRef<WeightSlice> slices) {
     auto weights = llvm::map_to_vector(slices, [&](const WeightSlice &slice) {
@@ -29,7 +38,8 @@ static WeightSizer getSizer(const Network &network, const hw::Target &target) {
     for (const npu::EncodedWeights *encoded : npu::encode(weights, target)) {
       EncodedSize &size = sizes.emplace_back();
       for (auto [own, scales] : llvm::zip(encoded->weights, encoded->scales))
-        size = {size.weights + std::ssize(own), size.scales + std::ssize(scales)};
+        size = {size.weights + std::ssize(own),
+                size.scales + std::ssize(scales)};
     }
     return sizes;
   };

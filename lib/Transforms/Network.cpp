@@ -94,7 +94,8 @@ void NetworkBuilder::addPart(Operation *op, Part part) {
 static bool isPlanned(Value value) {
   Operation *op = value.getDefiningOp();
   return getNumBytes(value) > 0 && !getShape(value).empty() &&
-         (op ? op->getNumOperands() > 0 : isFunctionBody(value.getParentBlock()));
+         (op ? op->getNumOperands() > 0
+             : isFunctionBody(value.getParentBlock()));
 }
 
 void NetworkBuilder::addHostValues(ValueRange values,
@@ -123,7 +124,7 @@ std::optional<Access> NetworkBuilder::getAccess(Value value, Stepping stepping,
   if (std::optional<ConstantView> constant = ConstantView::get(value)) {
     access.tensor = addTensor(getNumBytes(value));
     network.graph.tensors.back().isConstant = true;
-    network.constants[access.tensor] = *constant;
+    network.constants.emplace_back(access.tensor, *constant);
   } else if (std::optional<Storage> storage = Storage::get(value)) {
     if (!tensorOf.contains(storage->root))
       bind(storage->root, addTensor(getNumBytes(storage->root)));
@@ -208,7 +209,8 @@ LogicalResult NetworkBuilder::addCall(func::CallOp op, func::FuncOp callee) {
         return failure();
     } else if (auto assemble = dyn_cast<AssembleOp>(inner)) {
       if (!hasOwnPieces(assemble))
-        return inner.emitOpError("needs copies, from --ethosu-resolve-movement");
+        return inner.emitOpError(
+            "needs copies, from --ethosu-resolve-movement");
     } else if (!isa<ConstantOp, ViewOp, BitcastOp>(inner)) {
       return inner.emitOpError("is not an op that the NPU can run as it is");
     }

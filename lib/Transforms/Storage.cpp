@@ -8,21 +8,9 @@
 #include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/EthosU/ComputeOps.h"
 #include "EthosU/Dialect/EthosU/MovementOps.h"
-#include "mlir/Dialect/Quant/IR/Quant.h"
 
 using namespace mlir;
 using namespace ethosu;
-
-bool ethosu::isCast(Operation *op) {
-  return isa_and_nonnull<quant::StorageCastOp, UnrealizedConversionCastOp>(op) &&
-         op->getNumOperands() == 1 && op->getNumResults() == 1;
-}
-
-Value ethosu::skipCasts(Value value) {
-  while (isCast(value.getDefiningOp()))
-    value = value.getDefiningOp()->getOperand(0);
-  return value;
-}
 
 SmallVector<func::FuncOp> ethosu::getNpuFunctions(ModuleOp module) {
   return llvm::filter_to_vector(
@@ -81,9 +69,9 @@ ethosu::getFeatureMapStrides(const IndexMap &map, const hw::Shape &shape,
   }
   // An axis of size 1 gets the stride that a dense tensor would have.
   int64_t strideX = shape.width > 1 ? (*strides)[1] : shape.depth;
-  return std::array{
-      shape.height > 1 ? (*strides)[0] : shape.width * std::abs(strideX),
-      strideX};
+  return std::array{shape.height > 1 ? (*strides)[0]
+                                     : shape.width * std::abs(strideX),
+                    strideX};
 }
 
 hw::Shape ethosu::getFeatureMapShape(Value value) {

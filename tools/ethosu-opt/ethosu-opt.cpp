@@ -16,6 +16,7 @@ int main(int argc, char **argv) {
   ethosu::registerDialects(registry);
   ethosu::registerConversionPasses();
   ethosu::registerTransformsPasses();
+  ethosu::registerPipelines();
   mlir::registerCanonicalizerPass();
   mlir::registerCSEPass();
   return mlir::asMainReturnCode(

@@ -7,6 +7,7 @@
 #ifndef ETHOSU_CASCADER_SEARCH_H
 #define ETHOSU_CASCADER_SEARCH_H
 
+#include "EthosU/Cascader/Goal.h"
 #include "EthosU/Cascader/Plan.h"
 #include "EthosU/Hardware/Target.h"
 
@@ -50,15 +51,6 @@ struct Point {
 /// so a higher limit never picks a slower plan.
 std::vector<Point> findFront(const Graph &graph, const hw::System &system,
                              const WeightSizer &sizer);
-
-enum class Goal {
-  /// The fewest cycles.
-  Performance,
-  /// The least SRAM within three times the fewest cycles.
-  Size,
-  /// The least SRAM.
-  Smallest,
-};
 
 /// The point that best meets `goal` in `limit` bytes, or null if none fits.
 const Point *pick(llvm::ArrayRef<Point> front, Goal goal,

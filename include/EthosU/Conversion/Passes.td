@@ -29,4 +29,16 @@ def TFLToEthosU : Pass<"tfl-to-ethosu", "::mlir::ModuleOp"> {
   let dependentDialects = ["EthosUDialect", "::mlir::quant::QuantDialect"];
 }
 
+def EthosUToNPU : Pass<"ethosu-to-npu", "::mlir::ModuleOp"> {
+  let summary = "Expands cascades into kernel operations and copies";
+  let description = [{
+    Expects the annotations of `--ethosu-cascade`, and first replays them, so
+    that an edited plan which overwrites live data is refused. Each NPU function
+    becomes an `npu.program` and each call of one an `npu.invoke`. Constant
+    feature maps and tables get their place in the constant region, and each
+    table is loaded when it is not already in SHRAM.
+  }];
+  let dependentDialects = ["npu::NPUDialect"];
+}
+
 #endif // ETHOSU_CONVERSION_PASSES_TD

@@ -16,6 +16,9 @@ namespace ethosu {
 /// Adds every dialect that the compiler reads or writes.
 void registerDialects(mlir::DialectRegistry &registry);
 
+/// Registers --ethosu-pipeline.
+void registerPipelines();
+
 } // namespace ethosu
 
 #endif // ETHOSU_PIPELINES_REGISTRATION_H

@@ -15,7 +15,8 @@
 namespace ethosu {
 
 /// A block of the host and the NPU functions that it calls, as one graph. The
-/// pass that plans and the pass that follows the plan both derive it from the IR.
+/// pass that plans and the pass that follows the plan both derive it from the
+/// IR.
 struct Network {
   struct Call {
     mlir::func::CallOp op;
@@ -44,7 +45,8 @@ struct Network {
   std::vector<mlir::Operation *> ops;
   /// For each tensor, the values that carry its buffer.
   std::vector<llvm::SmallVector<mlir::Value, 2>> values;
-  llvm::DenseMap<unsigned, ConstantView> constants;
+  /// The constant tensors, and their contents.
+  std::vector<std::pair<unsigned, ConstantView>> constants;
   llvm::SmallVector<Call, 1> calls;
 };
 

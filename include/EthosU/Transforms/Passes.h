@@ -7,10 +7,14 @@
 #ifndef ETHOSU_TRANSFORMS_PASSES_H
 #define ETHOSU_TRANSFORMS_PASSES_H
 
+#include "EthosU/Cascader/Goal.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 
 namespace ethosu {
+
+/// The spellings of the goals on a command line.
+llvm::cl::ValuesClass getGoalValues();
 
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION

@@ -65,4 +65,66 @@ def Fit : Pass<"ethosu-fit", "::mlir::ModuleOp"> {
   let dependentDialects = ["EthosUDialect"];
 }
 
+def Outline : Pass<"ethosu-outline", "::mlir::ModuleOp"> {
+  let summary = "Moves the ethosu ops into functions of their own";
+  let description = [{
+    Each largest convex set of `ethosu` ops becomes a private function marked
+    `ethosu.npu`, so that the host calls the NPU as seldom as the graph allows.
+    Host ops stay in their dialect, and those with effects stay in order.
+  }];
+  let dependentDialects = ["EthosUDialect", "::mlir::func::FuncDialect"];
+}
+
+def ResolveMovement : Pass<"ethosu-resolve-movement", "::mlir::ModuleOp"> {
+  let summary = "Adds copies where strides cannot express data movement";
+  let description = [{
+    Expects outlined, fitted functions. Afterwards every operand of a compute op
+    can be read with the NPU's strides, every piece of an `assemble` is written
+    where it belongs, and every result of a function is a dense tensor of its
+    own. Views and assemblies then cost nothing.
+  }];
+}
+
+def Order : Pass<"ethosu-order", "::mlir::ModuleOp"> {
+  let summary = "Orders the ops of NPU functions so that few tensors are alive";
+  let description = [{
+    Goes depth first from the results, taking the deepest operand first. Unused
+    ops are removed.
+  }];
+}
+
+def Cascade : Pass<"ethosu-cascade", "::mlir::ModuleOp"> {
+  let summary = "Chooses cascades, stripes, blocks, layouts and addresses";
+  let description = [{
+    Expects resolved movement. Finds the front of SRAM against cycles, picks the
+    point that meets the goal, and writes it down: every compute op is in an
+    `ethosu.cascade` and has an `ethosu.schedule`, and every tensor, the host's
+    too, has an `ethosu.buffer`.
+  }];
+  let options = [
+    Option<"goal", "optimise", "cascader::Goal", "cascader::Goal::Performance",
+           "What to ask of the plan", "::ethosu::getGoalValues()">,
+    Option<"limit", "arena-cache-size", "int64_t", "-1",
+           "The most bytes of SRAM; by default, the memory mode's">,
+  ];
+  let dependentDialects = ["EthosUDialect", "npu::NPUDialect"];
+}
+
+def EncodeWeights : Pass<"npu-encode-weights", "::mlir::ModuleOp"> {
+  let summary = "Encodes weights and scales, and places them among the constants";
+  let description = [{
+    Replaces every `#npu.weights` by spans. Equal streams are stored once.
+  }];
+}
+
+def Synchronize : Pass<"npu-synchronize", "::mlir::ModuleOp"> {
+  let summary = "Adds waits, and sets each BLOCKDEP";
+  let description = [{
+    Expects encoded weights. The NPU runs kernel operations and copies in two
+    queues and compares no addresses. This pass adds the weakest wait that keeps
+    each command from a conflicting one that may be incomplete, and lets each
+    kernel operation overlap the one before as far as their blocks allow.
+  }];
+}
+
 #endif // ETHOSU_TRANSFORMS_PASSES_TD

@@ -7,15 +7,12 @@
 #ifndef ETHOSU_TRANSFORMS_STORAGE_H
 #define ETHOSU_TRANSFORMS_STORAGE_H
 
+#include "EthosU/Dialect/EthosU/Casts.h"
 #include "EthosU/Dialect/EthosU/IndexMap.h"
 #include "EthosU/Hardware/Geometry.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace ethosu {
-
-/// Whether `op` only changes a tensor's type, at the edge of a source dialect.
-bool isCast(mlir::Operation *op);
-mlir::Value skipCasts(mlir::Value value);
 
 /// The functions of `module` that run on the NPU.
 llvm::SmallVector<mlir::func::FuncOp> getNpuFunctions(mlir::ModuleOp module);

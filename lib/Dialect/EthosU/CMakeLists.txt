@@ -1,4 +1,5 @@
 ethosu_add_library(EthosUDialect MLIR
+  Casts.cpp
   CompositeOps.cpp
   ComputeOps.cpp
   Constants.cpp
@@ -12,4 +13,4 @@ ethosu_add_library(EthosUDialect MLIR
 
   DEPENDS EthosUDialectIncGen
   LINK EthosUHardware MLIRFunctionInterfaces MLIRInferTypeOpInterface MLIRIR
-       MLIRSideEffectInterfaces)
+       MLIRQuantDialect MLIRSideEffectInterfaces)

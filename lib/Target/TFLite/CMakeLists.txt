@@ -13,7 +13,8 @@ ethosu_add_library(EthosUTFLite MLIR
   Export.cpp
   Import.cpp
   ImportSubgraph.cpp
+  Pack.cpp
   Reflection.cpp
   Registration.cpp
   TensorTable.cpp
-  LINK EthosUTFLDialect EthosUTFLiteSchema MLIRFuncDialect MLIRTranslateLib)
+  LINK EthosUCommandStream EthosUTFLDialect EthosUTFLiteSchema MLIRFuncDialect MLIRTranslateLib)

@@ -22,7 +22,11 @@ void ethosu::registerTFLiteTranslations(
             context);
       },
       addDialects, llvm::Align(16));
-  TranslateFromMLIRRegistration("export-tflite",
-                                "Translate the tfl dialect to a .tflite file",
-                                exportTFLite, addDialects);
+  TranslateFromMLIRRegistration(
+      "export-tflite", "Translate the tfl and npu dialects to a .tflite file",
+      [](ModuleOp module, raw_ostream &os) {
+        return success(succeeded(packForTFLite(module)) &&
+                       succeeded(exportTFLite(module, os)));
+      },
+      addDialects);
 }

@@ -24,6 +24,11 @@ importTFLite(const std::shared_ptr<const llvm::MemoryBuffer> &file,
 /// error and writes nothing. The bytes depend only on what the module prints.
 mlir::LogicalResult exportTFLite(mlir::ModuleOp module, llvm::raw_ostream &os);
 
+/// Turns the programs of a compiled module into `ethos-u` custom operators, and
+/// its buffers into arena offsets, which leaves only the tfl dialect. A module
+/// that was not compiled stays as it is.
+mlir::LogicalResult packForTFLite(mlir::ModuleOp module);
+
 /// Registers --import-tflite and --export-tflite. The second parses the
 /// dialects that `addDialects` registers, to accept their attributes.
 void registerTFLiteTranslations(void (*addDialects)(mlir::DialectRegistry &));

@@ -1,0 +1,61 @@
+//===- Compile.h - A model in, a deployable model out ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_PIPELINES_COMPILE_H
+#define ETHOSU_PIPELINES_COMPILE_H
+
+#include "EthosU/Cascader/Goal.h"
+#include "EthosU/Hardware/System.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+#include <vector>
+
+namespace mlir {
+class OpPassManager;
+} // namespace mlir
+
+namespace ethosu {
+
+struct CompileOptions {
+  /// Empty names take their defaults.
+  std::string accelerator, systemConfig, memoryMode;
+  cascader::Goal goal = cascader::Goal::Performance;
+  /// The most bytes of SRAM. If negative, the memory mode decides.
+  int64_t sramLimit = -1;
+  /// Kinds of operator to keep on the CPU.
+  std::vector<std::string> ignoredOperators;
+};
+
+/// Adds the passes from a source dialect to finished `npu` IR.
+void buildPipeline(mlir::OpPassManager &passes, const CompileOptions &options);
+
+struct CpuOperator {
+  /// Such as CONV_2D.
+  std::string kind;
+  /// The name of its first output.
+  std::string name;
+  std::string reason;
+};
+
+struct Compilation {
+  /// The file to deploy.
+  std::string bytes;
+
+  hw::System system;
+  std::vector<CpuOperator> cpuOperators;
+  /// The streams of the NPU operators.
+  std::vector<std::vector<uint32_t>> streams;
+  int64_t arenaBytes = 0, fastBytes = 0, constantBytes = 0;
+};
+
+/// Compiles `model`, and checks the result by the simulator's static rules. An
+/// error is one line.
+llvm::Expected<Compilation> compile(std::unique_ptr<llvm::MemoryBuffer> model,
+                                    const CompileOptions &options);
+
+} // namespace ethosu
+
+#endif // ETHOSU_PIPELINES_COMPILE_H

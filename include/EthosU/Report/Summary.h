@@ -1,0 +1,19 @@
+//===- Summary.h - What a compilation comes to ----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_REPORT_SUMMARY_H
+#define ETHOSU_REPORT_SUMMARY_H
+
+#include "EthosU/Pipelines/Compile.h"
+
+namespace ethosu {
+
+/// Prints the placement with its reasons, the memory and the estimated latency.
+llvm::Error printSummary(const Compilation &compilation, llvm::raw_ostream &os);
+
+} // namespace ethosu
+
+#endif // ETHOSU_REPORT_SUMMARY_H

@@ -1,0 +1,65 @@
+//===- Pipeline.cpp - The order of the passes -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Conversion/Passes.h"
+#include "EthosU/Pipelines/Compile.h"
+#include "EthosU/Pipelines/Registration.h"
+#include "EthosU/Transforms/Passes.h"
+#include "mlir/Pass/PassManager.h"
+
+using namespace mlir;
+using namespace ethosu;
+
+void ethosu::buildPipeline(OpPassManager &passes,
+                           const CompileOptions &options) {
+  passes.addPass(createAttachSystem(
+      {options.accelerator, options.systemConfig, options.memoryMode}));
+  passes.addPass(
+      createTFLToEthosU({llvm::to_vector(options.ignoredOperators)}));
+  passes.addPass(createSimplify());
+  passes.addPass(createFit());
+  passes.addPass(createSimplify());
+  passes.addPass(createOutline());
+  passes.addPass(createResolveMovement());
+  passes.addPass(createOrder());
+  passes.addPass(createCascade({options.goal, options.sramLimit}));
+  passes.addPass(createEthosUToNPU());
+  passes.addPass(createEncodeWeights());
+  passes.addPass(createSynchronize());
+}
+
+namespace {
+struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
+  Option<std::string> accelerator{*this, "accelerator-config",
+                                  llvm::cl::desc("The NPU")};
+  Option<std::string> systemConfig{
+      *this, "system-config", llvm::cl::desc("The clock and the memories")};
+  Option<std::string> memoryMode{*this, "memory-mode",
+                                 llvm::cl::desc("Which memory holds what")};
+  Option<cascader::Goal> goal{
+      *this, "optimise", llvm::cl::desc("What to ask of the plan"),
+      llvm::cl::init(CompileOptions().goal), getGoalValues()};
+  Option<int64_t> sramLimit{*this, "arena-cache-size",
+                            llvm::cl::desc("The most bytes of SRAM"),
+                            llvm::cl::init(CompileOptions().sramLimit)};
+  ListOption<std::string> ignoredOperators{
+      *this, "ignore-ops", llvm::cl::desc("Operators to keep on the CPU")};
+};
+} // namespace
+
+void ethosu::registerPipelines() {
+  PassPipelineRegistration<PipelineOptions>(
+      "ethosu-pipeline", "Compiles a source dialect to finished npu IR",
+      [](OpPassManager &passes, const PipelineOptions &options) {
+        buildPipeline(passes, {options.accelerator,
+                               options.systemConfig,
+                               options.memoryMode,
+                               options.goal,
+                               options.sramLimit,
+                               {options.ignoredOperators.begin(),
+                                options.ignoredOperators.end()}});
+      });
+}

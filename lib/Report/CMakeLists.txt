@@ -1,0 +1,3 @@
+ethosu_add_library(EthosUReport
+  Summary.cpp
+  LINK EthosUPipelines EthosUProfile)

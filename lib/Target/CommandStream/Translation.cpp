@@ -1,0 +1,94 @@
+//===- Translation.cpp - Bare command words -------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Target/CommandStream/Translation.h"
+#include "EthosU/Dialect/EthosU/Annotations.h"
+#include "mlir/Tools/mlir-translate/Translation.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/EndianStream.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace mlir;
+using namespace ethosu;
+
+FailureOr<hw::Payload> ethosu::getPayload(npu::ProgramOp program) {
+  FailureOr<hw::System> system = getSystem(program.getParentOp());
+  FailureOr<std::vector<hw::Command>> commands = npu::getCommands(program);
+  if (failed(system) || failed(commands))
+    return failure();
+  hw::Payload payload{system->target,
+                      system->target->encodeCommands(*commands)};
+  int64_t bytes = payload.words.size() * sizeof(uint32_t);
+  if (int64_t most = system->target->getLimits().streamBytes; bytes > most)
+    return emitError(program.getLoc()) << "the command stream has " << bytes
+                                       << " bytes, but the limit is " << most;
+  return payload;
+}
+
+/// Each program's words end with STOP, so several can follow one another.
+static LogicalResult emitStreams(ModuleOp module, raw_ostream &os) {
+  std::vector<uint32_t> words;
+  for (npu::ProgramOp program : module.getOps<npu::ProgramOp>()) {
+    FailureOr<hw::Payload> payload = getPayload(program);
+    if (failed(payload))
+      return failure();
+    llvm::append_range(words, payload->words);
+  }
+  if (words.empty())
+    return emitError(module.getLoc(), "the module has no 'npu.program'");
+  llvm::support::endian::write_array(os, ArrayRef(words),
+                                     llvm::endianness::little);
+  return success();
+}
+
+static llvm::Expected<OwningOpRef<ModuleOp>>
+importStream(StringRef bytes, StringRef accelerator, Location loc) {
+  llvm::Expected<hw::System> system = hw::System::get(accelerator);
+  if (!system)
+    return system.takeError();
+  if (bytes.size() % sizeof(uint32_t) != 0)
+    return llvm::createStringError("the file is not a whole number of words");
+  std::vector<uint32_t> words;
+  for (; !bytes.empty(); bytes = bytes.drop_front(sizeof(uint32_t)))
+    words.push_back(llvm::support::endian::read32le(bytes.data()));
+  llvm::Expected<hw::DecodedStream> stream =
+      system->target->decodeCommands(words);
+  if (!stream)
+    return stream.takeError();
+
+  OwningOpRef<ModuleOp> module = ModuleOp::create(loc);
+  auto builder = OpBuilder::atBlockEnd(module->getBody());
+  (*module)->setAttr(systemAttrName, builder.getAttr<SystemAttr>(
+                                         system->target->getName(), "", ""));
+  auto program = npu::ProgramOp::create(
+      builder, loc, "main", ArrayRef<int64_t>(), ArrayRef<int64_t>());
+  builder.createBlock(&program.getRegion());
+  for (const hw::Command &command : stream->commands)
+    npu::createCommand(builder, loc, command);
+  return module;
+}
+
+void ethosu::registerCommandStreamTranslations(
+    void (*addDialects)(DialectRegistry &)) {
+  static llvm::cl::opt<std::string> accelerator(
+      "accelerator-config",
+      llvm::cl::desc("The NPU that --import-command-stream reads words for"));
+  TranslateFromMLIRRegistration("emit-command-stream",
+                                "Translate the npu dialect to command words",
+                                emitStreams, addDialects);
+  TranslateToMLIRRegistration(
+      "import-command-stream", "Translate command words to the npu dialect",
+      [](StringRef bytes, MLIRContext *context) -> OwningOpRef<Operation *> {
+        context->loadDialect<npu::NPUDialect>();
+        auto module =
+            importStream(bytes, accelerator, UnknownLoc::get(context));
+        if (module)
+          return std::move(*module);
+        emitError(UnknownLoc::get(context), llvm::toString(module.takeError()));
+        return nullptr;
+      },
+      addDialects);
+}

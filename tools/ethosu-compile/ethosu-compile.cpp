@@ -1,0 +1,84 @@
+//===- ethosu-compile.cpp - The compiler driver ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Pipelines/Compile.h"
+#include "EthosU/Report/Summary.h"
+#include "EthosU/Transforms/Passes.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Path.h"
+
+using namespace ethosu;
+namespace cl = llvm::cl;
+
+static cl::OptionCategory category("Options");
+static cl::opt<std::string> modelPath(cl::Positional, cl::Required,
+                                      cl::desc("MODEL"), cl::cat(category));
+static cl::opt<std::string>
+    outputPath("o",
+               cl::desc("The compiled model (default: MODEL_npu.tflite, here)"),
+               cl::value_desc("file"), cl::cat(category));
+static cl::opt<std::string>
+    accelerator("accelerator-config",
+                cl::desc("The NPU (default: ethos-u55-256)"),
+                cl::value_desc("name"), cl::cat(category));
+static cl::opt<std::string>
+    systemConfig("system-config",
+                 cl::desc("The clock and the memories, such as "
+                          "Ethos_U55_High_End_Embedded"),
+                 cl::value_desc("name"), cl::cat(category));
+static cl::opt<std::string>
+    memoryMode("memory-mode",
+               cl::desc("Which memory holds what, such as Shared_Sram"),
+               cl::value_desc("name"), cl::cat(category));
+static cl::opt<cascader::Goal> goal("optimise",
+                                    cl::desc("What to ask of the plan"),
+                                    cl::init(CompileOptions().goal),
+                                    getGoalValues(), cl::cat(category));
+static cl::opt<uint64_t>
+    sramLimit("arena-cache-size",
+              cl::desc("The most SRAM that the model may need"),
+              cl::value_desc("bytes"), cl::cat(category));
+static cl::list<std::string>
+    ignoredOperators("ignore-ops", cl::CommaSeparated,
+                     cl::desc("Kinds of operator to keep on the CPU"),
+                     cl::value_desc("A,B"), cl::cat(category));
+
+static llvm::Error run() {
+  auto model =
+      llvm::MemoryBuffer::getFile(modelPath, /*IsText=*/false,
+                                  /*RequiresNullTerminator=*/true,
+                                  /*IsVolatile=*/false, llvm::Align(16));
+  if (!model)
+    return llvm::createFileError(modelPath, model.getError());
+  CompileOptions options{accelerator, systemConfig, memoryMode, goal};
+  if (sramLimit.getNumOccurrences())
+    options.sramLimit = std::min<uint64_t>(sramLimit, INT64_MAX);
+  options.ignoredOperators = ignoredOperators;
+  llvm::Expected<Compilation> compilation = compile(std::move(*model), options);
+  if (!compilation)
+    return compilation.takeError();
+
+  if (outputPath.empty())
+    outputPath = (llvm::sys::path::stem(modelPath) + "_npu.tflite").str();
+  // The file is replaced only once all of it is written.
+  if (llvm::Error error = llvm::writeToOutput(outputPath, [&](auto &os) {
+        os << compilation->bytes;
+        return llvm::Error::success();
+      }))
+    return error;
+  return printSummary(*compilation,
+                      outputPath == "-" ? llvm::errs() : llvm::outs());
+}
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  cl::HideUnrelatedOptions(category);
+  cl::ParseCommandLineOptions(argc, argv,
+                              "Compiles a network for an Ethos-U NPU\n");
+  llvm::ExitOnError("ethosu-compile: error: ")(run());
+  return 0;
+}
