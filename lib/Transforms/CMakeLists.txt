@@ -25,6 +25,7 @@ ethosu_add_library(EthosUTransforms MLIR
   Fit/Strides.cpp
   Fit/Windows.cpp
   Rewrite.cpp
+  Simplify/Chains.cpp
   Simplify/Channels.cpp
   Simplify/Identities.cpp
   Simplify/Movement.cpp

@@ -64,6 +64,7 @@ struct Simplify : ethosu::impl::SimplifyBase<Simplify> {
 
     RewriteSet rewrites(system->target->getLimits());
     simplify::populateMovementRewrites(rewrites);
+    simplify::populateChainRewrites(rewrites);
     simplify::populateIdentityRewrites(rewrites);
     simplify::populatePadRewrites(rewrites);
     simplify::populateChannelRewrites(rewrites);

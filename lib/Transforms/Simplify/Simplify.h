@@ -11,6 +11,7 @@
 
 namespace ethosu::simplify {
 
+void populateChainRewrites(RewriteSet &rewrites);
 void populateChannelRewrites(RewriteSet &rewrites);
 void populateIdentityRewrites(RewriteSet &rewrites);
 void populateMovementRewrites(RewriteSet &rewrites);
