@@ -12,10 +12,10 @@ using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::tfl;
 
-/// The multiplier of a kernel that divides the scales in float32.
-static hw::Scale getFloatRatio(Lowering &lowering, const Input &input,
-                               Quantization result, float gain = 1) {
-  float real = input.scale * gain / result.scale;
+/// The multiplier from one scale to another. That of 1 is easy to recognise.
+static hw::Scale getRatio(Lowering &lowering, const Input &input,
+                          Quantization result, double gain = 1) {
+  double real = input.scale * gain / result.scale;
   return real == 1 ? hw::Scale()
                    : lowering.getScale(real, input.getMagnitude());
 }
@@ -25,7 +25,7 @@ static auto lowerRelu(float low, float high) {
     Input input = lowering.getInput(op->getOperand(0));
     Quantization result = lowering.getResult(op->getResult(0));
     return lowering.identity(input, result.getOutput(low, high),
-                             getFloatRatio(lowering, input, result));
+                             getRatio(lowering, input, result));
   };
 }
 
@@ -33,7 +33,7 @@ static Value lowerAbs(AbsOp op, Lowering &lowering) {
   Input input = lowering.getInput(op.getInput());
   Quantization result = lowering.getResult(op);
   return lowering.unary(UnaryKind::Abs, input, result.getOutput(),
-                        getFloatRatio(lowering, input, result));
+                        getRatio(lowering, input, result));
 }
 
 /// The kernel negates the stored values, and the minimum wraps to itself.
@@ -56,12 +56,14 @@ static Value lowerLeakyRelu(LeakyReluOp op, Lowering &lowering) {
   Input input = lowering.getInput(op.getInput());
   Quantization result = lowering.getResult(op);
   float alpha = op.getAlpha();
-  hw::Scale above = getFloatRatio(lowering, input, result);
-  hw::Scale below = getFloatRatio(lowering, input, result, std::abs(alpha));
+  hw::Scale above = getRatio(lowering, input, result);
+  hw::Scale below = getRatio(lowering, input, result, std::abs(alpha));
+  if (lowering.hasRefused())
+    return {};
   if (input.bits == 8)
     return lookUp(lowering, input, result, [&](int64_t x) {
-      hw::Scale scale = x < 0 ? below : above;
-      int64_t y = Multiplier{scale.multiplier, 31 - int(scale.shift)}.apply(x);
+      double gain = x < 0 ? std::abs(alpha) : 1;
+      int64_t y = Multiplier::get(input.scale * gain / result.scale).apply(x);
       return (x < 0 && alpha < 0 ? -y : y) + result.zeroPoint;
     });
   if (above == hw::Scale() && alpha > 0)
@@ -110,10 +112,8 @@ static Value lowerRequantize(QuantizeOp op, Lowering &lowering) {
   Input input{lowering.getQuantization(op.getInput(), "input"),
               lowering.getStorage(op.getInput())};
   Quantization result = lowering.getQuantization(op, "result");
-  double real = double(input.scale) / result.scale;
-  return lowering.identity(
-      input, result.getOutput(),
-      real == 1 ? hw::Scale() : lowering.getScale(real, input.getMagnitude()));
+  return lowering.identity(input, result.getOutput(),
+                           getRatio(lowering, input, result));
 }
 
 static Value lowerCast(CastOp op, Lowering &lowering) {

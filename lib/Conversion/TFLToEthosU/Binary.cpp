@@ -32,46 +32,30 @@ static std::pair<Input, Input> getInputs(Operation *op, Lowering &lowering) {
 }
 
 /// Both inputs are brought to half of the larger scale, with `headroom` more
-/// bits. `Real` is the precision in which the kernel divides the scales.
-template <typename Real>
-static Value emitSum(Lowering &lowering, BinaryKind kind, Input lhs, Input rhs,
-                     float resultScale, const Output &output) {
+/// bits.
+template <typename Op, BinaryKind Kind>
+static Value lowerSum(Op op, Lowering &lowering) {
+  auto [lhs, rhs] = getInputs(op, lowering);
   int headroom = lhs.bits == 8 ? 20 : 15;
-  Real common = 2 * Real(std::max(lhs.scale, rhs.scale));
-  hw::Scale finer = lowering.getScale(
-      Real(std::min(lhs.scale, rhs.scale)) / common, /*magnitude=*/0);
+  double common = 2.0 * std::max(lhs.scale, rhs.scale);
+  hw::Scale finer = lowering.getScale(std::min(lhs.scale, rhs.scale) / common,
+                                      /*magnitude=*/0);
   hw::Scale scale = lowering.getScale(
-      common / (Real(1 << headroom) * Real(resultScale)),
+      std::ldexp(common, -headroom) / lowering.getResult(op).scale,
       (lhs.getMagnitude() + rhs.getMagnitude()) << (headroom - 1));
+  Output output = lowering.getOutput(op, op.getFusedActivationFunction());
   if (lowering.hasRefused())
     return {};
   auto mode = lhs.scale < rhs.scale ? hw::OperandScaling::ScaleA
                                     : hw::OperandScaling::ScaleB;
-  return lowering.binary(kind, lhs, rhs, output, scale,
+  return lowering.binary(Kind, lhs, rhs, output, scale,
                          lowering.getBuilder().getAttr<OperandScalingAttr>(
                              mode, finer.multiplier, finer.shift - headroom));
 }
 
-template <typename Op, BinaryKind Kind>
-static Value lowerSum(Op op, Lowering &lowering) {
-  auto [lhs, rhs] = getInputs(op, lowering);
-  bool isFloat = Kind == BinaryKind::Sub && !lhs.isUnsigned;
-  return (isFloat ? emitSum<float>
-                  : emitSum<double>)(lowering, Kind, lhs, rhs,
-                                     lowering.getResult(op).scale,
-                                     lowering.getOutput(
-                                         op, op.getFusedActivationFunction()));
-}
-
-/// `a * b / c`, in float32 or in double.
-static double getProductRatio(float a, float b, float c, bool isFloat) {
-  return isFloat ? a * b / c : double(a) * b / c;
-}
-
 static Value lowerMul(MulOp op, Lowering &lowering) {
   auto [lhs, rhs] = getInputs(op, lowering);
-  double real = getProductRatio(lhs.scale, rhs.scale,
-                                lowering.getResult(op).scale, lhs.isUnsigned);
+  double real = double(lhs.scale) * rhs.scale / lowering.getResult(op).scale;
   return lowering.binary(
       BinaryKind::Mul, lhs, rhs,
       lowering.getOutput(op, op.getFusedActivationFunction()),
@@ -143,12 +127,12 @@ static Value lowerDiv(DivOp op, Lowering &lowering) {
     return *view->getSplat(input.isUnsigned) - input.zeroPoint;
   };
   std::optional<int64_t> dividend = getScalar(lhs), divisor = getScalar(rhs);
-  if (!lowering.require(dividend || divisor,
-                        "neither input is a constant scalar; multiply by a "
-                        "reciprocal, as DIV of 1, instead"))
+  if (!lowering.require(
+          dividend || divisor,
+          "neither input is a constant scalar; use MUL by 1 / x instead"))
     return {};
   Quantization result = lowering.getResult(op);
-  double real = lhs.scale / (rhs.scale * result.scale);
+  double real = lhs.scale / (double(rhs.scale) * result.scale);
   lowering.getScale(real, /*magnitude=*/1);
   IntRange clamp =
       lowering.getOutput(op, op.getFusedActivationFunction()).stage.getClamp(8);
@@ -161,8 +145,13 @@ static Value lowerDiv(DivOp op, Lowering &lowering) {
     // The reference has no answer for a divisor of 0.
     if (b == 0)
       return a < 0 ? clamp.min : clamp.max;
-    return std::clamp(divide(a, b, Multiplier::get(real)) + result.zeroPoint,
-                      clamp.min, clamp.max);
+    std::optional<int64_t> value = divide(a, b, Multiplier::get(real));
+    lowering.require(value.has_value(),
+                     "the reference kernel's result is undefined for {0} / {1} "
+                     "steps; use MUL by a reciprocal instead",
+                     a, b);
+    return std::clamp(value.value_or(0) + result.zeroPoint, clamp.min,
+                      clamp.max);
   });
   return lowering.reshape(quotient, getShape(op));
 }
@@ -202,17 +191,13 @@ static Value widenSlopes(Lowering &lowering, Operand slopes) {
 static Value lowerPRelu(PReluOp op, Lowering &lowering) {
   requireBroadcast(op, lowering);
   Input input = lowering.getInput(op.getInput());
-  bool hasNarrowSlopes = input.bits == 16 && getTypes(op.getAlpha()) == Int8;
-  Input alpha = hasNarrowSlopes
-                    ? Input{lowering.getQuantization(op.getAlpha(), "alpha"),
-                            lowering.getStorage(op.getAlpha(), "alpha")}
-                    : lowering.getInput(op.getAlpha(), "alpha");
+  lowering.requireTypes(op.getAlpha(), input.isUnsigned ? UInt8 : Int8,
+                        "alpha");
+  Input alpha{lowering.getQuantization(op.getAlpha(), "alpha"),
+              lowering.getStorage(op.getAlpha(), "alpha")};
   Quantization result = lowering.getResult(op);
-  // Micro has the kernels with int8 slopes; LiteRT's work in float32.
-  bool isFloat = getTypes(op.getAlpha()) != Int8;
-  double positive = getProductRatio(input.scale, 1, result.scale, isFloat);
-  double negative =
-      getProductRatio(input.scale, alpha.scale, result.scale, isFloat);
+  double positive = double(input.scale) / result.scale;
+  double negative = double(input.scale) * alpha.scale / result.scale;
   hw::Scale positiveScale = lowering.getScale(positive, input.getMagnitude());
   hw::Scale negativeScale =
       lowering.getScale(negative, input.getMagnitude() * alpha.getMagnitude());
@@ -220,7 +205,7 @@ static Value lowerPRelu(PReluOp op, Lowering &lowering) {
     return {};
 
   Operand slopes =
-      hasNarrowSlopes ? widenSlopes(lowering, alpha) : Operand(alpha);
+      input.bits == 16 ? widenSlopes(lowering, alpha) : Operand(alpha);
   auto multiply = [&](Value x) {
     return lowering.binary(BinaryKind::Mul, input.with(x), slopes,
                            result.getOutput(), negativeScale);
@@ -253,9 +238,12 @@ void tfl::populateBinaryPatterns(Patterns &patterns) {
   patterns.add<AddOp>(Int32, plain, lowerInt32<AddOp, Add>);
   patterns.add<SubOp>(Int32, plain, lowerInt32<SubOp, Sub>);
   patterns.add<MulOp>(Int32, plain, lowerInt32<MulOp, Mul>);
-  patterns.add<DivOp>(Int8 | UInt8, "One input is a constant scalar", lowerDiv);
-  patterns.add<MaximumOp>(Narrow, "", lowerRaw<Max>);
-  patterns.add<MinimumOp>(Narrow, "", lowerRaw<Min>);
-  patterns.add<PReluOp>(Narrow, "", lowerPRelu);
+  patterns.add<DivOp>(Int8 | UInt8,
+                      "One input is a constant scalar, and no quotient is so "
+                      "small that the reference shifts by more than 31",
+                      lowerDiv);
+  patterns.add<MaximumOp>(Narrow | Int32, "", lowerRaw<Max>);
+  patterns.add<MinimumOp>(Narrow | Int32, "", lowerRaw<Min>);
+  patterns.add<PReluOp>(Narrow, "Alpha has 8 bits", lowerPRelu);
   patterns.add<SquaredDifferenceOp>(Signed, "", lowerSquaredDifference);
 }

@@ -89,11 +89,40 @@ static SmallVector<int64_t> getBiases(Lowering &lowering, Value bias,
   return biases;
 }
 
+/// A scale near `nearest` that, rounded naturally, gives the same 8-bit results
+/// as `round(sum * real)`. Both are monotonic, so it is enough to try the sums
+/// around each step.
+static hw::Scale matchSingleRounding(Lowering &lowering, double real,
+                                     hw::Scale nearest, const Output &output) {
+  if (nearest.multiplier == 0)
+    return nearest;
+  IntRange clamp = output.stage.getClamp(8);
+  auto isExact = [&](int64_t multiplier) {
+    for (int64_t value = clamp.min; value < clamp.max; ++value) {
+      int64_t step = (value - output.stage.zeroPoint + 0.5) / real;
+      for (int64_t sum : {step - 1, step, step + 1})
+        if (llvm::isInt<32>(sum) &&
+            std::llround(sum * real) !=
+                (sum * multiplier + (int64_t(1) << nearest.shift >> 1)) >>
+                    nearest.shift)
+          return false;
+    }
+    return true;
+  };
+  for (int64_t nudge : {0, 1, -1})
+    if (int64_t multiplier = nearest.multiplier + nudge;
+        multiplier <= INT32_MAX && isExact(multiplier))
+      return {uint32_t(multiplier), nearest.shift};
+  return lowering.refuse("no 31-bit multiplier rounds as LiteRT's uint8 kernel "
+                         "does for {0:E6}; quantise the model to int8",
+                         real);
+}
+
 std::vector<hw::ChannelScale>
 tfl::getChannelScales(Lowering &lowering, const Input &input,
                       const Filter &filter, const Accumulation &accumulation,
                       float resultScale, Output &output) {
-  const auto &[bias, biasType, hasFloatProduct] = accumulation;
+  const auto &[bias, biasType, roundsOnce] = accumulation;
   int64_t depth = getShape(filter.weights.value)[0];
   SmallVector<int64_t> biases = getBiases(lowering, bias, input, depth);
   if (lowering.hasRefused())
@@ -101,7 +130,7 @@ tfl::getChannelScales(Lowering &lowering, const Input &input,
   bool isWide = input.bits == 16 &&
                 (isa<NoneType>(bias.getType()) ? biasType != "INT32"
                                                : getTypes(bias) == Int64);
-  if (isWide)
+  if (isWide || roundsOnce)
     output.stage.rounding = hw::Rounding::Natural;
 
   // The weights are read only if their number leaves room for doubt.
@@ -111,9 +140,7 @@ tfl::getChannelScales(Lowering &lowering, const Input &input,
   std::vector<hw::ChannelScale> channels;
   for (auto [channel, value] : llvm::enumerate(biases)) {
     float scale = filter.scales[channel % filter.scales.size()];
-    double real = (hasFloatProduct ? double(input.scale * scale)
-                                   : double(input.scale) * scale) /
-                  resultScale;
+    double real = double(input.scale) * scale / resultScale;
     if (bounds.empty() &&
         (real >= 0.5 || !llvm::isInt<32>(roughBound + std::abs(value))))
       bounds = getExactBounds(input, filter.weights);
@@ -126,8 +153,13 @@ tfl::getChannelScales(Lowering &lowering, const Input &input,
         input.bits == 16 && !isWide ? "use int64 biases"
                                     : "give its weights a larger scale");
     hw::Scale multiplier = lowering.getScale(real, real < 1 ? 0 : total);
-    channels.push_back(
-        {value, isWide ? reduceTo15Bits(multiplier) : multiplier});
+    if (isWide)
+      multiplier = reduceTo15Bits(multiplier);
+    else if (roundsOnce && !lowering.hasRefused())
+      multiplier = channel == 0
+                       ? matchSingleRounding(lowering, real, multiplier, output)
+                       : channels.front().scale;
+    channels.push_back({value, multiplier});
   }
   return channels;
 }
@@ -185,12 +217,16 @@ static Value convolve(Op op, Lowering &lowering, Value source,
           describeList(shape), depth))
     return {};
 
-  Accumulation accumulation{op.getBias(), {}, input.isUnsigned};
-  if constexpr (isDepthwise)
+  Accumulation accumulation{op.getBias()};
+  if constexpr (isDepthwise) {
     filter.weights.value =
         lowering.transpose(filter.weights.value, {3, 1, 2, 0});
-  else
+    // The int16 kernel reads any bias as int64.
+    if (input.bits == 16 && !isa<NoneType>(op.getBias().getType()))
+      lowering.requireTypes(op.getBias(), Int64, "bias");
+  } else {
     accumulation.biasType = op.getQuantizedBiasType();
+  }
   Output output = lowering.getOutput(op, op.getFusedActivationFunction());
   std::vector<hw::ChannelScale> channels =
       getChannelScales(lowering, input, filter, accumulation,
@@ -272,7 +308,7 @@ static Value lowerFullyConnected(FullyConnectedOp op, Lowering &lowering) {
   Output output = lowering.getOutput(op, op.getFusedActivationFunction());
   std::vector<hw::ChannelScale> channels = getChannelScales(
       lowering, input, filter,
-      {op.getBias(), op.getQuantizedBiasType(), filter.scales.size() == 1},
+      {op.getBias(), op.getQuantizedBiasType(), input.isUnsigned},
       lowering.getResult(op).scale, output);
   return lowering.reshape(
       lowering.conv(input, filter.weights, {}, channels, output), getShape(op));

@@ -28,8 +28,8 @@ struct Accumulation {
   mlir::Value bias;
   /// The operator's `quantized_bias_type`.
   llvm::StringRef biasType;
-  /// Whether the input's and the filter's scales are multiplied in float32.
-  bool hasFloatProduct;
+  /// Whether it scales in double precision, and so rounds only once.
+  bool roundsOnce = false;
 };
 
 /// The bias and the scale of each channel of an OHWI filter. Sets the rounding

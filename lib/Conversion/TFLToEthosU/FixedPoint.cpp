@@ -104,7 +104,8 @@ int64_t tfl::getTanh(int64_t x, int integerBits) {
   return x > 0 ? upper : -upper;
 }
 
-int64_t tfl::divide(int64_t a, int64_t b, Multiplier multiplier) {
+std::optional<int64_t> tfl::divide(int64_t a, int64_t b,
+                                   Multiplier multiplier) {
   if (b < 0)
     return divide(-a, -b, multiplier);
   int log = llvm::Log2_64(b);
@@ -112,6 +113,8 @@ int64_t tfl::divide(int64_t a, int64_t b, Multiplier multiplier) {
       shiftLeft(getTwoOverOnePlus((b << (31 - log)) - one - 1), 1);
   int headroom = llvm::countl_zero(uint32_t(a < 0 ? ~a : a)) - 1;
   multiplier.exponent -= log + headroom;
+  if (a != 0 && multiplier.exponent < -31)
+    return std::nullopt;
   return multiplier.apply(multiplyHigh(a << headroom, reciprocal));
 }
 

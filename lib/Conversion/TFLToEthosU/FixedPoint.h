@@ -48,8 +48,9 @@ int64_t getExponential(int64_t x, int integerBits);
 int64_t getLogistic(int64_t x, int integerBits);
 int64_t getTanh(int64_t x, int integerBits);
 
-/// `a / b`, times `multiplier`. The divisor is not 0.
-int64_t divide(int64_t a, int64_t b, Multiplier multiplier);
+/// `a / b`, times `multiplier`. The divisor is not 0. Gives nothing where the
+/// kernel shifts by more than 31 bits.
+std::optional<int64_t> divide(int64_t a, int64_t b, Multiplier multiplier);
 /// Of a positive integer below 2^29.
 Multiplier getInverseSquareRoot(int64_t x);
 

@@ -13,6 +13,8 @@
 #include "FixedPoint.h"
 #include "Patterns.h"
 
+#include <cfloat>
+
 using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::tfl;
@@ -112,9 +114,14 @@ static Value lowerSigmoidal(Operation *op, Lowering &lowering) {
 static Value lowerHardSwish(HardSwishOp op, Lowering &lowering) {
   Input input = lowering.getInput(op.getInput());
   Quantization result = lowering.getResult(op);
-  float fine = input.scale / 128;
-  float toGate = fine / (3.0f / 32768), toResult = fine / result.scale;
-  if (!lowering.require(toResult < 1 && std::isfinite(toGate),
+  double fine = input.scale / 128.0;
+  double toGate = fine / (3.0 / 32768), toResult = fine / result.scale;
+  // LiteRT, which has the uint8 kernel, divides in float32.
+  if (input.isUnsigned) {
+    toGate = float(std::min<double>(toGate, FLT_MAX));
+    toResult = float(toResult);
+  }
+  if (!lowering.require(toResult < 1,
                         "its input's scale is {0:E2} times its result's; keep "
                         "that below 128",
                         input.scale / result.scale))
@@ -143,7 +150,7 @@ static Value lowerRsqrt(RsqrtOp op, Lowering &lowering) {
   constexpr int precision = 20;
   Input input = lowering.getInput(op.getInput());
   Quantization result = lowering.getResult(op);
-  double real = 1.0 / (std::sqrt(input.scale) * result.scale);
+  double real = 1.0 / (std::sqrt(double(input.scale)) * result.scale);
   lowering.getScale(std::ldexp(real, -precision), 1 << precision);
   if (lowering.hasRefused())
     return {};
