@@ -1,5 +1,8 @@
 find_package(GTest REQUIRED CONFIG)
 
+ethosu_add_unittest(IndexMapTests
+  IndexMapTest.cpp
+  LINK EthosUDialect)
 ethosu_add_unittest(TFLiteTests MLIR
   TFLiteTest.cpp
   LINK EthosUTFLite MLIRParser)
