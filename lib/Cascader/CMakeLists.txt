@@ -11,3 +11,6 @@ ethosu_add_library(EthosUCascader
   Trace.cpp
 
   LINK EthosUHardware)
+
+# libstdc++ 12's std::stable_sort uses a function that it has itself deprecated.
+target_compile_options(EthosUCascader PRIVATE -Wno-deprecated-declarations)

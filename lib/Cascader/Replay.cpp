@@ -63,7 +63,7 @@ private:
 class Replay {
 public:
   Replay(const Graph &graph, const Plan &plan)
-      : graph(graph), plan(plan), reached(graph.tensors.size()),
+      : graph(graph), plan(plan), written(graph.tensors.size()),
         isStaged(graph.parts.size()) {}
 
   /// These return a message, or nothing.
@@ -75,14 +75,14 @@ private:
   Extents getExtents(unsigned tensor, Range rows) const;
   std::string expect(const Extents &extents) const;
   std::string stage(unsigned part, Extents &reads);
-  std::string read(const Access &input, Range outputRows) const;
-  std::string write(const Access &output, Range rows);
+  std::string expectWritten(unsigned tensor, Range rows) const;
+  void write(unsigned tensor, Range rows);
 
   const Graph &graph;
   const Plan &plan;
   std::array<Ownership, hw::numRegions> memory;
-  /// For each tensor, the rows that each of its writers has written.
-  std::vector<std::map<const Access *, Range>> reached;
+  /// For each tensor, the ranges of rows written so far, as end and beginning.
+  std::vector<std::map<int64_t, int64_t>> written;
   std::vector<bool> isStaged;
 };
 } // namespace
@@ -167,34 +167,29 @@ std::string Replay::stage(unsigned part, Extents &reads) {
   return expect(own);
 }
 
-std::string Replay::read(const Access &input, Range outputRows) const {
-  if (input.rowStep <= input.firstRows.size())
-    return expect(getExtents(input.tensor, input.getRows(outputRows)));
-  // The rows that are stepped over may not have been written yet.
-  Range own = input.propagator[0].propagate(outputRows).range;
-  std::string fault;
-  for (int64_t row = own.begin; row < own.end && fault.empty(); ++row)
-    fault = expect(
-        getExtents(input.tensor, {input.firstRows.begin + row * input.rowStep,
-                                  input.firstRows.end + row * input.rowStep}));
-  return fault;
+/// A strided access spans rows that may not have been written yet.
+std::string Replay::expectWritten(unsigned tensor, Range rows) const {
+  const std::map<int64_t, int64_t> &ranges = written[tensor];
+  for (auto range = ranges.upper_bound(rows.begin);
+       range != ranges.end() && range->second < rows.end; ++range)
+    if (std::string fault =
+            expect(getExtents(tensor, {std::max(rows.begin, range->second),
+                                       std::min(rows.end, range->first)}));
+        !fault.empty())
+      return fault;
+  return {};
 }
 
-std::string Replay::write(const Access &output, Range rows) {
-  // Other writers may have filled other columns or channels of these rows.
-  for (auto [writer, theirs] : reached[output.tensor]) {
-    Range common{std::max(rows.begin, theirs.begin),
-                 std::min(rows.end, theirs.end)};
-    if (writer != &output && writer->rowStep == 1)
-      if (std::string fault = expect(getExtents(output.tensor, common));
-          !fault.empty())
-        return fault;
-  }
-  Range &own = reached[output.tensor].try_emplace(&output, rows).first->second;
-  own.end = rows.end;
-  for (const Extent &extent : getExtents(output.tensor, rows))
+void Replay::write(unsigned tensor, Range rows) {
+  for (const Extent &extent : getExtents(tensor, rows))
     memory[extent.region].assign(extent.addresses, extent.content);
-  return {};
+  std::map<int64_t, int64_t> &ranges = written[tensor];
+  for (auto range = ranges.lower_bound(rows.begin);
+       range != ranges.end() && range->second <= rows.end;
+       range = ranges.erase(range))
+    rows = {std::min(rows.begin, range->second),
+            std::max(rows.end, range->first)};
+  ranges[rows.end] = rows.begin;
 }
 
 std::string Replay::run(const Step &step) {
@@ -203,15 +198,15 @@ std::string Replay::run(const Step &step) {
   if (std::string fault = stage(step.part, untouchable); !fault.empty())
     return fault;
   for (const Access &input : part.inputs) {
-    Extents extents = getExtents(input.tensor, input.getRows(step.rows));
-    if (std::string fault = read(input, step.rows); !fault.empty())
+    Range rows = input.getRows(step.rows);
+    if (std::string fault = expectWritten(input.tensor, rows); !fault.empty())
       return fault;
     const Access *output = part.operation ? &part.outputs.front() : nullptr;
     bool isApart = output && output->tensor == input.tensor;
     bool isInPlace = part.canOverwrite(input) &&
                      plan.buffers[input.tensor] == plan.buffers[output->tensor];
     if (!isApart && !isInPlace)
-      untouchable.append(extents);
+      untouchable.append(getExtents(input.tensor, rows));
   }
   for (const Access &output : part.outputs) {
     Range rows = output.getRows(step.rows);
@@ -221,8 +216,10 @@ std::string Replay::run(const Step &step) {
         return llvm::formatv(
             "the output at {0} of region {1} overlaps what the op reads",
             extent.addresses.begin, extent.region);
-    if (std::string fault = write(output, rows); !fault.empty())
+    // Other parts may have filled other columns or channels of these rows.
+    if (std::string fault = expectWritten(output.tensor, rows); !fault.empty())
       return fault;
+    write(output.tensor, rows);
   }
   return {};
 }

@@ -13,8 +13,8 @@ using namespace ethosu::cascader;
 /// A doubling of SRAM that saves less than this share of the cycles is the
 /// last.
 constexpr double leastGain = 0.01;
-/// The front is refined until its neighbours are this close in cycles or bytes.
-constexpr double cycleResolution = 0.05, byteResolution = 0.01;
+/// The front is refined until its neighbours are this close in cycles, or meet.
+constexpr double cycleResolution = 0.05;
 
 namespace {
 /// Tries budgets in an order that depends on nothing but the network.
@@ -75,8 +75,7 @@ Explorer::Sample Explorer::findLeast() {
 
 void Explorer::refine(Sample low, Sample high) {
   if (low.cycles <= high.cycles * (1 + cycleResolution) ||
-      high.bytes - low.bytes <=
-          std::max<double>(alignment, low.bytes * byteResolution))
+      high.bytes - low.bytes <= alignment)
     return;
   int64_t budget = getMidpoint(low.bytes, high.bytes);
   Sample middle = sample(budget).value_or(Sample{budget, low.cycles});
