@@ -41,8 +41,12 @@ struct Touch {
 };
 } // namespace
 
-/// The live rows run from the first that will be touched again to the last that
-/// has been written.
+static Range mirror(Range rows, int64_t numRows) {
+  return {numRows - rows.end, numRows - rows.begin};
+}
+
+/// From the top down, the live rows run from the first that will be touched
+/// again to the last that has been written.
 static std::vector<Occupant::Span> findLiveRows(llvm::ArrayRef<Touch> touches,
                                                 const Occupant &occupant,
                                                 int64_t numRows,
@@ -80,14 +84,21 @@ static std::vector<Occupant::Span> findLiveRows(llvm::ArrayRef<Touch> touches,
   return spans;
 }
 
-static Occupant getOccupant(const Storage &storage, unsigned owner, Range run,
-                            llvm::ArrayRef<Touch> touches, int64_t numSteps) {
+static Occupant getOccupant(const Storage &storage, unsigned owner, Run run,
+                            llvm::MutableArrayRef<Touch> touches,
+                            int64_t numSteps) {
   const Tensor &tensor = storage.graph.tensors[owner];
   Occupant occupant{owner, storage.getBytes(owner), 0,
                     storage.lifetimes[owner].begin >= run.begin,
                     storage.lifetimes[owner].end > run.end};
+  if (run.bottomUp)
+    for (Touch &touch : touches)
+      touch.rows = mirror(touch.rows, tensor.shape.height);
   occupant.spans =
       findLiveRows(touches, occupant, tensor.shape.height, numSteps);
+  if (run.bottomUp)
+    for (Occupant::Span &span : occupant.spans)
+      span.bytes = mirror(span.bytes, tensor.shape.height);
 
   int64_t pitch = storage.getPitch(owner), mostRows = 0;
   for (const Occupant::Span &span : occupant.spans)
@@ -113,11 +124,13 @@ static void tally(llvm::SmallVectorImpl<Stripes> &stripes, int64_t height) {
     ++found->count;
 }
 
-Cascade::Cascade(const Storage &storage, Range run, int64_t height)
+Cascade::Cascade(const Storage &storage, Run run, int64_t height)
     : run(run), height(height), stripes(run.size()) {
   const Graph &graph = storage.graph;
   std::vector<Step> steps =
       traceCascade(graph, run, llvm::SmallVector<int64_t>(run.size(), height));
+
+  numSteps = std::ssize(steps);
 
   llvm::SmallMapVector<unsigned, std::vector<Touch>, 4> touches;
   for (auto [time, step] : llvm::enumerate(steps)) {
@@ -137,8 +150,8 @@ Cascade::Cascade(const Storage &storage, Range run, int64_t height)
   int64_t untouched = storage.cutBytes[run.begin];
   std::vector<int64_t> changes(steps.size() + 2);
   for (auto &[owner, own] : touches) {
-    const Occupant &occupant = occupants.emplace_back(
-        getOccupant(storage, owner, run, own, std::ssize(steps)));
+    const Occupant &occupant =
+        occupants.emplace_back(getOccupant(storage, owner, run, own, numSteps));
     totalBytes += occupant.bytes;
     if (!occupant.isBorn)
       untouched -= occupant.bytes;

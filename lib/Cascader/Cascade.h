@@ -55,7 +55,7 @@ struct Stripes {
 /// serves every budget.
 class Cascade {
 public:
-  Cascade(const Storage &storage, Range run, int64_t height);
+  Cascade(const Storage &storage, Run run, int64_t height);
 
   /// How far above occupant `below` occupant `above` must start, so that their
   /// live bytes never meet; negative if it may start below it. Nothing if they
@@ -65,7 +65,10 @@ public:
   /// never in use together share their bytes.
   std::optional<int64_t> getDistance(unsigned below, unsigned above) const;
 
-  Range run;
+  bool isStriped() const { return numSteps > run.size(); }
+
+  Run run;
+  int64_t numSteps = 0;
   int64_t height;
   /// The largest first.
   std::vector<Occupant> occupants;

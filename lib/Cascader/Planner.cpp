@@ -12,8 +12,8 @@ using namespace ethosu;
 using namespace ethosu::cascader;
 
 constexpr int64_t maxCascadeParts = 64;
-/// How many states a cut keeps for being fast, and how many for leaving room.
-constexpr size_t fastStates = 2, roomyStates = 2;
+/// How many states a cut keeps for being fast.
+constexpr size_t fastStates = 2;
 /// Thinner stripes are slower, so stop after this many heights have fitted.
 constexpr unsigned maxFittingHeights = 3;
 
@@ -73,10 +73,11 @@ void Planner::addCandidate(Range run) {
     candidates[run.begin].push_back(std::move(candidate));
 }
 
-const Cascade &Planner::getTrace(Candidate &candidate, size_t index) {
-  std::unique_ptr<Cascade> &trace = candidate.traces[index];
+const Cascade &Planner::getTrace(Candidate &candidate, size_t index,
+                                 bool bottomUp) {
+  std::unique_ptr<Cascade> &trace = candidate.traces[index][bottomUp];
   if (!trace)
-    trace = std::make_unique<Cascade>(storage, candidate.run,
+    trace = std::make_unique<Cascade>(storage, Run{candidate.run, bottomUp},
                                       candidate.heights[index]);
   return *trace;
 }
@@ -192,27 +193,33 @@ void Planner::advance(const State &from, Candidate &candidate, int64_t budget,
   unsigned numFitting = 0;
   for (size_t index = 0; index < candidate.heights.size(); ++index) {
     const Cascade &cascade = getTrace(candidate, index);
-    if (extend(from, cascade, budget, into) &&
-        (++numFitting == maxFittingHeights ||
-         getWantedBytes(cascade) <= budget))
+    bool fits = extend(from, cascade, budget, into);
+    // Each overlap moves the output towards address 0, until it can go no
+    // further. Running from the bottom up moves it back.
+    if (cascade.isStriped() && cascade.totalBytes > budget &&
+        cascade.peakBytes <= budget)
+      fits |= extend(from, getTrace(candidate, index, /*bottomUp=*/true),
+                     budget, into);
+    if (fits && (++numFitting == maxFittingHeights ||
+                 getWantedBytes(cascade) <= budget))
       return;
   }
 }
 
-void Planner::prune(States &states) {
+void Planner::prune(States &states, size_t breadth) {
   llvm::stable_sort(states, [](auto &a, auto &b) {
     return std::pair(a->cycles, -a->widestGap) <
            std::pair(b->cycles, -b->widestGap);
   });
-  if (states.size() <= fastStates + roomyStates)
+  if (states.size() <= fastStates + breadth)
     return;
   std::stable_sort(
       states.begin() + fastStates, states.end(),
       [](auto &a, auto &b) { return a->widestGap > b->widestGap; });
-  states.resize(fastStates + roomyStates);
+  states.resize(fastStates + breadth);
 }
 
-std::optional<Plan> Planner::plan(int64_t budget) {
+std::optional<Plan> Planner::plan(int64_t budget, size_t breadth) {
   // The number of parts before each cut that are short of room by themselves.
   std::vector<unsigned> numTight = {0};
   for (auto &starting : candidates)
@@ -222,7 +229,7 @@ std::optional<Plan> Planner::plan(int64_t budget) {
   std::vector<States> cuts(candidates.size() + 1);
   cuts[0].push_back(std::make_unique<State>());
   for (auto [cut, starting] : llvm::enumerate(candidates)) {
-    prune(cuts[cut]);
+    prune(cuts[cut], breadth);
     for (std::unique_ptr<State> &state : cuts[cut]) {
       for (Candidate &candidate : starting)
         if (Range run = candidate.run;

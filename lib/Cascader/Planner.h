@@ -26,7 +26,8 @@ public:
   int64_t getLowerBound();
   /// With this much, every part can run whole and stage its weights.
   int64_t getPlenty();
-  std::optional<Plan> plan(int64_t budget);
+  /// Each cut keeps the fastest states, and `breadth` that leave the most room.
+  std::optional<Plan> plan(int64_t budget, size_t breadth);
 
 private:
   /// A run that may be a cascade. Its traces are made when first needed.
@@ -34,19 +35,21 @@ private:
     Range run;
     /// Falling, from the tallest that makes sense to 1.
     llvm::SmallVector<int64_t> heights;
-    std::vector<std::unique_ptr<Cascade>> traces;
+    /// For each height, from the top down and from the bottom up.
+    std::vector<std::array<std::unique_ptr<Cascade>, 2>> traces;
   };
   struct State;
   using States = std::vector<std::unique_ptr<State>>;
 
   void addCandidate(Range run);
-  const Cascade &getTrace(Candidate &candidate, size_t index);
+  const Cascade &getTrace(Candidate &candidate, size_t index,
+                          bool bottomUp = false);
   int64_t getWantedBytes(const Cascade &cascade) const;
   bool extend(const State &from, const Cascade &cascade, int64_t budget,
               States &into);
   void advance(const State &from, Candidate &candidate, int64_t budget,
                States &into);
-  static void prune(States &states);
+  static void prune(States &states, size_t breadth);
   Plan getPlan(const State &last);
 
   Storage storage;

@@ -230,7 +230,7 @@ std::optional<PlanFault> cascader::findFault(const Graph &graph,
   for (unsigned part = 0; part < graph.parts.size(); ++part)
     if (std::string fault = replay.check(part); !fault.empty())
       return PlanFault{part, fault};
-  for (Range run : plan.cascades)
+  for (Run run : plan.cascades)
     for (const Step &step : traceCascade(graph, plan, run))
       if (std::string fault = replay.run(step); !fault.empty())
         return PlanFault{step.part, fault};

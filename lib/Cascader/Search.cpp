@@ -15,6 +15,9 @@ using namespace ethosu::cascader;
 constexpr double leastGain = 0.01;
 /// The front is refined until its neighbours are this close in cycles, or meet.
 constexpr double cycleResolution = 0.05;
+/// How many roomy states a cut keeps. Near the least SRAM few of them lead
+/// anywhere, so there it keeps as many as the size of the network allows.
+constexpr size_t usualBreadth = 2, mostBreadth = 24, mostRoomyStates = 1500;
 
 namespace {
 /// Tries budgets in an order that depends on nothing but the network.
@@ -32,7 +35,7 @@ private:
     int64_t bytes, cycles;
   };
 
-  std::optional<Sample> sample(int64_t budget);
+  std::optional<Sample> sample(int64_t budget, size_t breadth = usualBreadth);
   Sample findLeast();
   void refine(Sample low, Sample high);
 
@@ -47,8 +50,9 @@ static int64_t getMidpoint(int64_t low, int64_t high) {
   return llvm::alignDown((low + high) / 2, alignment);
 }
 
-std::optional<Explorer::Sample> Explorer::sample(int64_t budget) {
-  std::optional<Plan> plan = planner.plan(budget);
+std::optional<Explorer::Sample> Explorer::sample(int64_t budget,
+                                                 size_t breadth) {
+  std::optional<Plan> plan = planner.plan(budget, breadth);
   if (!plan)
     return std::nullopt;
   int64_t bytes = plan->getBytes(graph, sram);
@@ -59,13 +63,15 @@ std::optional<Explorer::Sample> Explorer::sample(int64_t budget) {
 Explorer::Sample Explorer::findLeast() {
   int64_t budget = planner.getLowerBound(), tooFew = budget - alignment;
   int64_t step = llvm::alignTo(budget / 128 + 1, alignment);
+  size_t breadth = std::clamp(mostRoomyStates / graph.parts.size(),
+                              usualBreadth, mostBreadth);
   std::optional<Sample> least;
-  for (; !(least = sample(budget)); step *= 2)
+  for (; !(least = sample(budget, breadth)); step *= 2)
     tooFew = std::exchange(budget, budget + step);
   while (least->bytes - tooFew >
          std::max<int64_t>(alignment, least->bytes / 512)) {
     budget = getMidpoint(tooFew, least->bytes);
-    if (std::optional<Sample> fitting = sample(budget))
+    if (std::optional<Sample> fitting = sample(budget, breadth))
       least = fitting;
     else
       tooFew = budget;
@@ -117,10 +123,14 @@ std::vector<Point> cascader::findFront(const Graph &graph,
                                        const hw::System &system,
                                        const WeightSizer &sizer) {
   WeightEstimates weights(graph, system, sizer);
-  std::vector<Point> points, front;
+  std::vector<Point> points;
   Planner planner(graph, chooseLayouts(graph), system, weights);
   Explorer(planner, graph, getSramRegion(system), points).explore();
+  return keepFront(std::move(points));
+}
 
+std::vector<Point> cascader::keepFront(std::vector<Point> points) {
+  std::vector<Point> front;
   llvm::stable_sort(points, [](const Point &a, const Point &b) {
     return std::pair(a.bytes, a.plan.cycles) <
            std::pair(b.bytes, b.plan.cycles);

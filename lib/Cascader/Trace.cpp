@@ -15,22 +15,24 @@ using namespace ethosu::cascader;
 namespace {
 class Tracer {
 public:
-  Tracer(const Graph &graph, Range run, llvm::ArrayRef<int64_t> heights);
+  Tracer(const Graph &graph, Run run, llvm::ArrayRef<int64_t> heights);
   std::vector<Step> trace() &&;
 
 private:
+  /// Rows are counted in the order in which they are computed.
   struct Progress {
     int64_t done = 0, total = 0, height = 0, granule = 1;
   };
 
   Progress &getProgress(unsigned part) { return progress[part - run.begin]; }
   bool isSink(unsigned part) const;
+  int64_t countRowsToReach(const Access &output, Range rows) const;
   void runUntil(unsigned part, int64_t rows);
   void runStripe(unsigned part, int64_t limit);
   void pull(unsigned reader, const Access &input, Range rows);
 
   const Graph &graph;
-  Range run;
+  Run run;
   std::vector<Progress> progress;
   /// The parts of the run that touch each tensor.
   llvm::SmallDenseMap<unsigned, llvm::SmallVector<unsigned, 2>> writers,
@@ -39,7 +41,7 @@ private:
 };
 } // namespace
 
-Tracer::Tracer(const Graph &graph, Range run, llvm::ArrayRef<int64_t> heights)
+Tracer::Tracer(const Graph &graph, Run run, llvm::ArrayRef<int64_t> heights)
     : graph(graph), run(run) {
   for (unsigned index = run.begin; index < run.end; ++index) {
     const Part &part = graph.parts[index];
@@ -63,17 +65,26 @@ bool Tracer::isSink(unsigned part) const {
          found == readers.end() || found->second.back() <= part;
 }
 
+/// How many rows of `output` are computed before the rest avoid `rows` of its
+/// tensor.
+int64_t Tracer::countRowsToReach(const Access &output, Range rows) const {
+  if (output.rowStep <= 0)
+    return output.shape.height;
+  int64_t lastEnd =
+      output.firstRows.end + (output.shape.height - 1) * output.rowStep;
+  return llvm::divideCeilSigned(
+      run.bottomUp ? lastEnd - rows.begin : rows.end - output.firstRows.begin,
+      output.rowStep);
+}
+
 void Tracer::pull(unsigned reader, const Access &input, Range rows) {
-  int64_t needed = input.getRows(rows).end;
+  Range needed = input.getRows(rows);
   if (auto found = writers.find(input.tensor); found != writers.end()) {
     for (unsigned writer : found->second) {
       if (writer >= reader)
         break;
-      const Access &output = graph.parts[writer].outputs.front();
-      int64_t ahead = needed - output.firstRows.begin;
-      runUntil(writer, output.rowStep > 0
-                           ? llvm::divideCeilSigned(ahead, output.rowStep)
-                           : output.shape.height);
+      runUntil(writer,
+               countRowsToReach(graph.parts[writer].outputs.front(), needed));
     }
   }
   // The last reader of a single row may overwrite it.
@@ -85,11 +96,13 @@ void Tracer::pull(unsigned reader, const Access &input, Range rows) {
 
 void Tracer::runStripe(unsigned part, int64_t limit) {
   Progress &own = getProgress(part);
-  Range rows{own.done, std::min(own.done + own.height, limit)};
+  int64_t next = std::min(own.done + own.height, limit);
+  Range rows = run.bottomUp ? Range{own.total - next, own.total - own.done}
+                            : Range{own.done, next};
   for (const Access &input : graph.parts[part].inputs)
     pull(part, input, rows);
   steps.push_back({part, rows});
-  own.done = rows.end;
+  own.done = next;
 }
 
 void Tracer::runUntil(unsigned part, int64_t rows) {
@@ -119,13 +132,13 @@ std::vector<Step> Tracer::trace() && {
   }
 }
 
-std::vector<Step> cascader::traceCascade(const Graph &graph, Range run,
+std::vector<Step> cascader::traceCascade(const Graph &graph, Run run,
                                          llvm::ArrayRef<int64_t> heights) {
   return Tracer(graph, run, heights).trace();
 }
 
 std::vector<Step> cascader::traceCascade(const Graph &graph, const Plan &plan,
-                                         Range run) {
+                                         Run run) {
   llvm::SmallVector<int64_t> heights;
   for (int64_t part = run.begin; part < run.end; ++part)
     heights.push_back(plan.schedules[part].stripe.height);

@@ -12,7 +12,8 @@ using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::cascader;
 
-static ScheduleAttr getScheduleAttr(Builder &builder, const Schedule &schedule) {
+static ScheduleAttr getScheduleAttr(Builder &builder,
+                                    const Schedule &schedule) {
   StagingAttr staging;
   if (const std::optional<Staging> &own = schedule.staging)
     staging = builder.getAttr<StagingAttr>(
@@ -32,7 +33,7 @@ static Schedule getSchedule(ScheduleAttr attr) {
 }
 
 /// Moves the ops from `first` to `last` into a cascade.
-static void wrap(Operation *first, Operation *last) {
+static void wrap(Operation *first, Operation *last, bool bottomUp) {
   auto body = std::make_unique<Block>();
   OpBuilder builder(last->getNextNode());
   body->getOperations().splice(body->end(), first->getBlock()->getOperations(),
@@ -47,8 +48,8 @@ static void wrap(Operation *first, Operation *last) {
     if (llvm::any_of(op.getUses(), isOutside))
       leaving.push_back(op.getResult(0));
 
-  auto cascade =
-      CascadeOp::create(builder, last->getLoc(), ValueRange(leaving).getTypes());
+  auto cascade = CascadeOp::create(builder, last->getLoc(),
+                                   ValueRange(leaving).getTypes(), bottomUp);
   for (auto [value, result] : llvm::zip_equal(leaving, cascade.getResults()))
     value.replaceUsesWithIf(result, isOutside);
   cascade.getRegion().push_back(body.release());
@@ -63,29 +64,31 @@ void Network::annotate(const Plan &plan) const {
       setBuffer(value,
                 builder.getAttr<BufferAttr>(buffer.region, buffer.address,
                                             buffer.layout, buffer.ringRows));
-  for (Range run : plan.cascades) {
+  for (Run run : plan.cascades) {
     if (!graph.parts[run.begin].operation)
       continue;
     for (int64_t part = run.begin; part < run.end; ++part)
       ops[part]->setDiscardableAttr(
           scheduleAttrName, getScheduleAttr(builder, plan.schedules[part]));
-    wrap(ops[run.begin], ops[run.end - 1]);
+    wrap(ops[run.begin], ops[run.end - 1], run.bottomUp);
   }
 }
 
-Network::CascadeSizes Network::dissolveCascades(ModuleOp module) {
-  CascadeSizes sizes;
+Network::Runs Network::dissolveCascades(ModuleOp module) {
+  Runs runs;
   module.walk([&](CascadeOp cascade) {
     Block *body = cascade.getBody();
     if (auto compute = body->getOps<ComputeOpInterface>(); !compute.empty())
-      sizes[*compute.begin()] = llvm::range_size(compute);
+      runs[*compute.begin()] = {
+          {0, std::distance(compute.begin(), compute.end())},
+          cascade.getBottomUp()};
     cascade.replaceAllUsesWith(body->getTerminator()->getOperands());
     body->getTerminator()->erase();
     cascade->getBlock()->getOperations().splice(cascade->getIterator(),
                                                 body->getOperations());
     cascade.erase();
   });
-  return sizes;
+  return runs;
 }
 
 static FailureOr<Buffer> readBuffer(ArrayRef<Value> carriers) {
@@ -105,7 +108,7 @@ static FailureOr<Buffer> readBuffer(ArrayRef<Value> carriers) {
                 attr.getRows()};
 }
 
-FailureOr<Plan> Network::readPlan(const CascadeSizes &sizes) const {
+FailureOr<Plan> Network::readPlan(const Runs &runs) const {
   Plan plan;
   for (ArrayRef<Value> carriers : values) {
     FailureOr<Buffer> buffer = readBuffer(carriers);
@@ -116,9 +119,10 @@ FailureOr<Plan> Network::readPlan(const CascadeSizes &sizes) const {
   for (auto [index, part, op] : llvm::enumerate(graph.parts, ops)) {
     int64_t next = plan.cascades.empty() ? 0 : plan.cascades.back().end;
     if (next == static_cast<int64_t>(index)) {
-      if (part.operation && !sizes.contains(op))
+      if (part.operation && !runs.contains(op))
         return op->emitOpError("is in no cascade; --ethosu-cascade makes them");
-      plan.cascades.push_back({next, next + sizes.lookup_or(op, 1)});
+      Run run = runs.lookup_or(op, Run{{0, 1}});
+      plan.cascades.push_back({{next, next + run.end}, run.bottomUp});
     }
     plan.schedules.push_back(
         part.operation

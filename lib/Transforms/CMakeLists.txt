@@ -10,6 +10,7 @@ ethosu_add_library(EthosUTransforms MLIR
   Overlap.cpp
   Prototype.cpp
   ResolveMovement.cpp
+  Restructure.cpp
   Storage.cpp
   Synchronize.cpp
   Fit/Arithmetic.cpp

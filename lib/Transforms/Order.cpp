@@ -7,6 +7,7 @@
 #include "EthosU/Dialect/EthosU/EthosUInterfaces.h"
 #include "EthosU/Transforms/Passes.h"
 #include "EthosU/Transforms/Storage.h"
+#include "Restructure.h"
 
 namespace ethosu {
 #define GEN_PASS_DEF_ORDER
@@ -16,7 +17,7 @@ namespace ethosu {
 using namespace mlir;
 using namespace ethosu;
 
-static void order(Block &body) {
+void ethosu::orderOps(Block &body) {
   // The most compute ops on a path to each op.
   DenseMap<Operation *, unsigned> depths;
   for (Operation &op : body) {
@@ -61,7 +62,7 @@ namespace {
 struct Order : ethosu::impl::OrderBase<Order> {
   void runOnOperation() override {
     for (func::FuncOp function : getNpuFunctions(getOperation()))
-      order(function.front());
+      orderOps(function.front());
   }
 };
 } // namespace

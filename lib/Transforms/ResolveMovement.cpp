@@ -12,6 +12,7 @@
 #include "EthosU/Hardware/Target.h"
 #include "EthosU/Transforms/Passes.h"
 #include "EthosU/Transforms/Storage.h"
+#include "Restructure.h"
 
 namespace ethosu {
 #define GEN_PASS_DEF_RESOLVEMOVEMENT
@@ -63,9 +64,9 @@ void Resolver::materialize(OpOperand &use) {
 void Resolver::store(OpOperand &use) {
   builder.setInsertionPoint(use.getOwner());
   use.set(Emitter(builder, use.get().getLoc())
-              .constant(getElementsAttr(
-                  getTensorType(use.get()),
-                  ConstantView::get(use.get())->readBytes())));
+              .constant(
+                  getElementsAttr(getTensorType(use.get()),
+                                  ConstantView::get(use.get())->readBytes())));
 }
 
 /// Leaves `view` with a source that is not a view.
@@ -96,7 +97,8 @@ void Resolver::resolveInputs(ComputeOpInterface op) {
         getShape(op->getOperand(1 - use.getOperandNumber())) ==
             getShape(op->getResult(0))) {
       builder.setInsertionPoint(op);
-      use.set(Emitter(builder, op.getLoc()).scalar(value, *constant->getSplat()));
+      use.set(
+          Emitter(builder, op.getLoc()).scalar(value, *constant->getSplat()));
     } else if (auto view = value.getDefiningOp<ViewOp>();
                view && !isStoredConstant(view) &&
                !isReadable(view, view.getMap())) {
@@ -119,8 +121,8 @@ void Resolver::resolveWhole(OpOperand &use, DenseSet<Value> &claimed) {
     use.set(getCopier(use.getOwner()).materialize(use.get()));
 }
 
-/// Whether every use of `value` would still work if it lay at `map`. `isSettled`
-/// says which uses by assemblies have been seen to.
+/// Whether every use of `value` would still work if it lay at `map`.
+/// `isSettled` says which uses by assemblies have been seen to.
 static bool areUsesMovable(Value value, const IndexMap &map,
                            function_ref<bool(OpOperand &)> isSettled) {
   return llvm::all_of(value.getUses(), [&](OpOperand &use) {
@@ -181,8 +183,8 @@ void Resolver::resolvePieces(AssembleOp op) {
       getCopier(op).copy(operand.get(), op.getMap(index), pieces);
   }
   op->setOperands(llvm::map_to_vector(pieces, [](auto &x) { return x.value; }));
-  op.setMapsAttr(
-      builder.getArrayAttr(llvm::map_to_vector(pieces, [&](auto &x) -> Attribute {
+  op.setMapsAttr(builder.getArrayAttr(
+      llvm::map_to_vector(pieces, [&](auto &x) -> Attribute {
         return builder.getAttr<MapAttr>(x.map);
       })));
 }
@@ -212,6 +214,10 @@ void Resolver::resolve(Block &body) {
       op.erase();
 }
 
+void ethosu::resolveMovement(Block &body, const hw::Limits &limits) {
+  Resolver(body.getParentOp()->getContext(), limits).resolve(body);
+}
+
 namespace {
 struct ResolveMovement : ethosu::impl::ResolveMovementBase<ResolveMovement> {
   void runOnOperation() override {
@@ -219,8 +225,7 @@ struct ResolveMovement : ethosu::impl::ResolveMovementBase<ResolveMovement> {
     if (failed(system))
       return signalPassFailure();
     for (func::FuncOp function : getNpuFunctions(getOperation()))
-      Resolver(&getContext(), system->target->getLimits())
-          .resolve(function.front());
+      resolveMovement(function.front(), system->target->getLimits());
   }
 };
 } // namespace

@@ -48,9 +48,16 @@ struct Schedule {
   std::optional<Staging> staging;
 };
 
+/// Consecutive parts that run together.
+struct Run : Range {
+  /// Whether the stripes go from the last row to the first. An output that
+  /// overwrites its input then starts above it, instead of below.
+  bool bottomUp = false;
+};
+
 struct Plan {
   /// The runs of parts, which cover the graph. A host part is one by itself.
-  std::vector<Range> cascades;
+  std::vector<Run> cascades;
   /// One for each part.
   std::vector<Schedule> schedules;
   /// One for each tensor.
@@ -74,9 +81,9 @@ struct Step {
 /// Of the parts whose output is not wholly consumed inside the run, the one
 /// that is least far along goes next, after pulling the rows that it lacks from
 /// its producers. Rows that nothing needs are never computed.
-std::vector<Step> traceCascade(const Graph &graph, Range run,
+std::vector<Step> traceCascade(const Graph &graph, Run run,
                                llvm::ArrayRef<int64_t> heights);
-std::vector<Step> traceCascade(const Graph &graph, const Plan &plan, Range run);
+std::vector<Step> traceCascade(const Graph &graph, const Plan &plan, Run run);
 
 /// The kernel operation that computes `box` of the output of `part`, with its
 /// feature maps and its padding. `buffers` has an entry for each tensor.

@@ -44,7 +44,12 @@ inline unsigned getSramRegion(const hw::System &system) {
 struct Point {
   int64_t bytes;
   Plan plan;
+  /// For a caller that searches several forms of a network: which one it plans.
+  unsigned form = 0;
 };
+
+/// The points that no other beats, by rising bytes.
+std::vector<Point> keepFront(std::vector<Point> points);
 
 /// Plans with addresses, from the least SRAM to the fewest cycles. Each needs
 /// more bytes and fewer cycles than the one before. No goal steers the search,

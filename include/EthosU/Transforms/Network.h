@@ -33,12 +33,12 @@ struct Network {
   /// Records `plan` in attributes, and wraps each of its runs in a cascade.
   void annotate(const cascader::Plan &plan) const;
 
-  /// For each compute op that was the first of a cascade, their number.
-  using CascadeSizes = llvm::DenseMap<mlir::Operation *, unsigned>;
+  /// For each compute op that was the first of a cascade, the run from itself.
+  using Runs = llvm::DenseMap<mlir::Operation *, cascader::Run>;
   /// Moves the ops of every cascade out into its function.
-  static CascadeSizes dissolveCascades(mlir::ModuleOp module);
+  static Runs dissolveCascades(mlir::ModuleOp module);
   /// The inverse of `annotate`. Reports an error if the plan is not sound.
-  mlir::FailureOr<cascader::Plan> readPlan(const CascadeSizes &sizes) const;
+  mlir::FailureOr<cascader::Plan> readPlan(const Runs &runs) const;
 
   cascader::Graph graph;
   /// For each part, its op. The edges of the block have the op that holds it.

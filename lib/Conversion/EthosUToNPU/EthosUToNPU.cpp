@@ -47,7 +47,7 @@ public:
       : network(network), plan(plan), target(target), pool(pool),
         builder(OpBuilder::atBlockEnd(body)), tables(target.getTableMemory()) {}
 
-  LogicalResult expand(Range cascade);
+  LogicalResult expand(Run cascade);
 
 private:
   LogicalResult emitSlice(const Step &step, Range channels);
@@ -65,6 +65,7 @@ private:
   DenseMap<std::pair<unsigned, int64_t>, npu::WeightsAttr> slices;
   /// The slices that the current cascade has streamed.
   size_t numStreamed = 0;
+  DenseSet<unsigned> stagedParts;
 };
 } // namespace
 
@@ -76,7 +77,7 @@ npu::SpanAttr Expander::stage(const Step &step, npu::WeightsAttr weights) {
   auto buffer = builder.getAttr<npu::SpanAttr>(
       staging->region, staging->addresses[turn % staging->addresses.size()],
       staging->bytes);
-  if (staging->streamed || step.rows.begin == 0)
+  if (staging->streamed || stagedParts.insert(step.part).second)
     npu::DmaOp::create(builder, network.ops[step.part]->getLoc(), weights,
                        buffer);
   return buffer;
@@ -129,7 +130,7 @@ LogicalResult Expander::emitSlice(const Step &step, Range channels) {
   return success();
 }
 
-LogicalResult Expander::expand(Range cascade) {
+LogicalResult Expander::expand(Run cascade) {
   numStreamed = 0;
   for (const Step &step : traceCascade(network.graph, plan, cascade)) {
     int64_t depth = network.graph.parts[step.part].getShape().depth;
@@ -154,7 +155,7 @@ static LogicalResult lowerCall(const Network &network, const Plan &plan,
       getOffsets(call.inputs), getOffsets(call.outputs));
   Expander expander(network, plan, target, pool,
                     &program.getRegion().emplaceBlock());
-  for (Range cascade : plan.cascades)
+  for (Run cascade : plan.cascades)
     if (cascade.begin >= call.parts.begin && cascade.end <= call.parts.end &&
         failed(expander.expand(cascade)))
       return failure();
@@ -176,7 +177,7 @@ static LogicalResult lower(ModuleOp module) {
     return failure();
   if (!module.getOps<npu::RegionsOp>().empty())
     return emitError(module.getLoc(), "the module is already compiled");
-  Network::CascadeSizes cascades = Network::dissolveCascades(module);
+  Network::Runs cascades = Network::dissolveCascades(module);
   FailureOr<std::vector<Network>> networks = Network::getAll(module);
   if (failed(networks))
     return failure();

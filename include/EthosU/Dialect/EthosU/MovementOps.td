@@ -93,11 +93,15 @@ def EthosU_CascadeOp
     least far along among those whose results leave the cascade runs its next
     stripe, after pulling the rows that it lacks from its producers. So a tensor
     that does not leave can be a rolling buffer. Running layer by layer is the
-    case of one op and one stripe.
+    case of one op and one stripe. With `bottom_up`, stripes go from the last row
+    to the first.
   }];
+  let arguments = (ins UnitAttr:$bottom_up);
   let results = (outs Variadic<EthosU_Tensor>:$results);
   let regions = (region SizedRegion<1>:$region);
-  let assemblyFormat = "(`->` type($results)^)? $region attr-dict";
+  let assemblyFormat = [{
+    (`bottom_up` $bottom_up^)? (`->` type($results)^)? $region attr-dict
+  }];
   let hasRegionVerifier = 1;
 }
 
