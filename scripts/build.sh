@@ -5,7 +5,7 @@ source "$(dirname "$0")/common.sh"
 
 if ! cmp -s requirements.txt build/venv/requirements.txt; then
   [[ -x build/venv/bin/pip ]] || /usr/bin/python3 -m venv build/venv
-  build/venv/bin/pip install -q --disable-pip-version-check -r requirements.txt
+  build/venv/bin/pip install -q --disable-pip-version-check --no-deps -r requirements.txt
   cp requirements.txt build/venv/
 fi
 

@@ -1,12 +1,13 @@
 """Compiles models and verifies the results. A model is a path or bytes."""
 
 import functools
+import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from environment import run_tool
+from environment import run_tool, try_tool
 from ethosu_mlir.verify import Reference
 from surgery import read
 
@@ -14,6 +15,26 @@ from surgery import read
 def check(model, config="ethos-u55-128", *flags, inferences=8):
     """Asserts that `model` compiles exactly, and returns the operators left on the CPU."""
     return assert_exact(model, compile_model(model, config, *flags), inferences).cpu_operators
+
+
+def check_tosa(graph, config="ethos-u55-128", *flags, inferences=8):
+    """Asserts that a TOSA graph compiles exactly, and returns the operators left on the host.
+
+    The graph may also be MLIR text. The operators are a dictionary from kinds to reasons.
+    No file can hold them, so a graph that has any is compiled but not run.
+    """
+    graph = graph.encode() if isinstance(graph, str) else read(graph)
+    with tempfile.TemporaryDirectory() as folder:
+        source, output = _place(graph, folder), Path(folder, "out")
+        result = try_tool(
+            "ethosu-compile", source, "--accelerator-config", config, *flags, "-o", output
+        )
+        error = result.stderr.decode()
+        if listed := error.partition("stay on the host: ")[2]:
+            return dict(re.findall(r"(\S+)(?: x\d+)? \((.*?)\)(?:; |$)", listed))
+        assert result.returncode == 0, error
+        assert_exact(graph, output.read_bytes(), inferences)
+    return {}
 
 
 def assert_exact(model, compiled, inferences=8):

@@ -99,3 +99,6 @@ class Compiled(Network):
 
     npu_operators: int
     cpu_operators: Sequence[str]
+
+    def expect(self, entries: Sequence[Entry]) -> None:
+        """Takes from the original's entries whatever this format leaves to the caller."""

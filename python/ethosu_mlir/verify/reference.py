@@ -72,6 +72,7 @@ class Reference:
     def verify(self, compiled: Source) -> Report:
         """Raises `InputError` if the file is bad. Any other fault is in the report."""
         network = open_compiled(compiled)
+        network.expect(self.entries)
         distinct = self._count_distinct()
         return Report(
             failure=compare_interfaces(self.entries, network.entries) or self._replay(network),

@@ -1,0 +1,113 @@
+"""Runs the .npz of `--output-format raw` as ExecuTorch's runtime would."""
+
+import io
+import math
+import zipfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ethosu_mlir.errors import ExecutionError, InputError
+from ethosu_mlir.simulator import Program, Region
+from ethosu_mlir.verify.network import Array, Compiled, Entry, TensorType
+
+_AXES = 6
+_ARENA = 1
+
+
+@dataclass(frozen=True)
+class _Place:
+    """Where a tensor lies. The file says nothing of its rank, sign or scale."""
+
+    shape: tuple[int, ...]
+    element_size: int
+    region: int
+    offset: int
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape) * self.element_size
+
+    def describe(self, expected: TensorType | None) -> TensorType:
+        if expected and expected.dtype.itemsize == self.element_size:
+            outer, inner = expected.shape[: 1 - _AXES], expected.shape[1 - _AXES :]
+            if self.shape == (math.prod(outer), *[1] * (_AXES - 1 - len(inner)), *inner):
+                return expected
+        return TensorType(self.shape, np.dtype(f"i{self.element_size}"))
+
+
+def _read_places(archive: Mapping[str, Array], role: str) -> list[_Place]:
+    columns = (archive[f"{role}_{key}"] for key in ("shape", "elem_size", "region", "offset"))
+    places = [
+        _Place(tuple(map(int, shape)), int(size), int(region), int(offset))
+        for shape, size, region, offset in zip(*columns, strict=True)
+    ]
+    for place in places:
+        if place.element_size not in (1, 2, 4, 8) or min(*place.shape, place.offset) < 0:
+            raise InputError(f"an {role} has an impossible shape, element size or offset")
+        if place.region not in (_ARENA, 3, 4):
+            raise InputError(f"an {role} is in region {place.region}")
+    return places
+
+
+class RawModel(Compiled):
+    npu_operators = 1
+    cpu_operators = ()
+
+    def __init__(self, data: bytes) -> None:
+        try:
+            with np.load(io.BytesIO(data)) as archive:
+                self._payload = archive["cmd_data"].tobytes()
+                self._constants = archive["weight_data"].tobytes()
+                sizes = [int(archive[key][0]) for key in ("scratch_shape", "scratch_fast_shape")]
+                self._inputs = _read_places(archive, "input")
+                self._outputs = _read_places(archive, "output")
+                self._variables = _read_places(archive, "variable")
+            # Inputs and outputs may have regions of their own, whose sizes are not recorded.
+            for region in (3, 4):
+                places = [p for p in (*self._inputs, *self._outputs) if p.region == region]
+                sizes.append(max((p.offset + p.size for p in places), default=0))
+            self._regions = list(map(Region.allocate, (len(self._constants), *sizes)))
+        except (zipfile.BadZipFile, LookupError, TypeError, ValueError, EOFError) as error:
+            raise InputError(f"not a compiled model's .npz: {error}") from None
+        if self._variables:
+            raise InputError("an .npz does not say how to reset its state; verify the .tflite")
+        self._write(self._regions[0], self._constants)
+        self._program: Program | None = None
+        self._rng = np.random.default_rng(0)
+        self.expect([Entry("main", [], [])])
+
+    def expect(self, entries: Sequence[Entry]) -> None:
+        def describe(places: list[_Place], types: Sequence[TensorType]) -> list[TensorType]:
+            return [p.describe(types[i] if i < len(types) else None) for i, p in enumerate(places)]
+
+        inputs = describe(self._inputs, entries[0].inputs)
+        self.entries = [Entry("main", inputs, describe(self._outputs, entries[0].outputs))]
+
+    def run(self, entry: int, inputs: Sequence[Array]) -> list[Array]:
+        self._program = self._program or Program(self._payload)
+        for region in self._regions[_ARENA:]:
+            region.data[:] = np.frombuffer(self._rng.bytes(region.data.size), np.uint8)
+            region.defined[:] = False
+        for place, array in zip(self._inputs, inputs, strict=True):
+            self._write(self._view(place), array.tobytes())
+        self._program.run(self._regions)
+        outputs = []
+        for place, tensor in zip(self._outputs, self.entries[0].outputs, strict=True):
+            view = self._view(place)
+            if not view.defined.all():
+                raise ExecutionError(f"part of output {len(outputs)} was never written")
+            outputs.append(view.data.view(tensor.dtype).reshape(tensor.shape).copy())
+        return outputs
+
+    def _view(self, place: _Place) -> Region:
+        view = self._regions[place.region].view(place.offset, place.size)
+        if view.data.size != place.size:
+            raise ExecutionError(f"the tensor at offset {place.offset} overruns its region")
+        return view
+
+    @staticmethod
+    def _write(region: Region, data: bytes) -> None:
+        region.data[:] = np.frombuffer(data, np.uint8)
+        region.defined[:] = True

@@ -1,0 +1,1 @@
+"""Runs TOSA graphs on the TOSA reference model, from the tosa-tools package."""
