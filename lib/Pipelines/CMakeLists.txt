@@ -3,5 +3,6 @@ ethosu_add_library(EthosUPipelines MLIR
   Pipeline.cpp
   Registration.cpp
 
-  LINK EthosUCompiledModel EthosUTFLite EthosUTFLToEthosU EthosUToNPU
+  LINK EthosURaw EthosUTosaImport MLIRParser
+       EthosUCompiledModel EthosUTFLite EthosUTFLToEthosU EthosUToNPU
        EthosUTransforms MLIRFuncDialect MLIRQuantDialect)

@@ -9,10 +9,17 @@
 #include "EthosU/Dialect/NPU/NPUOps.h"
 #include "EthosU/Dialect/TFL/TFLDialect.h"
 #include "EthosU/Pipelines/Registration.h"
+#include "EthosU/Target/Raw/Translation.h"
 #include "EthosU/Target/TFLite/ModelRunner.h"
 #include "EthosU/Target/TFLite/Translation.h"
+#include "EthosU/Target/Tosa/Translation.h"
+#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Verifier.h"
+#include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -21,6 +28,32 @@ using namespace ethosu;
 static std::string getSourceName(Location loc) {
   auto named = loc->findInstanceOf<NameLoc>();
   return named ? named.getName().str() : "";
+}
+
+/// Says where in the source `loc` is, as the start of a message.
+static std::string describe(Location loc) {
+  if (std::string name = getSourceName(loc); !name.empty())
+    return "at '" + name + "': ";
+  auto position = loc->findInstanceOf<FileLineColLoc>();
+  if (!position || position.getLine() == 0)
+    return "";
+  return llvm::formatv("at {0}:{1}: ", position.getLine(),
+                       position.getColumn());
+}
+
+/// Goes by the content of `model`, whatever its name.
+static OwningOpRef<ModuleOp> read(std::unique_ptr<llvm::MemoryBuffer> model,
+                                  MLIRContext &context) {
+  StringRef bytes = model->getBuffer();
+  bool isText = !bytes.contains('\0') && bytes.contains("func.func");
+  if (isText || isBytecode(*model)) {
+    auto sources = std::make_shared<llvm::SourceMgr>();
+    sources->AddNewSourceBuffer(std::move(model), SMLoc());
+    return parseSourceFile<ModuleOp>(sources, &context);
+  }
+  if (isTosaFile(bytes))
+    return importTosa(*model, &context);
+  return importTFLite(std::move(model), &context);
 }
 
 static LogicalResult refuseCompiledModel(ModuleOp module) {
@@ -48,10 +81,47 @@ static void describe(ModuleOp module, Compilation &compilation) {
   compilation.constantBytes = regions.getConstants().size();
 }
 
+/// Only a .tflite file has room for host operators, and only for its own.
+static LogicalResult refuseHostOperators(ModuleOp module, OutputFormat format) {
+  llvm::MapVector<std::pair<StringRef, StringRef>, int64_t> counts;
+  module.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    auto reason = op->getAttrOfType<StringAttr>(cpuReasonAttrName);
+    if (reason && (format != OutputFormat::TFLite ||
+                   !isa_and_nonnull<tfl::TFLDialect>(op->getDialect())))
+      ++counts[{tfl::getOperatorName(op), reason}];
+  });
+  if (counts.empty())
+    return success();
+  InFlightDiagnostic error = emitError(UnknownLoc::get(module.getContext()));
+  error << (format == OutputFormat::Raw ? "raw output" : "a .tflite file")
+        << " cannot hold these operators, which stay on the host: ";
+  llvm::ListSeparator separator("; ");
+  for (const auto &[key, count] : counts) {
+    error << StringRef(separator) << key.first;
+    if (count > 1)
+      error << " x" << count;
+    error << " (" << key.second << ")";
+  }
+  return error;
+}
+
+/// Raw output has the commands and the plan of the .tflite file, so that is
+/// always made, and checked for both.
+static LogicalResult write(ModuleOp module, OutputFormat format,
+                           std::string &tflite, std::string &raw) {
+  llvm::raw_string_ostream tfliteStream(tflite), rawStream(raw);
+  return success(succeeded(refuseHostOperators(module, format)) &&
+                 (format != OutputFormat::Raw ||
+                  succeeded(exportRaw(module, rawStream))) &&
+                 succeeded(packForTFLite(module)) &&
+                 succeeded(exportTFLite(module, tfliteStream)));
+}
+
 static LogicalResult translate(std::unique_ptr<llvm::MemoryBuffer> model,
                                const CompileOptions &options,
-                               MLIRContext &context, Compilation &compilation) {
-  OwningOpRef<ModuleOp> module = importTFLite(std::move(model), &context);
+                               MLIRContext &context, Compilation &compilation,
+                               std::string &raw) {
+  OwningOpRef<ModuleOp> module = read(std::move(model), context);
   if (!module || failed(refuseCompiledModel(*module)))
     return failure();
   PassManager passes(&context);
@@ -61,9 +131,7 @@ static LogicalResult translate(std::unique_ptr<llvm::MemoryBuffer> model,
   if (failed(passes.run(*module)) || failed(verify(*module)))
     return failure();
   describe(*module, compilation);
-  llvm::raw_string_ostream os(compilation.bytes);
-  return success(succeeded(packForTFLite(*module)) &&
-                 succeeded(exportTFLite(*module, os)));
+  return write(*module, options.format, compilation.bytes, raw);
 }
 
 /// Reads the finished file back, as a runtime would.
@@ -96,12 +164,13 @@ ethosu::compile(std::unique_ptr<llvm::MemoryBuffer> model,
     if (diagnostic.getSeverity() != DiagnosticSeverity::Error ||
         !message.empty())
       return;
-    std::string name = getSourceName(diagnostic.getLocation());
-    message = (name.empty() ? "" : "at '" + name + "': ") + diagnostic.str();
+    message = describe(diagnostic.getLocation()) + diagnostic.str();
+    message = message.substr(0, message.find('\n'));
   });
 
   Compilation compilation{.system = *system};
-  if (failed(translate(std::move(model), options, context, compilation)))
+  std::string raw;
+  if (failed(translate(std::move(model), options, context, compilation, raw)))
     return llvm::createFileError(file, llvm::createStringError(message));
   if (llvm::Error error = check(compilation))
     return llvm::createFileError(
@@ -109,5 +178,7 @@ ethosu::compile(std::unique_ptr<llvm::MemoryBuffer> model,
         llvm::createStringError(
             "the compiler's output fails its own check, which is a bug: " +
             llvm::toString(std::move(error))));
+  if (options.format == OutputFormat::Raw)
+    compilation.bytes = std::move(raw);
   return compilation;
 }

@@ -9,10 +9,11 @@
 #include "EthosU/Dialect/TFL/TFLDialect.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
+#include "mlir/Dialect/Tosa/IR/TosaOps.h"
 
 using namespace mlir;
 
 void ethosu::registerDialects(DialectRegistry &registry) {
   registry.insert<EthosUDialect, npu::NPUDialect, func::FuncDialect,
-                  quant::QuantDialect, tfl::TFLDialect>();
+                  quant::QuantDialect, tfl::TFLDialect, tosa::TosaDialect>();
 }

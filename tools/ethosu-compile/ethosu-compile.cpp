@@ -21,6 +21,13 @@ static cl::opt<std::string>
     outputPath("o",
                cl::desc("The compiled model (default: MODEL_npu.tflite, here)"),
                cl::value_desc("file"), cl::cat(category));
+static cl::opt<OutputFormat> format(
+    "output-format",
+    cl::desc("The kind of file (default: raw if -o ends in .npz, else tflite)"),
+    cl::values(clEnumValN(OutputFormat::TFLite, "tflite", "a TFLite model"),
+               clEnumValN(OutputFormat::Raw, "raw",
+                          "the .npz that ExecuTorch reads")),
+    cl::cat(category));
 static cl::opt<std::string>
     accelerator("accelerator-config",
                 cl::desc("The NPU (default: ethos-u55-256)"),
@@ -58,12 +65,17 @@ static llvm::Error run() {
   if (sramLimit.getNumOccurrences())
     options.sramLimit = std::min<uint64_t>(sramLimit, INT64_MAX);
   options.ignoredOperators = ignoredOperators;
+  options.format = !format.getNumOccurrences() && outputPath.ends_with(".npz")
+                       ? OutputFormat::Raw
+                       : format;
   llvm::Expected<Compilation> compilation = compile(std::move(*model), options);
   if (!compilation)
     return compilation.takeError();
 
   if (outputPath.empty())
-    outputPath = (llvm::sys::path::stem(modelPath) + "_npu.tflite").str();
+    outputPath = (llvm::sys::path::stem(modelPath) +
+                  (format == OutputFormat::Raw ? "_npu.npz" : "_npu.tflite"))
+                     .str();
   // The file is replaced only once all of it is written.
   if (llvm::Error error = llvm::writeToOutput(outputPath, [&](auto &os) {
         os << compilation->bytes;

@@ -6,12 +6,16 @@
 
 #include "EthosU/Pipelines/Registration.h"
 #include "EthosU/Target/CommandStream/Translation.h"
+#include "EthosU/Target/Raw/Translation.h"
 #include "EthosU/Target/TFLite/Translation.h"
+#include "EthosU/Target/Tosa/Translation.h"
 #include "mlir/Tools/mlir-translate/MlirTranslateMain.h"
 
 int main(int argc, char **argv) {
   ethosu::registerTFLiteTranslations(ethosu::registerDialects);
   ethosu::registerCommandStreamTranslations(ethosu::registerDialects);
+  ethosu::registerRawTranslation(ethosu::registerDialects);
+  ethosu::registerTosaTranslation();
   return mlir::failed(
       mlir::mlirTranslateMain(argc, argv, "Ethos-U translation driver\n"));
 }

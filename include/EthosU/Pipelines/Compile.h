@@ -19,6 +19,8 @@ class OpPassManager;
 
 namespace ethosu {
 
+enum class OutputFormat { TFLite, Raw };
+
 struct CompileOptions {
   /// Empty names take their defaults.
   std::string accelerator, systemConfig, memoryMode;
@@ -27,6 +29,7 @@ struct CompileOptions {
   int64_t sramLimit = -1;
   /// Kinds of operator to keep on the CPU.
   std::vector<std::string> ignoredOperators;
+  OutputFormat format = OutputFormat::TFLite;
 };
 
 /// Adds the passes from a source dialect to finished `npu` IR.
@@ -51,8 +54,8 @@ struct Compilation {
   int64_t arenaBytes = 0, fastBytes = 0, constantBytes = 0;
 };
 
-/// Compiles `model`, and checks the result by the simulator's static rules. An
-/// error is one line.
+/// Compiles `model`, which is TFLite, TOSA, or MLIR text or bytecode, and
+/// checks the result by the simulator's static rules. An error is one line.
 llvm::Expected<Compilation> compile(std::unique_ptr<llvm::MemoryBuffer> model,
                                     const CompileOptions &options);
 

@@ -5,9 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Target/TFLite/Translation.h"
+#include "EthosU/Target/Verification.h"
 #include "Importer.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/IR/Verifier.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -178,25 +178,6 @@ static LogicalResult importSignatures(const Source &source, const Model &model,
 // The model
 //===----------------------------------------------------------------------===//
 
-/// Runs the verifiers, for a reader who has the file and has never seen its IR.
-static LogicalResult verifyInOneLine(ModuleOp module, EmitError emitError) {
-  std::string message;
-  {
-    ScopedDiagnosticHandler handler(
-        module.getContext(), [&](Diagnostic &diagnostic) {
-          if (!message.empty())
-            return;
-          llvm::raw_string_ostream os(message);
-          if (auto name = dyn_cast<NameLoc>(diagnostic.getLocation()))
-            os << name.getName() << ": ";
-          os << diagnostic;
-        });
-    if (succeeded(verify(module)))
-      return success();
-  }
-  return emitError() << message;
-}
-
 static LogicalResult importModel(Source &source, const Model &model,
                                  ModuleOp module, EmitError emitError) {
   if (source.subgraphs.empty())
@@ -223,7 +204,7 @@ static LogicalResult importModel(Source &source, const Model &model,
   }
   if (failed(importSignatures(source, model, module, emitError)))
     return failure();
-  return verifyInOneLine(module, emitError);
+  return verifyInOneLine(module);
 }
 
 OwningOpRef<ModuleOp>

@@ -1,0 +1,173 @@
+//===- Export.cpp - From the npu dialect to an .npz -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Archive.h"
+#include "EthosU/Dialect/EthosU/Annotations.h"
+#include "EthosU/Dialect/EthosU/Casts.h"
+#include "EthosU/Dialect/NPU/Weights.h"
+#include "EthosU/Target/CommandStream/Translation.h"
+#include "EthosU/Target/Raw/Translation.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Quant/IR/QuantTypes.h"
+#include "mlir/Tools/mlir-translate/Translation.h"
+
+using namespace mlir;
+using namespace ethosu;
+
+/// ExecuTorch takes shapes of exactly this rank.
+constexpr int64_t numAxes = 6;
+
+namespace {
+class Exporter {
+public:
+  Exporter(ModuleOp module, npu::RegionsOp regions)
+      : module(module), regions(regions), arenaBytes(regions.getArena()) {}
+
+  LogicalResult run(raw_ostream &os);
+
+private:
+  FailureOr<hw::Payload> readHost(func::FuncOp function);
+  int64_t getOffset(Value value, int64_t bytes);
+  LogicalResult addTensors(StringRef role, ValueRange values);
+  void addScratch(const std::string &name, int64_t bytes, int64_t region);
+
+  ModuleOp module;
+  npu::RegionsOp regions;
+  int64_t arenaBytes;
+  DenseMap<Value, int64_t> offsets;
+  NumPyArchive archive;
+};
+} // namespace
+
+static InFlightDiagnostic emitExportError(Location loc) {
+  return emitError(loc, "cannot write raw output: ");
+}
+
+/// Learns where the program's tensors lie, and returns its commands.
+FailureOr<hw::Payload> Exporter::readHost(func::FuncOp function) {
+  Block &body = function.front();
+  npu::ProgramOp program;
+  for (Operation &op : body.without_terminator()) {
+    if (isCast(&op) || (op.use_empty() && isMemoryEffectFree(&op)))
+      continue;
+    auto invoke = dyn_cast<npu::InvokeOp>(op);
+    if (!invoke)
+      return emitExportError(op.getLoc())
+             << "it cannot hold the host's '" << op.getName() << "'";
+    if (program)
+      return emitExportError(op.getLoc()) << "it holds only one program";
+    program = module.lookupSymbol<npu::ProgramOp>(invoke.getProgram());
+    for (auto [value, offset] :
+         llvm::zip_equal(invoke.getInputs(), program.getInputs()))
+      offsets[skipCasts(value)] = offset;
+    for (auto [value, offset] :
+         llvm::zip_equal(invoke.getOutputs(), program.getOutputs()))
+      offsets[value] = offset;
+  }
+  if (program)
+    return getPayload(program);
+  FailureOr<hw::System> system = getSystem(module);
+  if (failed(system))
+    return failure();
+  return hw::Payload{system->target, system->target->encodeCommands({})};
+}
+
+/// The caller copies every input, even one that the program does not read.
+int64_t Exporter::getOffset(Value value, int64_t bytes) {
+  if (auto found = offsets.find(value); found != offsets.end())
+    return found->second;
+  if (BufferAttr buffer = getBuffer(value))
+    return buffer.getAddress();
+  int64_t offset = llvm::alignTo(arenaBytes, 16);
+  arenaBytes = offset + bytes;
+  return offsets[value] = offset;
+}
+
+/// Pads `shape` with leading ones, or merges its leading axes.
+static SmallVector<int64_t> fitShape(ArrayRef<int64_t> shape) {
+  ArrayRef<int64_t> inner = shape.take_back(numAxes - 1);
+  SmallVector<int64_t> fitted(numAxes - inner.size(), 1);
+  fitted.front() = ShapedType::getNumElements(shape.drop_back(inner.size()));
+  llvm::append_range(fitted, inner);
+  return fitted;
+}
+
+LogicalResult Exporter::addTensors(StringRef role, ValueRange values) {
+  SmallVector<int64_t> shapes, sizes, places, zeroPoints;
+  SmallVector<float> scales;
+  for (Value value : values) {
+    auto type = dyn_cast<RankedTensorType>(value.getType());
+    Type element = type ? type.getElementType() : value.getType();
+    auto uniform = dyn_cast<quant::UniformQuantizedType>(element);
+    if (auto quantized = dyn_cast<quant::QuantizedType>(element))
+      element = quantized.getStorageType();
+    if (!type || !type.hasStaticShape() || !element.isIntOrFloat())
+      return emitExportError(value.getLoc())
+             << "an " << role << " has the type " << value.getType();
+    llvm::append_range(shapes, fitShape(type.getShape()));
+    sizes.push_back(llvm::PowerOf2Ceil(
+        llvm::divideCeil(element.getIntOrFloatBitWidth(), 8)));
+    places.push_back(
+        getOffset(skipCasts(value), type.getNumElements() * sizes.back()));
+    scales.push_back(uniform ? uniform.getScale() : 0);
+    zeroPoints.push_back(uniform ? uniform.getZeroPoint() : 0);
+  }
+  int64_t count = values.size();
+  auto key = [&](StringRef name) { return (role + "_" + name).str(); };
+  archive.addIntegers(key("shape"), shapes, {count, numAxes});
+  archive.addIntegers(key("elem_size"), sizes, count);
+  archive.addIntegers(key("region"),
+                      SmallVector<int64_t>(count, hw::arenaRegion), count);
+  archive.addIntegers(key("offset"), places, count);
+  archive.addFloats(key("scale"), scales);
+  archive.addIntegers(key("zero_point"), zeroPoints, count);
+  return success();
+}
+
+void Exporter::addScratch(const std::string &name, int64_t bytes,
+                          int64_t region) {
+  archive.addIntegers(name + "_shape", bytes, 1);
+  archive.addIntegers(name + "_size", bytes, {});
+  archive.addIntegers(name + "_region", region, {});
+}
+
+LogicalResult Exporter::run(raw_ostream &os) {
+  auto functions = llvm::to_vector(module.getOps<func::FuncOp>());
+  if (functions.size() != 1 || !functions.front().getBody().hasOneBlock())
+    return emitExportError(module.getLoc())
+           << "it holds one function of one block, but the model has "
+           << functions.size() << " functions";
+  Block &body = functions.front().front();
+  FailureOr<hw::Payload> payload = readHost(functions.front());
+  if (failed(payload) || failed(addTensors("input", body.getArguments())) ||
+      failed(addTensors("output", body.getTerminator()->getOperands())) ||
+      failed(addTensors("variable", {})))
+    return failure();
+
+  archive.addBytes("cmd_data", hw::writePayload(*payload));
+  npu::ConstantPool constants(regions.getConstants());
+  // NumPy has no string of length 0.
+  if (constants.getBytes().empty())
+    constants.add(uint8_t(0));
+  archive.addBytes("weight_data", constants.getBytes());
+  archive.addIntegers("weight_region", int64_t(hw::constantRegion), {});
+  addScratch("scratch", arenaBytes, hw::arenaRegion);
+  addScratch("scratch_fast", regions.getFast(),
+             regions.getFast() ? hw::fastRegion : 0);
+  os << archive.getBytes();
+  return success();
+}
+
+LogicalResult ethosu::exportRaw(ModuleOp module, raw_ostream &os) {
+  FailureOr<npu::RegionsOp> regions = npu::getRegions(module);
+  return failed(regions) ? failure() : Exporter(module, *regions).run(os);
+}
+
+void ethosu::registerRawTranslation(void (*addDialects)(DialectRegistry &)) {
+  TranslateFromMLIRRegistration("export-raw",
+                                "Translate the npu dialect to an .npz file",
+                                exportRaw, addDialects);
+}
