@@ -1,0 +1,173 @@
+"""Compiles a folder of models with ethosu-compile and with Vela, and prints the ratios.
+
+Usage: build/venv/bin/python benchmarks/compare.py MODELS [--accelerator-config NAME ...]
+
+Every figure is read from the output files, by the same tool for both compilers.
+"""
+
+import argparse
+import os
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+TOOLS = Path(os.environ.get("ETHOSU_BUILD_DIR", ROOT / "build")) / "bin"
+sys.path.insert(0, str(ROOT / "python"))
+os.environ.setdefault("ETHOSU_SIMULATOR_LIBRARY", str(TOOLS.parent / "lib/libEthosUSimulatorC.so"))
+
+from ethosu_mlir.verify import Reference  # noqa: E402
+from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, Model  # noqa: E402
+
+COLUMNS = {
+    "Smallest": "arena with --optimise Smallest, over that of Vela's --optimise Size",
+    "Size": "arena with --optimise Size, over the same",
+    "Tight": "cycles within the arena of Vela's --optimise Size, over that plan's",
+    "Cycles": "cycles within the arena of Vela's default goal, over that plan's",
+    "Flash": "constants and commands of those two plans",
+    "Time": "CPU seconds of the whole process, both at their default goal",
+    "Memory": "peak resident memory of the same two runs",
+}
+
+
+@dataclass(frozen=True)
+class Output:
+    """A compiled model, and what it took to make."""
+
+    data: bytes
+    sram: int
+    flash: int
+    cycles: int
+    seconds: float
+    peak_memory: int
+
+    @property
+    def cpu_operators(self) -> list[str]:
+        return sorted(op.name for op in Model(self.data).operators() if op.name != NPU_OPERATOR)
+
+
+@dataclass(frozen=True)
+class Bench:
+    """Runs either compiler for one system."""
+
+    accelerator: str
+    system: Sequence[str]
+    folder: Path
+
+    def ours(self, model: Path, *flags: str) -> Output:
+        output = self.folder / "ours.tflite"
+        return self._run([TOOLS / "ethosu-compile", model, "-o", output, *flags], output)
+
+    def vela(self, model: Path, *flags: str) -> Output:
+        command = [sys.executable, "-m", "ethosu.vela", model, "--config", "Arm/vela.ini"]
+        output = self.folder / f"{model.stem}_vela.tflite"
+        return self._run([*command, "--output-dir", self.folder, *flags], output)
+
+    def _run(self, command: Sequence[object], output: Path) -> Output:
+        words = [*map(str, command), "--accelerator-config", self.accelerator, *self.system]
+        # A child inherits our peak memory, unless a small process stands between.
+        timed = subprocess.run(
+            ["/usr/bin/time", "-f", "%M", "bash", "-c", 'time "$@"', "bash", *words],
+            env={**os.environ, "TIMEFORMAT": "%3U %3S"},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        if timed.returncode:
+            sys.exit(f"{' '.join(words)} failed:\n{timed.stderr}")
+        user, system, peak = timed.stderr.split()[-3:]
+        text = "".join(
+            subprocess.check_output([TOOLS / "ethosu-run", *flags, output], text=True)
+            for flags in (["--info"], ["--profile", *self.system])
+        )
+
+        def read(label: str) -> int:
+            return int(re.findall(rf"^{label} +(\d+)", text, re.MULTILINE)[-1])
+
+        return Output(
+            output.read_bytes(),
+            sram=read("Fast memory") or read("Arena"),
+            flash=read("Constants") + read("Commands"),
+            cycles=read("estimated cycles:"),
+            seconds=float(user) + float(system),
+            peak_memory=int(peak),
+        )
+
+
+def race(bench: Bench, model: Path, theirs: Output, *goal: str) -> tuple[Output, Output]:
+    """Our fastest plan in Vela's SRAM, and Vela's, with the same operators on the CPU."""
+    ours = bench.ours(model, "--arena-cache-size", str(theirs.sram))
+    if ours.cpu_operators == theirs.cpu_operators:
+        return ours, theirs
+    kinds = {*ours.cpu_operators, *theirs.cpu_operators}
+    ignore = ["--ignore-ops", ",".join(sorted(kind for kind in kinds if kind.isupper()))]
+    theirs = bench.vela(model, *goal, *ignore)
+    return bench.ours(model, "--arena-cache-size", str(theirs.sram), *ignore), theirs
+
+
+def compare(bench: Bench, model: Path) -> tuple[list[float], str]:
+    """The ratios of COLUMNS, and both compilers' numbers of CPU operators."""
+    least = ("--optimise", "Size")
+    vela_small, vela_fast = bench.vela(model, *least), bench.vela(model)
+    default = bench.ours(model)
+    smallest, small = bench.ours(model, "--optimise", "Smallest"), bench.ours(model, *least)
+    tight, vela_tight = race(bench, model, vela_small, *least)
+    fast, vela_alike = race(bench, model, vela_fast)
+
+    reference = Reference(model.read_bytes(), inferences=2)
+    for data in {output.data for output in (default, smallest, small, tight, fast)}:
+        if not (report := reference.verify(data)).ok:
+            sys.exit(f"{model.name} is not exact:\n{report}")
+    ratios = [
+        smallest.sram / vela_small.sram,
+        small.sram / vela_small.sram,
+        tight.cycles / vela_tight.cycles,
+        fast.cycles / vela_alike.cycles,
+        fast.flash / vela_alike.flash,
+        default.seconds / vela_fast.seconds,
+        default.peak_memory / vela_fast.peak_memory,
+    ]
+    return ratios, f"{len(default.cpu_operators)} / {len(vela_fast.cpu_operators)}"
+
+
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(f"{x:.2f}" if isinstance(x, float) else str(x) for x in cells), "|")
+    sys.stdout.flush()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("models", type=Path, nargs="+", help=".tflite files, or folders of them")
+    parser.add_argument("--accelerator-config", default="ethos-u55-128")
+    parser.add_argument("--system-config", default="Ethos_U55_High_End_Embedded")
+    parser.add_argument("--memory-mode", default="Shared_Sram")
+    arguments = parser.parse_args()
+    system = ["--system-config", arguments.system_config, "--memory-mode", arguments.memory_mode]
+    models = [
+        model
+        for path in arguments.models
+        for model in (sorted(path.glob("*.tflite")) if path.is_dir() else [path])
+    ]
+
+    print(*(f"- {name}: {meaning}" for name, meaning in COLUMNS.items()), "", sep="\n")
+    print_row("Model", *COLUMNS, "CPU operators, ours / Vela's")
+    print_row(*["---"] * (len(COLUMNS) + 2))
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(arguments.accelerator_config, system, Path(folder))
+        for model in models:
+            ratios, placement = compare(bench, model)
+            print_row(model.stem, *ratios, placement)
+            rows.append(ratios)
+    columns = list(zip(*rows, strict=True))
+    print_row("**Geometric mean**", *map(statistics.geometric_mean, columns), "")
+    print_row("**Worst**", *map(max, columns), "")
+
+
+if __name__ == "__main__":
+    main()
