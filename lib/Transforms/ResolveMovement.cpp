@@ -35,6 +35,7 @@ private:
     builder.setInsertionPoint(before);
     return {Emitter(builder, before->getLoc()), maxExtent};
   }
+  void fitCopy(IdentityOp op);
   void materialize(OpOperand &use);
   void store(OpOperand &use);
   void resolveView(ViewOp view);
@@ -189,7 +190,19 @@ void Resolver::resolvePieces(AssembleOp op) {
       })));
 }
 
+/// Outlining adds copies of any shape, after fitting has run.
+void Resolver::fitCopy(IdentityOp op) {
+  ArrayRef<int64_t> shape = getShape(op);
+  if (!op.isCopy() || (shape.size() == 4 && shape[0] == 1 &&
+                       *llvm::max_element(shape) <= maxExtent))
+    return;
+  op.replaceAllUsesWith(getCopier(op).materialize(op.getIfm()));
+  op.erase();
+}
+
 void Resolver::resolve(Block &body) {
+  for (IdentityOp op : llvm::make_early_inc_range(body.getOps<IdentityOp>()))
+    fitCopy(op);
   // Settle the readers first, while every tensor is still dense. An assembly
   // then takes in a piece only if they can follow it.
   SmallVector<AssembleOp> assemblies(body.getOps<AssembleOp>());
