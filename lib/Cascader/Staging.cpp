@@ -43,6 +43,7 @@ private:
       return 0;
     return std::min(before.cycles, costs.getCopyCycles(variant));
   }
+  int64_t getBar(const Supply::Entry &entry) const;
   int64_t allocate(int64_t bytes);
   int64_t getStreamedCycles(const Variant &variant);
   void adopt(Supply::Entry &entry, Supply::Entry staged);
@@ -70,6 +71,16 @@ static int64_t countCopies(const Graph &graph, const Cascade &cascade,
 /// A small gain is not worth more commands and SRAM.
 static bool isGain(int64_t cycles, int64_t former) {
   return cycles < former - former / 64;
+}
+
+/// The cycles that staging has to beat. A last part that reads its weights in
+/// place also keeps the next run from prefetching.
+int64_t Stager::getBar(const Supply::Entry &entry) const {
+  unsigned next = entry.variant.part + 1;
+  if (next != cascade.run.end || !costs.graph.parts[next].hasWeights())
+    return entry.cycles;
+  return entry.cycles + std::min(costs.getCopyCycles({next}),
+                                 costs.getCopyCycles(entry.variant));
 }
 
 int64_t Stager::allocate(int64_t bytes) {
@@ -113,7 +124,7 @@ void Stager::keepResident() {
       offers, [](auto &a, auto &b) { return a.getMerit() > b.getMerit(); });
   for (auto [entry, variant, bytes, cycles] : offers) {
     cycles -= getHidden(variant, bytes);
-    if (isGain(cycles, entry->cycles) && gaps.find(bytes))
+    if (isGain(cycles, getBar(*entry)) && gaps.find(bytes))
       adopt(*entry,
             {variant, cycles,
              Staging{getSramRegion(costs.system), {allocate(bytes)}, bytes}});
@@ -151,7 +162,7 @@ void Stager::stream() {
       if (reserve > room)
         break;
       int64_t cycles = getStreamedCycles(variant) - getHidden(variant, reserve);
-      if (isGain(cycles, best.cycles))
+      if (isGain(cycles, best.staging ? best.cycles : getBar(entry)))
         best = {variant, cycles, Staging{.bytes = reserve}};
       else if (best.staging)
         break;

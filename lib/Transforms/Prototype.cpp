@@ -7,6 +7,7 @@
 #include "Prototype.h"
 #include "EthosU/Dialect/EthosU/ComputeOps.h"
 #include "EthosU/Dialect/EthosU/Constants.h"
+#include "WindowCall.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -35,12 +36,6 @@ static void setOutput(hw::KernelOperation &kernel, const OutputStage &stage,
   kernel.activationMax = clamp.max;
 }
 
-/// Divides by `count` with ties away from zero, under natural rounding.
-static hw::Scale getReciprocal(int64_t count) {
-  unsigned shift = 31 + llvm::Log2_64_Ceil(count);
-  return {static_cast<uint32_t>((int64_t(1) << shift) / count + 1), shift};
-}
-
 static void setPooling(cascader::Part &part, PoolingOp op) {
   hw::KernelOperation &kernel = *part.operation;
   kernel.kind = op.getKind() == PoolingKind::Max          ? Kind::MaxPool
@@ -49,7 +44,8 @@ static void setPooling(cascader::Part &part, PoolingOp op) {
   kernel.ofmScale = op.getScale();
   if (op.getKind() == PoolingKind::Average) {
     kernel.rounding = hw::Rounding::Natural;
-    part.unpaddedScale = getReciprocal(kernel.window.height * kernel.window.width);
+    part.unpaddedScale =
+        getAwayScale(kernel.window.height * kernel.window.width);
   }
 }
 
