@@ -249,9 +249,14 @@ Plan Planner::getPlan(const State &last) {
             std::vector<Schedule>(graph.parts.size(), {{1, 1, 1}}),
             std::vector<Buffer>(graph.tensors.size()),
             last.cycles};
+  int64_t peakBytes = -1;
   for (const State *state = &last; state->parent; state = state->parent) {
     const Cascade &cascade = *state->cascade;
     plan.cascades.push_back(cascade.run);
+    if (cascade.peakBytes >= peakBytes) {
+      peakBytes = cascade.peakBytes;
+      plan.busiest = cascade.run;
+    }
     for (auto [occupant, resident] :
          llvm::zip_equal(cascade.occupants, state->placed))
       plan.buffers[occupant.owner] = {resident.region, resident.bytes.begin,

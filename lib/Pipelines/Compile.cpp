@@ -79,6 +79,10 @@ static void describe(ModuleOp module, Compilation &compilation) {
   compilation.arenaBytes = regions.getArena();
   compilation.fastBytes = regions.getFast();
   compilation.constantBytes = regions.getConstants().size();
+  for (ArrayRef<int64_t> rest =
+           module->getAttrOfType<DenseI64ArrayAttr>(frontAttrName);
+       !rest.empty(); rest = rest.drop_front(2))
+    compilation.front.push_back({rest[0], rest[1]});
 }
 
 /// Only a .tflite file has room for host operators, and only for its own.

@@ -25,7 +25,8 @@ void ethosu::buildPipeline(OpPassManager &passes,
   passes.addPass(createOutline());
   passes.addPass(createResolveMovement());
   passes.addPass(createOrder());
-  passes.addPass(createCascade({options.goal, options.sramLimit}));
+  passes.addPass(
+      createCascade({options.goal, options.sramLimit, options.preserveInputs}));
   passes.addPass(createEthosUToNPU());
   passes.addPass(createEncodeWeights());
   passes.addPass(createSynchronize());
@@ -45,6 +46,8 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<int64_t> sramLimit{*this, "arena-cache-size",
                             llvm::cl::desc("The most bytes of SRAM"),
                             llvm::cl::init(CompileOptions().sramLimit)};
+  Option<bool> preserveInputs{*this, "preserve-inputs",
+                              llvm::cl::desc("Keep the inputs intact")};
   ListOption<std::string> ignoredOperators{
       *this, "ignore-ops", llvm::cl::desc("Operators to keep on the CPU")};
 };
@@ -54,12 +57,14 @@ void ethosu::registerPipelines() {
   PassPipelineRegistration<PipelineOptions>(
       "ethosu-pipeline", "Compiles a source dialect to finished npu IR",
       [](OpPassManager &passes, const PipelineOptions &options) {
-        buildPipeline(passes, {options.accelerator,
-                               options.systemConfig,
-                               options.memoryMode,
-                               options.goal,
-                               options.sramLimit,
-                               {options.ignoredOperators.begin(),
-                                options.ignoredOperators.end()}});
+        buildPipeline(passes,
+                      {.accelerator = options.accelerator,
+                       .systemConfig = options.systemConfig,
+                       .memoryMode = options.memoryMode,
+                       .goal = options.goal,
+                       .sramLimit = options.sramLimit,
+                       .ignoredOperators = {options.ignoredOperators.begin(),
+                                            options.ignoredOperators.end()},
+                       .preserveInputs = options.preserveInputs});
       });
 }

@@ -67,3 +67,9 @@ llvm::Error ethosu::printSummary(const Compilation &compilation,
       system.config.clockHz / 1e6);
   return llvm::Error::success();
 }
+
+void ethosu::printFront(const Compilation &compilation, llvm::raw_ostream &os) {
+  os << formatv("{0,12} {1,12}\n", "SRAM bytes", "cycles");
+  for (auto [bytes, cycles] : compilation.front)
+    os << formatv("{0,12} {1,12}\n", bytes, cycles);
+}

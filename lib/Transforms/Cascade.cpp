@@ -10,6 +10,8 @@
 #include "EthosU/Transforms/Network.h"
 #include "EthosU/Transforms/Passes.h"
 #include "Restructure.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 
 namespace ethosu {
 #define GEN_PASS_DEF_CASCADE
@@ -56,10 +58,7 @@ static void moveArena(Plan &plan, int64_t distance) {
         address += distance;
 }
 
-constexpr unsigned restructuredForm = 1;
-
-/// Restructures the functions that `network` calls, in `module` or a clone of
-/// it.
+/// Restructures the functions that `network` calls, in `module` or a clone.
 static bool restructure(const Network &network, ModuleOp module,
                         const hw::Limits &limits) {
   SymbolTable symbols(module);
@@ -70,35 +69,84 @@ static bool restructure(const Network &network, ModuleOp module,
   return changed;
 }
 
-/// The front of each network, over both of its forms.
-static FailureOr<std::vector<std::vector<Point>>>
-findFronts(ModuleOp module, ArrayRef<Network> networks,
-           const hw::System &system) {
-  auto search = [&](const Network &network) {
+/// The largest tensors that are alive where `plan` needs the most memory.
+static std::string describePeak(const Network &network, const Plan &plan) {
+  constexpr size_t mostNamed = 4;
+  SmallVector<std::pair<int64_t, std::string>> alive;
+  DenseSet<unsigned> owners;
+  for (auto [tensor, buffer] : llvm::zip(network.graph.tensors, plan.buffers)) {
+    if (tensor.isConstant || tensor.lifetime.end <= plan.busiest.begin ||
+        tensor.lifetime.begin >= plan.busiest.end ||
+        !owners.insert(tensor.owner).second)
+      continue;
+    auto source =
+        network.ops[tensor.lifetime.begin]->getLoc()->findInstanceOf<NameLoc>();
+    std::string name = tensor.lifetime.begin == 0 ? "an input"
+                       : source ? "'" + source.getName().str() + "'"
+                                : "a tensor";
+    if (buffer.ringRows)
+      name = llvm::formatv("{0} rows of {1}", buffer.ringRows, name);
+    alive.emplace_back(buffer.getBytes(tensor), name);
+  }
+  llvm::sort(alive, std::greater<>());
+  SmallVector<std::string> texts;
+  for (auto &[bytes, name] : ArrayRef(alive).take_front(mostNamed))
+    texts.push_back(llvm::formatv("{0} ({1} bytes)", name, bytes));
+  if (alive.size() > mostNamed)
+    texts.push_back(llvm::formatv("{0} smaller", alive.size() - mostNamed));
+  return llvm::join(texts, ", ");
+}
+
+namespace {
+/// The networks of a module, each in its own form and perhaps restructured.
+class Forms {
+public:
+  static constexpr unsigned own = 0, restructured = 1;
+
+  LogicalResult search(ModuleOp module, const hw::System &system);
+
+  std::array<std::vector<Network>, 2> networks;
+  /// For each network, over both of its forms.
+  std::vector<std::vector<Point>> fronts;
+
+private:
+  OwningOpRef<ModuleOp> twin;
+};
+} // namespace
+
+static LogicalResult getNetworks(ModuleOp module,
+                                 std::vector<Network> &networks) {
+  FailureOr<std::vector<Network>> found = Network::getAll(module);
+  if (succeeded(found))
+    networks = std::move(*found);
+  return found;
+}
+
+LogicalResult Forms::search(ModuleOp module, const hw::System &system) {
+  auto find = [&](const Network &network) {
     return findFront(network.graph, system, getSizer(network, *system.target));
   };
-  std::vector<std::vector<Point>> fronts;
-  for (const Network &network : networks)
-    fronts.push_back(search(network));
-
-  OwningOpRef<ModuleOp> twin = module.clone();
+  if (failed(getNetworks(module, networks[own])))
+    return failure();
+  twin = module.clone();
   SmallVector<bool> differs;
-  for (const Network &network : networks)
+  for (const Network &network : networks[own]) {
+    fronts.push_back(find(network));
     differs.push_back(restructure(network, *twin, system.target->getLimits()));
+  }
   if (!llvm::is_contained(differs, true))
-    return fronts;
-  FailureOr<std::vector<Network>> twins = Network::getAll(*twin);
-  if (failed(twins))
+    return success();
+  if (failed(getNetworks(*twin, networks[restructured])))
     return failure();
   for (auto [front, network, isNew] :
-       llvm::zip_equal(fronts, *twins, differs)) {
+       llvm::zip_equal(fronts, networks[restructured], differs)) {
     if (!isNew)
       continue;
-    for (Point &point : search(network))
-      front.emplace_back(std::move(point)).form = restructuredForm;
+    for (Point &point : find(network))
+      front.emplace_back(std::move(point)).form = restructured;
     front = keepFront(std::move(front));
   }
-  return fronts;
+  return success();
 }
 
 namespace {
@@ -110,61 +158,75 @@ struct CascadePass : ethosu::impl::CascadeBase<CascadePass> {
       signalPassFailure();
   }
   LogicalResult run();
-  FailureOr<SmallVector<const Point *>>
-  choose(ArrayRef<std::vector<Point>> fronts, const hw::System &system);
+  FailureOr<SmallVector<const Point *>> choose(const Forms &forms,
+                                               const hw::System &system);
 };
 } // namespace
 
 /// One network may call another, so each has its own part of the arena. They
 /// share the fast region, which holds nothing between programs.
 FailureOr<SmallVector<const Point *>>
-CascadePass::choose(ArrayRef<std::vector<Point>> fronts,
-                    const hw::System &system) {
+CascadePass::choose(const Forms &forms, const hw::System &system) {
   int64_t least = 0;
-  for (ArrayRef<Point> front : fronts)
+  for (ArrayRef<Point> front : forms.fronts)
     least += front.front().bytes;
   int64_t allowed = limit >= 0 ? limit
                                : system.mode.cacheBytes.value_or(
                                      system.target->getLimits().regionBytes);
-  if (least > allowed)
+  if (least > allowed) {
+    auto largest = std::ranges::max_element(
+        forms.fronts, {}, [](auto &front) { return front.front().bytes; });
+    const Point &point = largest->front();
     return emitError(getOperation().getLoc())
            << "the model needs at least " << least
-           << " bytes of SRAM, but the limit is " << allowed;
+           << " bytes of SRAM, but the limit is " << allowed
+           << "; at its peak it holds "
+           << describePeak(
+                  forms.networks[point.form][largest - forms.fronts.begin()],
+                  point.plan);
+  }
 
   SmallVector<const Point *> points;
   int64_t spare = allowed - least;
-  for (ArrayRef<Point> front : fronts) {
+  for (ArrayRef<Point> front : forms.fronts) {
     points.push_back(pick(front, goal, front.front().bytes + spare));
     if (!system.mode.hasFastRegion())
       spare -= points.back()->bytes - front.front().bytes;
   }
+
+  // The first network is the entry; the others count with their least.
+  SmallVector<int64_t> figures;
+  for (ArrayRef<Point> front : ArrayRef(forms.fronts).take_front())
+    for (const Point &point : front)
+      figures.append(
+          {point.bytes + least - front.front().bytes, point.plan.cycles});
+  getOperation()->setAttr(frontAttrName,
+                          DenseI64ArrayAttr::get(&getContext(), figures));
   return points;
 }
 
 LogicalResult CascadePass::run() {
   ModuleOp module = getOperation();
+  if (preserveInputs)
+    module->setAttr(preserveInputsAttrName, UnitAttr::get(&getContext()));
   FailureOr<hw::System> system = getSystem(module);
-  if (failed(system))
+  Forms forms;
+  if (failed(system) || failed(forms.search(module, *system)))
     return failure();
-  FailureOr<std::vector<Network>> networks = Network::getAll(module);
-  if (failed(networks))
-    return failure();
-  auto fronts = findFronts(module, *networks, *system);
-  if (failed(fronts))
-    return failure();
-  auto points = choose(*fronts, *system);
+  auto points = choose(forms, *system);
   if (failed(points))
     return failure();
 
+  std::vector<Network> &networks = forms.networks[Forms::own];
   bool changed = false;
-  for (auto [network, point] : llvm::zip_equal(*networks, *points))
-    if (point->form == restructuredForm)
+  for (auto [network, point] : llvm::zip_equal(networks, *points))
+    if (point->form == Forms::restructured)
       changed |= restructure(network, module, system->target->getLimits());
-  if (changed && failed(networks = Network::getAll(module)))
+  if (changed && failed(getNetworks(module, networks)))
     return failure();
 
   int64_t arenaBytes = 0;
-  for (auto [network, point] : llvm::zip_equal(*networks, *points)) {
+  for (auto [network, point] : llvm::zip_equal(networks, *points)) {
     Plan plan = point->plan;
     confirmStaging(network.graph, plan, getSizer(network, *system->target));
     int64_t own = plan.getBytes(network.graph, hw::arenaRegion);

@@ -244,6 +244,8 @@ FailureOr<Network> NetworkBuilder::build() && {
       addHostPart(&op, op.getOperands(), op.getResults());
     }
   }
+  if (symbols.getOp()->hasAttr(preserveInputsAttrName))
+    addHostValues(block.getArguments(), network.graph.parts.back().inputs);
   network.graph.finalize();
   return std::move(network);
 }

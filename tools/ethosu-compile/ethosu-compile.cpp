@@ -49,6 +49,13 @@ static cl::opt<uint64_t>
     sramLimit("arena-cache-size",
               cl::desc("The most SRAM that the model may need"),
               cl::value_desc("bytes"), cl::cat(category));
+static cl::opt<bool>
+    preserveInputs("preserve-inputs",
+                   cl::desc("Keep the inputs intact through an inference"),
+                   cl::cat(category));
+static cl::opt<bool>
+    pareto("pareto", cl::desc("Also print the front of SRAM against cycles"),
+           cl::cat(category));
 static cl::list<std::string>
     ignoredOperators("ignore-ops", cl::CommaSeparated,
                      cl::desc("Kinds of operator to keep on the CPU"),
@@ -65,6 +72,7 @@ static llvm::Error run() {
   if (sramLimit.getNumOccurrences())
     options.sramLimit = std::min<uint64_t>(sramLimit, INT64_MAX);
   options.ignoredOperators = ignoredOperators;
+  options.preserveInputs = preserveInputs;
   options.format = !format.getNumOccurrences() && outputPath.ends_with(".npz")
                        ? OutputFormat::Raw
                        : format;
@@ -82,8 +90,10 @@ static llvm::Error run() {
         return llvm::Error::success();
       }))
     return error;
-  return printSummary(*compilation,
-                      outputPath == "-" ? llvm::errs() : llvm::outs());
+  llvm::raw_ostream &report = outputPath == "-" ? llvm::errs() : llvm::outs();
+  if (pareto)
+    printFront(*compilation, report);
+  return printSummary(*compilation, report);
 }
 
 int main(int argc, char **argv) {

@@ -64,6 +64,8 @@ struct Plan {
   std::vector<Buffer> buffers;
   /// An estimate.
   int64_t cycles = 0;
+  /// The cascade during which the most bytes are alive.
+  Range busiest;
 
   /// The end of the last buffer in `region`.
   int64_t getBytes(const Graph &graph, unsigned region) const;

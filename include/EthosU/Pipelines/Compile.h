@@ -30,6 +30,8 @@ struct CompileOptions {
   /// Kinds of operator to keep on the CPU.
   std::vector<std::string> ignoredOperators;
   OutputFormat format = OutputFormat::TFLite;
+  /// Whether the inputs must be intact after an inference.
+  bool preserveInputs = false;
 };
 
 /// Adds the passes from a source dialect to finished `npu` IR.
@@ -52,6 +54,12 @@ struct Compilation {
   /// The streams of the NPU operators.
   std::vector<std::vector<uint32_t>> streams;
   int64_t arenaBytes = 0, fastBytes = 0, constantBytes = 0;
+
+  struct Tradeoff {
+    int64_t sramBytes, cycles;
+  };
+  /// The plans that the goal chose among, by rising SRAM.
+  std::vector<Tradeoff> front;
 };
 
 /// Compiles `model`, which is TFLite, TOSA, or MLIR text or bytecode, and

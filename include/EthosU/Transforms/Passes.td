@@ -106,6 +106,8 @@ def Cascade : Pass<"ethosu-cascade", "::mlir::ModuleOp"> {
            "What to ask of the plan", "::ethosu::getGoalValues()">,
     Option<"limit", "arena-cache-size", "int64_t", "-1",
            "The most bytes of SRAM; by default, the memory mode's">,
+    Option<"preserveInputs", "preserve-inputs", "bool", "false",
+           "Keep the network's inputs intact to the end">,
   ];
   let dependentDialects = ["EthosUDialect", "npu::NPUDialect"];
 }

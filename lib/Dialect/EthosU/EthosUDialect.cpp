@@ -39,6 +39,13 @@ LogicalResult EthosUDialect::verifyOperationAttribute(Operation *op,
   if (name == systemAttrName)
     return require(isa<ModuleOp>(op) && isa<SystemAttr>(value),
                    "an #ethosu.system on a module");
+  if (name == preserveInputsAttrName)
+    return require(isa<ModuleOp>(op) && isa<UnitAttr>(value),
+                   "a unit attribute on a module");
+  if (name == frontAttrName)
+    return require(isa<DenseI64ArrayAttr>(value) &&
+                       cast<DenseI64ArrayAttr>(value).size() % 2 == 0,
+                   "an array of pairs");
   if (name == npuAttrName)
     return require(isa<FunctionOpInterface>(op) && isa<UnitAttr>(value),
                    "a unit attribute on a function");

@@ -19,6 +19,11 @@ namespace ethosu {
 
 /// On the module: a SystemAttr.
 constexpr llvm::StringLiteral systemAttrName = "ethosu.system";
+/// On the module, a UnitAttr: the plan keeps the inputs of every host function.
+constexpr llvm::StringLiteral preserveInputsAttrName = "ethosu.preserve_inputs";
+/// On the module, a DenseI64ArrayAttr: the bytes of SRAM and the cycles of each
+/// plan that the cascader chose among. It is only there to be reported.
+constexpr llvm::StringLiteral frontAttrName = "ethosu.front";
 /// On a function that runs on the NPU: a UnitAttr.
 constexpr llvm::StringLiteral npuAttrName = "ethosu.npu";
 /// On a source op that stays on the host: a StringAttr that says why.
