@@ -92,10 +92,12 @@ static std::optional<int64_t> getTap(const WindowCall &call,
 static void propagate(const WindowCall &call, Constants &constants) {
   if (!call.hasWeights()) {
     int64_t count = call.kind == Kind::Sum ? call.getNumTaps() : 1;
-    for (std::optional<int64_t> &constant : constants)
-      if ((constant = getTap(call, constant)))
+    for (std::optional<int64_t> &constant : constants) {
+      constant = getTap(call, constant);
+      if (constant)
         constant =
             evaluate(*constant * count, call.channels[0].scale, call.output);
+    }
     return;
   }
   std::vector<int64_t> weights = call.readWeights();
