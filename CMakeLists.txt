@@ -1,4 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
+# -O3 makes MLIR code slower to build and no faster; hot files ask for it themselves.
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags of a release build")
 project(ethosu-mlir VERSION 0.1.0 LANGUAGES C CXX)
 
 option(ETHOSU_BUILD_TESTS "Build the unit tests and configure lit" ON)

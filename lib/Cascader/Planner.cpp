@@ -114,6 +114,14 @@ int64_t Planner::getWantedBytes(const Cascade &cascade) const {
   return wanted;
 }
 
+size_t Planner::getWork() const {
+  size_t count = 0;
+  for (const auto &starting : candidates)
+    for (const Candidate &candidate : starting)
+      count += candidate.heights.size() * candidate.run.size();
+  return count;
+}
+
 int64_t Planner::getPlenty() {
   int64_t plenty = 0;
   for (auto &starting : candidates)

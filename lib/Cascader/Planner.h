@@ -26,6 +26,8 @@ public:
   int64_t getLowerBound();
   /// With this much, every part can run whole and stage its weights.
   int64_t getPlenty();
+  /// How many parts there are to place, over all runs and stripe heights.
+  size_t getWork() const;
   /// Each cut keeps the fastest states, and `breadth` that leave the most room.
   std::optional<Plan> plan(int64_t budget, size_t breadth);
 

@@ -17,7 +17,7 @@ constexpr double leastGain = 0.01;
 constexpr double cycleResolution = 0.05;
 /// How many roomy states a cut keeps. Near the least SRAM few of them lead
 /// anywhere, so there it keeps as many as the size of the network allows.
-constexpr size_t usualBreadth = 2, mostBreadth = 24, mostRoomyStates = 1500;
+constexpr size_t usualBreadth = 2, mostBreadth = 256, mostWork = 12000;
 
 namespace {
 /// Tries budgets in an order that depends on nothing but the network.
@@ -63,8 +63,8 @@ std::optional<Explorer::Sample> Explorer::sample(int64_t budget,
 Explorer::Sample Explorer::findLeast() {
   int64_t budget = planner.getLowerBound(), tooFew = budget - alignment;
   int64_t step = llvm::alignTo(budget / 128 + 1, alignment);
-  size_t breadth = std::clamp(mostRoomyStates / graph.parts.size(),
-                              usualBreadth, mostBreadth);
+  size_t breadth =
+      std::clamp(mostWork / planner.getWork(), usualBreadth, mostBreadth);
   std::optional<Sample> least;
   for (; !(least = sample(budget, breadth)); step *= 2)
     tooFew = std::exchange(budget, budget + step);
