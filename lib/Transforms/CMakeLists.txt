@@ -13,7 +13,6 @@ ethosu_add_library(EthosUTransforms MLIR
   Restructure.cpp
   Storage.cpp
   Synchronize.cpp
-  Fit/Arithmetic.cpp
   Fit/Elementwise.cpp
   Fit/Fit.cpp
   Fit/Kernels.cpp

@@ -7,21 +7,11 @@
 #ifndef ETHOSU_CONVERSION_TFLTOETHOSU_H
 #define ETHOSU_CONVERSION_TFLTOETHOSU_H
 
-#include <string>
+#include "EthosU/Conversion/SupportedOperator.h"
+
 #include <vector>
 
 namespace ethosu::tfl {
-
-struct SupportedOperator {
-  /// Such as CONV_2D.
-  std::string name;
-  /// The types of its input, such as "int8 or int16".
-  std::string types;
-  /// What else must hold, in one line. It may be empty.
-  std::string constraints;
-
-  auto operator<=>(const SupportedOperator &) const = default;
-};
 
 /// One entry for each pattern of `--tfl-to-ethosu`, sorted by name.
 std::vector<SupportedOperator> getSupportedOperators();

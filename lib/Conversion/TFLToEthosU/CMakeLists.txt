@@ -13,5 +13,5 @@ ethosu_add_library(EthosUTFLToEthosU MLIR
   TFLToEthosU.cpp
 
   DEPENDS EthosUConversionIncGen
-  LINK EthosUDialect EthosUTFLDialect MLIRAnalysis MLIRDialect MLIRFuncDialect
-       MLIRPass MLIRQuantDialect)
+  LINK EthosUConversionCommon EthosUTFLDialect MLIRAnalysis MLIRDialect
+       MLIRFuncDialect MLIRPass MLIRQuantDialect)

@@ -11,7 +11,6 @@
 #include "mlir/Dialect/Quant/IR/Quant.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -21,41 +20,16 @@ using namespace ethosu::tfl;
 // Types
 //===----------------------------------------------------------------------===//
 
-/// In the order of the bits of `Types`.
-static constexpr StringLiteral typeNames[] = {
-    "int8", "uint8", "int16", "int32", "int64", "bool", "float32"};
-
 static Type getStorageType(Value tensor) {
   return tfl::getStorageType(getTensorType(tensor).getElementType());
 }
 
 std::string tfl::describeType(Value tensor) {
-  Type type = ::getStorageType(tensor);
-  if (type.isInteger(1))
-    return "bool";
-  if (type.isInteger())
-    return (type.isUnsignedInteger() ? "uint" : "int") +
-           std::to_string(type.getIntOrFloatBitWidth());
-  return type.isF32() ? "float32" : llvm::formatv("{0}", type).str();
+  return describeStorage(::getStorageType(tensor));
 }
 
 unsigned tfl::getTypes(Value tensor) {
-  const StringLiteral *name = llvm::find(typeNames, describeType(tensor));
-  return name == std::end(typeNames) ? 0 : 1 << (name - typeNames);
-}
-
-std::string tfl::describeTypes(unsigned types) {
-  SmallVector<StringRef> names;
-  for (auto [bit, name] : llvm::enumerate(typeNames))
-    if (types & (1 << bit))
-      names.push_back(name);
-  StringRef last = names.pop_back_val();
-  return names.empty() ? last.str()
-                       : llvm::join(names, ", ") + " or " + last.str();
-}
-
-std::string tfl::describeList(ArrayRef<int64_t> values) {
-  return llvm::formatv("[{0}]", llvm::iterator_range(values));
+  return classifyType(::getStorageType(tensor));
 }
 
 RankedTensorType tfl::getSignlessType(Value tensor) {
@@ -80,12 +54,7 @@ Value tfl::createCast(OpBuilder &builder, Location loc, Value value,
 //===----------------------------------------------------------------------===//
 
 bool Lowering::requireTypes(Value tensor, unsigned types, StringRef role) {
-  if (!(getTypes(tensor) & types))
-    refuse("its {0} is {1}; {2} {3}", role, describeType(tensor),
-           isa<FloatType>(::getStorageType(tensor)) ? "quantise it to"
-                                                    : "make it",
-           describeTypes(types));
-  return !hasRefused();
+  return requireStorage(::getStorageType(tensor), types, role);
 }
 
 bool Lowering::requireRank(Value tensor, size_t rank, StringRef role) {

@@ -7,42 +7,19 @@
 // A pattern reads a TFLite operator and emits its arithmetic. The source graph
 // stays whole until every pattern has run, so one may look through producers.
 //
-// The first refusal sticks, and whatever was emitted is then thrown away. An
-// accessor that refuses still returns something harmless, so a pattern needs to
-// stop early only where it would otherwise index or divide by a bad value.
-//
 //===----------------------------------------------------------------------===//
 
 #ifndef ETHOSU_LIB_CONVERSION_TFLTOETHOSU_LOWERING_H
 #define ETHOSU_LIB_CONVERSION_TFLTOETHOSU_LOWERING_H
 
-#include "EthosU/Dialect/EthosU/Emitter.h"
+#include "../Common/Legalizer.h"
 #include "EthosU/Dialect/TFL/TFLOps.h"
-#include "llvm/Support/FormatVariadic.h"
 
 namespace ethosu::tfl {
 
-/// A set of storage types.
-enum Types : unsigned {
-  Int8 = 1,
-  UInt8 = 2,
-  Int16 = 4,
-  Int32 = 8,
-  Int64 = 16,
-  Bool = 32,
-  Float32 = 64,
-  Signed = Int8 | Int16,
-  Narrow = Signed | UInt8,
-  Integers = Narrow | Int32 | Int64 | Bool,
-};
-
 /// The storage type of a tensor, as a set of one or of none.
 unsigned getTypes(mlir::Value tensor);
-/// Such as "int8, uint8 or int16".
-std::string describeTypes(unsigned types);
 std::string describeType(mlir::Value tensor);
-/// Such as "[1, 8, 3]".
-std::string describeList(llvm::ArrayRef<int64_t> values);
 
 /// How a whole tensor stores real numbers.
 struct Quantization {
@@ -87,43 +64,12 @@ struct ConversionState {
   llvm::ArrayRef<std::string> ignoredOperators;
 };
 
-/// Converts to the empty value of whatever a pattern returns.
-struct Refusal {
-  template <typename T>
-  operator T() const {
-    return T();
-  }
-};
-
-class Lowering : public Emitter {
+class Lowering : public Legalizer {
 public:
   Lowering(mlir::OpBuilder &builder, mlir::Location loc, Value data,
            ConversionState &state)
-      : Emitter(builder, loc), data(data), state(state) {}
+      : Legalizer(builder, loc), data(data), state(state) {}
 
-  /// Keeps the operator on the CPU. The reason has the form "its stride is 0;
-  /// make it positive": the offending value, then what to change in the model.
-  template <typename... Args>
-  Refusal refuse(const char *format, Args &&...args) {
-    if (!hasRefused())
-      reason = llvm::formatv(format, std::forward<Args>(args)...);
-    return {};
-  }
-  /// Refuses unless `condition` holds. False after any refusal.
-  template <typename... Args>
-  bool require(bool condition, const char *format, Args &&...args) {
-    if (!condition)
-      refuse(format, std::forward<Args>(args)...);
-    return !hasRefused();
-  }
-  /// The same, for an operator that no interpreter would run either.
-  template <typename... Args>
-  bool requireValid(bool condition, const char *format, Args &&...args) {
-    if (!condition)
-      refuse("{0}; export the model again, with static shapes",
-             llvm::formatv(format, std::forward<Args>(args)...).str());
-    return !hasRefused();
-  }
   bool requireTypes(Value tensor, unsigned types, llvm::StringRef role);
   bool requireRank(Value tensor, size_t rank, llvm::StringRef role);
   /// Checks that the file gives a result the shape that it must have.
@@ -131,8 +77,6 @@ public:
   bool requireCount(Value result, int64_t numElements);
   /// Checks that a tensor has elements, and changes only through its producer.
   bool requirePlain(Value tensor, llvm::StringRef role);
-  bool hasRefused() const { return !reason.empty(); }
-  const std::string &getReason() const { return reason; }
   /// Whether the user keeps this kind of operator on the CPU.
   bool isIgnored(mlir::Operation *other) const;
   /// Whether a pattern has accepted an earlier operator.
@@ -170,7 +114,6 @@ private:
 
   Value data;
   ConversionState &state;
-  std::string reason;
 };
 
 /// Casts a tensor between its source type and signless integers.

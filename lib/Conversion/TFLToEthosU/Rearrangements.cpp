@@ -55,18 +55,14 @@ static Value lowerReverse(ReverseV2Op op, Lowering &lowering) {
 static Value lowerTile(TileOp op, Lowering &lowering) {
   Value input = lowering.getStorage(op.getInput());
   ArrayRef<int64_t> sizes = getShape(input);
-  SmallVector<int64_t> shape, single, repeated;
+  SmallVector<int64_t> shape;
   for (auto [size, copies] :
        llvm::zip_equal(sizes, lowering.getList(op.getMultiples(), sizes.size(),
-                                               "multiple"))) {
+                                               "multiple")))
     shape.push_back(copies * size);
-    single.append({1, size});
-    repeated.append({copies, size});
-  }
   if (!lowering.requireShape(op, shape))
     return {};
-  return lowering.reshape(
-      lowering.broadcast(lowering.reshape(input, single), repeated), shape);
+  return tile(lowering, input, shape);
 }
 
 static Value lowerBroadcastTo(BroadcastToOp op, Lowering &lowering) {

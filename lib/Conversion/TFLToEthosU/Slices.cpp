@@ -209,43 +209,6 @@ static Value lowerStridedSlice(StridedSliceOp op, Lowering &lowering) {
                           getShape(op));
 }
 
-/// The axes, outermost first, of the longest start of `indices` that is one
-/// nest of arithmetic progressions.
-static SmallVector<IndexMap::Axis> findProgression(ArrayRef<int64_t> indices) {
-  SmallVector<IndexMap::Axis> axes;
-  for (size_t block = 1; block < indices.size();) {
-    int64_t stride = indices[block] - indices[0];
-    size_t end = block;
-    while (end < indices.size() &&
-           indices[end] == indices[end - block] + stride)
-      ++end;
-    if (end < 2 * block)
-      break;
-    axes.insert(axes.begin(), {int64_t(end / block), stride});
-    block = end / block * block;
-  }
-  return axes;
-}
-
-/// Takes `indices` of the middle axis of a tensor of rank 3.
-static Value gather(Emitter &emit, Value source, ArrayRef<int64_t> indices) {
-  ArrayRef<int64_t> shape = getShape(source);
-  SmallVector<Value> pieces;
-  while (!indices.empty()) {
-    SmallVector<IndexMap::Axis> axes{{shape[0], shape[1] * shape[2]}};
-    int64_t count = 1;
-    for (auto [size, stride] : findProgression(indices)) {
-      axes.push_back({size, stride * shape[2]});
-      count *= size;
-    }
-    axes.push_back({shape[2], 1});
-    pieces.push_back(emit.view(source, {shape[0], count, shape[2]},
-                               {indices.front() * shape[2], axes}));
-    indices = indices.drop_front(count);
-  }
-  return emit.concat(pieces, 1);
-}
-
 static Value lowerGather(GatherOp op, Lowering &lowering) {
   Value input = lowering.getStorage(op.getParams());
   ArrayRef<int64_t> shape = getShape(input), layout = getShape(op.getIndices());
@@ -273,14 +236,8 @@ static Value lowerGather(GatherOp op, Lowering &lowering) {
   input =
       lowering.reshape(input, {batches * outer, shape[axis],
                                llvm::product_of(shape.drop_front(axis + 1))});
-  size_t count = indices.size() / batches;
-  SmallVector<Value> parts;
-  for (int64_t batch = 0; batch < batches; ++batch)
-    parts.push_back(
-        gather(lowering,
-               lowering.slice(input, 0, {batch * outer, (batch + 1) * outer}),
-               ArrayRef(indices).slice(batch * count, count)));
-  return lowering.reshape(lowering.concat(parts, 0), getShape(op));
+  return lowering.reshape(gather(lowering, input, indices, batches),
+                          getShape(op));
 }
 
 void tfl::populateSlicePatterns(Patterns &patterns) {

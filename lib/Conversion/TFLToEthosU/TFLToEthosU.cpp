@@ -11,7 +11,6 @@
 #include "Patterns.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
-#include "mlir/IR/Verifier.h"
 
 namespace ethosu {
 #define GEN_PASS_DEF_TFLTOETHOSU
@@ -60,24 +59,16 @@ static StringRef explainMissingPattern(Operation *op) {
          "operators, or move it to an end of the model";
 }
 
-/// Checks what a pattern has emitted between `first` and `op`.
-static void checkLowering(Lowering &lowering, Block::iterator first,
-                          Operation *op, ArrayRef<Value> twins) {
+/// Checks what a pattern has emitted for `op`.
+static void checkLowering(Lowering &lowering, Operation *op,
+                          ArrayRef<Value> twins) {
   for (auto [result, twin] : llvm::zip_equal(op->getResults(), twins))
     if (lowering.requireTypes(result, Integers, "result") &&
         lowering.requireShape(result, getShape(twin)))
       lowering.requireValid(twin.getType() == getSignlessType(result),
                             "its result is {0}, but it computes {1} bits",
                             describeType(result), getBits(twin));
-  // The verifiers know limits that no model from a converter comes near.
-  ScopedDiagnosticHandler handler(op->getContext(), [&](Diagnostic &error) {
-    lowering.refuse("it is beyond the NPU's arithmetic ({0}); change its "
-                    "quantisation",
-                    error.str());
-  });
-  for (Operation &emitted : llvm::make_range(first, op->getIterator()))
-    if (lowering.hasRefused() || failed(verify(&emitted)))
-      return;
+  lowering.requireVerified();
 }
 
 namespace {
@@ -129,13 +120,9 @@ std::string FunctionConverter::apply(const OperatorPattern &pattern,
     if (!lowering.requirePlain(result, "result"))
       return lowering.getReason();
 
-  Operation *previous = op->getPrevNode();
   SmallVector<Value> twins = pattern.lower(op, lowering);
   if (!lowering.hasRefused())
-    checkLowering(lowering,
-                  previous ? std::next(previous->getIterator())
-                           : op->getBlock()->begin(),
-                  op, twins);
+    checkLowering(lowering, op, twins);
   if (!lowering.hasRefused())
     for (auto [result, twin] : llvm::zip_equal(op->getResults(), twins))
       state.twins[result] = twin;
@@ -145,7 +132,7 @@ std::string FunctionConverter::apply(const OperatorPattern &pattern,
 std::string FunctionConverter::lower(Operation *op) {
   StringRef name = getOperatorName(op);
   if (llvm::is_contained(state.ignoredOperators, name))
-    return "it is named in --ignore-ops; remove it from that list";
+    return ignoredReason.str();
 
   std::string reason;
   Value data;

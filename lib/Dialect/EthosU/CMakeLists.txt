@@ -1,5 +1,6 @@
 ethosu_add_library(EthosUDialect MLIR
   Casts.cpp
+  Arithmetic.cpp
   CompositeOps.cpp
   ComputeOps.cpp
   Constants.cpp

@@ -13,6 +13,7 @@
 #define ETHOSU_LIB_TRANSFORMS_FIT_FIT_H
 
 #include "../Rewrite.h"
+#include "EthosU/Dialect/EthosU/Arithmetic.h"
 
 namespace ethosu::fit {
 
@@ -21,34 +22,6 @@ void populatePadRewrites(RewriteSet &rewrites);
 void populateReduceRewrites(RewriteSet &rewrites);
 void populateSoftmaxRewrites(RewriteSet &rewrites);
 void populateWindowRewrites(RewriteSet &rewrites);
-
-//===----------------------------------------------------------------------===//
-// Arithmetic in 32 bits
-//===----------------------------------------------------------------------===//
-
-/// The NPU is not known to subtract a zero point from 16-bit data.
-inline bool hasWideZeroPoint(Operand input) {
-  return getBits(input.value) == 16 && input.zeroPoint != 0;
-}
-
-/// An identity of a narrow input, as a binary op with a scalar.
-mlir::Value emitScaled(Emitter &emit, Operand input, const Output &output,
-                       hw::Scale scale);
-/// `input` less its zero point, as int32.
-mlir::Value widen(Emitter &emit, Operand input);
-
-/// Combines int32 tensors into one, shifted right by `shift` with natural
-/// rounding, and saturated.
-mlir::Value combine(Emitter &emit, BinaryKind kind, mlir::Value lhs,
-                    mlir::Value rhs, uint32_t shift = 0);
-mlir::Value combine(Emitter &emit, BinaryKind kind, mlir::Value lhs,
-                    int64_t rhs, uint32_t shift = 0);
-
-/// Does to int32 `sums` what a convolution does to its own. `channels` has one
-/// element, or one for each position on the last axis.
-mlir::Value rescale(Emitter &emit, mlir::Value sums,
-                    llvm::ArrayRef<hw::ChannelScale> channels,
-                    const Output &output);
 
 //===----------------------------------------------------------------------===//
 // Shapes

@@ -11,21 +11,6 @@ using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::simplify;
 
-int64_t simplify::evaluate(int64_t value, hw::Scale scale,
-                           const Output &output) {
-  const OutputStage &stage = output.stage;
-  __int128 product = __int128(value) * scale.multiplier;
-  if (stage.rounding == hw::Rounding::TFL && scale.shift > 31)
-    product += product < 0 ? -(1 << 30) : 1 << 30;
-  product = (product + (__int128(1) << scale.shift >> 1)) >> scale.shift;
-  auto [min, max] = stage.getClamp(output.bits);
-  int64_t clamped = std::clamp<__int128>(product + stage.zeroPoint, min, max);
-  if (!stage.table)
-    return clamped;
-  int64_t index = clamped - IntRange::get(8, stage.isUnsigned).min;
-  return stage.table.getValues<APInt>()[index].getSExtValue();
-}
-
 static bool isOne(hw::Scale scale) {
   return scale.multiplier == uint64_t(1) << scale.shift;
 }

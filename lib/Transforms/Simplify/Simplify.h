@@ -8,6 +8,7 @@
 #define ETHOSU_LIB_TRANSFORMS_SIMPLIFY_SIMPLIFY_H
 
 #include "../Rewrite.h"
+#include "EthosU/Dialect/EthosU/Arithmetic.h"
 
 namespace ethosu::simplify {
 
@@ -19,10 +20,6 @@ void populatePadRewrites(RewriteSet &rewrites);
 
 /// Returns whether it changed anything. The views that it leaves need folding.
 bool cancelTransposes(mlir::ModuleOp module);
-
-/// What `output` stores for `value`. Any table must have an 8-bit index, and
-/// there must be no tanh or sigmoid.
-int64_t evaluate(int64_t value, hw::Scale scale, const Output &output);
 
 /// The element that `operand` sees in the low bits of `stored`.
 inline int64_t decode(int64_t stored, Operand operand) {

@@ -4,15 +4,29 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Fit.h"
+#include "EthosU/Dialect/EthosU/Arithmetic.h"
 
 #include <map>
 
 using namespace mlir;
 using namespace ethosu;
 
-Value fit::emitScaled(Emitter &emit, Operand input, const Output &output,
-                      hw::Scale scale) {
+int64_t ethosu::evaluate(int64_t value, hw::Scale scale, const Output &output) {
+  const OutputStage &stage = output.stage;
+  __int128 product = __int128(value) * scale.multiplier;
+  if (stage.rounding == hw::Rounding::TFL && scale.shift > 31)
+    product += product < 0 ? -(1 << 30) : 1 << 30;
+  product = (product + (__int128(1) << scale.shift >> 1)) >> scale.shift;
+  auto [min, max] = stage.getClamp(output.bits);
+  int64_t clamped = std::clamp<__int128>(product + stage.zeroPoint, min, max);
+  if (!stage.table)
+    return clamped;
+  int64_t index = clamped - IntRange::get(8, stage.isUnsigned).min;
+  return stage.table.getValues<APInt>()[index].getSExtValue();
+}
+
+Value ethosu::emitScaled(Emitter &emit, Operand input, const Output &output,
+                         hw::Scale scale) {
   auto getScalar = [&](int64_t value) {
     return Operand(emit.scalar(input.value, value), 0, input.isUnsigned);
   };
@@ -22,19 +36,19 @@ Value fit::emitScaled(Emitter &emit, Operand input, const Output &output,
   return emit.binary(BinaryKind::Mul, input, getScalar(1), output, scale);
 }
 
-Value fit::widen(Emitter &emit, Operand input) {
+Value ethosu::widen(Emitter &emit, Operand input) {
   if (getBits(input.value) == 32)
     return input.value;
   return emitScaled(emit, input, Output::getPlain(32), {});
 }
 
-Value fit::combine(Emitter &emit, BinaryKind kind, Value lhs, Value rhs,
-                   uint32_t shift) {
+Value ethosu::combine(Emitter &emit, BinaryKind kind, Value lhs, Value rhs,
+                      uint32_t shift) {
   return emit.binary(kind, lhs, rhs, Output::getPlain(32), {1, shift});
 }
 
-Value fit::combine(Emitter &emit, BinaryKind kind, Value lhs, int64_t rhs,
-                   uint32_t shift) {
+Value ethosu::combine(Emitter &emit, BinaryKind kind, Value lhs, int64_t rhs,
+                      uint32_t shift) {
   return combine(emit, kind, lhs, emit.scalar(lhs, rhs), shift);
 }
 
@@ -45,8 +59,9 @@ static Value getChannelConstant(Emitter &emit, ArrayRef<int64_t> values) {
   return emit.constant(std::ssize(values), 32, values);
 }
 
-Value fit::rescale(Emitter &emit, Value sums,
-                   ArrayRef<hw::ChannelScale> channels, const Output &output) {
+Value ethosu::rescale(Emitter &emit, Value sums,
+                      ArrayRef<hw::ChannelScale> channels,
+                      const Output &output) {
   auto biases = llvm::map_to_vector(channels, [](auto &c) { return c.bias; });
   if (llvm::any_of(biases, [](int64_t bias) { return bias != 0; }))
     sums =

@@ -1,0 +1,44 @@
+//===- Arithmetic.h - Arithmetic in 32 bits -------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_DIALECT_ETHOSU_ARITHMETIC_H
+#define ETHOSU_DIALECT_ETHOSU_ARITHMETIC_H
+
+#include "EthosU/Dialect/EthosU/Emitter.h"
+
+namespace ethosu {
+
+/// What `output` stores for `value`. Any table must have an 8-bit index, and
+/// there must be no tanh or sigmoid.
+int64_t evaluate(int64_t value, hw::Scale scale, const Output &output);
+
+/// The NPU is not known to subtract a zero point from 16-bit data.
+inline bool hasWideZeroPoint(Operand input) {
+  return getBits(input.value) == 16 && input.zeroPoint != 0;
+}
+
+/// An identity of a narrow input, as a binary op with a scalar.
+mlir::Value emitScaled(Emitter &emit, Operand input, const Output &output,
+                       hw::Scale scale);
+/// `input` less its zero point, as int32.
+mlir::Value widen(Emitter &emit, Operand input);
+
+/// Combines int32 tensors into one, shifted right by `shift` with natural
+/// rounding, and saturated.
+mlir::Value combine(Emitter &emit, BinaryKind kind, mlir::Value lhs,
+                    mlir::Value rhs, uint32_t shift = 0);
+mlir::Value combine(Emitter &emit, BinaryKind kind, mlir::Value lhs,
+                    int64_t rhs, uint32_t shift = 0);
+
+/// Does to int32 `sums` what a convolution does to its own. `channels` has one
+/// element, or one for each position on the last axis.
+mlir::Value rescale(Emitter &emit, mlir::Value sums,
+                    llvm::ArrayRef<hw::ChannelScale> channels,
+                    const Output &output);
+
+} // namespace ethosu
+
+#endif // ETHOSU_DIALECT_ETHOSU_ARITHMETIC_H

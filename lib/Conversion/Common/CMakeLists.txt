@@ -1,0 +1,3 @@
+ethosu_add_library(EthosUConversionCommon MLIR
+  Legalizer.cpp
+  LINK EthosUDialect)

@@ -1,0 +1,108 @@
+//===- Legalizer.h - What the front ends have in common -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The first refusal sticks, and whatever was emitted is then thrown away. An
+// accessor that refuses still returns something harmless, so a pattern needs to
+// stop early only where it would otherwise index or divide by a bad value.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_CONVERSION_COMMON_LEGALIZER_H
+#define ETHOSU_LIB_CONVERSION_COMMON_LEGALIZER_H
+
+#include "EthosU/Dialect/EthosU/Emitter.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace ethosu {
+
+/// A set of storage types.
+enum Types : unsigned {
+  Int4 = 1 << 0,
+  Int8 = 1 << 1,
+  UInt8 = 1 << 2,
+  Int16 = 1 << 3,
+  UInt16 = 1 << 4,
+  Int32 = 1 << 5,
+  Int48 = 1 << 6,
+  Int64 = 1 << 7,
+  Bool = 1 << 8,
+  Float32 = 1 << 9,
+  Signed = Int8 | Int16,
+  Narrow = Signed | UInt8,
+  Integers = Narrow | Int32 | Int64 | Bool,
+};
+
+/// A storage type, as a set of one or of none.
+unsigned classifyType(mlir::Type storage);
+std::string describeStorage(mlir::Type storage);
+/// Such as "int8, uint8 or int16".
+std::string describeTypes(unsigned types);
+/// Such as "[1, 8, 3]".
+std::string describeList(llvm::ArrayRef<int64_t> values);
+
+constexpr llvm::StringLiteral ignoredReason =
+    "it is named in --ignore-ops; remove it from that list";
+
+/// Converts to the empty value of whatever a pattern returns.
+struct Refusal {
+  template <typename T>
+  operator T() const {
+    return T();
+  }
+};
+
+/// Emits the lowering of one source operator, or says why there is none.
+class Legalizer : public Emitter {
+public:
+  /// Emits at the builder's insertion point, which lies before the operator.
+  Legalizer(mlir::OpBuilder &builder, mlir::Location loc);
+
+  /// Keeps the operator on the CPU. The reason has the form "its stride is 0;
+  /// make it positive": the offending value, then what to change in the model.
+  template <typename... Args>
+  Refusal refuse(const char *format, Args &&...args) {
+    if (!hasRefused())
+      reason = llvm::formatv(format, std::forward<Args>(args)...);
+    return {};
+  }
+  /// Refuses unless `condition` holds. False after any refusal.
+  template <typename... Args>
+  bool require(bool condition, const char *format, Args &&...args) {
+    if (!condition)
+      refuse(format, std::forward<Args>(args)...);
+    return !hasRefused();
+  }
+  /// The same, for an operator that no interpreter would run either.
+  template <typename... Args>
+  bool requireValid(bool condition, const char *format, Args &&...args) {
+    if (!condition)
+      refuse("{0}; export the model again, with static shapes",
+             llvm::formatv(format, std::forward<Args>(args)...).str());
+    return !hasRefused();
+  }
+  bool requireStorage(mlir::Type storage, unsigned types, llvm::StringRef role);
+  /// Refuses unless every op emitted so far verifies.
+  void requireVerified();
+  bool hasRefused() const { return !reason.empty(); }
+  const std::string &getReason() const { return reason; }
+
+private:
+  /// The op before the first one emitted, if any.
+  mlir::Operation *previous;
+  std::string reason;
+};
+
+/// Repeats each axis of `source` as a whole, until it has `shape`.
+mlir::Value tile(Emitter &emit, mlir::Value source,
+                 llvm::ArrayRef<int64_t> shape);
+/// Takes `indices` of the middle axis of a tensor of rank 3. Its first axis
+/// is cut into `batches`, each of which has its own part of `indices`.
+mlir::Value gather(Emitter &emit, mlir::Value source,
+                   llvm::ArrayRef<int64_t> indices, int64_t batches);
+
+} // namespace ethosu
+
+#endif // ETHOSU_LIB_CONVERSION_COMMON_LEGALIZER_H
