@@ -29,6 +29,27 @@ def TFLToEthosU : Pass<"tfl-to-ethosu", "::mlir::ModuleOp"> {
   let dependentDialects = ["EthosUDialect", "::mlir::quant::QuantDialect"];
 }
 
+def TosaToEthosU : Pass<"tosa-to-ethosu", "::mlir::ModuleOp"> {
+  let summary = "Lowers the TOSA operators that the NPU can run exactly";
+  let description = [{
+    Each such operator, inside control flow too, becomes `ethosu` ops of any
+    size, which give the result of the specification. A RESCALE joins the op
+    that feeds it, and tensors that TOSA widens to 32 bits stay narrow wherever
+    that is exact. Booleans become int8, so casts stand where the two dialects
+    meet and their types differ. Dead ops are gone.
+
+    Every other operator gains an `ethosu.cpu_reason`, which names the
+    constraint that it breaks and what to change in the graph.
+  }];
+  let options = [
+    ListOption<"ignoreOps", "ignore-ops", "std::string",
+               "Operators to keep on the CPU, such as CONV2D">,
+    Option<"remarks", "remarks", "bool", "true",
+           "Also give each reason as a remark">,
+  ];
+  let dependentDialects = ["EthosUDialect"];
+}
+
 def EthosUToNPU : Pass<"ethosu-to-npu", "::mlir::ModuleOp"> {
   let summary = "Expands cascades into kernel operations and copies";
   let description = [{

@@ -1,0 +1,154 @@
+//===- Arithmetic.cpp - Sums, products and extrema ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Patterns.h"
+
+using namespace mlir;
+using namespace ethosu;
+using namespace ethosu::fromtosa;
+
+using enum BinaryKind;
+
+template <BinaryKind Kind>
+static Term lowerBinary(Operation *op, Lowering &lowering) {
+  Value lhs = op->getOperand(0), rhs = op->getOperand(1);
+  // A softmax subtracts the largest element, which leaves 8 bits of 8.
+  auto largest = rhs.getDefiningOp<tosa::ReduceMaxOp>();
+  IntRange limits = int32Range;
+  if (Kind == Sub && largest && largest.getInput() == lhs)
+    limits.max = 0;
+  Term result = calculate(lowering, Kind, lowering.getNumbers(lhs),
+                          lowering.getNumbers(rhs), 0, limits);
+  return lowering.choose(lowering.store(result), 2, [](ArrayRef<int64_t> x) {
+    return applyBinary(Kind, x[0], x[1]);
+  });
+}
+
+/// The low 32 bits of a product, from the products of 16-bit halves. The NPU
+/// itself would saturate.
+static Value multiplyWrapping(Emitter &emit, Value lhs, Value rhs) {
+  auto getLow = [&](Value x) { return takeLowBits(emit, x, 16); };
+  auto getHigh = [&](Value x) { return getLow(combine(emit, Shr, x, 16)); };
+  Value a = getLow(lhs), b = getLow(rhs);
+  Value product = combine(emit, Mul, a, b);
+  Value first = getLow(combine(emit, Mul, getHigh(lhs), b));
+  Value second = combine(emit, Mul, a, getHigh(rhs));
+  Value cross = combine(emit, Add, widen(emit, first), second);
+  Value carry = combine(emit, Sub, product, 1 << 15, 16);
+  return joinHalves(emit, getLow(product),
+                    getLow(combine(emit, Add, cross, carry)));
+}
+
+static Term lowerMul(tosa::MulOp op, Lowering &lowering) {
+  int64_t shift = lowering.getIntegers(op.getShift(), "shift").front();
+  lowering.requireTypes(op, numbers, "result");
+  if (!lowering.require(llvm::isUInt<6>(shift),
+                        "its shift is {0}; bring it within 0..63", shift))
+    return {};
+  Term lhs = lowering.getNumbers(op.getInput1()),
+       rhs = lowering.getNumbers(op.getInput2());
+  // TOSA forbids an overflow after a shift, and wraps without one.
+  bool wraps =
+      shift == 0 && !Bounds::combine(lhs.bounds, rhs.bounds, std::multiplies())
+                         .fits(int32Range);
+  Term product =
+      wraps ? Term::get(multiplyWrapping(lowering, lhs.getWide(lowering),
+                                         rhs.getWide(lowering)))
+            : calculate(lowering, Mul, lhs, rhs, shift);
+  return lowering.choose(lowering.store(product), 2, [&](ArrayRef<int64_t> x) {
+    return shiftRounding(x[0] * x[1], shift);
+  });
+}
+
+static Term lowerAbs(tosa::AbsOp op, Lowering &lowering) {
+  Term input = lowering.getNumbers(op.getInput1());
+  Value wide = input.getWide(lowering), signs = getSigns(lowering, wide);
+  Value factor =
+      combine(lowering, Add, combine(lowering, Add, signs, signs), 1);
+  IntRange range = input.bounds.getRange();
+  Bounds bounds = IntRange{0, std::max(-range.min, range.max)};
+  auto producer = [=, narrow = input.narrow](Emitter &emit,
+                                             const Rescaling &rescaling) {
+    if (narrow && rescaling.isUniform() && rescaling.output.bits < 32)
+      return emit.unary(UnaryKind::Abs, *narrow, rescaling.output,
+                        rescaling.scales[0]);
+    return rescaling.isShift()
+               ? emit.binary(Mul, wide, factor, rescaling.output,
+                             rescaling.scales[0])
+               : Value();
+  };
+  return lowering.choose(
+      lowering.store(Term::get(lowering, bounds.within(int32Range), producer)),
+      1, [](ArrayRef<int64_t> x) { return std::abs(x[0]); });
+}
+
+static Term lowerNegate(tosa::NegateOp op, Lowering &lowering) {
+  Operand input = lowering.getOperand(op.getInput1(), op.getInput1Zp());
+  Output output = lowering.getOutput(op.getOutputZp());
+  Term result = output.bits == 32
+                    ? calculate(lowering, Sub, Term::get(lowering, 0),
+                                lowering.getNumbers(op.getInput1()))
+                    : lowering.store(lowering.binary(
+                          Sub, lowering.scalar(input.value, 0), input, output));
+  return lowering.choose(result, 1, [&](ArrayRef<int64_t> x) {
+    return evaluate(input.zeroPoint - x[0], {}, output);
+  });
+}
+
+static Term lowerClz(tosa::ClzOp op, Lowering &lowering) {
+  Term input = lowering.getTerm(op.getInput1());
+  Term count{lowering.unary(UnaryKind::Clz, input.value, Output::getPlain(32)),
+             IntRange{0, 32}};
+  return lowering.choose(count, 1, [](ArrayRef<int64_t> x) {
+    return llvm::countl_zero(uint32_t(x[0]));
+  });
+}
+
+/// An operator that the NPU has no op for, and can only look up.
+template <typename Function>
+static Term lowerByTable(Operation *, Lowering &lowering) {
+  Term result = lowering.choose(
+      {}, 2, [](ArrayRef<int64_t> x) { return Function()(x[0], x[1]); });
+  lowering.require(bool(result.value),
+                   "the NPU can only look it up; make it a function of one "
+                   "8-bit tensor and of scalars");
+  return result;
+}
+
+namespace {
+struct Quotient {
+  /// TOSA has no answer for a divisor of 0.
+  int64_t operator()(int64_t a, int64_t b) const { return b == 0 ? 0 : a / b; }
+};
+} // namespace
+
+static Term lowerBitwiseNot(tosa::BitwiseNotOp op, Lowering &lowering) {
+  Term result = calculate(lowering, Sub, Term::get(lowering, -1),
+                          lowering.getNumbers(op.getInput1()));
+  return lowering.choose(lowering.store(result), 1,
+                         [](ArrayRef<int64_t> x) { return ~x[0]; });
+}
+
+void fromtosa::populateArithmeticPatterns(Patterns &patterns) {
+  patterns.add<tosa::AddOp>(numbers, "", lowerBinary<Add>);
+  patterns.add<tosa::SubOp>(numbers, "", lowerBinary<Sub>);
+  patterns.add<tosa::MinimumOp>(numbers, "", lowerBinary<Min>);
+  patterns.add<tosa::MaximumOp>(numbers, "", lowerBinary<Max>);
+  patterns.add<tosa::MulOp>(numbers, "Constant shift", lowerMul);
+  patterns.add<tosa::AbsOp>(numbers, "", lowerAbs);
+  patterns.add<tosa::NegateOp>(numbers, "Constant zero points", lowerNegate);
+  patterns.add<tosa::ClzOp>(Int32, "", lowerClz);
+  patterns.add<tosa::BitwiseNotOp>(numbers, "", lowerBitwiseNot);
+  constexpr StringLiteral table =
+      "A function of one 8-bit tensor and of scalars";
+  patterns.add<tosa::BitwiseAndOp>(Int8 | Int32, table,
+                                   lowerByTable<std::bit_and<>>);
+  patterns.add<tosa::BitwiseOrOp>(Int8 | Int32, table,
+                                  lowerByTable<std::bit_or<>>);
+  patterns.add<tosa::BitwiseXorOp>(Int8 | Int32, table,
+                                   lowerByTable<std::bit_xor<>>);
+  patterns.add<tosa::IntDivOp>(Int32, table, lowerByTable<Quotient>);
+}

@@ -1,0 +1,240 @@
+//===- Convolutions.cpp - Convolutions, MATMUL and RESIZE -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Dialect/EthosU/Constants.h"
+#include "EthosU/Dialect/EthosU/LayerOps.h"
+#include "Patterns.h"
+
+using namespace mlir;
+using namespace ethosu;
+using namespace ethosu::fromtosa;
+
+using Channels = ArrayRef<hw::ChannelScale>;
+
+//===----------------------------------------------------------------------===//
+// Convolutions
+//===----------------------------------------------------------------------===//
+
+/// The largest sum of an int16 input with one channel's weights and bias.
+static int64_t getLargestSum(Operand weights, ArrayRef<int64_t> biases) {
+  std::vector<int16_t> values =
+      ConstantView::get(weights.value)->read<int16_t>(weights.getFormat());
+  size_t depth = getShape(weights.value)[0], taps = values.size() / depth;
+  int64_t largest = 0;
+  for (size_t channel = 0; channel < depth; ++channel) {
+    int64_t sum = std::abs(biases[channel % biases.size()]);
+    for (int64_t weight : ArrayRef(values).slice(channel * taps, taps))
+      sum += std::abs(weight) << 15;
+    largest = std::max(largest, sum);
+  }
+  return largest;
+}
+
+/// Whether the NPU can rescale sums of this size as it makes them.
+static bool canRescale(int64_t largestSum, const Rescaling &rescaling) {
+  return llvm::isInt<32>(largestSum) ||
+         (rescaling.output.bits < 32 && rescaling.hasShortMultipliers());
+}
+
+/// `convolve` takes an emitter, the channels' scales and the output.
+template <typename Op, typename Function>
+static Term accumulateFilter(Op op, Lowering &lowering, Operand weights,
+                             Function convolve) {
+  if (!lowering.requireTypes(op.getBias(), Int32 | Int48, "bias") ||
+      !lowering.requireTypes(op, Int32 | Int48, "result"))
+    return {};
+  bool isWide = getStorageBits(op) == 48;
+  Term bias = lowering.getTerm(op.getBias());
+  bool isAdded = !isWide && !bias.getElements() && getBits(bias.value) == 32;
+  std::vector<int64_t> biases =
+      isAdded ? std::vector<int64_t>{0}
+              : lowering.getIntegers(op.getBias(), "bias");
+  int64_t largestSum = isWide ? getLargestSum(weights, biases) : 0;
+  lowering.require(llvm::isInt<40>(largestSum),
+                   "its sums can reach {0}, which overflows 40 bits; give its "
+                   "weights a larger scale",
+                   largestSum);
+  Term sums = lowering.accumulate([=](Emitter &emit,
+                                      const Rescaling &rescaling) {
+    return canRescale(largestSum, rescaling)
+               ? convolve(emit, rescaling.getChannels(biases), rescaling.output)
+               : Value();
+  });
+  return isAdded && !lowering.hasRefused()
+             ? calculate(lowering, BinaryKind::Add, sums, bias)
+             : sums;
+}
+
+/// The weights, permuted and reshaped to OHWI; or else null.
+template <typename Op>
+static Operand getWeights(Op op, Lowering &lowering,
+                          ArrayRef<int64_t> permutation,
+                          ArrayRef<int64_t> shape) {
+  lowering.requireTypes(op.getWeight(), Int4 | Narrow, "weight");
+  Operand weights = lowering.getOperand(op.getWeight(), op.getWeightZp());
+  lowering.require(
+      ConstantView::get(weights.value).has_value(),
+      "its weights are computed at run time; make them a constant");
+  if (lowering.hasRefused())
+    return Value();
+  return weights.with(
+      lowering.moveConstant(weights.value, [&](Emitter &emit, Value value) {
+        return emit.reshape(emit.transpose(value, permutation), shape);
+      }));
+}
+
+/// The window of the last two spatial axes.
+template <typename Op>
+static WindowOptions getOptions(Op op) {
+  ArrayRef<int64_t> stride = op.getStride().take_back(2),
+                    dilation = op.getDilation().take_back(2),
+                    pad = op.getPad().take_back(4);
+  return {{1, 1, stride[0], stride[1], dilation[0], dilation[1]},
+          {pad[0], pad[2], pad[1], pad[3]}};
+}
+
+static Term lowerConv2D(tosa::Conv2DOp op, Lowering &lowering) {
+  Operand input = lowering.getOperand(op.getInput(), op.getInputZp());
+  Operand weights =
+      getWeights(op, lowering, {0, 1, 2, 3}, getShape(op.getWeight()));
+  return accumulateFilter(
+      op, lowering, weights,
+      [=, options = getOptions(op)](Emitter &emit, Channels channels,
+                                    const Output &output) {
+        return emit.conv(input, weights, options, channels, output);
+      });
+}
+
+static Term lowerDepthwise(tosa::DepthwiseConv2DOp op, Lowering &lowering) {
+  Operand input = lowering.getOperand(op.getInput(), op.getInputZp());
+  ArrayRef<int64_t> shape = getShape(op.getWeight());
+  Operand weights = getWeights(op, lowering, {2, 3, 0, 1},
+                               {shape[2] * shape[3], shape[0], shape[1], 1});
+  return accumulateFilter(
+      op, lowering, weights,
+      [=, options = getOptions(op)](Emitter &emit, Channels channels,
+                                    const Output &output) {
+        return emit.depthwise(input, weights, options, channels, output);
+      });
+}
+
+/// Each output plane is an image whose channels are those of the input planes
+/// that it reads, side by side.
+static Term lowerConv3D(tosa::Conv3DOp op, Lowering &lowering) {
+  Operand input = lowering.getOperand(op.getInput(), op.getInputZp());
+  ArrayRef<int64_t> filter = getShape(op.getWeight()), result = getShape(op);
+  int64_t taps = filter[1], depth = getShape(input.value)[4];
+  Operand weights =
+      getWeights(op, lowering, {0, 2, 3, 1, 4},
+                 {filter[0], filter[2], filter[3], taps * filter[4]});
+  Value padded = lowering.pad(input.value, {0, op.getPad()[0], 0, 0, 0},
+                              {0, op.getPad()[1], 0, 0, 0}, input.zeroPoint);
+  ArrayRef<int64_t> shape = getShape(padded);
+  int64_t pixels = shape[2] * shape[3], plane = pixels * depth;
+  IndexMap map(0, {shape[0], result[1], pixels, taps, depth},
+               {shape[1] * plane, op.getStride()[0] * plane, depth,
+                op.getDilation()[0] * plane, 1});
+  input.value = lowering.view(
+      padded, {shape[0] * result[1], shape[2], shape[3], taps * depth}, map);
+  return accumulateFilter(
+      op, lowering, weights,
+      [=, options = getOptions(op)](Emitter &emit, Channels channels,
+                                    const Output &output) {
+        return emit.reshape(
+            emit.conv(input, weights, options, channels, output), result);
+      });
+}
+
+static Term lowerTransposeConv(tosa::TransposeConv2DOp op, Lowering &lowering) {
+  Operand input = lowering.getOperand(op.getInput(), op.getInputZp());
+  Operand weights =
+      getWeights(op, lowering, {0, 1, 2, 3}, getShape(op.getWeight()));
+  ArrayRef<int64_t> shape = getShape(op), stride = op.getStride();
+  std::array offset{op.getOutPad()[0], op.getOutPad()[2]};
+  return accumulateFilter(
+      op, lowering, weights,
+      [=](Emitter &emit, Channels channels, const Output &output) -> Value {
+        return TransposeConv2DOp::create(emit.getBuilder(), emit.getLoc(),
+                                         input, weights, shape, stride,
+                                         ArrayRef(offset), channels, output);
+      });
+}
+
+//===----------------------------------------------------------------------===//
+// MATMUL and RESIZE
+//===----------------------------------------------------------------------===//
+
+static Term lowerMatMul(tosa::MatMulOp op, Lowering &lowering) {
+  lowering.requireTypes(op.getB(), Signed, "second input");
+  if (!lowering.requireTypes(op, Int32 | Int48, "result"))
+    return {};
+  Operand lhs = lowering.getOperand(op.getA(), op.getAZp());
+  Operand rhs = lowering.getOperand(op.getB(), op.getBZp());
+  bool isWide = getStorageBits(op) == 48;
+  return lowering.accumulate(
+      [=](Emitter &emit, const Rescaling &rescaling) -> Value {
+        if (isWide && !rescaling.hasShortMultipliers())
+          return {};
+        return MatMulOp::create(emit.getBuilder(), emit.getLoc(), lhs, rhs,
+                                Channels(rescaling.getChannels()),
+                                rescaling.output);
+      });
+}
+
+static Term lowerResize(tosa::ResizeOp op, Lowering &lowering) {
+  Operand input = lowering.getOperand(op.getInput());
+  SmallVector<int64_t> scale = lowering.getList(op.getScale(), 4, "scale");
+  SmallVector<int64_t> offset = lowering.getList(op.getOffset(), 2, "offset");
+  if (!lowering.requireValid(*llvm::min_element(scale) > 0, "its scale is {0}",
+                             describeList(scale)))
+    return {};
+  auto sample = [&](unsigned axis) {
+    return Sampling::get(getShape(op)[axis + 1], scale[2 * axis + 1],
+                         offset[axis], scale[2 * axis]);
+  };
+  auto resize = [input](Emitter &emit, const Sampling &rows,
+                        const Sampling &columns, hw::Scale scale,
+                        const Output &output) -> Value {
+    return ResizeOp::create(emit.getBuilder(), emit.getLoc(), input, rows,
+                            columns, std::optional(scale), output);
+  };
+  Sampling rows = sample(0), columns = sample(1);
+  if (op.getMode() == tosa::ResizeMode::BILINEAR) {
+    int64_t largestSum = rows.unit * columns.unit << (getBits(input.value) - 1);
+    return lowering.accumulate([=](Emitter &emit, const Rescaling &rescaling) {
+      bool isExact =
+          llvm::isInt<32>(largestSum - 1) || rescaling.hasShortMultipliers();
+      if (isExact && rescaling.isUniform())
+        return resize(emit, rows, columns, rescaling.scales[0],
+                      rescaling.output);
+      if (!llvm::isInt<32>(largestSum - 1))
+        return Value();
+      return Term::get(resize(emit, rows, columns, {}, Output::getPlain(32)))
+          .rescale(emit, rescaling);
+    });
+  }
+  for (Sampling *axis : {&rows, &columns}) {
+    int64_t unit = std::exchange(axis->unit, 1);
+    for (int64_t &position : axis->positions)
+      position = llvm::divideFloorSigned(2 * position + unit, 2 * unit);
+  }
+  return lowering.store(
+      resize(lowering, rows, columns, {}, lowering.getOutput()));
+}
+
+void fromtosa::populateConvolutionPatterns(Patterns &patterns) {
+  constexpr StringLiteral filter =
+      "Constant weights and zero points; int48 sums fit 40 bits, have a "
+      "constant bias and go to a RESCALE";
+  patterns.add<tosa::Conv2DOp>(Narrow, filter, lowerConv2D);
+  patterns.add<tosa::Conv3DOp>(Narrow, filter, lowerConv3D);
+  patterns.add<tosa::DepthwiseConv2DOp>(Narrow, filter, lowerDepthwise);
+  patterns.add<tosa::TransposeConv2DOp>(Narrow, filter, lowerTransposeConv);
+  patterns.add<tosa::MatMulOp>(
+      Signed, "Constant zero points; int48 sums go to a RESCALE", lowerMatMul);
+  patterns.add<tosa::ResizeOp>(Signed, "int48 results go to a RESCALE",
+                               lowerResize);
+}

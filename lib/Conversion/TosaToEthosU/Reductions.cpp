@@ -1,0 +1,123 @@
+//===- Reductions.cpp - Pools, reductions and ARGMAX ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Dialect/EthosU/LayerOps.h"
+#include "Patterns.h"
+
+using namespace mlir;
+using namespace ethosu;
+using namespace ethosu::fromtosa;
+
+template <typename Op>
+static WindowOptions getPoolOptions(Op op) {
+  ArrayRef<int64_t> kernel = op.getKernel(), stride = op.getStride(),
+                    pad = op.getPad();
+  return {{kernel[0], kernel[1], stride[0], stride[1]},
+          {pad[0], pad[2], pad[1], pad[3]}};
+}
+
+static Term lowerMaxPool(tosa::MaxPool2dOp op, Lowering &lowering) {
+  return lowering.store(lowering.pool(PoolingKind::Max,
+                                      lowering.getOperand(op.getInput()),
+                                      getPoolOptions(op), lowering.getOutput()));
+}
+
+/// TOSA multiplies by a reciprocal that is slightly too large. That rounds ties
+/// away from zero, until the sums are so large that its error shows.
+static Term lowerAveragePool(tosa::AvgPool2dOp op, Lowering &lowering) {
+  Operand input = lowering.getOperand(op.getInput(), op.getInputZp());
+  Output output = lowering.getOutput(op.getOutputZp());
+  WindowOptions options = getPoolOptions(op);
+  int64_t count = options.window.height * options.window.width;
+  int64_t limit = int64_t(1) << (getBits(input.value) == 8 ? 20 : 13);
+  if (count <= limit)
+    return lowering.store(
+        lowering.pool(PoolingKind::Average, input, options, output));
+  if (!lowering.require(
+          options.padding.isZero() && llvm::isUInt<30>(count),
+          "its window has {0} elements; use at most {1}, or no padding", count,
+          limit))
+    return {};
+  uint32_t bits = llvm::Log2_64_Ceil(count);
+  hw::Scale reciprocal{uint32_t((((int64_t(1) << 30) + 1) << bits) / count),
+                       30 + bits};
+  return lowering.store(
+      lowering.pool(PoolingKind::Sum, input, options, output, reciprocal));
+}
+
+/// TOSA reduces one axis at a time, and the NPU several.
+template <typename Op>
+static Term getReducedInput(Op op, Lowering &lowering) {
+  while (auto inner = lowering.getSoleProducer<Op>(op.getInput()))
+    op = inner;
+  return lowering.getNumbers(op.getInput());
+}
+
+static Term lowerSum(tosa::ReduceSumOp op, Lowering &lowering) {
+  Term input = getReducedInput(op, lowering);
+  ArrayRef<int64_t> shape = getShape(op);
+  int64_t count = getNumElements(input.value) / getNumElements(op);
+  IntRange range = input.bounds.getRange();
+  Bounds bounds = IntRange{range.min * count, range.max * count};
+  auto producer = [=, source = input.getCheapest()](
+                      Emitter &emit, const Rescaling &rescaling) {
+    return rescaling.isUniform()
+               ? emit.reduce(ReduceKind::Sum, source, shape, rescaling.output,
+                             rescaling.scales[0])
+               : Value();
+  };
+  Term sum{producer(lowering, Rescaling::getPlain(Output::getPlain(32))),
+           bounds.within(int32Range)};
+  sum.producer = producer;
+  sum.isCostly = true;
+  return lowering.store(sum);
+}
+
+template <typename Op, ReduceKind Kind>
+static Term lowerExtremum(Op op, Lowering &lowering) {
+  Term input = getReducedInput(op, lowering);
+  Operand source = input.getCheapest();
+  Output output{getBits(source.value), {source.zeroPoint, source.isUnsigned}};
+  source.value = lowering.reduce(Kind, source, getShape(op), output);
+  Bounds bounds = input.bounds.getRange();
+  if (output.bits < getBits(input.value))
+    return getScaledTerm(lowering, {source}, bounds);
+  Term result = lowering.store(source.value);
+  result.bounds = bounds;
+  return result;
+}
+
+static Term lowerArgMax(tosa::ArgMaxOp op, Lowering &lowering) {
+  if (!lowering.requireTypes(op, Int32 | Int64, "result"))
+    return {};
+  Value indices = ArgMaxOp::create(
+      lowering.getBuilder(), op.getLoc(),
+      lowering.getTerm(op.getInput()).getCheapest(), unsigned(op.getAxis()));
+  if (getStorageBits(op) == 64)
+    return lowering.store(
+        joinHalves(lowering, indices, lowering.constant(getShape(op), 32, 0)));
+  return {indices, IntRange{0, getShape(op.getInput())[op.getAxis()] - 1}};
+}
+
+void fromtosa::populateReductionPatterns(Patterns &patterns) {
+  using enum ReduceKind;
+  patterns.add<tosa::MaxPool2dOp>(Narrow, "", lowerMaxPool);
+  patterns.add<tosa::AvgPool2dOp>(
+      Signed,
+      "Constant zero points; a padded window has at most 2^20 elements, "
+      "or 8192 for int16",
+      lowerAveragePool);
+  patterns.add<tosa::ReduceSumOp>(numbers, "", lowerSum);
+  patterns.add<tosa::ReduceMaxOp>(numbers, "",
+                                  lowerExtremum<tosa::ReduceMaxOp, Max>);
+  patterns.add<tosa::ReduceMinOp>(numbers, "",
+                                  lowerExtremum<tosa::ReduceMinOp, Min>);
+  patterns.add<tosa::ReduceAnyOp>(Bool, "",
+                                  lowerExtremum<tosa::ReduceAnyOp, Max>);
+  patterns.add<tosa::ReduceAllOp>(Bool, "",
+                                  lowerExtremum<tosa::ReduceAllOp, Min>);
+  patterns.add<tosa::ArgMaxOp>(numbers | UInt8, "", lowerArgMax);
+}

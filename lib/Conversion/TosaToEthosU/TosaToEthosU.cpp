@@ -1,0 +1,232 @@
+//===- TosaToEthosU.cpp - Lowers TOSA to the ethosu dialect ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Conversion/TosaToEthosU.h"
+#include "EthosU/Conversion/Passes.h"
+#include "EthosU/Dialect/EthosU/Annotations.h"
+#include "EthosU/Dialect/EthosU/Constants.h"
+#include "Patterns.h"
+
+namespace ethosu {
+#define GEN_PASS_DEF_TOSATOETHOSU
+#include "EthosU/Conversion/Passes.h.inc"
+} // namespace ethosu
+
+using namespace mlir;
+using namespace ethosu;
+using namespace ethosu::fromtosa;
+
+static const Patterns &getPatterns() {
+  static const Patterns patterns = [] {
+    Patterns all;
+    populateActivationPatterns(all);
+    populateArithmeticPatterns(all);
+    populateConvolutionPatterns(all);
+    populateLogicPatterns(all);
+    populateMovementPatterns(all);
+    populateReductionPatterns(all);
+    populateRescalePatterns(all);
+    populateShiftPatterns(all);
+    return all;
+  }();
+  return patterns;
+}
+
+std::string fromtosa::getOperatorName(StringRef opName) {
+  return opName.split('.').second.upper();
+}
+
+std::vector<SupportedOperator> fromtosa::getSupportedOperators() {
+  std::vector<SupportedOperator> operators;
+  for (const auto &[name, pattern] : getPatterns())
+    operators.push_back({getOperatorName(name), describeTypes(pattern.types),
+                         pattern.constraints.str()});
+  llvm::sort(operators);
+  return operators;
+}
+
+/// Whether `op` does work, unlike a constant or a terminator.
+static bool isOperator(Operation *op) {
+  return isa_and_present<tosa::TosaDialect>(op->getDialect()) &&
+         !isa<tosa::ConstOp, tosa::ConstShapeOp, tosa::YieldOp,
+              tosa::VariableOp>(op);
+}
+
+static StringRef explainMissingPattern(Operation *op) {
+  if (op->getNumRegions() != 0)
+    return "it is control flow, which is the host's job; to avoid it, unroll "
+           "it or use SELECT";
+  if (isa<tosa::VariableReadOp, tosa::VariableWriteOp>(op))
+    return "it manages state, which is the host's job; to avoid it, pass state "
+           "through the graph's inputs and outputs";
+  if (llvm::any_of(op->getOperands(), [](Value x) {
+        return isa<FloatType>(getElementTypeOrSelf(x));
+      }))
+    return "it works on floats; quantise it, as a TABLE if it is a function of "
+           "one tensor";
+  return "no exact lowering of it is known; express it with supported "
+         "operators, or move it to an end of the graph";
+}
+
+static bool requireStatic(Lowering &lowering, Operation *op) {
+  for (Value value : llvm::concat<Value>(op->getOperands(), op->getResults())) {
+    auto type = dyn_cast<TensorType>(value.getType());
+    if (type &&
+        lowering.require(type.hasStaticShape(),
+                         "it has the dynamic shape {0}; make every size static",
+                         type))
+      lowering.require(type.getNumElements() != 0,
+                       "a tensor of it has no elements; remove the operator");
+  }
+  return !lowering.hasRefused();
+}
+
+namespace {
+
+/// Lowers the operators of one block. What a block takes from outside comes
+/// from the host, so nothing is ever fused into a loop or a branch.
+class BlockConverter {
+public:
+  BlockConverter(Block &block, ArrayRef<std::string> ignoredOperators)
+      : state(block), ignoredOperators(ignoredOperators) {}
+
+  void convert();
+
+private:
+  /// Returns the reason for a refusal, or nothing.
+  std::string lower(Operation *op);
+  void record(Value result, Term term);
+  void handToHost(Operation *op);
+
+  ConversionState state;
+  ArrayRef<std::string> ignoredOperators;
+  /// The values that already stand for a tensor of the host.
+  DenseSet<Value> named;
+};
+
+struct TosaToEthosUPass : ethosu::impl::TosaToEthosUBase<TosaToEthosUPass> {
+  using TosaToEthosUBase::TosaToEthosUBase;
+
+  void runOnOperation() override {
+    getOperation().walk<WalkOrder::PreOrder>([&](Block *block) {
+      if (llvm::any_of(llvm::make_pointer_range(*block), isOperator))
+        BlockConverter(*block, ignoreOps).convert();
+    });
+    // Only now is it known which constants the inner blocks still need.
+    getOperation().walk([&](Operation *op) {
+      if (isa<tosa::ConstOp, tosa::ConstShapeOp>(op) && op->use_empty())
+        return op->erase();
+      auto reason = op->getAttrOfType<StringAttr>(cpuReasonAttrName);
+      if (remarks && reason && isOperator(op))
+        emitRemark(op->getLoc())
+            << getOperatorName(op->getName().getStringRef())
+            << " stays on the CPU: " << reason.getValue();
+    });
+  }
+};
+
+} // namespace
+
+static void keepOnHost(Operation *op, StringRef reason) {
+  op->setDiscardableAttr(cpuReasonAttrName,
+                         StringAttr::get(op->getContext(), reason));
+}
+
+void BlockConverter::record(Value result, Term term) {
+  if (term.value && !result.hasOneUse()) {
+    state.shared.insert(term.value);
+    if (term.isCostly)
+      term.producer = nullptr;
+  }
+  state.terms[result] = std::move(term);
+  state.lowered.insert(result.getDefiningOp());
+}
+
+std::string BlockConverter::lower(Operation *op) {
+  StringRef name = op->getName().getStringRef();
+  if (llvm::is_contained(ignoredOperators, getOperatorName(name)))
+    return ignoredReason.str();
+  auto entry = getPatterns().find(name);
+  if (entry == getPatterns().end())
+    return explainMissingPattern(op).str();
+  const OperatorPattern &pattern = entry->second;
+
+  OpBuilder builder(op);
+  Lowering lowering(builder, op, state);
+  Value result = op->getResult(0);
+  if (!lowering.requireTypes(op->getOperand(pattern.dataOperand), pattern.types,
+                             "input") ||
+      !(getStorageType(result).isInteger() ||
+        lowering.requireTypes(result, Integers, "result")) ||
+      !requireStatic(lowering, op) || !lowering.prepareOperands())
+    return lowering.getReason();
+  Term term = pattern.lower(op, lowering);
+  if (!lowering.hasRefused() && term.value)
+    lowering.requireValid(term.value.getType() == getSignlessType(result),
+                          "its result is {0}, but it computes {1}",
+                          result.getType(), term.value.getType());
+  lowering.requireVerified();
+  if (!lowering.hasRefused())
+    record(result, std::move(term));
+  return lowering.getReason();
+}
+
+/// A constant of the source's own dialect, so that the host can fold it.
+static Value createHostConstant(OpBuilder &builder, Value result,
+                                ArrayRef<int64_t> elements) {
+  auto values = llvm::map_to_vector(
+      elements, [bits = getStorageBits(result)](int64_t element) {
+        return APInt(64, element).trunc(bits);
+      });
+  auto data = DenseElementsAttr::get(
+      getTensorType(result).clone(getStorageType(result)), values);
+  return tosa::ConstOp::create(builder, result.getLoc(), result.getType(),
+                               data);
+}
+
+void BlockConverter::handToHost(Operation *op) {
+  OpBuilder builder(op);
+  Value result = op->getResult(0);
+  const Term &term = state.terms.at(result);
+  Value value = term.value;
+  bool isReturned = llvm::all_of(result.getUsers(), [](Operation *user) {
+    return user->hasTrait<OpTrait::IsTerminator>();
+  });
+  bool isStorable = classifyType(getStorageType(result)) & ~(Int4 | Int48);
+  if (auto elements = term.getElements();
+      elements && !(isReturned && isStorable))
+    return result.replaceAllUsesWith(
+        createHostConstant(builder, result, *elements));
+  if (!value)
+    return keepOnHost(op, "the CPU needs its int48 result, which the NPU "
+                          "cannot store; give it only to a "
+                          "RESCALE that runs on the NPU");
+  // An operator that changes nothing still gives the host a tensor of its own.
+  Operation *producer = value.getDefiningOp();
+  if (!producer || !isa<EthosUDialect>(producer->getDialect()) ||
+      !named.insert(value).second || ConstantView::get(value))
+    value = Emitter(builder, op->getLoc()).copy(value);
+  result.replaceAllUsesWith(
+      createCast(builder, op->getLoc(), value, result.getType()));
+}
+
+void BlockConverter::convert() {
+  for (Operation &op : *state.block) {
+    if (!isOperator(&op))
+      continue;
+    if (std::string reason = lower(&op); !reason.empty())
+      keepOnHost(&op, reason);
+  }
+  // Going backwards, the uses that a result still has are the host's.
+  for (Operation *op = &state.block->back(); op;) {
+    bool isLowered = state.lowered.erase(op);
+    if (isLowered && !op->use_empty())
+      handToHost(op);
+    Operation *current = std::exchange(op, op->getPrevNode());
+    if (isLowered ? current->use_empty() : isOpTriviallyDead(current))
+      current->erase();
+  }
+}

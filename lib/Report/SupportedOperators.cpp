@@ -1,0 +1,33 @@
+//===- SupportedOperators.cpp - The table of operators --------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Report/SupportedOperators.h"
+#include "EthosU/Conversion/TFLToEthosU.h"
+#include "EthosU/Conversion/TosaToEthosU.h"
+
+using namespace ethosu;
+
+static constexpr llvm::StringLiteral introduction = R"(# Supported operators
+
+These operators run on the NPU, with exactly the bytes of their reference. Their
+shapes must be static, and may have any rank, batch or size; strides, dilations
+and kernels may also have any size. Every other operator stays on the CPU, and
+the compiler says why. An operator with several rows needs to meet only one.
+
+`ethosu-compile --supported-ops-report` prints this page.
+
+| Front end | Operator | Input types | Constraints |
+| --- | --- | --- | --- |
+)";
+
+void ethosu::printSupportedOperators(llvm::raw_ostream &os) {
+  os << introduction;
+  for (const auto &[frontEnd, operators] :
+       {std::pair("TFLite", tfl::getSupportedOperators()),
+        std::pair("TOSA", fromtosa::getSupportedOperators())})
+    for (const auto &[name, types, constraints] : operators)
+      os << "| " << frontEnd << " | " << name << " | " << types << " | " << constraints << " |\n";
+}
