@@ -5,4 +5,5 @@ ethosu_add_library(EthosUPipelines MLIR
 
   LINK EthosURaw EthosUTosaImport MLIRParser
        EthosUCompiledModel EthosUTFLite EthosUTFLToEthosU EthosUToNPU
+       EthosUTosaToEthosU
        EthosUTransforms MLIRFuncDialect MLIRQuantDialect)

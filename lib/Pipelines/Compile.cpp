@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Pipelines/Compile.h"
+#include "EthosU/Conversion/TosaToEthosU.h"
 #include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/NPU/NPUOps.h"
 #include "EthosU/Dialect/TFL/TFLDialect.h"
@@ -17,12 +18,19 @@
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
-#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SourceMgr.h"
 
+#include <map>
+
 using namespace mlir;
 using namespace ethosu;
+
+static std::string getOperatorName(Operation *op) {
+  return op->getName().getDialectNamespace() == "tosa"
+             ? fromtosa::getOperatorName(op->getName().getStringRef())
+             : tfl::getOperatorName(op).str();
+}
 
 /// The name of the source operator at `loc`, if it has one.
 static std::string getSourceName(Location loc) {
@@ -71,9 +79,8 @@ static LogicalResult refuseCompiledModel(ModuleOp module) {
 static void describe(ModuleOp module, Compilation &compilation) {
   module.walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (auto reason = op->getAttrOfType<StringAttr>(cpuReasonAttrName))
-      compilation.cpuOperators.push_back({tfl::getOperatorName(op).str(),
-                                          getSourceName(op->getLoc()),
-                                          reason.str()});
+      compilation.cpuOperators.push_back(
+          {getOperatorName(op), getSourceName(op->getLoc()), reason.str()});
   });
   npu::RegionsOp regions = *npu::getRegions(module);
   compilation.arenaBytes = regions.getArena();
@@ -87,12 +94,12 @@ static void describe(ModuleOp module, Compilation &compilation) {
 
 /// Only a .tflite file has room for host operators, and only for its own.
 static LogicalResult refuseHostOperators(ModuleOp module, OutputFormat format) {
-  llvm::MapVector<std::pair<StringRef, StringRef>, int64_t> counts;
+  std::map<std::pair<std::string, StringRef>, int64_t> counts;
   module.walk<WalkOrder::PreOrder>([&](Operation *op) {
     auto reason = op->getAttrOfType<StringAttr>(cpuReasonAttrName);
     if (reason && (format != OutputFormat::TFLite ||
                    !isa_and_nonnull<tfl::TFLDialect>(op->getDialect())))
-      ++counts[{tfl::getOperatorName(op), reason}];
+      ++counts[{getOperatorName(op), reason}];
   });
   if (counts.empty())
     return success();

@@ -19,6 +19,8 @@ void ethosu::buildPipeline(OpPassManager &passes,
       {options.accelerator, options.systemConfig, options.memoryMode}));
   passes.addPass(
       createTFLToEthosU({llvm::to_vector(options.ignoredOperators)}));
+  passes.addPass(
+      createTosaToEthosU({llvm::to_vector(options.ignoredOperators)}));
   passes.addPass(createSimplify());
   passes.addPass(createFit());
   passes.addPass(createSimplify());

@@ -6,6 +6,7 @@
 
 #include "EthosU/Pipelines/Compile.h"
 #include "EthosU/Report/Summary.h"
+#include "EthosU/Report/SupportedOperators.h"
 #include "EthosU/Transforms/Passes.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
@@ -60,6 +61,15 @@ static cl::list<std::string>
     ignoredOperators("ignore-ops", cl::CommaSeparated,
                      cl::desc("Kinds of operator to keep on the CPU"),
                      cl::value_desc("A,B"), cl::cat(category));
+// Like --help, it needs no model.
+static cl::opt<bool> supportedOpsReport(
+    "supported-ops-report",
+    cl::desc("Print the operators that run on the NPU, and exit"),
+    cl::ValueDisallowed, cl::callback([](const bool &) {
+      printSupportedOperators(llvm::outs());
+      std::exit(0);
+    }),
+    cl::cat(category));
 
 static llvm::Error run() {
   auto model =
