@@ -16,8 +16,9 @@ using namespace ethosu::cascader;
 
 constexpr int64_t unknownDistance = INT64_MAX, noDistance = INT64_MIN;
 
-Storage::Storage(const Graph &graph, std::vector<hw::Layout> layouts)
-    : graph(graph), layouts(std::move(layouts)),
+Storage::Storage(const Graph &graph, std::vector<hw::Layout> layouts,
+                 int64_t sliceDepth)
+    : graph(graph), layouts(std::move(layouts)), sliceDepth(sliceDepth),
       lifetimes(graph.tensors.size()), cutBytes(graph.parts.size() + 1) {
   for (const Tensor &tensor : graph.tensors) {
     Range &lifetime = lifetimes[tensor.owner];
@@ -31,6 +32,13 @@ Storage::Storage(const Graph &graph, std::vector<hw::Layout> layouts)
     cutBytes[lifetimes[index].end] -= getBytes(index);
   }
   std::partial_sum(cutBytes.begin(), cutBytes.end(), cutBytes.begin());
+}
+
+/// The rows under a window are then kept of the input instead of the result.
+bool Storage::gainsBySlices(unsigned producer) const {
+  const Part &part = graph.parts[producer];
+  return graph.canHandOnSlices(producer) &&
+         part.getShape().depth > part.inputs.front().shape.depth + sliceDepth;
 }
 
 namespace {
@@ -115,6 +123,23 @@ static Occupant getOccupant(const Storage &storage, unsigned owner, Run run,
   return occupant;
 }
 
+/// A buffer that is filled and read within each of the steps that touch it.
+static Occupant getSliceOccupant(const Storage &storage, unsigned owner,
+                                 llvm::ArrayRef<Touch> touches) {
+  Buffer buffer{.sliceDepth = storage.sliceDepth};
+  for (const Touch &touch : touches)
+    buffer.ringRows = std::max(buffer.ringRows, touch.rows.size());
+  Occupant occupant{
+      owner,           buffer.getBytes(storage.graph.tensors[owner]),
+      buffer.ringRows, true,
+      false,           buffer.sliceDepth};
+  for (const Touch &touch : touches)
+    if (touch.isWrite)
+      occupant.spans.push_back(
+          {{touch.step, touch.step + 1}, {0, occupant.bytes}});
+  return occupant;
+}
+
 static void tally(llvm::SmallVectorImpl<Stripes> &stripes, int64_t height) {
   auto *found = llvm::find_if(
       stripes, [&](const Stripes &known) { return known.height == height; });
@@ -124,16 +149,22 @@ static void tally(llvm::SmallVectorImpl<Stripes> &stripes, int64_t height) {
     ++found->count;
 }
 
-Cascade::Cascade(const Storage &storage, Run run, int64_t height)
-    : run(run), height(height), stripes(run.size()) {
+Cascade::Cascade(const Storage &storage, Run run, int64_t height, bool isSliced)
+    : run(run), stripes(run.size()), sliceDepths(run.size()) {
   const Graph &graph = storage.graph;
-  std::vector<Step> steps =
-      traceCascade(graph, run, llvm::SmallVector<int64_t>(run.size(), height));
-
-  numSteps = std::ssize(steps);
+  llvm::SmallVector<Striping> stripings(run.size(), {height});
+  llvm::SmallVector<unsigned> slicedTensors;
+  for (int64_t i = 0; isSliced && i + 1 < run.size(); ++i) {
+    if (!storage.gainsBySlices(run.begin + i))
+      continue;
+    stripings[i].handsOnSlices = true;
+    sliceDepths[i] = sliceDepths[i + 1] = storage.sliceDepth;
+    slicedTensors.push_back(graph.parts[run.begin + i].outputs.front().tensor);
+  }
+  std::vector<Step> steps = traceCascade(graph, run, stripings);
 
   llvm::SmallMapVector<unsigned, std::vector<Touch>, 4> touches;
-  for (auto [time, step] : llvm::enumerate(steps)) {
+  for (const Step &step : steps) {
     const Part &part = graph.parts[step.part];
     tally(stripes[step.part - run.begin], step.rows.size());
     auto touch = [&](llvm::ArrayRef<Access> accesses, bool isWrite) {
@@ -141,17 +172,21 @@ Cascade::Cascade(const Storage &storage, Run run, int64_t height)
         if (const Tensor &tensor = graph.tensors[access.tensor];
             !tensor.isConstant)
           touches[tensor.owner].push_back(
-              {static_cast<int64_t>(time), access.getRows(step.rows), isWrite});
+              {numSteps, access.getRows(step.rows), isWrite});
     };
     touch(part.inputs, false);
     touch(part.outputs, true);
+    // Steps that take turns are alive together.
+    numSteps += !step.handsOnSlices;
   }
 
   int64_t untouched = storage.cutBytes[run.begin];
   std::vector<int64_t> changes(steps.size() + 2);
   for (auto &[owner, own] : touches) {
-    const Occupant &occupant =
-        occupants.emplace_back(getOccupant(storage, owner, run, own, numSteps));
+    const Occupant &occupant = occupants.emplace_back(
+        llvm::is_contained(slicedTensors, owner)
+            ? getSliceOccupant(storage, owner, own)
+            : getOccupant(storage, owner, run, own, numSteps));
     totalBytes += occupant.bytes;
     if (!occupant.isBorn)
       untouched -= occupant.bytes;
@@ -165,6 +200,13 @@ Cascade::Cascade(const Storage &storage, Run run, int64_t height)
   totalBytes += untouched;
   llvm::stable_sort(occupants,
                     [](auto &a, auto &b) { return a.bytes > b.bytes; });
+}
+
+int64_t Cascade::getHeight(unsigned part) const {
+  int64_t height = 1;
+  for (Stripes own : stripes[part - run.begin])
+    height = std::max(height, own.height);
+  return height;
 }
 
 static int64_t measureDistance(const Occupant &below, const Occupant &above) {

@@ -14,7 +14,11 @@ namespace ethosu::cascader {
 /// What the search takes as given about storage. Tensors that share their
 /// bytes count once, as their owner.
 struct Storage {
-  Storage(const Graph &graph, std::vector<hw::Layout> layouts);
+  Storage(const Graph &graph, std::vector<hw::Layout> layouts,
+          int64_t sliceDepth);
+
+  /// Whether handing on its result in slices saves part `producer` any bytes.
+  bool gainsBySlices(unsigned producer) const;
 
   int64_t getPitch(unsigned owner) const {
     return graph.tensors[owner].getPitch(layouts[owner]);
@@ -25,6 +29,8 @@ struct Storage {
 
   const Graph &graph;
   std::vector<hw::Layout> layouts;
+  /// The fewest channels that keep every core busy.
+  int64_t sliceDepth;
   /// For each owner, the parts over which any of its tensors lives.
   std::vector<Range> lifetimes;
   /// The bytes alive just before each part, and after the last.
@@ -42,6 +48,7 @@ struct Occupant {
   int64_t bytes;
   int64_t ringRows;
   bool isBorn, survives;
+  int64_t sliceDepth = 0;
   /// In order of time, leaving out the steps at which nothing matters.
   std::vector<Span> spans;
 };
@@ -55,7 +62,7 @@ struct Stripes {
 /// serves every budget.
 class Cascade {
 public:
-  Cascade(const Storage &storage, Run run, int64_t height);
+  Cascade(const Storage &storage, Run run, int64_t height, bool isSliced);
 
   /// How far above occupant `below` occupant `above` must start, so that their
   /// live bytes never meet; negative if it may start below it. Nothing if they
@@ -65,15 +72,18 @@ public:
   /// never in use together share their bytes.
   std::optional<int64_t> getDistance(unsigned below, unsigned above) const;
 
+  /// The rows of the tallest stripe of a part.
+  int64_t getHeight(unsigned part) const;
   bool isStriped() const { return numSteps > run.size(); }
 
   Run run;
   int64_t numSteps = 0;
-  int64_t height;
   /// The largest first.
   std::vector<Occupant> occupants;
-  /// For each part of the run.
+  /// For each part of the run: its stripes, and the depth of the slices that it
+  /// hands on or is handed, or 0.
   std::vector<llvm::SmallVector<Stripes, 2>> stripes;
+  std::vector<int64_t> sliceDepths;
   /// The most bytes alive at once, and the bytes if no buffers overlapped. Both
   /// include the tensors that live across the run untouched.
   int64_t peakBytes = 0, totalBytes = 0;

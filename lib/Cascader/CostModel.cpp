@@ -165,7 +165,8 @@ Schedule CostModel::getSchedule(const Variant &variant, int64_t height) {
 int64_t CostModel::getCycles(const Variant &variant, const Cascade &cascade) {
   llvm::ArrayRef<Stripes> stripes =
       cascade.stripes[variant.part - cascade.run.begin];
-  int64_t height = getStripe(variant, cascade.height).height, total = 0;
+  int64_t height = getStripe(variant, cascade.getHeight(variant.part)).height,
+          total = 0;
   for (auto [actual, count] : stripes) {
     auto [entry, isNew] = cycles.try_emplace(getKey(variant, height, actual));
     if (isNew) {

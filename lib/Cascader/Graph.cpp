@@ -195,3 +195,20 @@ void Graph::finalize() {
   for (auto [tensor, lifetime] : llvm::zip_equal(tensors, lifetimes))
     tensor.lifetime = lifetime;
 }
+
+bool Graph::canHandOnSlices(unsigned producer) const {
+  const Part &first = parts[producer];
+  if (!first.operation || first.operation->kind != hw::OperationKind::Conv ||
+      first.getGranule() != 1)
+    return false;
+  const Part &second = parts[producer + 1];
+  if (!second.operation || hw::isReducing(second.operation->kind) ||
+      hw::isElementwise(second.operation->kind) || second.getGranule() != 1 ||
+      second.canOverwrite(second.inputs.front()))
+    return false;
+  const Access &written = first.outputs.front(), &read = second.inputs.front();
+  const Tensor &tensor = tensors[written.tensor];
+  return read.tensor == written.tensor && tensor.allowsBricks &&
+         tensor.lifetime == Range{producer, producer + 2} &&
+         written.shape == tensor.shape && read.shape == tensor.shape;
+}

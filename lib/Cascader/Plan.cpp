@@ -53,7 +53,11 @@ static void locate(hw::FeatureMap &map, const Access &access,
 
   map.width0 = box.size.width;
   map.height0 = box.size.height;
-  if (buffer.ringRows) {
+  if (buffer.sliceDepth) {
+    map.strideX = buffer.sliceDepth * access.elementBytes;
+    map.strideY = tensor.shape.width * map.strideX;
+    row = within = 0;
+  } else if (buffer.ringRows) {
     row %= buffer.ringRows;
     int64_t above =
         llvm::divideCeilSigned(buffer.ringRows - row, access.rowStep);

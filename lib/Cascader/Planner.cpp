@@ -32,8 +32,10 @@ struct Planner::State {
 
 Planner::Planner(const Graph &graph, std::vector<hw::Layout> layouts,
                  const hw::System &system, const WeightEstimates &weights)
-    : storage(graph, std::move(layouts)), costs(storage, system, weights),
-      sram(getSramRegion(system)), candidates(graph.parts.size()) {
+    : storage(graph, std::move(layouts),
+              alignment * system.target->getNumCores()),
+      costs(storage, system, weights), sram(getSramRegion(system)),
+      candidates(graph.parts.size()) {
   // A run can only save memory if its inner cuts are larger than both its ends.
   // Such runs nest, so there are few.
   const std::vector<int64_t> &cuts = storage.cutBytes;
@@ -63,6 +65,8 @@ void Planner::addCandidate(Range run) {
     thinnest = std::min(thinnest, part.getGranule());
   }
   Candidate candidate{run};
+  for (int64_t index = run.begin; index + 1 < run.end; ++index)
+    candidate.gainsBySlices |= storage.gainsBySlices(index);
   if (run.size() == 1)
     candidate.heights.push_back(tallest);
   for (int64_t height = llvm::bit_floor<uint64_t>(tallest - 1);
@@ -74,11 +78,12 @@ void Planner::addCandidate(Range run) {
 }
 
 const Cascade &Planner::getTrace(Candidate &candidate, size_t index,
-                                 bool bottomUp) {
-  std::unique_ptr<Cascade> &trace = candidate.traces[index][bottomUp];
+                                 bool isSliced, bool bottomUp) {
+  std::unique_ptr<Cascade> &trace =
+      candidate.traces[index][2 * isSliced + bottomUp];
   if (!trace)
     trace = std::make_unique<Cascade>(storage, Run{candidate.run, bottomUp},
-                                      candidate.heights[index]);
+                                      candidate.heights[index], isSliced);
   return *trace;
 }
 
@@ -97,7 +102,10 @@ int64_t Planner::getLowerBound() {
       if (candidate.run.size() == 1)
         peak = getTrace(candidate, 0).peakBytes;
       if (peak > bound[cut])
-        peak = getTrace(candidate, candidate.heights.size() - 1).peakBytes;
+        for (bool isSliced : {false, candidate.gainsBySlices})
+          peak = std::min(
+              peak, getTrace(candidate, candidate.heights.size() - 1, isSliced)
+                        .peakBytes);
       best = std::min(best, std::max(bound[cut], peak));
     }
   }
@@ -196,21 +204,34 @@ bool Planner::extend(const State &from, const Cascade &cascade, int64_t budget,
   return fits;
 }
 
+bool Planner::extendBothWays(const State &from, Candidate &candidate,
+                             size_t index, bool isSliced, int64_t budget,
+                             States &into) {
+  const Cascade &cascade = getTrace(candidate, index, isSliced);
+  bool fits = extend(from, cascade, budget, into);
+  // Each overlap moves the output towards address 0, until it can go no
+  // further. Running from the bottom up moves it back.
+  if (cascade.isStriped() && cascade.totalBytes > budget &&
+      cascade.peakBytes <= budget)
+    fits |=
+        extend(from, getTrace(candidate, index, isSliced, /*bottomUp=*/true),
+               budget, into);
+  return fits;
+}
+
 void Planner::advance(const State &from, Candidate &candidate, int64_t budget,
                       States &into) {
   unsigned numFitting = 0;
   for (size_t index = 0; index < candidate.heights.size(); ++index) {
-    const Cascade &cascade = getTrace(candidate, index);
-    bool fits = extend(from, cascade, budget, into);
-    // Each overlap moves the output towards address 0, until it can go no
-    // further. Running from the bottom up moves it back.
-    if (cascade.isStriped() && cascade.totalBytes > budget &&
-        cascade.peakBytes <= budget)
-      fits |= extend(from, getTrace(candidate, index, /*bottomUp=*/true),
-                     budget, into);
-    if (fits && (++numFitting == maxFittingHeights ||
-                 getWantedBytes(cascade) <= budget))
-      return;
+    // Slices compute the rows between stripes twice, so they come last.
+    if (extendBothWays(from, candidate, index, /*isSliced=*/false, budget,
+                       into)) {
+      if (++numFitting == maxFittingHeights ||
+          getWantedBytes(getTrace(candidate, index)) <= budget)
+        return;
+    } else if (candidate.gainsBySlices) {
+      extendBothWays(from, candidate, index, /*isSliced=*/true, budget, into);
+    }
   }
 }
 
@@ -268,11 +289,14 @@ Plan Planner::getPlan(const State &last) {
     for (auto [occupant, resident] :
          llvm::zip_equal(cascade.occupants, state->placed))
       plan.buffers[occupant.owner] = {resident.region, resident.bytes.begin,
-                                      storage.layouts[occupant.owner],
-                                      occupant.ringRows};
+                                      occupant.sliceDepth
+                                          ? hw::Layout::NHWC
+                                          : storage.layouts[occupant.owner],
+                                      occupant.ringRows, occupant.sliceDepth};
     for (const Supply::Entry &entry : state->supply.entries) {
       Schedule &schedule = plan.schedules[entry.variant.part];
-      schedule = costs.getSchedule(entry.variant, cascade.height);
+      schedule = costs.getSchedule(entry.variant,
+                                   cascade.getHeight(entry.variant.part));
       schedule.staging = entry.staging;
     }
   }

@@ -37,18 +37,21 @@ private:
     Range run;
     /// Falling, from the tallest that makes sense to 1.
     llvm::SmallVector<int64_t> heights;
-    /// For each height, from the top down and from the bottom up.
-    std::vector<std::array<std::unique_ptr<Cascade>, 2>> traces;
+    bool gainsBySlices = false;
+    /// For each height, one for each manner.
+    std::vector<std::array<std::unique_ptr<Cascade>, 4>> traces;
   };
   struct State;
   using States = std::vector<std::unique_ptr<State>>;
 
   void addCandidate(Range run);
   const Cascade &getTrace(Candidate &candidate, size_t index,
-                          bool bottomUp = false);
+                          bool isSliced = false, bool bottomUp = false);
   int64_t getWantedBytes(const Cascade &cascade) const;
   bool extend(const State &from, const Cascade &cascade, int64_t budget,
               States &into);
+  bool extendBothWays(const State &from, Candidate &candidate, size_t index,
+                      bool isSliced, int64_t budget, States &into);
   void advance(const State &from, Candidate &candidate, int64_t budget,
                States &into);
   static void prune(States &states, size_t breadth);

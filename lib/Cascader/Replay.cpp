@@ -72,6 +72,7 @@ public:
 
 private:
   using Extents = llvm::SmallVector<Extent, 2>;
+  std::string checkSlices(unsigned part) const;
   Extents getExtents(unsigned tensor, Range rows) const;
   std::string expect(const Extents &extents) const;
   std::string stage(unsigned part, Extents &reads);
@@ -84,6 +85,8 @@ private:
   /// For each tensor, the ranges of rows written so far, as end and beginning.
   std::vector<std::map<int64_t, int64_t>> written;
   std::vector<bool> isStaged;
+  /// What the current step reads, and so must not write.
+  Extents untouchable;
 };
 } // namespace
 
@@ -92,8 +95,25 @@ static std::string checkBuffer(const Tensor &tensor, const Buffer &buffer) {
     return "a tensor that the host sees must lie in the arena";
   if (buffer.layout == hw::Layout::NHCWB16 && !tensor.allowsBricks)
     return "a tensor is accessed in a way that NHCWB16 does not allow";
-  if (buffer.ringRows && !tensor.allowsRing)
+  if ((buffer.ringRows || buffer.sliceDepth) && !tensor.allowsRing)
     return "a tensor is accessed in a way that a rolling buffer does not allow";
+  return {};
+}
+
+std::string Replay::checkSlices(unsigned index) const {
+  const Buffer &buffer =
+      plan.buffers[graph.parts[index].outputs.front().tensor];
+  if (!graph.canHandOnSlices(index) ||
+      llvm::any_of(plan.cascades,
+                   [&](Run run) { return run.end == index + 1; }))
+    return "only a convolution can hand on channels, and only to a depthwise "
+           "convolution or a pool that follows it in its cascade";
+  if (buffer.layout != hw::Layout::NHWC)
+    return "a buffer for some channels must be NHWC";
+  for (unsigned part : {index, index + 1})
+    if (plan.schedules[part].stripe.depth != buffer.sliceDepth)
+      return llvm::formatv("both ops need stripes of the buffer's {0} channels",
+                           buffer.sliceDepth);
   return {};
 }
 
@@ -111,6 +131,9 @@ std::string Replay::check(unsigned index) const {
   if (schedule.stripe.width != shape.width)
     return llvm::formatv("a stripe must have the whole width, {0}",
                          shape.width);
+  if (plan.buffers[part.outputs.front().tensor].sliceDepth)
+    if (std::string fault = checkSlices(index); !fault.empty())
+      return fault;
   if (schedule.staging && !part.hasWeights())
     return "there are no weights to stage";
   if (schedule.stripe.depth >= shape.depth)
@@ -128,6 +151,11 @@ Replay::Extents Replay::getExtents(unsigned tensor, Range rows) const {
   Extents extents;
   if (graph.tensors[tensor].isConstant)
     return extents;
+  if (buffer.sliceDepth)
+    return {{buffer.region,
+             {buffer.address,
+              buffer.address + buffer.getBytes(graph.tensors[tensor])},
+             {tensor}}};
   for (int64_t row = rows.begin, count; row < rows.end; row += count) {
     int64_t slot = buffer.ringRows ? row % buffer.ringRows : row;
     count = rows.end - row;
@@ -194,7 +222,6 @@ void Replay::write(unsigned tensor, Range rows) {
 
 std::string Replay::run(const Step &step) {
   const Part &part = graph.parts[step.part];
-  Extents untouchable;
   if (std::string fault = stage(step.part, untouchable); !fault.empty())
     return fault;
   for (const Access &input : part.inputs) {
@@ -210,6 +237,11 @@ std::string Replay::run(const Step &step) {
   }
   for (const Access &output : part.outputs) {
     Range rows = output.getRows(step.rows);
+    if (step.handsOnSlices) {
+      if (rows.size() > plan.buffers[output.tensor].ringRows)
+        return llvm::formatv("the buffer must have {0} rows", rows.size());
+      written[output.tensor].clear();
+    }
     for (const Extent &extent : getExtents(output.tensor, rows))
       if (llvm::any_of(untouchable,
                        [&](auto &other) { return extent.overlaps(other); }))
@@ -221,6 +253,8 @@ std::string Replay::run(const Step &step) {
       return fault;
     write(output.tensor, rows);
   }
+  if (!step.handsOnSlices)
+    untouchable.clear();
   return {};
 }
 

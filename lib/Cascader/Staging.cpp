@@ -110,7 +110,7 @@ void Stager::keepResident() {
   llvm::SmallVector<Offer> offers;
   int64_t widest = gaps.getWidest();
   for (Supply::Entry &entry : supply.entries) {
-    if (!isOpen(entry))
+    if (!isOpen(entry) || entry.variant.sliceDepth)
       continue;
     Variant variant = entry.variant;
     variant.isStaged = true;
@@ -166,7 +166,7 @@ void Stager::stream() {
         best = {variant, cycles, Staging{.bytes = reserve}};
       else if (best.staging)
         break;
-      if (!variant.sliceDepth)
+      if (!variant.sliceDepth || entry.variant.sliceDepth)
         break;
     }
     if (best.staging) {
@@ -206,7 +206,9 @@ static Supply getDirectSupply(CostModel &costs, const Cascade &cascade,
   Supply supply;
   for (unsigned index = cascade.run.begin; index < cascade.run.end; ++index) {
     const Part &part = costs.graph.parts[index];
-    Variant variant{index};
+    Variant variant{.part = index,
+                    .sliceDepth =
+                        cascade.sliceDepths[index - cascade.run.begin]};
     if (costs.system.mode.hasFastRegion())
       for (auto [bit, access] : llvm::enumerate(
                llvm::concat<const Access>(part.outputs, part.inputs)))

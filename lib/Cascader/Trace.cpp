@@ -15,7 +15,7 @@ using namespace ethosu::cascader;
 namespace {
 class Tracer {
 public:
-  Tracer(const Graph &graph, Run run, llvm::ArrayRef<int64_t> heights);
+  Tracer(const Graph &graph, Run run, llvm::ArrayRef<Striping> stripings);
   std::vector<Step> trace() &&;
 
 private:
@@ -33,6 +33,7 @@ private:
 
   const Graph &graph;
   Run run;
+  llvm::ArrayRef<Striping> stripings;
   std::vector<Progress> progress;
   /// The parts of the run that touch each tensor.
   llvm::SmallDenseMap<unsigned, llvm::SmallVector<unsigned, 2>> writers,
@@ -41,12 +42,13 @@ private:
 };
 } // namespace
 
-Tracer::Tracer(const Graph &graph, Run run, llvm::ArrayRef<int64_t> heights)
-    : graph(graph), run(run) {
+Tracer::Tracer(const Graph &graph, Run run, llvm::ArrayRef<Striping> stripings)
+    : graph(graph), run(run), stripings(stripings) {
   for (unsigned index = run.begin; index < run.end; ++index) {
     const Part &part = graph.parts[index];
     int64_t granule = part.getGranule();
-    int64_t height = llvm::alignTo(heights[index - run.begin], granule);
+    int64_t height =
+        llvm::alignTo(stripings[index - run.begin].height, granule);
     progress.push_back({0, part.getShape().height, height, granule});
     for (const Access &output : part.outputs)
       writers[output.tensor].push_back(index);
@@ -79,6 +81,12 @@ int64_t Tracer::countRowsToReach(const Access &output, Range rows) const {
 
 void Tracer::pull(unsigned reader, const Access &input, Range rows) {
   Range needed = input.getRows(rows);
+  if (reader > run.begin && stripings[reader - 1 - run.begin].handsOnSlices) {
+    for (const Access &source : graph.parts[reader - 1].inputs)
+      pull(reader - 1, source, needed);
+    steps.push_back({reader - 1, needed, /*handsOnSlices=*/true});
+    return;
+  }
   if (auto found = writers.find(input.tensor); found != writers.end()) {
     for (unsigned writer : found->second) {
       if (writer >= reader)
@@ -109,6 +117,9 @@ void Tracer::runUntil(unsigned part, int64_t rows) {
   Progress &own = getProgress(part);
   if (rows <= own.done)
     return;
+  // Its rows are computed only for its reader, so that has to finish.
+  if (stripings[part - run.begin].handsOnSlices)
+    return runUntil(part + 1, getProgress(part + 1).total);
   int64_t limit =
       std::min<int64_t>(llvm::alignTo(rows, own.granule), own.total);
   while (own.done < limit)
@@ -133,14 +144,18 @@ std::vector<Step> Tracer::trace() && {
 }
 
 std::vector<Step> cascader::traceCascade(const Graph &graph, Run run,
-                                         llvm::ArrayRef<int64_t> heights) {
-  return Tracer(graph, run, heights).trace();
+                                         llvm::ArrayRef<Striping> stripings) {
+  return Tracer(graph, run, stripings).trace();
 }
 
 std::vector<Step> cascader::traceCascade(const Graph &graph, const Plan &plan,
                                          Run run) {
-  llvm::SmallVector<int64_t> heights;
+  llvm::SmallVector<Striping> stripings;
   for (int64_t part = run.begin; part < run.end; ++part)
-    heights.push_back(plan.schedules[part].stripe.height);
-  return traceCascade(graph, run, heights);
+    stripings.push_back(
+        {plan.schedules[part].stripe.height,
+         part + 1 < run.end &&
+             plan.buffers[graph.parts[part].outputs.front().tensor].sliceDepth >
+                 0});
+  return traceCascade(graph, run, stripings);
 }

@@ -61,9 +61,9 @@ void Network::annotate(const Plan &plan) const {
   Builder builder(ops.front()->getContext());
   for (auto [carriers, buffer] : llvm::zip_equal(values, plan.buffers))
     for (Value value : carriers)
-      setBuffer(value,
-                builder.getAttr<BufferAttr>(buffer.region, buffer.address,
-                                            buffer.layout, buffer.ringRows));
+      setBuffer(value, builder.getAttr<BufferAttr>(
+                           buffer.region, buffer.address, buffer.layout,
+                           buffer.ringRows, buffer.sliceDepth));
   for (Run run : plan.cascades) {
     if (!graph.parts[run.begin].operation)
       continue;
@@ -105,7 +105,7 @@ static FailureOr<Buffer> readBuffer(ArrayRef<Value> carriers) {
              << " or " << getBuffer(value);
   }
   return Buffer{attr.getRegion(), attr.getAddress(), attr.getLayout(),
-                attr.getRows()};
+                attr.getRows(), attr.getChannels()};
 }
 
 FailureOr<Plan> Network::readPlan(const Runs &runs) const {

@@ -98,6 +98,10 @@ struct Graph {
 
   /// Fills in the derived fields, once every part is there.
   void finalize();
+
+  /// Whether part `producer` is a convolution that can hand its result to the
+  /// next part a few channels at a time.
+  bool canHandOnSlices(unsigned producer) const;
 };
 
 } // namespace ethosu::cascader

@@ -21,8 +21,13 @@ struct Buffer {
   hw::Layout layout = hw::Layout::NHWC;
   /// If not 0, row `y` lies in slot `y mod ringRows`.
   int64_t ringRows = 0;
+  /// If not 0, the buffer holds this many channels of the rows that one stripe
+  /// of its reader needs. Its writer computes them anew for each such stripe.
+  int64_t sliceDepth = 0;
 
   int64_t getBytes(const Tensor &tensor) const {
+    if (sliceDepth)
+      return ringRows * tensor.shape.width * sliceDepth * tensor.elementBytes;
     return (ringRows ? ringRows : tensor.shape.height) *
            tensor.getPitch(layout);
   }
@@ -75,16 +80,24 @@ struct Plan {
 struct Step {
   unsigned part;
   Range rows;
+  /// Whether it takes turns with the next step, a depth slice at a time.
+  bool handsOnSlices = false;
 };
 
-/// The order in which the stripes of the parts `run` are computed. `heights`
-/// gives each of them its most rows at a time.
+/// How one part of a run is cut.
+struct Striping {
+  /// The most rows at a time.
+  int64_t height;
+  bool handsOnSlices = false;
+};
+
+/// The order in which the stripes of the parts `run` are computed.
 ///
 /// Of the parts whose output is not wholly consumed inside the run, the one
 /// that is least far along goes next, after pulling the rows that it lacks from
 /// its producers. Rows that nothing needs are never computed.
 std::vector<Step> traceCascade(const Graph &graph, Run run,
-                               llvm::ArrayRef<int64_t> heights);
+                               llvm::ArrayRef<Striping> stripings);
 std::vector<Step> traceCascade(const Graph &graph, const Plan &plan, Run run);
 
 /// The kernel operation that computes `box` of the output of `part`, with its

@@ -132,12 +132,16 @@ LogicalResult Expander::emitSlice(const Step &step, Range channels) {
 
 LogicalResult Expander::expand(Run cascade) {
   numStreamed = 0;
-  for (const Step &step : traceCascade(network.graph, plan, cascade)) {
-    int64_t depth = network.graph.parts[step.part].getShape().depth;
-    int64_t slice = plan.schedules[step.part].stripe.depth;
+  std::vector<Step> steps = traceCascade(network.graph, plan, cascade);
+  for (ArrayRef<Step> rest = steps; !rest.empty();) {
+    ArrayRef<Step> together = rest.take_front(1 + rest.front().handsOnSlices);
+    rest = rest.drop_front(together.size());
+    int64_t depth = network.graph.parts[together.front().part].getShape().depth;
+    int64_t slice = plan.schedules[together.front().part].stripe.depth;
     for (int64_t first = 0; first < depth; first += slice)
-      if (failed(emitSlice(step, {first, std::min(first + slice, depth)})))
-        return failure();
+      for (const Step &step : together)
+        if (failed(emitSlice(step, {first, std::min(first + slice, depth)})))
+          return failure();
   }
   return success();
 }

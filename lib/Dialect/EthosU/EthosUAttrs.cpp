@@ -153,7 +153,10 @@ static LogicalResult verifyPlace(EmitError emitError, unsigned region,
 }
 
 LogicalResult BufferAttr::verify(EmitError emitError, unsigned region,
-                                 int64_t address, hw::Layout, int64_t rows) {
+                                 int64_t address, hw::Layout, int64_t rows,
+                                 int64_t channels) {
+  if (channels < 0 || (channels && !rows))
+    return emitError() << "'channels' must be positive, and needs 'rows'";
   if (rows < 0)
     return emitError() << "a rolling buffer cannot have " << rows << " rows";
   return verifyPlace(emitError, region, address);

@@ -159,12 +159,16 @@ def EthosU_BufferAttr : EthosU_Attr<"Buffer", "buffer"> {
     It is the `ethosu.buffer` of a function argument, or an element of an op's
     `ethosu.buffers`. Region 1 is the arena, and 2 the fast region. With `rows`,
     it is a rolling buffer: row `y` lies in slot `y mod rows`.
+
+    With `channels` too, it holds only that many channels of the rows that one
+    stripe of its reader needs, and its writer and its reader take turns.
   }];
   let parameters = (ins
     DefaultValuedParameter<"unsigned", "1">:$region,
     "int64_t":$address,
     EthosU_EnumParameter<HW_Layout, "NHWC">:$layout,
-    DefaultValuedParameter<"int64_t", "0">:$rows);
+    DefaultValuedParameter<"int64_t", "0">:$rows,
+    DefaultValuedParameter<"int64_t", "0">:$channels);
   let genVerifyDecl = 1;
 }
 
