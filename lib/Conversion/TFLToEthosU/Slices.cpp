@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "EthosU/Dialect/TFL/Slicing.h"
 #include "Patterns.h"
 #include "Tables.h"
 
@@ -151,62 +152,23 @@ static Value lowerSlice(SliceOp op, Lowering &lowering) {
   return lowering.slice(input, origin, sizes);
 }
 
-/// The first index and the count that entry `bit` takes of an axis of `whole`.
-static std::pair<int64_t, int64_t> getStridedRange(StridedSliceOp op,
-                                                   unsigned bit, int64_t whole,
-                                                   int64_t begin, int64_t end,
-                                                   int64_t step) {
-  int64_t low = step > 0 ? 0 : -1, high = low + whole;
-  auto resolve = [&](int64_t index) {
-    return std::clamp(index < 0 ? index + whole : index, low, high);
-  };
-  begin =
-      op.getBeginMask() >> bit & 1 ? (step > 0 ? low : high) : resolve(begin);
-  if (op.getShrinkAxisMask() >> bit & 1)
-    return {begin, step > 0 && begin < whole};
-  end = op.getEndMask() >> bit & 1
-            ? (step > 0 ? high : low)
-            : resolve(op.getOffset() ? begin + end : end);
-  return {begin, llvm::divideCeilSigned(end - begin, step)};
-}
-
 static Value lowerStridedSlice(StridedSliceOp op, Lowering &lowering) {
   Value input = lowering.getStorage(op.getInput());
   int64_t entries = getNumElements(op.getBegin());
-  if (!lowering.requireValid(entries < 32, "it has {0} indices", entries))
-    return {};
   SmallVector<int64_t> begins =
       lowering.getList(op.getBegin(), entries, "start");
   SmallVector<int64_t> ends = lowering.getList(op.getEnd(), entries, "end");
   SmallVector<int64_t> strides =
       lowering.getList(op.getStrides(), entries, "stride");
-
-  SmallVector<int64_t> sizes(getShape(input));
-  int64_t rank = sizes.size(), axis = 0;
-  SmallVector<int64_t> origin(rank, 0), steps(rank, 1);
-  uint32_t newAxes = op.getNewAxisMask() & ~op.getEllipsisMask() &
-                     llvm::maskTrailingOnes<uint32_t>(entries);
-  for (int64_t bit = 0; bit < entries; ++bit) {
-    if (op.getEllipsisMask() >> bit & 1) {
-      int64_t later = entries - bit - 1 - llvm::popcount(newAxes >> bit);
-      axis = std::max(axis, rank - later);
-    } else if (!(newAxes >> bit & 1)) {
-      if (!lowering.requireValid(axis < rank && strides[bit] != 0,
-                                 "it indexes axis {0} of {1} with stride {2}",
-                                 axis, rank, strides[bit]))
-        return {};
-      std::tie(origin[axis], sizes[axis]) = getStridedRange(
-          op, bit, sizes[axis], begins[bit], ends[bit], strides[bit]);
-      if (!lowering.requireValid(sizes[axis] > 0,
-                                 "it takes nothing of axis {0}", axis))
-        return {};
-      steps[axis++] = strides[bit];
-    }
-  }
-  if (!lowering.requireCount(op, ShapedType::getNumElements(sizes)))
+  llvm::Expected<Selection> box =
+      getSelection(op, getShape(input), begins, ends, strides);
+  if (!box)
+    lowering.requireValid(false, "{0}", llvm::toString(box.takeError()));
+  if (lowering.hasRefused() ||
+      !lowering.requireCount(op, ShapedType::getNumElements(box->sizes)))
     return {};
-  return lowering.reshape(lowering.slice(input, origin, sizes, steps),
-                          getShape(op));
+  return lowering.reshape(
+      lowering.slice(input, box->origin, box->sizes, box->steps), getShape(op));
 }
 
 static Value lowerGather(GatherOp op, Lowering &lowering) {

@@ -1,5 +1,6 @@
 ethosu_add_library(EthosUTFLDialect MLIR
   GeneratedOps.cpp
+  Slicing.cpp
   TFLDialect.cpp
   TFLOps.cpp
   Tensors.cpp
