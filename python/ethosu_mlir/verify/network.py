@@ -81,6 +81,10 @@ class Original(Network):
     # Roughly the multiplications in one inference. It decides how many we can afford.
     work: int
 
+    def fit(self, compiled: Sequence[Entry]) -> None:
+        """Changes `entries` towards a compiled model's, in the ways that a compiler's user may."""
+        return
+
     @abstractmethod
     def domains(self, entry: int) -> list[Domain]:
         """The domain of each input."""

@@ -1,15 +1,20 @@
 """Runs an original once, and checks any number of compiled models against the results."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ethosu_mlir.errors import ExecutionError, InputError
 from ethosu_mlir.verify.formats import Source, open_compiled, open_original
 from ethosu_mlir.verify.inputs import Stimulus, from_user, generate
-from ethosu_mlir.verify.network import Array, Compiled, Original
-from ethosu_mlir.verify.report import Report, compare_interfaces, compare_outputs
+from ethosu_mlir.verify.network import Array, Compiled, Entry, Original
+from ethosu_mlir.verify.report import (
+    Report,
+    compare_interfaces,
+    compare_outputs,
+    describe_new_edges,
+)
 from ethosu_mlir.verify.search import Search
 
 # The default effort is a number of multiplications, not a time, so that runs repeat exactly.
@@ -36,6 +41,9 @@ class Reference:
     `inputs` are the caller's own arrays for the first entry point, and run first. Then come
     `inferences` generated inputs for each entry point. By default their number suits the size of
     the model, and a search adds inputs that keep a classifier from saturating.
+
+    `like` is a model compiled with --input-shape or --io-type. The original then runs with its
+    open dimensions set as they are there, and with integers at the same float edges.
     """
 
     def __init__(
@@ -45,8 +53,13 @@ class Reference:
         inputs: Sequence[Array] = (),
         inferences: int | None = None,
         seed: int = 0,
+        like: Source | None = None,
     ) -> None:
+        # Refuse a bad file before spending time on the original.
+        wanted = [] if like is None else open_compiled(like).entries
         network = open_original(original)
+        declared = network.entries
+        network.fit(wanted)
         self.entries = network.entries
         self.inferences: list[Inference] = []
         self._refusals: list[str] = []
@@ -67,15 +80,16 @@ class Reference:
             raise InputError(self._refusals[0] if self._refusals else "there is no input to run")
         if inferences is None:
             self._search(network)
-        self.notes = network.notes()
+        if _input_shapes(self.entries) != _input_shapes(declared):
+            self.entries = self._observe_entries()
+        self.notes = [*network.notes(), *describe_new_edges(declared, self.entries)]
 
     def verify(self, compiled: Source) -> Report:
         """Raises `InputError` if the file is bad. Any other fault is in the report."""
         network = open_compiled(compiled)
-        network.expect(self.entries)
         distinct = self._count_distinct()
         return Report(
-            failure=compare_interfaces(self.entries, network.entries) or self._replay(network),
+            failure=self._compare_interfaces(network) or self._replay(network),
             inferences=len(self.inferences),
             values=sum(array.size for each in self.inferences for array in each.outputs),
             distinct_values=distinct,
@@ -84,6 +98,26 @@ class Reference:
             notes=self.notes,
             warnings=self._warnings(network, distinct),
         )
+
+    def _compare_interfaces(self, network: Compiled) -> str | None:
+        network.expect(self.entries)
+        failure = compare_interfaces(self.entries, network.entries)
+        if not failure:
+            return None
+        # The original may declare a placeholder where the compiled model has the true shape.
+        observed = self._observe_entries()
+        network.expect(observed)
+        return failure if compare_interfaces(observed, network.entries) else None
+
+    def _observe_entries(self) -> list[Entry]:
+        """The entries, with the shapes that their outputs really had."""
+        entries = list(self.entries)
+        for inference in self.inferences:
+            entry = entries[inference.entry]
+            pairs = zip(entry.outputs, inference.outputs, strict=True)
+            outputs = [replace(tensor, shape=array.shape) for tensor, array in pairs]
+            entries[inference.entry] = replace(entry, outputs=outputs)
+        return entries
 
     def _record(
         self,
@@ -156,6 +190,10 @@ class Reference:
         return warnings
 
 
+def _input_shapes(entries: Sequence[Entry]) -> list[tuple[int, ...]]:
+    return [tensor.shape for entry in entries for tensor in entry.inputs]
+
+
 def _count_patterns(network: Original) -> int:
     most = _MOST_STATEFUL_PATTERNS if network.stateful else _MOST_PATTERNS
     return max(_FEWEST_PATTERNS, min(_PATTERN_WORK // network.work, most))
@@ -170,6 +208,5 @@ def verify(
     seed: int = 0,
 ) -> Report:
     """Checks one compiled model. Each model is a path or bytes; see `Reference` for the rest."""
-    # Refuse a bad file before spending time on the original.
-    open_compiled(compiled)
-    return Reference(original, inputs=inputs, inferences=inferences, seed=seed).verify(compiled)
+    reference = Reference(original, inputs=inputs, inferences=inferences, seed=seed, like=compiled)
+    return reference.verify(compiled)

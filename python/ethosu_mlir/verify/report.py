@@ -68,6 +68,20 @@ def compare_interfaces(expected: Sequence[Entry], actual: Sequence[Entry]) -> st
     return None
 
 
+def describe_new_edges(declared: Sequence[Entry], taken: Sequence[Entry]) -> list[str]:
+    """A line for each input and output that is verified with another type than the original's."""
+    return [
+        f"Edge: {kind} {position} of '{old.name}' is {b}, for the original's {a}"
+        for old, new in zip(declared, taken, strict=True)
+        for kind, before, after in (
+            ("input", old.inputs, new.inputs),
+            ("output", old.outputs, new.outputs),
+        )
+        for position, (a, b) in enumerate(zip(before, after, strict=True))
+        if a != b
+    ]
+
+
 def compare_outputs(expected: Sequence[Array], actual: Sequence[Array]) -> str | None:
     """Where the first output that differs does so, and by how much."""
     for position, (want, got) in enumerate(zip(expected, actual, strict=True)):

@@ -1,13 +1,16 @@
 """The two roles of a .tflite file in a verification."""
 
 import functools
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ethosu_mlir.errors import InputError
-from ethosu_mlir.verify.network import Array, Compiled, Domain, Entry, Logits, Original
+from ethosu_mlir.verify.network import Array, Compiled, Domain, Entry, Logits, Original, TensorType
 from ethosu_mlir.verify.report import tally
+from ethosu_mlir.verify.tflite.edges import feed, fit_inputs, fit_outputs
 from ethosu_mlir.verify.tflite.executor import Executor
 from ethosu_mlir.verify.tflite.firmware import Firmware
 from ethosu_mlir.verify.tflite.kernel import RESHAPES, WEIGHTED
@@ -51,6 +54,7 @@ class OriginalModel(Original):
         if any(operator.name == NPU_OPERATOR for operator in operators):
             raise InputError("this model is already compiled; the original comes first")
         self._subgraphs, self.entries = _find_entries(model)
+        self._outputs = [subgraph.outputs for subgraph in self._subgraphs]
         self._heads = [_find_heads(subgraph) for subgraph in self._subgraphs]
         self._executor = Executor(model, Memory(model))
         self.stateful = any(tensor.is_variable for tensor in model.tensors()) or any(
@@ -58,12 +62,28 @@ class OriginalModel(Original):
         )
         self.work = max(sum(map(_work, operators)), _WORK_PER_OPERATOR)
 
+    def fit(self, compiled: Sequence[Entry]) -> None:
+        entries, growth = list(self.entries), 1
+        for index, (subgraph, wanted) in enumerate(zip(self._subgraphs, compiled, strict=False)):
+            inputs = fit_inputs(subgraph, wanted)
+            self._outputs[index] = fit_outputs(subgraph, wanted)
+            outputs = [tensor.type for tensor in self._outputs[index]]
+            entries[index] = replace(entries[index], inputs=inputs, outputs=outputs)
+            for given, tensor in zip(inputs, subgraph.inputs, strict=True):
+                growth = max(growth, math.prod(given.shape) // max(tensor.size, 1))
+        self.entries = entries
+        self.work *= growth
+
     def run(self, entry: int, inputs: Sequence[Array]) -> list[Array]:
-        return self._executor.infer(self._subgraphs[entry], inputs)
+        subgraph = self._subgraphs[entry]
+        arrays = list(map(feed, inputs, self.entries[entry].inputs, subgraph.inputs))
+        self._executor.infer(subgraph, arrays)
+        return [self._executor.memory.read(tensor) for tensor in self._outputs[entry]]
 
     def domains(self, entry: int) -> list[Domain]:
         subgraph = self._subgraphs[entry]
-        return [_domain(tensor, subgraph) for tensor in subgraph.inputs]
+        inputs = zip(subgraph.inputs, self.entries[entry].inputs, strict=True)
+        return [_domain(tensor, given, subgraph) for tensor, given in inputs]
 
     def logits(self, entry: int) -> list[Logits]:
         return [
@@ -126,9 +146,9 @@ def _find_heads(subgraph: Subgraph) -> list[Operator]:
     return heads
 
 
-def _domain(tensor: Tensor, subgraph: Subgraph) -> Domain:
+def _domain(tensor: Tensor, given: TensorType, subgraph: Subgraph) -> Domain:
     """The whole range of a quantised input. For others, what their readers make likely."""
-    dtype = tensor.type.dtype
+    dtype = given.dtype
     readers = [operator for operator in subgraph.operators if tensor in operator.inputs]
     if dtype.kind == "b":
         return Domain(0, 0, 1)
@@ -145,7 +165,7 @@ def _domain(tensor: Tensor, subgraph: Subgraph) -> Domain:
             return Domain(0, 0, rows - 1)
     limits = np.iinfo(dtype)
     if dtype.itemsize <= 2:
-        return Domain(limits.min, tensor.type.zero_point, limits.max)
+        return Domain(limits.min, given.zero_point, limits.max)
     # A lone wide integer is most likely a count.
     return Domain(0, 0, 7) if tensor.size == 1 else Domain(max(limits.min, -(2**15)), 0, 2**15)
 
