@@ -12,6 +12,7 @@ endfunction()
 ethosu_add_reference(tfl Dialect/TFL/TFLOps.td -gen-dialect-doc -dialect=tfl)
 ethosu_add_reference(ethosu Dialect/EthosU/EthosUOps.td -gen-dialect-doc -dialect=ethosu)
 ethosu_add_reference(npu Dialect/NPU/NPUOps.td -gen-dialect-doc -dialect=npu)
+ethosu_add_reference(tfl-transforms Transforms/TFL/Passes.td -gen-pass-doc)
 ethosu_add_reference(conversions Conversion/Passes.td -gen-pass-doc)
 ethosu_add_reference(transforms Transforms/Passes.td -gen-pass-doc)
 

@@ -5,5 +5,5 @@ ethosu_add_library(EthosUPipelines MLIR
 
   LINK EthosURaw EthosUTosaImport MLIRParser
        EthosUCompiledModel EthosUTFLite EthosUTFLToEthosU EthosUToNPU
-       EthosUTosaToEthosU
+       EthosUTosaToEthosU EthosUTFLTransforms
        EthosUTransforms MLIRFuncDialect MLIRQuantDialect)

@@ -142,6 +142,9 @@ static LogicalResult translate(std::unique_ptr<llvm::MemoryBuffer> model,
   if (failed(passes.run(*module)) || failed(verify(*module)))
     return failure();
   describe(*module, compilation);
+  compilation.edges = tfl::getEdges(*module);
+  compilation.hasNewEdges =
+      !options.inputShapes.empty() || !options.ioTypes.empty();
   return write(*module, options.format, compilation.bytes, raw);
 }
 

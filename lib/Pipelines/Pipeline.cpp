@@ -8,6 +8,7 @@
 #include "EthosU/Pipelines/Compile.h"
 #include "EthosU/Pipelines/Registration.h"
 #include "EthosU/Transforms/Passes.h"
+#include "EthosU/Transforms/TFL/Passes.h"
 #include "mlir/Pass/PassManager.h"
 
 using namespace mlir;
@@ -17,6 +18,9 @@ void ethosu::buildPipeline(OpPassManager &passes,
                            const CompileOptions &options) {
   passes.addPass(createAttachSystem(
       {options.accelerator, options.systemConfig, options.memoryMode}));
+  passes.addPass(
+      tfl::createResolveShapes({llvm::to_vector(options.inputShapes)}));
+  passes.addPass(tfl::createQuantizeEdges({llvm::to_vector(options.ioTypes)}));
   passes.addPass(
       createTFLToEthosU({llvm::to_vector(options.ignoredOperators)}));
   passes.addPass(
@@ -52,6 +56,10 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
                               llvm::cl::desc("Keep the inputs intact")};
   ListOption<std::string> ignoredOperators{
       *this, "ignore-ops", llvm::cl::desc("Operators to keep on the CPU")};
+  ListOption<std::string> inputShapes{*this, "input-shape",
+                                      llvm::cl::desc("Such as NAME=1x96x96x3")};
+  ListOption<std::string> ioTypes{
+      *this, "io-type", llvm::cl::desc("What float edges are to become")};
 };
 } // namespace
 
@@ -59,14 +67,18 @@ void ethosu::registerPipelines() {
   PassPipelineRegistration<PipelineOptions>(
       "ethosu-pipeline", "Compiles a source dialect to finished npu IR",
       [](OpPassManager &passes, const PipelineOptions &options) {
-        buildPipeline(passes,
-                      {.accelerator = options.accelerator,
-                       .systemConfig = options.systemConfig,
-                       .memoryMode = options.memoryMode,
-                       .goal = options.goal,
-                       .sramLimit = options.sramLimit,
-                       .ignoredOperators = {options.ignoredOperators.begin(),
-                                            options.ignoredOperators.end()},
-                       .preserveInputs = options.preserveInputs});
+        buildPipeline(
+            passes,
+            {.accelerator = options.accelerator,
+             .systemConfig = options.systemConfig,
+             .memoryMode = options.memoryMode,
+             .goal = options.goal,
+             .sramLimit = options.sramLimit,
+             .ignoredOperators = {options.ignoredOperators.begin(),
+                                  options.ignoredOperators.end()},
+             .inputShapes = {options.inputShapes.begin(),
+                             options.inputShapes.end()},
+             .ioTypes = {options.ioTypes.begin(), options.ioTypes.end()},
+             .preserveInputs = options.preserveInputs});
       });
 }

@@ -7,7 +7,11 @@
 #include "EthosU/Report/Summary.h"
 #include "EthosU/Simulator/Profile.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/InterleavedRange.h"
+
+#include <set>
 
 using namespace ethosu;
 using llvm::formatv;
@@ -28,6 +32,33 @@ static void printCpuOperators(llvm::ArrayRef<CpuOperator> operators,
       os << " '" << names.front() << "'";
     os << ": " << key.second << '\n';
   }
+}
+
+static void printEdges(llvm::ArrayRef<tfl::Edge> edges, llvm::raw_ostream &os) {
+  for (const tfl::Edge &edge : edges) {
+    os << formatv("{0,-10} '{1}' {2}",
+                  edge.isInput ? "Input:" : "Output:", edge.name, edge.type)
+       << llvm::interleaved_array(edge.shape);
+    // Nine digits give back the same float32.
+    if (edge.scale != 0)
+      os << llvm::format(", scale %.9g", edge.scale) << ", zero point "
+         << edge.zeroPoint;
+    os << '\n';
+  }
+  if (llvm::any_of(edges, [](const tfl::Edge &x) { return x.scale != 0; }))
+    os << "           real = scale * (integer - zero point)\n";
+}
+
+static void suggestIoType(llvm::ArrayRef<tfl::Edge> edges,
+                          llvm::raw_ostream &os) {
+  std::set<llvm::StringRef> types;
+  for (const tfl::Edge &edge : edges)
+    if (!edge.quantizableTo.empty())
+      types.insert(edge.quantizableTo);
+  if (!types.empty())
+    os << formatv("Hint:      --io-type {0} would drop the float conversions "
+                  "at the model's edges\n",
+                  llvm::join(types, ","));
 }
 
 llvm::Error ethosu::printSummary(const Compilation &compilation,
@@ -65,6 +96,9 @@ llvm::Error ethosu::printSummary(const Compilation &compilation,
       "NPU time:  {0:N} cycles, {1:F3} ms at {2:F0} MHz (an estimate)\n",
       cycles, cycles / system.config.clockHz * 1e3,
       system.config.clockHz / 1e6);
+  if (compilation.hasNewEdges)
+    printEdges(compilation.edges, os);
+  suggestIoType(compilation.edges, os);
   return llvm::Error::success();
 }
 

@@ -61,6 +61,16 @@ static cl::list<std::string>
     ignoredOperators("ignore-ops", cl::CommaSeparated,
                      cl::desc("Kinds of operator to keep on the CPU"),
                      cl::value_desc("A,B"), cl::cat(category));
+static cl::list<std::string>
+    inputShapes("input-shape",
+                cl::desc("The shape of an input that has open dimensions, such "
+                         "as 1,96,96,3; repeat it for each input"),
+                cl::value_desc("[name=]shape"), cl::cat(category));
+static cl::list<std::string>
+    ioTypes("io-type", cl::CommaSeparated,
+            cl::desc("Turn float inputs and outputs into the int8, uint8 or "
+                     "int16 that the model computes with"),
+            cl::value_desc("type"), cl::cat(category));
 // Like --help, it needs no model.
 static cl::opt<bool> supportedOpsReport(
     "supported-ops-report",
@@ -82,6 +92,8 @@ static llvm::Error run() {
   if (sramLimit.getNumOccurrences())
     options.sramLimit = std::min<uint64_t>(sramLimit, INT64_MAX);
   options.ignoredOperators = ignoredOperators;
+  options.inputShapes = inputShapes;
+  options.ioTypes = ioTypes;
   options.preserveInputs = preserveInputs;
   options.format = !format.getNumOccurrences() && outputPath.ends_with(".npz")
                        ? OutputFormat::Raw

@@ -7,6 +7,7 @@
 #include "EthosU/Conversion/Passes.h"
 #include "EthosU/Pipelines/Registration.h"
 #include "EthosU/Transforms/Passes.h"
+#include "EthosU/Transforms/TFL/Passes.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/Passes.h"
@@ -16,6 +17,7 @@ int main(int argc, char **argv) {
   ethosu::registerDialects(registry);
   ethosu::registerConversionPasses();
   ethosu::registerTransformsPasses();
+  ethosu::tfl::registerTFLPasses();
   ethosu::registerPipelines();
   mlir::registerCanonicalizerPass();
   mlir::registerCSEPass();

@@ -9,6 +9,7 @@
 
 #include "EthosU/Cascader/Goal.h"
 #include "EthosU/Hardware/System.h"
+#include "EthosU/Transforms/TFL/Edges.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <vector>
@@ -29,6 +30,10 @@ struct CompileOptions {
   int64_t sramLimit = -1;
   /// Kinds of operator to keep on the CPU.
   std::vector<std::string> ignoredOperators;
+  /// Such as "1,96,96,3" or "NAME=1,96,96,3", for inputs with open dimensions.
+  std::vector<std::string> inputShapes;
+  /// The integer types, such as "int8", that float edges are to become.
+  std::vector<std::string> ioTypes;
   OutputFormat format = OutputFormat::TFLite;
   /// Whether the inputs must be intact after an inference.
   bool preserveInputs = false;
@@ -51,6 +56,9 @@ struct Compilation {
 
   hw::System system;
   std::vector<CpuOperator> cpuOperators;
+  std::vector<tfl::Edge> edges;
+  /// Whether the options asked for other edges than the original's.
+  bool hasNewEdges = false;
   /// The streams of the NPU operators.
   std::vector<std::vector<uint32_t>> streams;
   int64_t arenaBytes = 0, fastBytes = 0, constantBytes = 0;

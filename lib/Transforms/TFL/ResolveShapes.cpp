@@ -1,0 +1,417 @@
+//===- ResolveShapes.cpp - Fixes open dimensions --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The whole model is analysed before any of it changes, since what seems known
+// inside a loop holds only if the loop turns out to keep its shapes.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Entries.h"
+#include "EthosU/Dialect/TFL/Tensors.h"
+#include "EthosU/Transforms/TFL/Passes.h"
+#include "Facts.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace ethosu::tfl {
+#define GEN_PASS_DEF_RESOLVESHAPES
+#include "EthosU/Transforms/TFL/Passes.h.inc"
+} // namespace ethosu::tfl
+
+using namespace mlir;
+using namespace ethosu;
+using namespace ethosu::tfl;
+
+static ArrayRef<int64_t> getStoredShape(Value tensor) {
+  return cast<ShapedType>(tensor.getType()).getShape();
+}
+
+static bool isStaticTensor(Value value) {
+  auto type = dyn_cast<RankedTensorType>(value.getType());
+  return type && type.hasStaticShape();
+}
+
+/// The shape, with -1 for each open dimension.
+static Shape getSignature(Value tensor) {
+  DenseI32ArrayAttr signature = getTensorInfo(tensor).getShapeSignature();
+  return signature && !signature.empty() ? Shape(signature.asArrayRef())
+                                         : Shape(getStoredShape(tensor));
+}
+
+static bool isOpen(Value value) {
+  return isStaticTensor(value) && llvm::is_contained(getSignature(value), -1);
+}
+
+//===----------------------------------------------------------------------===//
+// The shapes of the inputs
+//===----------------------------------------------------------------------===//
+
+using InputShapes = DenseMap<Value, Shape>;
+
+static InFlightDiagnostic emitUsageError(MLIRContext *context) {
+  return emitError(UnknownLoc::get(context));
+}
+
+static std::string describeInput(BlockArgument input) {
+  StringRef name = getTensorName(input);
+  return name.empty() ? "input " + std::to_string(input.getArgNumber())
+                      : "input '" + name.str() + "'";
+}
+
+/// Finds inputs by the name of their tensor, or by that in a signature.
+static SmallVector<BlockArgument> findInputs(ModuleOp module, StringRef name) {
+  SetVector<BlockArgument> inputs;
+  for (func::FuncOp function : getEntries(module)) {
+    for (BlockArgument input : function.getArguments())
+      if (getTensorName(input) == name)
+        inputs.insert(input);
+    for (SignatureAttr signature : getSignatures(module))
+      for (PortAttr port : signature.getInputs())
+        if (signature.getSubgraph().getValue() == function.getName() &&
+            port.getName() == name &&
+            port.getPosition().value_or(-1) < function.getNumArguments())
+          inputs.insert(function.getArgument(*port.getPosition()));
+  }
+  return SmallVector<BlockArgument>(inputs.getArrayRef());
+}
+
+static std::string listInputs(ModuleOp module) {
+  SmallVector<std::string> names;
+  for (func::FuncOp function : getEntries(module))
+    llvm::append_range(names,
+                       llvm::map_range(function.getArguments(), describeInput));
+  return names.empty() ? "no input" : llvm::join(names, ", ");
+}
+
+static std::optional<Shape> parseShape(StringRef text) {
+  SmallVector<StringRef> extents;
+  text.split(extents, text.contains(',') ? ',' : 'x');
+  Shape shape;
+  for (StringRef extent : extents)
+    if (extent.trim().getAsInteger(10, shape.emplace_back()) ||
+        shape.back() <= 0)
+      return std::nullopt;
+  return shape;
+}
+
+/// Says why `input` cannot have `shape`, or nothing.
+static std::string checkShape(Value input, ArrayRef<int64_t> shape) {
+  Shape signature = getSignature(input);
+  if (shape.size() != signature.size())
+    return llvm::formatv("has rank {0}, not {1}", signature.size(),
+                         shape.size());
+  for (auto [axis, extent] : llvm::enumerate(signature))
+    if (extent != -1 && extent != shape[axis])
+      return llvm::formatv("is {0}, where dimension {1} is not open",
+                           describeShape(signature), axis);
+  return isPossible(shape) ? "" : "would have too many elements";
+}
+
+static LogicalResult addShape(ModuleOp module, StringRef text,
+                              unsigned &nextPosition, InputShapes &shapes) {
+  auto error = [&] {
+    return emitUsageError(module.getContext())
+           << "--input-shape " << text << ": ";
+  };
+  size_t equals = text.rfind('=');
+  bool isNamed = equals != StringRef::npos;
+  std::optional<Shape> shape =
+      parseShape(text.substr(isNamed ? equals + 1 : 0));
+  if (!shape)
+    return error() << "expected positive sizes, such as 1,96,96,3 or "
+                      "NAME=1,96,96,3";
+  SmallVector<BlockArgument> inputs;
+  if (isNamed)
+    inputs = findInputs(module, text.take_front(equals));
+  else if (SmallVector<func::FuncOp> entries = getEntries(module);
+           !entries.empty() && nextPosition < entries[0].getNumArguments())
+    inputs.push_back(entries[0].getArgument(nextPosition++));
+  llvm::erase_if(inputs, std::not_fn(isStaticTensor));
+  if (inputs.empty())
+    return error() << (isNamed ? "no input has that name"
+                               : "there are more shapes than inputs")
+                   << "; the model has " << listInputs(module);
+  for (BlockArgument input : inputs) {
+    if (std::string fault = checkShape(input, *shape); !fault.empty())
+      return error() << describeInput(input) << ' ' << fault;
+    if (!shapes.try_emplace(input, *shape).second)
+      return error() << describeInput(input) << " is given a shape twice";
+  }
+  return success();
+}
+
+/// Only a batch has a default. A stored extent other than the placeholder shows
+/// that some tool has already set the dimension.
+static LogicalResult checkUnset(BlockArgument input) {
+  Shape signature = getSignature(input);
+  for (auto [axis, open, stored] :
+       llvm::zip(llvm::seq(signature.size()), signature, getStoredShape(input)))
+    if (axis > 0 && open == -1 && stored == 1)
+      return emitUsageError(input.getContext())
+             << describeInput(input) << " is " << describeShape(signature)
+             << ", where dimension " << axis
+             << " is open; give the whole shape with --input-shape";
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Propagation
+//===----------------------------------------------------------------------===//
+
+namespace {
+
+class Resolver {
+public:
+  explicit Resolver(ModuleOp module)
+      : symbols(module), calls(countCalls(module)) {}
+
+  void setShape(Value tensor, ArrayRef<int64_t> shape) {
+    facts[tensor] = {.shape = Shape(shape),
+                     .isChanged = shape != getStoredShape(tensor)};
+  }
+  /// Does nothing for a function that it has seen.
+  LogicalResult analyze(func::FuncOp function);
+  void rewrite(func::FuncOp function);
+
+private:
+  using Shapes = llvm::Expected<SmallVector<Shape>>;
+
+  /// Nothing if the shape is open. The file is trusted for all that is not.
+  std::optional<Fact> lookUp(Value value) const;
+  LogicalResult analyze(Operation *op);
+  Shapes infer(Operation *op, ArrayRef<Fact> operands);
+  /// The shapes that `callee` gives, if they are known.
+  std::optional<SmallVector<Shape>> call(FlatSymbolRefAttr callee,
+                                         ArrayRef<Fact> arguments);
+  void forget(FlatSymbolRefAttr callee);
+  void settle(Value tensor);
+
+  SymbolTable symbols;
+  DenseMap<StringAttr, unsigned> calls;
+  DenseMap<Value, Fact> facts;
+  DenseSet<Operation *> analyzed;
+  /// Whether an error has been reported inside a callee.
+  bool hasFailed = false;
+};
+
+} // namespace
+
+std::optional<Fact> Resolver::lookUp(Value value) const {
+  if (auto known = facts.find(value); known != facts.end())
+    return known->second;
+  if (isa<NoneType>(value.getType()))
+    return Fact();
+  if (!isStaticTensor(value) || isOpen(value) ||
+      !isPossible(getStoredShape(value)))
+    return std::nullopt;
+  return Fact{Shape(getStoredShape(value)), getElements(value)};
+}
+
+std::optional<SmallVector<Shape>> Resolver::call(FlatSymbolRefAttr callee,
+                                                 ArrayRef<Fact> arguments) {
+  // A subgraph has one set of shapes, which several callers might dispute.
+  auto function = symbols.lookup<func::FuncOp>(callee.getAttr());
+  if (calls.lookup(callee.getAttr()) != 1 || analyzed.contains(function) ||
+      function.isExternal() || function.getNumArguments() != arguments.size() ||
+      !llvm::all_of(function.getArguments(), isStaticTensor))
+    return std::nullopt;
+  for (auto [input, fact] : llvm::zip(function.getArguments(), arguments)) {
+    // Micro copies bytes, so a subgraph may see them in a shape of its own.
+    if (fact.isChanged || isOpen(input))
+      setShape(input, fact.shape);
+  }
+  if (hasFailed || failed(analyze(function))) {
+    hasFailed = true;
+    return std::nullopt;
+  }
+  SmallVector<Shape> shapes;
+  for (Value output : function.front().getTerminator()->getOperands()) {
+    std::optional<Fact> fact = lookUp(output);
+    if (!fact)
+      return std::nullopt;
+    shapes.push_back(fact->shape);
+  }
+  return shapes;
+}
+
+void Resolver::forget(FlatSymbolRefAttr callee) {
+  Operation *function = symbols.lookup(callee.getAttr());
+  if (calls.lookup(callee.getAttr()) != 1 || !analyzed.erase(function))
+    return;
+  for (Value input : cast<func::FuncOp>(function).getArguments())
+    facts.erase(input);
+  function->walk([&](Operation *op) {
+    for (Value result : op->getResults())
+      facts.erase(result);
+    if (op != function && isa<WhileOp, IfOp>(op))
+      for (NamedAttribute attr : op->getAttrDictionary())
+        if (auto inner = dyn_cast<FlatSymbolRefAttr>(attr.getValue()))
+          forget(inner);
+  });
+}
+
+Resolver::Shapes Resolver::infer(Operation *op, ArrayRef<Fact> operands) {
+  std::optional<SmallVector<Shape>> shapes;
+  if (auto loop = dyn_cast<WhileOp>(op)) {
+    shapes = call(loop.getBodySubgraphAttr(), operands);
+    if (shapes != llvm::map_to_vector(operands, std::mem_fn(&Fact::shape)) ||
+        !call(loop.getCondSubgraphAttr(), operands)) {
+      forget(loop.getBodySubgraphAttr());
+      forget(loop.getCondSubgraphAttr());
+      shapes.reset();
+    }
+  } else if (auto branch = dyn_cast<IfOp>(op)) {
+    shapes = call(branch.getThenSubgraphAttr(), operands.drop_front());
+    if (shapes != call(branch.getElseSubgraphAttr(), operands.drop_front()))
+      shapes.reset();
+  } else {
+    return inferShapes(op, operands);
+  }
+  if (shapes && shapes->size() == op->getNumResults())
+    return *shapes;
+  return llvm::createStringError(
+      "its subgraphs are shared, or do not settle on one shape");
+}
+
+LogicalResult Resolver::analyze(Operation *op) {
+  SmallVector<Fact> operands;
+  for (Value operand : op->getOperands())
+    if (std::optional<Fact> fact = lookUp(operand))
+      operands.push_back(std::move(*fact));
+  bool isChanged = llvm::any_of(operands, std::mem_fn(&Fact::isChanged));
+  if (!isChanged && llvm::none_of(operands, std::mem_fn(&Fact::isDerived)) &&
+      llvm::none_of(op->getResults(), isOpen) && !isa<ShapeOp>(op) &&
+      getOperatorName(op) != "RANK")
+    return success();
+
+  Shapes shapes = operands.size() == op->getNumOperands() &&
+                          llvm::all_of(op->getResults(), isStaticTensor)
+                      ? infer(op, operands)
+                      : llvm::createStringError(
+                            "one of its tensors has a shape that is known only "
+                            "at run time");
+  if (!shapes) {
+    std::string reason = llvm::toString(shapes.takeError());
+    if (!isChanged || hasFailed)
+      return failure(hasFailed);
+    return emitError(op->getLoc())
+           << "the inputs' shapes cannot be carried through "
+           << getOperatorName(op) << ": " << reason;
+  }
+  for (auto [result, shape] : llvm::zip_equal(op->getResults(), *shapes)) {
+    setShape(result, shape);
+    if (isa<WhileOp, IfOp>(op) || getTensorInfo(result).getIsVariable())
+      continue;
+    Fact &fact = facts[result];
+    fact.elements = evaluate(result, shape, operands);
+    fact.isDerived = fact.elements.has_value();
+    fact.isChanged |= fact.isDerived && isChanged;
+  }
+  return success();
+}
+
+LogicalResult Resolver::analyze(func::FuncOp function) {
+  if (analyzed.insert(function).second)
+    for (Operation &op : function.getOps())
+      if (isa<BuiltinOp, OpaqueOp>(op) && failed(analyze(&op)))
+        return failure();
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Rewriting
+//===----------------------------------------------------------------------===//
+
+static void replaceWithConstant(OpResult result, ArrayRef<double> elements) {
+  OpBuilder builder(result.getOwner());
+  auto type = cast<ShapedType>(result.getType());
+  Type element = type.getElementType();
+  auto values = llvm::map_to_vector(elements, [&](double x) -> Attribute {
+    if (element.isF32())
+      return builder.getF32FloatAttr(x);
+    return builder.getIntegerAttr(element, int64_t(x));
+  });
+  Value constant =
+      ConstOp::create(builder, result.getLoc(),
+                      cast<ElementsAttr>(DenseElementsAttr::get(type, values)));
+  setTensorInfo(constant, getTensorInfo(result).withArenaOffset(std::nullopt));
+  result.replaceAllUsesWith(constant);
+}
+
+void Resolver::settle(Value tensor) {
+  auto known = facts.find(tensor);
+  if (known == facts.end())
+    return;
+  Fact fact = std::move(known->second);
+  facts.erase(known);
+  tensor.setType(cast<ShapedType>(tensor.getType()).clone(fact.shape));
+  setTensorInfo(tensor, getTensorInfo(tensor).withShapeSignature(nullptr));
+  if (fact.isDerived && !tensor.use_empty())
+    replaceWithConstant(cast<OpResult>(tensor), *fact.elements);
+}
+
+void Resolver::rewrite(func::FuncOp function) {
+  if (function.isExternal())
+    return;
+  // Going backwards, a folded value has lost its folded users by its turn.
+  DenseSet<Operation *> orphans;
+  for (Operation &op :
+       llvm::make_early_inc_range(llvm::reverse(function.front()))) {
+    bool mayBeDead = orphans.erase(&op);
+    for (Value result : op.getResults()) {
+      mayBeDead |= facts.lookup(result).isDerived;
+      settle(result);
+    }
+    if (!mayBeDead || !op.use_empty() ||
+        (!isPure(&op) && getOperatorName(&op) != "RANK"))
+      continue;
+    for (Value operand : op.getOperands())
+      orphans.insert(operand.getDefiningOp());
+    op.erase();
+  }
+  for (Value input : function.getArguments())
+    settle(input);
+  updateType(function);
+}
+
+static LogicalResult resolve(ModuleOp module, ArrayRef<std::string> options) {
+  InputShapes shapes;
+  unsigned nextPosition = 0;
+  for (StringRef option : options)
+    if (failed(addShape(module, option, nextPosition, shapes)))
+      return failure();
+
+  Resolver resolver(module);
+  for (func::FuncOp function : getEntries(module)) {
+    for (BlockArgument input : function.getArguments()) {
+      if (!isOpen(input))
+        continue;
+      if (!shapes.contains(input) && failed(checkUnset(input)))
+        return failure();
+      resolver.setShape(input,
+                        shapes.lookup_or(input, Shape(getStoredShape(input))));
+    }
+    if (failed(resolver.analyze(function)))
+      return failure();
+  }
+  for (auto function : module.getOps<func::FuncOp>())
+    if (failed(resolver.analyze(function)))
+      return failure();
+  for (auto function : module.getOps<func::FuncOp>())
+    resolver.rewrite(function);
+  return success();
+}
+
+namespace {
+struct ResolveShapesPass : tfl::impl::ResolveShapesBase<ResolveShapesPass> {
+  using ResolveShapesBase::ResolveShapesBase;
+
+  void runOnOperation() override {
+    if (failed(resolve(getOperation(), inputShapes)))
+      signalPassFailure();
+  }
+};
+} // namespace
