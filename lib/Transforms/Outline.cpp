@@ -38,15 +38,34 @@ static bool isForeign(NamedAttribute attr) {
   return !isa_and_nonnull<EthosUDialect>(attr.getNameDialect());
 }
 
+/// Whether `op` changes the type of a tensor that does not come from the NPU.
+static bool castsHostTensor(Operation *op) {
+  if (!isCast(op) || op->getOperandTypes() == op->getResultTypes())
+    return false;
+  Operation *source = op->getOperand(0).getDefiningOp();
+  return !source || !(isEthosU(source) || isCast(source));
+}
+
+static bool isStorable(Value value) {
+  auto type = dyn_cast<RankedTensorType>(value.getType());
+  return type && type.hasStaticShape() &&
+         type.getElementType().isSignlessInteger() && getBits(value) >= 8;
+}
+
 /// Gives the NPU something to do wherever the host expects a tensor from it.
 static void copyBypasses(Block &block) {
   for (Operation &op : llvm::make_early_inc_range(block)) {
-    bool fromHost = isCast(&op) && llvm::any_of(op.getUsers(), isCast);
-    if (!fromHost && !isConstant(&op))
+    bool fromHost = castsHostTensor(&op);
+    if (fromHost && isStorable(op.getOperand(0))) {
+      OpBuilder builder(&op);
+      op.setOperand(0, Emitter(builder, op.getLoc()).copy(op.getOperand(0)));
+      continue;
+    }
+    if (fromHost ? !isStorable(op.getResult(0)) : !isConstant(&op))
       continue;
     for (OpOperand &use : llvm::make_early_inc_range(op.getUses())) {
       Operation *user = use.getOwner();
-      if (fromHost ? !isCast(user) : isEthosU(user))
+      if (isEthosU(user))
         continue;
       OpBuilder builder(user);
       Value copy = Emitter(builder, user->getLoc()).copy(use.get());
@@ -138,8 +157,8 @@ static void outline(ArrayRef<Operation *> ops, func::FuncOp callee,
   for (auto [output, result] : llvm::zip_equal(outputs, call.getResults())) {
     Operation *producer = output.getDefiningOp();
     Value replacement = result;
-    auto foreign = llvm::filter_to_vector(producer->getDiscardableAttrs(),
-                                          isForeign);
+    auto foreign =
+        llvm::filter_to_vector(producer->getDiscardableAttrs(), isForeign);
     if (!foreign.empty()) {
       auto carrier = UnrealizedConversionCastOp::create(
           host, producer->getLoc(), result.getType(), replacement);
@@ -159,10 +178,10 @@ static void outlineBlock(Block &block, func::FuncOp host, SymbolTable &symbols,
       op->moveBefore(block.getTerminator());
     if (stage.npu.empty())
       continue;
-    auto callee = func::FuncOp::create(
-        stage.npu.front()->getLoc(),
-        (host.getName() + "_npu" + Twine(count++)).str(),
-        builder.getFunctionType({}, {}));
+    auto callee =
+        func::FuncOp::create(stage.npu.front()->getLoc(),
+                             (host.getName() + "_npu" + Twine(count++)).str(),
+                             builder.getFunctionType({}, {}));
     callee.setPrivate();
     callee->setAttr(npuAttrName, builder.getUnitAttr());
     symbols.insert(callee);
@@ -182,8 +201,9 @@ struct Outline : ethosu::impl::OutlineBase<Outline> {
       host.walk([&](Block *block) { blocks.push_back(block); });
       unsigned count = 0;
       for (Block *block : blocks)
-        if (llvm::any_of(llvm::make_pointer_range(*block),
-                         [](Operation *op) { return isEthosU(op) || isCast(op); }))
+        if (llvm::any_of(llvm::make_pointer_range(*block), [](Operation *op) {
+              return isEthosU(op) || isCast(op);
+            }))
           outlineBlock(*block, host, symbols, count);
       host.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
         if (isConstant(op) && op->use_empty())
