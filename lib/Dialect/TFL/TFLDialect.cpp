@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Quant/IR/Quant.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/Builders.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -102,6 +103,12 @@ LogicalResult TFLDialect::verifyOperationAttribute(Operation *op,
   if (name == signaturesAttrName)
     return require(isArrayOf<SignatureAttr>(value),
                    "an array of #tfl.signature");
+  // TensorFlow's converter leaves these on a module that it has lowered to
+  // TOSA.
+  if (isa<ModuleOp>(op) &&
+      (name == "tfl.description" || name == "tfl.schema_version" ||
+       (name == metadataAttrName && isa<DictionaryAttr>(value))))
+    return success();
   if (name == metadataAttrName)
     return require(isArrayOf<MetadataAttr>(value), "an array of #tfl.metadata");
   return op->emitOpError() << "has unknown attribute '" << name << "'";

@@ -53,4 +53,7 @@ func.func @loop_is_lowered_inside(%start: tensor<i32>, %end: tensor<i32>) -> ten
   return %0 : tensor<i32>
 }
 
+// CHECK-LABEL: module @from_tensorflow
+module @from_tensorflow attributes {tfl.description = "", tfl.metadata = {}, tfl.schema_version = 3 : i32} {}
+
 {-# dialect_resources: {builtin: {blob: "0x0100000001020304"}} #-}
