@@ -55,6 +55,13 @@ def test_conv2d(g, dtype):
 
 
 @exact(dtype=NARROW)
+def test_conv2d_with_computed_weights(g, dtype):
+    x = g.input((2, g.size(5, 7), g.size(5, 7), g.size()), dtype)
+    narrow(g, g.conv(x, 4, (1, 1), computed=True), 5, dtype, per_channel=False)
+    narrow(g, g.conv(x, 3, (3, 2), (2, 1), (1, 3), (1, 0, 0, 2), computed=True), 30, dtype)
+
+
+@exact(dtype=NARROW)
 def test_depthwise_conv2d_and_conv3d(g, dtype):
     x = g.input((2, g.size(9, 12), g.size(9, 12), g.size()), dtype)
     narrow(g, g.conv(x, 1, (3, 3), pad=(1, 1, 1, 1), depthwise=True), 9, dtype)
@@ -311,6 +318,14 @@ def test_data_movement(g, dtype):
     g.pad(x, g.rng.integers(0, 3, (5, 2)), 1 if dtype == "i1" else -7)
     if dtype != "i1":
         g.gather(g.reshape(x, (2, 12, -1)), [[0, 2, 4, 11, 3], [7, 7, 1, 0, 5]])
+
+
+@exact()
+def test_unsigned_types(g):
+    x = g.input((3, 5), "ui8")
+    g.rescale(x, 1.0, zero_points=(0, 0), unsigned=(True, False))
+    g.rescale(x, 1.0, zero_points=(100, -28), unsigned=(True, False))
+    g.rescale(g.input((3, 5)), 1.0, "ui8", zero_points=(-28, 100), unsigned=(False, True))
 
 
 @pytest.mark.parametrize("dtype", NARROW)

@@ -156,11 +156,11 @@ class Graph:
             output_unsigned=unsigned[1],
         )
 
-    def _filter(self, name, x, filter_shape, shape, weight_bits, bias=None, **attributes):
-        weights = self.const(
-            self.random(filter_shape, weight_bits).clip(1 - (1 << weight_bits - 1)),
-            f"i{weight_bits}",
-        )
+    def _filter(
+        self, name, x, filter_shape, shape, weight_bits=8, bias=None, computed=False, **attributes
+    ):
+        values = self.random(filter_shape, weight_bits).clip(1 - (1 << weight_bits - 1))
+        weights = self.input(filter_shape) if computed else self.const(values, f"i{weight_bits}")
         dtype = "i32" if x.bits == 8 else "i48"
         bias = bias or self.const(self.random(shape[-1], x.bits + 5), dtype)
         arrays = {key: _array(value) for key, value in attributes.items()}
@@ -179,8 +179,7 @@ class Graph:
         pad=None,
         *,
         depthwise=False,
-        weight_bits=8,
-        bias=None,
+        **operands,
     ):
         """With `depthwise`, `depth` is the multiplier. A kernel of three sizes makes a CONV3D."""
         rank, channels = len(kernel), x.shape[-1]
@@ -192,8 +191,7 @@ class Graph:
             x,
             (*kernel, channels, depth) if depthwise else (depth, *kernel, channels),
             (x.shape[0], *sizes, depth * channels if depthwise else depth),
-            weight_bits,
-            bias,
+            **operands,
             stride=stride,
             dilation=dilation,
             pad=pad,

@@ -20,8 +20,11 @@ using Channels = ArrayRef<hw::ChannelScale>;
 
 /// The largest sum of an int16 input with one channel's weights and bias.
 static int64_t getLargestSum(Operand weights, ArrayRef<int64_t> biases) {
-  std::vector<int16_t> values =
-      ConstantView::get(weights.value)->read<int16_t>(weights.getFormat());
+  std::optional<ConstantView> view = ConstantView::get(weights.value);
+  // Computed weights make a `matmul`, which has room for any sum.
+  if (!view)
+    return llvm::maxIntN(40);
+  std::vector<int16_t> values = view->read<int16_t>(weights.getFormat());
   size_t depth = getShape(weights.value)[0], taps = values.size() / depth;
   int64_t largest = 0;
   for (size_t channel = 0; channel < depth; ++channel) {
@@ -96,8 +99,50 @@ static WindowOptions getOptions(Op op) {
           {pad[0], pad[2], pad[1], pad[3]}};
 }
 
+/// A row for each window of `op`, which holds its pixels in the weights' order.
+static Value unfoldWindows(tosa::Conv2DOp op, Emitter &emit, Operand input) {
+  auto [window, padding, upscale] = getOptions(op);
+  Value padded =
+      emit.pad(input.value, {0, padding.top, padding.left, 0},
+               {0, padding.bottom, padding.right, 0}, input.zeroPoint);
+  ArrayRef<int64_t> shape = getShape(padded), filter = getShape(op.getWeight()),
+                    result = getShape(op);
+  int64_t pixel = shape[3], row = shape[2] * pixel;
+  IndexMap map(0, {shape[0], result[1], result[2], filter[1], filter[2], pixel},
+               {shape[1] * row, window.strideY * row, window.strideX * pixel,
+                window.dilationY * row, window.dilationX * pixel, 1});
+  return emit.view(
+      padded,
+      {llvm::product_of(result.drop_back()), filter[1] * filter[2] * pixel},
+      map);
+}
+
+/// The NPU convolves only by constants, so other weights are a matrix.
+static Term lowerAsProduct(tosa::Conv2DOp op, Lowering &lowering,
+                           Operand input) {
+  if (!lowering.requireTypes(op.getWeight(), Narrow, "weight"))
+    return {};
+  Operand weights = lowering.getOperand(op.getWeight(), op.getWeightZp());
+  ArrayRef<int64_t> shape = getShape(op);
+  input.value = unfoldWindows(op, lowering, input);
+  weights.value = lowering.transpose(
+      lowering.reshape(weights.value,
+                       {shape[3], getNumElements(weights.value) / shape[3]}),
+      {1, 0});
+  return accumulateFilter(
+      op, lowering, weights,
+      [=](Emitter &emit, Channels channels, const Output &output) {
+        return emit.reshape(MatMulOp::create(emit.getBuilder(), emit.getLoc(),
+                                             input, weights, channels, output),
+                            shape);
+      });
+}
+
 static Term lowerConv2D(tosa::Conv2DOp op, Lowering &lowering) {
   Operand input = lowering.getOperand(op.getInput(), op.getInputZp());
+  if (Value filter = lowering.getTerm(op.getWeight()).value;
+      filter && !ConstantView::get(filter))
+    return lowerAsProduct(op, lowering, input);
   Operand weights =
       getWeights(op, lowering, {0, 1, 2, 3}, getShape(op.getWeight()));
   return accumulateFilter(
@@ -229,7 +274,10 @@ void fromtosa::populateConvolutionPatterns(Patterns &patterns) {
   constexpr StringLiteral filter =
       "Constant weights and zero points; int48 sums fit 40 bits, have a "
       "constant bias and go to a RESCALE";
-  patterns.add<tosa::Conv2DOp>(Narrow, filter, lowerConv2D);
+  patterns.add<tosa::Conv2DOp>(Narrow,
+                               "Constant zero points; int48 sums fit 40 bits, "
+                               "have a constant bias and go to a RESCALE",
+                               lowerConv2D);
   patterns.add<tosa::Conv3DOp>(Narrow, filter, lowerConv3D);
   patterns.add<tosa::DepthwiseConv2DOp>(Narrow, filter, lowerDepthwise);
   patterns.add<tosa::TransposeConv2DOp>(Narrow, filter, lowerTransposeConv);
