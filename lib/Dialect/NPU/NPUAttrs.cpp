@@ -64,10 +64,13 @@ hw::FeatureMap FeatureMapAttr::getValue() const {
 }
 
 LogicalResult FeatureMapAttr::verify(EmitError emitError, hw::Shape,
-                                     IntegerType, int32_t, unsigned,
+                                     IntegerType element, int32_t, unsigned,
                                      DenseI64ArrayAttr bases, hw::Layout,
                                      DenseI64ArrayAttr strides,
                                      DenseI64ArrayAttr tiles) {
+  if (!llvm::is_contained({8u, 16u, 32u}, element.getWidth()))
+    return emitError() << "an element has 8, 16 or 32 bits, not "
+                       << element.getWidth();
   if (strides.size() != 3 || (tiles && tiles.size() != 3))
     return emitError() << "'strides' and 'tiles' have three entries";
   if (bases.size() != (tiles ? 4 : 1))
@@ -77,14 +80,23 @@ LogicalResult FeatureMapAttr::verify(EmitError emitError, hw::Shape,
 
 LogicalResult WeightsAttr::verify(EmitError emitError, DenseI64ArrayAttr shape,
                                   MapAttr map, InputAttr, bool,
-                                  DenseI64ArrayAttr dilation, unsigned, int64_t,
-                                  hw::Traversal, DenseI64ArrayAttr channels,
+                                  DenseI64ArrayAttr dilation, unsigned ifmBytes,
+                                  int64_t blockDepth, hw::Traversal,
+                                  DenseI64ArrayAttr channels,
                                   ElementsAttr data) {
   const IndexMap &indices = map.getValue();
   if (shape.size() != 4 || dilation.size() != 2 ||
       channels.size() != 3 * shape[0])
     return emitError() << "weights have four sizes, two dilations and three "
                           "values for each channel";
+  if (*llvm::min_element(shape.asArrayRef()) < 1 ||
+      std::min({dilation[0], dilation[1], blockDepth}) < 1 ||
+      (ifmBytes != 1 && ifmBytes != 2))
+    return emitError() << "sizes, dilations and 'block_depth' are positive, "
+                          "and 'ifm_bytes' is 1 or 2";
+  Type element = data.getElementType();
+  if (!element.isInteger(8) && !element.isInteger(16))
+    return emitError() << "weights have 8 or 16 bits, unlike " << element;
   if (indices.getNumElements() != llvm::product_of(shape.asArrayRef()) ||
       indices.getMinIndex() < 0 || indices.getMaxIndex() >= data.size())
     return emitError() << "the map does not fit the shape and the data";

@@ -72,35 +72,76 @@ LogicalResult InvokeOp::verifySymbolUses(SymbolTableCollection &symbols) {
   return success();
 }
 
+/// Checks what the encoder relies on.
+static LogicalResult verifyWeights(Operation *op, WeightsAttr weights,
+                                   const hw::Target &target) {
+  // A resource has no bytes while its attribute is parsed, and a splat stores
+  // only one element.
+  ElementsAttr data = weights.getData();
+  if (weights.getMap().getValue().getMaxIndex() >=
+      std::ssize(getRawBytes(data)) * 8 /
+          data.getShapedType().getElementTypeBitWidth())
+    return op->emitOpError("has weights beyond the bytes of their data");
+  const hw::Limits &limits = target.getLimits();
+  int64_t depth = weights.getBlockDepth();
+  if (*llvm::max_element(weights.getDilation().asArrayRef()) >
+          limits.dilation ||
+      (depth != weights.getShape()[0] && depth % limits.microBlock.depth != 0))
+    return op->emitOpError(
+        "has weights for a dilation or a block that the NPU cannot have");
+  return success();
+}
+
+static bool isFilterFor(WeightsAttr filter, const hw::WeightFormat &format) {
+  const hw::Window &window = format.window;
+  return filter.getShape().asArrayRef() ==
+             ArrayRef({format.outputDepth, window.height, window.width,
+                       format.inputDepth}) &&
+         filter.getDilation().asArrayRef() ==
+             ArrayRef({window.dilationY, window.dilationX}) &&
+         filter.getDepthwise() == format.depthwise &&
+         filter.getIfmBytes() == format.ifmBytes &&
+         filter.getBlockDepth() ==
+             std::min(format.blockDepth, format.outputDepth) &&
+         filter.getTraversal() == format.traversal;
+}
+
 static LogicalResult verifyKernel(KernelOp op, const hw::Target &target) {
   if (hw::isBinary(op.getKind()) != bool(op.getIfm2Attr()))
     return op.emitOpError("has 'ifm2' if and only if it is binary");
-  if (op.getFilterAttr() && op.getWeightsAttr())
-    return op.emitOpError("cannot have both a filter and weight streams");
   hw::KernelOperation operation = op.getValue();
   if (WeightsAttr filter = op.getFilterAttr()) {
-    hw::WeightFormat format = hw::getWeightFormat(operation);
-    if (filter.getShape().asArrayRef() !=
-            ArrayRef({format.outputDepth, format.window.height,
-                      format.window.width, format.inputDepth}) ||
-        filter.getBlockDepth() !=
-            std::min(format.blockDepth, format.outputDepth) ||
-        filter.getTraversal() != format.traversal)
+    if (op.getWeightsAttr())
+      return op.emitOpError("cannot have both a filter and weight streams");
+    if (!hw::hasWeights(op.getKind()) ||
+        !isFilterFor(filter, hw::getWeightFormat(operation)))
       return op.emitOpError(
-          "has a filter for another shape, block or traversal");
-    // The target verifies it once the streams are known.
-    return success();
+          "has a filter for another kind, shape, block or traversal");
+    // The target verifies the rest once the streams are known.
+    return verifyWeights(op, filter, target);
   }
+  if (op.getStagedAttr())
+    return op.emitOpError("has no filter that could be staged");
   if (llvm::Error error = target.verify(operation))
     return op.emitOpError(llvm::toString(std::move(error)));
   return success();
 }
 
 static LogicalResult verifyDma(DmaOp op, const hw::Target &target) {
-  if (auto source = dyn_cast<SpanAttr>(op.getSource()))
-    if (llvm::Error error = target.verify(
-            hw::Dma{source.getValue(), op.getDestination().getValue()}))
-      return op.emitOpError(llvm::toString(std::move(error)));
+  if (auto weights = dyn_cast<WeightsAttr>(op.getSource()))
+    return verifyWeights(op, weights, target);
+  if (llvm::Error error =
+          target.verify(hw::Dma{cast<SpanAttr>(op.getSource()).getValue(),
+                                op.getDestination().getValue()}))
+    return op.emitOpError(llvm::toString(std::move(error)));
+  return success();
+}
+
+/// A larger count would never stall, and might not fit the command.
+static LogicalResult verifyWait(Operation *op, unsigned count, unsigned depth) {
+  if (count > depth)
+    return op->emitOpError()
+           << "counts to " << count << ", but the queue holds " << depth;
   return success();
 }
 
@@ -109,12 +150,18 @@ LogicalResult ProgramOp::verifyRegions() {
   if (failed(system))
     return failure();
   const hw::Target &target = *system->target;
+  hw::Concurrency queues = target.getConcurrency();
   for (Operation &op : *getBody()) {
     LogicalResult result =
         TypeSwitch<Operation *, LogicalResult>(&op)
             .Case([&](KernelOp kernel) { return verifyKernel(kernel, target); })
             .Case([&](DmaOp dma) { return verifyDma(dma, target); })
-            .Case<KernelWaitOp, DmaWaitOp>([](auto) { return success(); })
+            .Case([&](KernelWaitOp wait) {
+              return verifyWait(wait, wait.getCount(), queues.kernelOperations);
+            })
+            .Case([&](DmaWaitOp wait) {
+              return verifyWait(wait, wait.getCount(), queues.dmas);
+            })
             .Default([](Operation *other) {
               return other->emitOpError("is not a command");
             });
