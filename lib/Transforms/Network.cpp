@@ -10,6 +10,7 @@
 #include "EthosU/Transforms/Storage.h"
 #include "Prototype.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -37,8 +38,9 @@ static bool isFunctionBody(Block *block) {
 namespace {
 class NetworkBuilder {
 public:
-  NetworkBuilder(Block &block, SymbolTable &symbols)
-      : block(block), symbols(symbols) {}
+  NetworkBuilder(Block &block, SymbolTable &symbols,
+                 DenseSet<Operation *> &called)
+      : block(block), symbols(symbols), called(called) {}
 
   FailureOr<Network> build() &&;
 
@@ -56,6 +58,8 @@ private:
 
   Block &block;
   SymbolTable &symbols;
+  /// The NPU functions that any network calls. Each has one set of addresses.
+  DenseSet<Operation *> &called;
   Network network;
   DenseMap<Value, unsigned> tensorOf;
 };
@@ -186,11 +190,14 @@ static bool hasOwnPieces(AssembleOp op) {
 }
 
 LogicalResult NetworkBuilder::addCall(func::CallOp op, func::FuncOp callee) {
+  if (!called.insert(callee).second)
+    return op.emitOpError("calls an NPU function that is called elsewhere");
   Network::Call call{op, callee};
   for (auto [operand, argument] :
        llvm::zip_equal(op.getOperands(), callee.getArguments())) {
-    if (tensorOf.contains(argument))
-      return op.emitOpError("calls an NPU function that is called elsewhere");
+    if (getNumBytes(operand) == 0)
+      return op.emitOpError("cannot pass ")
+             << operand.getType() << " to the NPU";
     Value source = skipCasts(operand);
     if (!tensorOf.contains(source)) {
       // It is planned after all, and may have been there from the start.
@@ -239,10 +246,13 @@ FailureOr<Network> NetworkBuilder::build() && {
     if (func::FuncOp callee = getNpuCallee(&op)) {
       if (failed(addCall(cast<func::CallOp>(op), callee)))
         return failure();
-    } else if (op.hasTrait<OpTrait::IsTerminator>() ||
-               (op.getNumOperands() > 0 && !isCast(&op))) {
-      addHostPart(&op, op.getOperands(), op.getResults());
+      continue;
     }
+    SetVector<Value> inputs(op.operand_begin(), op.operand_end());
+    getUsedValuesDefinedAbove(op.getRegions(), inputs);
+    if (op.hasTrait<OpTrait::IsTerminator>() ||
+        (!inputs.empty() && !isCast(&op)))
+      addHostPart(&op, inputs.getArrayRef(), op.getResults());
   }
   if (symbols.getOp()->hasAttr(preserveInputsAttrName))
     addHostValues(block.getArguments(), network.graph.parts.back().inputs);
@@ -253,11 +263,13 @@ FailureOr<Network> NetworkBuilder::build() && {
 FailureOr<std::vector<Network>> Network::getAll(ModuleOp module) {
   SymbolTable symbols(module);
   std::vector<Network> networks;
+  DenseSet<Operation *> called;
   for (func::FuncOp function : module.getOps<func::FuncOp>()) {
     if (function->hasAttr(npuAttrName))
       continue;
     WalkResult result = function.walk<WalkOrder::PreOrder>([&](Block *block) {
-      FailureOr<Network> network = NetworkBuilder(*block, symbols).build();
+      FailureOr<Network> network =
+          NetworkBuilder(*block, symbols, called).build();
       if (failed(network))
         return WalkResult::interrupt();
       if (block == &function.front() || !network->calls.empty())
