@@ -63,7 +63,12 @@ static void copyBypasses(Block &block) {
     }
     if (fromHost ? !isStorable(op.getResult(0)) : !isConstant(&op))
       continue;
-    for (OpOperand &use : llvm::make_early_inc_range(op.getUses())) {
+    // Only the order of one user's copies depends on that of the uses.
+    SmallVector<OpOperand *> uses(llvm::make_pointer_range(op.getUses()));
+    llvm::sort(uses, [](OpOperand *a, OpOperand *b) {
+      return a->getOperandNumber() < b->getOperandNumber();
+    });
+    for (OpOperand &use : llvm::make_pointee_range(uses)) {
       Operation *user = use.getOwner();
       if (isEthosU(user))
         continue;
