@@ -22,11 +22,16 @@ struct AttachSystem : ethosu::impl::AttachSystemBase<AttachSystem> {
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    if (module->hasAttr(systemAttrName) && accelerator.empty() &&
-        config.empty() && memoryMode.empty())
-      return;
+    // Another accelerator starts from its own defaults.
+    auto old = module->getAttrOfType<SystemAttr>(systemAttrName);
     llvm::Expected<hw::System> system =
-        hw::System::get(accelerator, config, memoryMode);
+        old && accelerator.empty()
+            ? hw::System::get(old.getAccelerator(),
+                              config.empty() ? old.getConfig()
+                                             : StringRef(config),
+                              memoryMode.empty() ? old.getMemoryMode()
+                                                 : StringRef(memoryMode))
+            : hw::System::get(accelerator, config, memoryMode);
     if (!system) {
       emitError(module.getLoc(), llvm::toString(system.takeError()));
       return signalPassFailure();
