@@ -8,3 +8,4 @@ ethosu_add_unittest(TFLiteTests MLIR
   LINK EthosUTFLite MLIRParser)
 add_subdirectory(Simulator)
 add_subdirectory(Hardware)
+add_subdirectory(Cascader)

@@ -1,0 +1,4 @@
+ethosu_add_unittest(CascaderTests
+  PlanTest.cpp
+  SearchTest.cpp
+  LINK EthosUCascader)

@@ -1,0 +1,165 @@
+//===- SearchTest.cpp - Properties of the front ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Cascader/Search.h"
+#include "GraphBuilder.h"
+#include "llvm/Support/MathExtras.h"
+
+#include <gtest/gtest.h>
+#include <random>
+
+using namespace ethosu;
+using namespace ethosu::cascader;
+using Kind = hw::OperationKind;
+
+namespace {
+/// Grows a graph with residuals, concatenations, slices and host parts.
+class RandomGraph : test::GraphBuilder {
+public:
+  explicit RandomGraph(unsigned seed) : random(seed) {}
+
+  Graph build() {
+    values = {
+        addInput({choose({1, 9, 16, 33}), choose({1, 5, 12}), chooseDepth()})};
+    for (int64_t count = choose({3, 6, 10}); count > 0; --count)
+      values.push_back(grow(random() % 3 ? values.back() : chooseValue()));
+    return finish({values.back(), chooseValue()});
+  }
+
+private:
+  /// The standard's distributions differ between libraries; its engines do not.
+  int64_t choose(llvm::ArrayRef<int64_t> options) {
+    return options[random() % options.size()];
+  }
+  int64_t chooseDepth() { return choose({3, 16, 17, 32, 96}); }
+  Access chooseValue() { return values[random() % values.size()]; }
+
+  Access concatenate(const Access &x) {
+    unsigned axis = random() % 3;
+    hw::Shape shape = x.shape;
+    shape[axis] *= 2;
+    Access joined = addTensor(shape);
+    int64_t half = x.shape[axis];
+    Access first = addPart(Kind::Conv, x, slice(joined, axis, 0, half), 3);
+    addPart(Kind::MaxPool, random() % 2 ? x : first,
+            slice(joined, axis, half, half));
+    return joined;
+  }
+
+  Access grow(const Access &x) {
+    int64_t depth = x.shape.depth;
+    switch (random() % 8) {
+    case 0:
+      return addWindow(Kind::Depthwise, x, depth, choose({3, 5}),
+                       choose({1, 2}));
+    case 1:
+      return addWindow(Kind::Abs, x, depth, 1);
+    case 2: {
+      Access wide = addWindow(Kind::Conv, x, 96, 1);
+      return addPart(Kind::Max, {addWindow(Kind::Conv, wide, depth, 3), x},
+                     addTensor(x.shape));
+    }
+    case 3:
+      return concatenate(x);
+    case 4: {
+      unsigned axis = random() % 3;
+      int64_t first = x.shape[axis] / 2;
+      return addWindow(Kind::Conv, slice(x, axis, first, x.shape[axis] - first),
+                       chooseDepth(), 3);
+    }
+    case 5: {
+      Access result = addTensor(x.shape);
+      addHostPart({x, chooseValue()}, result);
+      return result;
+    }
+    default:
+      return addWindow(Kind::Conv, x, chooseDepth(), choose({1, 3}),
+                       choose({1, 1, 2, 3}));
+    }
+  }
+
+  std::mt19937 random;
+  std::vector<Access> values;
+};
+} // namespace
+
+/// Says that weights do not compress.
+static WeightSizer getSizer(const Graph &graph) {
+  return [&](llvm::ArrayRef<WeightSlice> slices) {
+    std::vector<EncodedSize> sizes;
+    for (const WeightSlice &slice : slices) {
+      const Part &part = graph.parts[slice.part];
+      int64_t taps = part.operation->window.height;
+      if (part.operation->kind == Kind::Conv)
+        taps *= part.inputs.front().shape.depth;
+      auto getBytes = [&](int64_t each) -> int64_t {
+        return llvm::alignTo(each * slice.channels.size(), alignment);
+      };
+      sizes.push_back({getBytes(taps), getBytes(10)});
+    }
+    return sizes;
+  };
+}
+
+static hw::System getSystem(unsigned seed) {
+  llvm::ArrayRef<const hw::Target *> targets = hw::Target::getAll();
+  return llvm::cantFail(
+      hw::System::get(targets[seed % targets.size()]->getName()));
+}
+
+TEST(Front, IsSoundAndMonotonicOnRandomGraphs) {
+  size_t numPoints = 0, numRings = 0;
+  constexpr unsigned numSeeds = 60;
+  for (unsigned seed = 0; seed < numSeeds; ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    Graph graph = RandomGraph(seed).build();
+    hw::System system = getSystem(seed);
+    std::vector<Point> front = findFront(graph, system, getSizer(graph));
+    ASSERT_FALSE(front.empty());
+    for (const Point &point : front) {
+      Plan plan = point.plan;
+      confirmStaging(graph, plan, getSizer(graph));
+      if (std::optional<PlanFault> fault = findFault(graph, plan))
+        ADD_FAILURE() << "part " << fault->part << ": " << fault->message;
+      EXPECT_LE(plan.getBytes(graph, getSramRegion(system)), point.bytes);
+      numRings += llvm::any_of(plan.buffers, [](const Buffer &buffer) {
+        return buffer.ringRows > 0;
+      });
+    }
+    for (auto [less, more] : llvm::zip(front, llvm::drop_begin(front))) {
+      EXPECT_LT(less.bytes, more.bytes);
+      EXPECT_GT(less.plan.cycles, more.plan.cycles);
+    }
+    numPoints += front.size();
+  }
+  // Otherwise the graphs are too easy to show anything.
+  EXPECT_GT(numPoints, 2 * numSeeds);
+  EXPECT_GT(numRings, numSeeds / 2);
+}
+
+static Point getPoint(int64_t bytes, int64_t cycles) {
+  return {bytes, {.cycles = cycles}};
+}
+
+TEST(Front, KeepsOnlyWhatNothingBeats) {
+  std::vector<Point> front = keepFront(
+      {getPoint(64, 5), getPoint(16, 9), getPoint(32, 8), getPoint(16, 8)});
+  ASSERT_EQ(front.size(), 2u);
+  EXPECT_EQ(front[0].plan.cycles, 8);
+  EXPECT_EQ(front[0].bytes, 16);
+  EXPECT_EQ(front[1].bytes, 64);
+}
+
+TEST(Front, AGoalPicksAmongThePointsThatFit) {
+  const Point front[] = {getPoint(16, 301), getPoint(32, 300),
+                         getPoint(48, 200), getPoint(64, 100)};
+  EXPECT_EQ(pick(front, Goal::Smallest, std::nullopt), &front[0]);
+  EXPECT_EQ(pick(front, Goal::Size, std::nullopt), &front[1]);
+  EXPECT_EQ(pick(front, Goal::Performance, std::nullopt), &front[3]);
+  EXPECT_EQ(pick(front, Goal::Performance, 63), &front[2]);
+  EXPECT_EQ(pick(front, Goal::Size, 16), &front[0]);
+  EXPECT_EQ(pick(front, Goal::Smallest, 15), nullptr);
+}
