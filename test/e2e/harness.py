@@ -9,7 +9,9 @@ from pathlib import Path
 
 from environment import run_tool, try_tool
 from ethosu_mlir.verify import Reference
+from ethosu_mlir.verify.report import compare_outputs
 from surgery import read
+from tosa_host import Host
 
 
 def check(model, config="ethos-u55-128", *flags, inferences=8):
@@ -21,7 +23,7 @@ def check_tosa(graph, config="ethos-u55-128", *flags, inferences=8):
     """Asserts that a TOSA graph compiles exactly, and returns the operators left on the host.
 
     The graph may also be MLIR text. The operators are a dictionary from kinds to reasons.
-    No file can hold them, so a graph that has any is compiled but not run.
+    No file can hold them, so a graph that has any is run from its IR, unless `inferences` is 0.
     """
     graph = graph.encode() if isinstance(graph, str) else read(graph)
     with tempfile.TemporaryDirectory() as folder:
@@ -31,10 +33,22 @@ def check_tosa(graph, config="ethos-u55-128", *flags, inferences=8):
         )
         error = result.stderr.decode()
         if listed := error.partition("stay on the host: ")[2]:
+            if inferences:
+                _assert_exact_with_host(graph, config, flags, inferences)
             return dict(re.findall(r"(\S+)(?: x\d+)? \((.*?)\)(?:; |$)", listed))
         assert result.returncode == 0, error
         assert_exact(graph, output.read_bytes(), inferences)
     return {}
+
+
+def _assert_exact_with_host(graph, config, flags, inferences):
+    is_flatbuffer = graph[4:8] == b"TOSA"
+    source = run_tool("ethosu-translate", "--import-tosa", stdin=graph) if is_flatbuffer else graph
+    options = re.sub(r"--([\w-]+)[ =]", r"\1=", " ".join(["--accelerator-config", config, *flags]))
+    pipeline = f"--ethosu-pipeline={options}"
+    host = Host(run_tool("ethosu-opt", pipeline, "--mlir-print-op-generic", stdin=source).decode())
+    for inference in reference(graph, inferences).inferences:
+        assert not compare_outputs(inference.outputs, host.run(inference.stimulus.arrays))
 
 
 def assert_exact(model, compiled, inferences=8):

@@ -26,9 +26,10 @@ def test_is_exact(model, config):
     assert_exact(model, compile_model(model, config, *RAW))
 
 
-def test_graph_without_operators():
+@pytest.mark.parametrize("shape", [[], [2, 3, 1, 2, 1, 2, 2]])
+def test_graph_without_operators(shape):
     g = Graph()
-    model = g.build(g.input([2, 3]))
+    model = g.build(g.input(shape))
     assert_exact(model, compile_model(model, "ethos-u55-128", *RAW))
 
 

@@ -93,7 +93,7 @@ class RawModel(Compiled):
         for place, array in zip(self._inputs, inputs, strict=True):
             self._write(self._view(place), array.tobytes())
         self._program.run(self._regions)
-        outputs = []
+        outputs: list[Array] = []
         for place, tensor in zip(self._outputs, self.entries[0].outputs, strict=True):
             view = self._view(place)
             if not view.defined.all():

@@ -75,7 +75,7 @@ class TosaModel(Original):
         }
         (folder / "model.tosa").write_bytes(self._data)
         (folder / "test.json").write_text(json.dumps(description))
-        command = [bundled("tosa_reference_model"), "--test_desc", folder / "test.json"]
+        command = [str(bundled("tosa_reference_model")), f"--test_desc={folder}/test.json"]
         command += ["--tosa_level", "NONE", "--terminate_early"]
         # On an error it would start any debugger that is on the path.
         environment = {"PATH": str(folder), "OMP_NUM_THREADS": "1"}

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from ethosu_mlir.errors import InputError
 
-_CAUSE = re.compile(r"error: (.*)|^ERROR: (.*)|(?:fails|ERROR|WARNING) AT .*\n(.+)", re.MULTILINE)
+_CAUSE = re.compile(
+    r"(?:error|^ERROR|what\(\)): +(.*)|(?:fails|ERROR|WARNING) AT .*\n(.+)", re.MULTILINE
+)
 
 
 def bundled(name: str) -> Path:

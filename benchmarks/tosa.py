@@ -1,0 +1,88 @@
+"""Compiles and verifies TOSA graphs, and counts their kernel operations.
+
+Usage: build/venv/bin/python benchmarks/tosa.py MODEL ... [--converter PROGRAM]
+
+A .tflite model is first converted by tosa-converter-for-tflite, and also compiled as it is.
+"""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+TOOLS = Path(os.environ.get("ETHOSU_BUILD_DIR", ROOT / "build")) / "bin"
+sys.path.insert(0, str(ROOT / "python"))
+
+from ethosu_mlir.verify.tflite.flatbuffer import pack, unpack  # noqa: E402
+
+
+class StepError(Exception):
+    pass
+
+
+def run(program: Path, *arguments: object) -> str:
+    command = [str(word) for word in (program, *arguments)]
+    result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    if result.returncode:
+        lines = (result.stderr or result.stdout).splitlines() or ["it crashed"]
+        cause = next((line for line in lines if re.search("error:|FAILED", line)), lines[-1])
+        raise StepError(f"{program.name}: {cause.partition('error: ')[2] or cause}"[:400])
+    return result.stdout
+
+
+def convert(model: Path, converter: Path, folder: Path) -> Path:
+    """The converter keeps an open batch size open, so it is first set to 1."""
+    raw = unpack(model.read_bytes())
+    for subgraph in raw.subgraphs:
+        for tensor in subgraph.tensors:
+            tensor.shapeSignature = None
+    static, graph = folder / model.name, folder / f"{model.stem}.mlir"
+    static.write_bytes(pack(raw))
+    run(converter, static, "--text", "-o", graph)
+    if left := sorted(set(re.findall(r'= "?(tfl\.\w+)', graph.read_text()))):
+        raise StepError(f"the converter leaves {', '.join(left)}")
+    return graph
+
+
+def measure(model: Path, accelerator: str, output: Path) -> str:
+    run(TOOLS / "ethosu-compile", model, "--accelerator-config", accelerator, "-o", output)
+    profile = run(TOOLS / "ethosu-run", "--profile", output)
+    info = run(TOOLS / "ethosu-run", "--info", output)
+    kernels = sum(map(int, re.findall(r"(\d+) kernel operation", info)))
+    cycles = re.findall(r"^estimated cycles: (\d+)", profile, re.MULTILINE) or ["0"]
+    return f"{kernels} operations, {cycles[-1]} cycles"
+
+
+def describe(model: Path, options: argparse.Namespace, folder: Path) -> str:
+    output = folder / "compiled.tflite"
+    graph, direct = model, ""
+    if model.suffix == ".tflite":
+        graph = convert(model, options.converter, folder)
+        direct = f"; as TFLite, {measure(model, options.accelerator_config, output)}"
+    figures = measure(graph, options.accelerator_config, output)
+    run(TOOLS / "ethosu-verify", graph, output, "--inferences", options.inferences)
+    return f"exact; {figures}{direct}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("models", type=Path, nargs="+")
+    parser.add_argument("--converter", type=Path, default=Path("tosa-converter-for-tflite"))
+    parser.add_argument("--accelerator-config", default="ethos-u55-128")
+    parser.add_argument("--inferences", type=int, default=2)
+    options = parser.parse_args()
+    for model in options.models:
+        with tempfile.TemporaryDirectory() as folder:
+            try:
+                outcome = describe(model, options, Path(folder))
+            except StepError as error:
+                outcome = str(error).replace(f"{folder}/", "")
+        print(f"{model.stem}: {outcome}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
