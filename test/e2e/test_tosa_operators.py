@@ -50,6 +50,7 @@ def test_conv2d(g, dtype):
     narrow(g, g.conv(g.input((1, 70, 3, 2), dtype), 3, (67, 2)), 268, dtype)
     narrow(g, g.conv(g.input((1, 2, 3, 1500), dtype), 3, (2, 1)), 3000, dtype)
     narrow(g, g.conv(x, 3, (1, 1)), 1e-3, "i32")
+    narrow(g, g.conv(g.input((1, 3, 2, 900), dtype), 3, (2, 2), pad=(1, 0, 0, 0)), 0.02, "i32")
     if dtype == "i8":
         g.table(narrow(g, g.reshape(g.conv(x, 6, (1, 1)), (-1, 6)), 4, "i8"))
 
@@ -170,6 +171,16 @@ def test_scaled_sums(g, dtype):
         g.rescale(g.op(name, widen(g, a), widen(g, other, 1 / ratio)), ratio / 2, dtype)
     g.rescale(g.op("add", widen(g, a, unit), widen(g, b, unit)), 0.6 / unit, dtype, double=True)
     g.rescale(g.op("sub", widen(g, a, 3.0), widen(g, b, 5.0)), 0.2, dtype)
+
+
+@exact()
+def test_fused_sums_on_all_pairs_of_bytes(g):
+    ramp = g.concat([g.const(np.arange(-128, 128), "i8"), g.input([1])], 0)
+    a, b = g.reshape(ramp, (257, 1)), g.reshape(ramp, (1, 257))
+    for name in ["add", "sub"] * 4:
+        unit = 2.0**19 * g.rng.choice([1, g.rng.uniform(0.5, 1)])
+        sums = g.op(name, widen(g, a, g.rng.uniform(0.1, 1) * unit), widen(g, b, unit))
+        g.rescale(sums, g.rng.uniform(0.4, 1) / unit)
 
 
 @exact(dtype=NARROW)

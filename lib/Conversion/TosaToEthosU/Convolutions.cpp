@@ -42,10 +42,13 @@ static bool canRescale(int64_t largestSum, const Rescaling &rescaling) {
          (rescaling.output.bits < 32 && rescaling.hasShortMultipliers());
 }
 
-/// `convolve` takes an emitter, the channels' scales and the output.
-template <typename Op, typename Function>
+using Convolver = std::function<Value(Emitter &, Channels, const Output &)>;
+
+/// `multiply`, if given, does the work of `convolve` with sums of 48 bits.
+template <typename Op>
 static Term accumulateFilter(Op op, Lowering &lowering, Operand weights,
-                             Function convolve) {
+                             const Convolver &convolve,
+                             const Convolver &multiply = nullptr) {
   if (!lowering.requireTypes(op.getBias(), Int32 | Int48, "bias") ||
       !lowering.requireTypes(op, Int32 | Int48, "result"))
     return {};
@@ -62,9 +65,11 @@ static Term accumulateFilter(Op op, Lowering &lowering, Operand weights,
                    largestSum);
   Term sums = lowering.accumulate([=](Emitter &emit,
                                       const Rescaling &rescaling) {
-    return canRescale(largestSum, rescaling)
-               ? convolve(emit, rescaling.getChannels(biases), rescaling.output)
-               : Value();
+    if (canRescale(largestSum, rescaling))
+      return convolve(emit, rescaling.getChannels(biases), rescaling.output);
+    if (multiply && rescaling.hasShortMultipliers())
+      return multiply(emit, rescaling.getChannels(biases), rescaling.output);
+    return Value();
   });
   return isAdded && !lowering.hasRefused()
              ? calculate(lowering, BinaryKind::Add, sums, bias)
@@ -117,40 +122,34 @@ static Value unfoldWindows(tosa::Conv2DOp op, Emitter &emit, Operand input) {
       map);
 }
 
-/// The NPU convolves only by constants, so other weights are a matrix.
-static Term lowerAsProduct(tosa::Conv2DOp op, Lowering &lowering,
-                           Operand input) {
-  if (!lowering.requireTypes(op.getWeight(), Narrow, "weight"))
-    return {};
-  Operand weights = lowering.getOperand(op.getWeight(), op.getWeightZp());
+/// `op` as a product of matrices.
+static Convolver getProduct(tosa::Conv2DOp op, Operand input, Operand weights) {
   ArrayRef<int64_t> shape = getShape(op);
-  input.value = unfoldWindows(op, lowering, input);
-  weights.value = lowering.transpose(
-      lowering.reshape(weights.value,
-                       {shape[3], getNumElements(weights.value) / shape[3]}),
-      {1, 0});
-  return accumulateFilter(
-      op, lowering, weights,
-      [=](Emitter &emit, Channels channels, const Output &output) {
-        return emit.reshape(MatMulOp::create(emit.getBuilder(), emit.getLoc(),
-                                             input, weights, channels, output),
-                            shape);
-      });
+  return [=](Emitter &emit, Channels channels, const Output &output) {
+    int64_t depth = getShape(weights.value).front();
+    Value rows = emit.reshape(weights.value,
+                              {depth, getNumElements(weights.value) / depth});
+    Value product = MatMulOp::create(emit.getBuilder(), emit.getLoc(),
+                                     input.with(unfoldWindows(op, emit, input)),
+                                     weights.with(emit.transpose(rows, {1, 0})),
+                                     channels, output);
+    return emit.reshape(product, shape);
+  };
 }
 
 static Term lowerConv2D(tosa::Conv2DOp op, Lowering &lowering) {
+  if (!lowering.requireTypes(op.getWeight(), Int4 | Narrow, "weight"))
+    return {};
   Operand input = lowering.getOperand(op.getInput(), op.getInputZp());
-  if (Value filter = lowering.getTerm(op.getWeight()).value;
-      filter && !ConstantView::get(filter))
-    return lowerAsProduct(op, lowering, input);
-  Operand weights =
-      getWeights(op, lowering, {0, 1, 2, 3}, getShape(op.getWeight()));
-  return accumulateFilter(
-      op, lowering, weights,
-      [=, options = getOptions(op)](Emitter &emit, Channels channels,
-                                    const Output &output) {
-        return emit.conv(input, weights, options, channels, output);
-      });
+  Operand weights = lowering.getOperand(op.getWeight(), op.getWeightZp());
+  Convolver multiply = getProduct(op, input, weights), convolve = multiply;
+  // The NPU convolves only by constants.
+  if (ConstantView::get(weights.value))
+    convolve = [=, options = getOptions(op)](Emitter &emit, Channels channels,
+                                             const Output &output) {
+      return emit.conv(input, weights, options, channels, output);
+    };
+  return accumulateFilter(op, lowering, weights, convolve, multiply);
 }
 
 static Term lowerDepthwise(tosa::DepthwiseConv2DOp op, Lowering &lowering) {
