@@ -93,6 +93,12 @@ def first_half(g, x):
     return g.op("STRIDED_SLICE", [x, [0, 0], end, [1, 1]], end_mask=1)
 
 
+def add_filled(g, x):
+    filled = g.tensor(x.shape, **INT8)
+    g.emit("FILL", [shape_of(g, x), g.constant(17, **INT8)], [filled], version=3)
+    return g.op("ADD", [x, filled])
+
+
 ARITHMETIC = {
     "flatten": lambda g, x: g.op("RESHAPE", [x, stack(g, extent(g, x, 0), -1)]),
     "upsampling": lambda g, x: g.op("RESIZE_BILINEAR", [x, g.op("MUL", [image_size(g, x), 2])]),
@@ -101,8 +107,9 @@ ARITHMETIC = {
     "dense": dense_on_last_axis,
     "padding": pad_to_multiple,
     "half": first_half,
+    "fill": add_filled,
 }
-FOLDED = {"SHAPE", "STRIDED_SLICE", "SLICE", "PACK", "UNPACK", "GATHER", "CAST", "MUL", "PAD"}
+FOLDED = {"SHAPE", "STRIDED_SLICE", "SLICE", "PACK", "UNPACK", "GATHER", "CAST", "MUL", "FILL"}
 
 
 @pytest.mark.parametrize("name", ARITHMETIC)
@@ -262,6 +269,13 @@ def test_the_pipeline_takes_both_flags():
     text = run_tool("ethosu-opt", f"--ethosu-pipeline={options}", stdin=text)
     expected = compile_model(model, CONFIG, "--io-type=int8", "--input-shape=1,5,3,4")
     assert run_tool("ethosu-translate", "--export-tflite", stdin=text) == expected
+
+
+def test_a_shape_may_be_an_output():
+    g = Graph()
+    y = g.conv2d(g.input(SHAPE), 4, stride=2)
+    model = leave_open(g.build(y, shape_of(g, y)), 1, 2)
+    assert operator_names(compile_exactly(model, "--input-shape", "2,5,9,4")) == ["ethos-u"]
 
 
 def test_a_real_model_with_float_edges():

@@ -99,6 +99,8 @@ static std::optional<Shape> parseShape(StringRef text) {
 
 /// Says why `input` cannot have `shape`, or nothing.
 static std::string checkShape(Value input, ArrayRef<int64_t> shape) {
+  if (!isStaticTensor(input))
+    return "is not a tensor of a TFLite model; export it with a fixed shape";
   Shape signature = getSignature(input);
   if (shape.size() != signature.size())
     return llvm::formatv("has rank {0}, not {1}", signature.size(),
@@ -129,7 +131,6 @@ static LogicalResult addShape(ModuleOp module, StringRef text,
   else if (SmallVector<func::FuncOp> entries = getEntries(module);
            !entries.empty() && nextPosition < entries[0].getNumArguments())
     inputs.push_back(entries[0].getArgument(nextPosition++));
-  llvm::erase_if(inputs, std::not_fn(isStaticTensor));
   if (inputs.empty())
     return error() << (isNamed ? "no input has that name"
                                : "there are more shapes than inputs")
@@ -325,6 +326,11 @@ LogicalResult Resolver::analyze(func::FuncOp function) {
 // Rewriting
 //===----------------------------------------------------------------------===//
 
+static void replace(Value tensor, Value constant) {
+  setTensorInfo(constant, getTensorInfo(tensor).withArenaOffset(std::nullopt));
+  tensor.replaceAllUsesWith(constant);
+}
+
 static void replaceWithConstant(OpResult result, ArrayRef<double> elements) {
   OpBuilder builder(result.getOwner());
   auto type = cast<ShapedType>(result.getType());
@@ -334,11 +340,33 @@ static void replaceWithConstant(OpResult result, ArrayRef<double> elements) {
       return builder.getF32FloatAttr(x);
     return builder.getIntegerAttr(element, int64_t(x));
   });
-  Value constant =
-      ConstOp::create(builder, result.getLoc(),
-                      cast<ElementsAttr>(DenseElementsAttr::get(type, values)));
-  setTensorInfo(constant, getTensorInfo(result).withArenaOffset(std::nullopt));
-  result.replaceAllUsesWith(constant);
+  replace(result, ConstOp::create(builder, result.getLoc(),
+                                  cast<ElementsAttr>(
+                                      DenseElementsAttr::get(type, values))));
+}
+
+/// A FILL of a settled shape is how exporters clear the state of a recurrent
+/// layer. A large one stays, since as a constant it would swell the file.
+static bool foldFill(Operation *op) {
+  constexpr int64_t maxBytes = 1 << 16;
+  if (getOperatorName(op) != "FILL" || op->getNumOperands() != 2 ||
+      op->getNumResults() != 1 ||
+      getTensorInfo(op->getResult(0)).getIsVariable())
+    return false;
+  auto type = cast<RankedTensorType>(op->getResult(0).getType());
+  std::optional<ArrayRef<uint8_t>> element =
+      getConstantBytes(op->getOperand(1));
+  std::optional<int64_t> size = getByteSize(type);
+  if (!element || size != int64_t(element->size()) * type.getNumElements() ||
+      size > maxBytes)
+    return false;
+  SmallVector<uint8_t> bytes;
+  for (int64_t i = 0; i < type.getNumElements(); ++i)
+    llvm::append_range(bytes, *element);
+  OpBuilder builder(op);
+  replace(op->getResult(0),
+          ConstOp::create(builder, op->getLoc(), type, ArrayRef(bytes)));
+  return true;
 }
 
 void Resolver::settle(Value tensor) {
@@ -360,13 +388,15 @@ void Resolver::rewrite(func::FuncOp function) {
   DenseSet<Operation *> orphans;
   for (Operation &op :
        llvm::make_early_inc_range(llvm::reverse(function.front()))) {
-    bool mayBeDead = orphans.erase(&op);
+    bool isInferred = false, isFolded = false;
     for (Value result : op.getResults()) {
-      mayBeDead |= facts.lookup(result).isDerived;
+      isInferred |= facts.contains(result);
+      isFolded |= facts.lookup(result).isDerived;
       settle(result);
     }
-    if (!mayBeDead || !op.use_empty() ||
-        (!isPure(&op) && getOperatorName(&op) != "RANK"))
+    isFolded |= isInferred && foldFill(&op);
+    bool isOrphan = orphans.erase(&op) && isPure(&op);
+    if (!(isFolded || isOrphan) || !op.use_empty())
       continue;
     for (Value operand : op.getOperands())
       orphans.insert(operand.getDefiningOp());
