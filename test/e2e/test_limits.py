@@ -10,7 +10,8 @@ import pytest
 
 from builder import Graph
 from environment import CONFIGS
-from harness import check
+from ethosu_mlir.verify.formats import open_compiled
+from harness import check, compile_model
 
 SEEDS = range(int(os.environ.get("ETHOSU_SEEDS", "6")))
 POOLS = ["MAX_POOL_2D", "AVERAGE_POOL_2D"]
@@ -176,3 +177,25 @@ def test_runs_on_the_npu(build, seed):
     g = Graph([number, seed])
     model = g.build(build(g, "int16" if seed % 3 == 2 else "int8"))
     assert not check(model, CONFIGS[(number + seed) % len(CONFIGS)], inferences=3)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "int16"])
+def test_average_of_very_unequal_windows(dtype):
+    """The windows have 1, 255 and 65,025 real taps. No TFLite padding gives that, so this is IR."""
+    bits, size, depth = np.iinfo(dtype).bits, 255, 8
+    source, result = (f"tensor<1x{n}x{n}x{depth}xi{bits}>" for n in (size, 2))
+    text = f"""func.func @main(%x: {source}) -> {result} {{
+      %y = ethosu.pooling average %x kernel [255, 255] stride [254, 254] pad [254, 254, 0, 0]
+          : ({source}) -> {result}
+      return %y : {result}
+    }}"""
+    # The largest window's means lie on both sides of a tie, near both ends of the type.
+    low, high, half = np.iinfo(dtype).min, np.iinfo(dtype).max, size * size // 2
+    x = np.tile(np.repeat([low, high - 1], depth // 2), (size * size, 1))
+    x += np.arange(size * size)[:, np.newaxis] < [0, half, half + 1, size * size] * 2
+    x = x.reshape(1, size, size, depth)
+    sums = x.cumsum(1).cumsum(2)[:, ::254, ::254]
+    counts = np.array([[1, size], [size, size * size]])[..., np.newaxis]
+    expected = np.sign(sums) * ((2 * np.abs(sums) + counts) // (2 * counts))
+    (actual,) = open_compiled(compile_model(text.encode())).run(0, [x.astype(dtype)])
+    np.testing.assert_array_equal(actual, expected)

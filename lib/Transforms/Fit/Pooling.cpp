@@ -26,6 +26,13 @@ static SmallVector<int64_t> countRealTaps(const WindowCall &call,
   return counts;
 }
 
+/// The largest count that a shift divides by well enough: the first quotient of
+/// a 17-bit mean is then less than half a step out, and the remainder's is
+/// right.
+static int64_t getLargestDivisor(uint32_t shift) {
+  return (int64_t(1) << std::min(shift - 17, (shift - 1) / 2)) - 1;
+}
+
 /// Sums each window into int32, and divides by a map of the windows' sizes.
 static Value expandAverage(WindowCall &call, Rewriter &emit) {
   SmallVector<int64_t> rows = countRealTaps(call, 0);
@@ -45,24 +52,40 @@ static Value expandAverage(WindowCall &call, Rewriter &emit) {
   }
   Output output = std::exchange(call.output, Output::getPlain(32));
   Value sums = call.emit(emit);
-  auto getMap = [&](auto function) {
+  // Windows outside `least..last` get 0.
+  auto getMap = [&](int64_t last, auto function) {
     return emit.constant({1, std::ssize(rows), std::ssize(columns), 1}, 32,
-                         llvm::map_to_vector(counts, function));
+                         llvm::map_to_vector(counts, [&](int64_t n) -> int64_t {
+                           return least <= n && n <= last ? function(n) : 0;
+                         }));
   };
-  int64_t one = int64_t(1) << scale.shift;
-  Value above = getMap([&](int64_t count) { return one / count + 1; });
+  uint32_t shift = scale.shift;
+  auto above = [&](int64_t n) { return (int64_t(1) << shift) / n + 1; };
+  auto below = [&](int64_t n) { return ((int64_t(1) << shift) - 1) / n; };
   if (isExact)
-    return emit.binary(BinaryKind::Mul, sums, above, output, {1, scale.shift});
+    return emit.binary(BinaryKind::Mul, sums, getMap(most, above), output,
+                       {1, shift});
 
-  // The quotient may be too far from zero. The remainder then has the other
-  // sign, so its ties have to go toward zero.
-  Value quotient = combine(emit, BinaryKind::Mul, sums, above, scale.shift);
-  Value product = combine(emit, BinaryKind::Mul, quotient,
-                          getMap([](int64_t count) { return count; }));
-  Value remainder = combine(emit, BinaryKind::Sub, sums, product);
-  Value below = getMap([&](int64_t count) { return (one - 1) / count; });
-  Value error = combine(emit, BinaryKind::Mul, remainder, below, scale.shift);
-  return emit.binary(BinaryKind::Add, quotient, error, output);
+  // The smallest window limits the shift, so far larger ones take another turn.
+  for (Value total;;) {
+    int64_t last = std::max(least, getLargestDivisor(shift));
+    // The quotient may be too far from zero. The remainder then has the other
+    // sign, so its ties have to go toward zero.
+    Value quotient =
+        combine(emit, BinaryKind::Mul, sums, getMap(last, above), shift);
+    Value product =
+        combine(emit, BinaryKind::Mul, quotient, getMap(last, std::identity()));
+    Value remainder = combine(emit, BinaryKind::Sub, sums, product);
+    Value error =
+        combine(emit, BinaryKind::Mul, remainder, getMap(last, below), shift);
+    if (total)
+      quotient = combine(emit, BinaryKind::Add, quotient, total);
+    if (most <= last)
+      return emit.binary(BinaryKind::Add, quotient, error, output);
+    total = combine(emit, BinaryKind::Add, quotient, error);
+    least = last + 1;
+    shift = getAwayScale(least).shift;
+  }
 }
 
 static bool averageFits(const WindowCall &call, const hw::Limits &limits) {
