@@ -7,6 +7,7 @@
 #include "EthosU/Pipelines/Compile.h"
 #include "EthosU/Conversion/TosaToEthosU.h"
 #include "EthosU/Dialect/EthosU/Annotations.h"
+#include "EthosU/Dialect/EthosU/Inexact.h"
 #include "EthosU/Dialect/NPU/NPUOps.h"
 #include "EthosU/Dialect/TFL/TFLDialect.h"
 #include "EthosU/Pipelines/Registration.h"
@@ -82,6 +83,12 @@ static void describe(ModuleOp module, Compilation &compilation) {
       compilation.cpuOperators.push_back(
           {getOperatorName(op), getSourceName(op->getLoc()), reason.str()});
   });
+  if (auto entries = module->getAttrOfType<ArrayAttr>(inexactAttrName))
+    for (auto entry : entries.getAsRange<DictionaryAttr>())
+      compilation.inexactOperators.push_back(
+          {entry.getAs<StringAttr>("kind").str(),
+           entry.getAs<StringAttr>("name").str(),
+           entry.getAs<IntegerAttr>("steps").getInt()});
   npu::RegionsOp regions = *npu::getRegions(module);
   compilation.arenaBytes = regions.getArena();
   compilation.fastBytes = regions.getFast();

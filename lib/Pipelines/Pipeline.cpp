@@ -21,8 +21,8 @@ void ethosu::buildPipeline(OpPassManager &passes,
   passes.addPass(
       tfl::createResolveShapes({llvm::to_vector(options.inputShapes)}));
   passes.addPass(tfl::createQuantizeEdges({llvm::to_vector(options.ioTypes)}));
-  passes.addPass(
-      createTFLToEthosU({llvm::to_vector(options.ignoredOperators)}));
+  passes.addPass(createTFLToEthosU(
+      {llvm::to_vector(options.ignoredOperators), options.allowInexact}));
   passes.addPass(
       createTosaToEthosU({llvm::to_vector(options.ignoredOperators)}));
   passes.addPass(createSimplify());
@@ -54,6 +54,8 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
                             llvm::cl::init(CompileOptions().sramLimit)};
   Option<bool> preserveInputs{*this, "preserve-inputs",
                               llvm::cl::desc("Keep the inputs intact")};
+  Option<bool> allowInexact{*this, "allow-inexact",
+                            llvm::cl::desc("Place inexact operators too")};
   ListOption<std::string> ignoredOperators{
       *this, "ignore-ops", llvm::cl::desc("Operators to keep on the CPU")};
   ListOption<std::string> inputShapes{*this, "input-shape",
@@ -79,6 +81,7 @@ void ethosu::registerPipelines() {
              .inputShapes = {options.inputShapes.begin(),
                              options.inputShapes.end()},
              .ioTypes = {options.ioTypes.begin(), options.ioTypes.end()},
-             .preserveInputs = options.preserveInputs});
+             .preserveInputs = options.preserveInputs,
+             .allowInexact = options.allowInexact});
       });
 }

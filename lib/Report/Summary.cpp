@@ -34,6 +34,16 @@ static void printCpuOperators(llvm::ArrayRef<CpuOperator> operators,
   }
 }
 
+static void printInexactOperators(llvm::ArrayRef<InexactOperator> operators,
+                                  llvm::raw_ostream &os) {
+  if (!operators.empty())
+    os << formatv("Inexact operators = {0}\n", operators.size());
+  for (const auto &[kind, name, steps] : operators)
+    os << formatv("  {0}{1}: off by at most {2} step{3}\n", kind,
+                  name.empty() ? "" : " '" + name + "'", steps,
+                  steps == 1 ? "" : "s");
+}
+
 static void printEdges(llvm::ArrayRef<tfl::Edge> edges, llvm::raw_ostream &os) {
   for (const tfl::Edge &edge : edges) {
     os << formatv("{0,-10} '{1}' {2}",
@@ -82,6 +92,7 @@ llvm::Error ethosu::printSummary(const Compilation &compilation,
   os << formatv("NPU operators = {0}\nCPU operators = {1}\n",
                 compilation.streams.size(), compilation.cpuOperators.size());
   printCpuOperators(compilation.cpuOperators, os);
+  printInexactOperators(compilation.inexactOperators, os);
   auto printRegion = [&](llvm::StringRef label, unsigned region,
                          int64_t bytes) {
     os << formatv("{0,-10} {1:N} bytes of {2}\n", label, bytes,

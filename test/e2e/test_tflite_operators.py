@@ -147,6 +147,21 @@ def test_reductions(g, dtype):
     g.check([*outputs, g.op("MEAN", [x, [1, 2]], keep_dims=True, **x.quantisation)])
 
 
+def test_sums_that_can_overflow(g):
+    outputs = []
+    for name, shape, axes, gain in (
+        ("MEAN", [1, 260, 257, 2], [1, 2], 0.3),
+        ("MEAN", [2, 70001], [1], 0.02),
+        ("SUM", [300, 2, 230], [0, 2], 3000),
+        ("SUM", [3, 40000], [1], 1),
+        ("SUM", [90, 3], [1], 2**-16),
+    ):
+        x = g.input(shape, "int16")
+        outputs.append(g.op(name, [x, axes], scale=x.scale * gain))
+    # The last two inputs are all the minimum and all the maximum, which make the sums wrap.
+    assert check(g.build(*outputs), g.choose(CONFIGS), inferences=10) == []
+
+
 # Elementwise operators.
 
 
@@ -296,6 +311,21 @@ def test_float_islands(g):
     ]
     outputs.append(island(lambda x: g.op("POW", [real(g, 1.5), x])))
     outputs.append(island(lambda x: g.op("MUL", [x, g.op("LEAKY_RELU", [x], alpha=0.3)])))
+    g.check(outputs)
+
+
+def test_float_islands_from_casts_and_into_int16(g):
+    outputs = []
+    for dtype in ("int8", "uint8"):
+        plain = g._add([2, 17, 31], dtype, None, 0)
+        g.raw.inputs.append(plain.index)
+        for source, target in ((plain, "int8"), (plain, "int16"), (g.sweep(dtype), "uint8")):
+            cast = g._add(source.shape, "float32", None, 0)
+            g.emit("CAST", [source], [cast])
+            outputs.append(g.tensor(cast.shape, target, 300 / 2 ** np.iinfo(target).bits))
+            g.emit("QUANTIZE", [cast], outputs[-1:])
+        x = g.op("DEQUANTIZE", [g.sweep(dtype)])
+        outputs += [g.op("QUANTIZE", [g.op(name, [x])], dtype="int16") for name in ("SIN", "SIGN")]
     g.check(outputs)
 
 

@@ -57,6 +57,10 @@ static cl::opt<bool>
 static cl::opt<bool>
     pareto("pareto", cl::desc("Also print the front of SRAM against cycles"),
            cl::cat(category));
+static cl::opt<bool> allowInexact(
+    "allow-inexact",
+    cl::desc("Also place operators that have only an inexact lowering"),
+    cl::cat(category));
 static cl::list<std::string>
     ignoredOperators("ignore-ops", cl::CommaSeparated,
                      cl::desc("Kinds of operator to keep on the CPU"),
@@ -95,6 +99,7 @@ static llvm::Error run() {
   options.inputShapes = inputShapes;
   options.ioTypes = ioTypes;
   options.preserveInputs = preserveInputs;
+  options.allowInexact = allowInexact;
   options.format = !format.getNumOccurrences() && outputPath.ends_with(".npz")
                        ? OutputFormat::Raw
                        : format;

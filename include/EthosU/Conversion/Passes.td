@@ -19,10 +19,15 @@ def TFLToEthosU : Pass<"tfl-to-ethosu", "::mlir::ModuleOp"> {
 
     Every other operator gains an `ethosu.cpu_reason`, which names the
     constraint that it breaks and what to change in the model.
+
+    With `allow-inexact`, the module's `ethosu.inexact` lists the operators whose
+    results may differ from the reference's, each with its largest error.
   }];
   let options = [
     ListOption<"ignoreOps", "ignore-ops", "std::string",
                "Operators to keep on the CPU, such as SOFTMAX">,
+    Option<"allowInexact", "allow-inexact", "bool", "false",
+           "Also lower operators that have only an inexact lowering">,
     Option<"remarks", "remarks", "bool", "false",
            "Also give each reason as a remark">,
   ];

@@ -37,6 +37,8 @@ struct CompileOptions {
   OutputFormat format = OutputFormat::TFLite;
   /// Whether the inputs must be intact after an inference.
   bool preserveInputs = false;
+  /// Whether to place operators that have only an inexact lowering.
+  bool allowInexact = false;
 };
 
 /// Adds the passes from a source dialect to finished `npu` IR.
@@ -50,12 +52,19 @@ struct CpuOperator {
   std::string reason;
 };
 
+/// An NPU operator that may be up to `steps` from the reference.
+struct InexactOperator {
+  std::string kind, name;
+  int64_t steps;
+};
+
 struct Compilation {
   /// The file to deploy.
   std::string bytes;
 
   hw::System system;
   std::vector<CpuOperator> cpuOperators;
+  std::vector<InexactOperator> inexactOperators;
   std::vector<tfl::Edge> edges;
   /// Whether the options asked for other edges than the original's.
   bool hasNewEdges = false;

@@ -1,5 +1,6 @@
 ethosu_add_library(EthosUTFLToEthosU MLIR
   Activations.cpp
+  Approximation.cpp
   Binary.cpp
   Convolutions.cpp
   FixedPoint.cpp

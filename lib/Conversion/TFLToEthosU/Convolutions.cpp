@@ -113,9 +113,12 @@ static hw::Scale matchSingleRounding(Lowering &lowering, double real,
     if (int64_t multiplier = nearest.multiplier + nudge;
         multiplier <= INT32_MAX && isExact(multiplier))
       return {uint32_t(multiplier), nearest.shift};
-  return lowering.refuse("no 31-bit multiplier rounds as LiteRT's uint8 kernel "
-                         "does for {0:E6}; quantise the model to int8",
-                         real);
+  // Before rounding, an unclamped result is off by less than 2^-22.
+  lowering.tolerate(1,
+                    "no 31-bit multiplier rounds as LiteRT's uint8 kernel "
+                    "does for {0:E6}; quantise the model to int8",
+                    real);
+  return nearest;
 }
 
 std::vector<hw::ChannelScale>

@@ -5,8 +5,9 @@
 //===----------------------------------------------------------------------===//
 //
 // A converter leaves an operator that has no quantised kernel in float32,
-// between DEQUANTIZE and QUANTIZE. If all that goes in is one 8-bit tensor and
-// scalars, the island has 256 cases, and they are worked out here.
+// between DEQUANTIZE or CAST, and QUANTIZE. If all that goes in is one tensor
+// and scalars, the island has 256 or 65,536 cases, and they are worked out
+// here.
 //
 //===----------------------------------------------------------------------===//
 
@@ -102,11 +103,12 @@ RealFunction tfl::getRealFunction(Operation *op) {
 
 namespace {
 
-/// The float32 tensors on which one depends, as functions of an 8-bit source.
+/// The float32 tensors on which one depends, as functions of one source.
 class Island {
 public:
-  /// One value for each element of the source's type, in increasing order.
-  using Cases = std::array<float, 256>;
+  /// One value for each element of the source's type, in increasing order;
+  /// or just one, for a constant.
+  using Cases = SmallVector<float, 1>;
 
   explicit Island(Lowering &lowering) : lowering(lowering) {}
 
@@ -115,7 +117,7 @@ public:
 
 private:
   Cases getCases(Value value);
-  Cases dequantize(Value tensor);
+  Cases enter(Operation *op);
   Cases apply(Operation *op);
 
   Lowering &lowering;
@@ -125,56 +127,70 @@ private:
 
 } // namespace
 
-Island::Cases Island::dequantize(Value tensor) {
-  Quantization from = lowering.getQuantization(tensor, "float island's input");
+/// Whether `op` turns integers into an island's reals.
+static bool isEntrance(Operation *op) {
+  return isa<DequantizeOp>(op) ||
+         (isa<CastOp>(op) && (getTypes(op->getOperand(0)) & Narrow));
+}
+
+/// How CAST reads a tensor: as its stored values, whatever they stand for.
+static Quantization getUnscaled(Value tensor) {
+  return {1, 0, getSignlessType(tensor).getElementTypeBitWidth(),
+          getTypes(tensor) == UInt8};
+}
+
+Island::Cases Island::enter(Operation *op) {
+  Value tensor = op->getOperand(0);
+  Quantization from =
+      isa<CastOp>(op)
+          ? getUnscaled(tensor)
+          : lowering.getQuantization(tensor, "float island's input");
   auto toReal = [&](int64_t stored) -> float {
     return double(from.scale) * (stored - from.zeroPoint);
   };
-  Cases cases;
-  if (auto values = getConstantIntegers(tensor);
-      values && values->size() == 1) {
-    cases.fill(toReal(values->front()));
-    return cases;
-  }
-  lowering.requireTypes(tensor, Int8 | UInt8, "float island's input");
-  lowering.require(!source || source == tensor,
-                   "its float island reads two tensors; quantise the operator "
-                   "that joins them");
+  if (auto values = getConstantIntegers(tensor); values && values->size() == 1)
+    return {toReal(values->front())};
+  lowering.requireTypes(tensor, Narrow, "float island's input");
+  if (!lowering.require(!source || source == tensor,
+                        "its float island reads two tensors; quantise the "
+                        "operator that joins them"))
+    return {0};
   source = tensor;
-  for (auto [index, real] : llvm::enumerate(cases))
-    real = toReal(from.getRange().min + int64_t(index));
-  return cases;
+  return llvm::map_to_vector<1>(
+      llvm::seq_inclusive(from.getRange().min, from.getRange().max), toReal);
 }
 
 Island::Cases Island::getCases(Value value) {
   if (auto entry = known.find(value); entry != known.end())
     return entry->second;
   std::optional<ArrayRef<uint8_t>> bytes = getConstantBytes(value);
-  if (!bytes || getTypes(value) != Float32 || getNumElements(value) != 1)
-    return lowering.refuse(
+  float scalar = 0;
+  if (bytes && getTypes(value) == Float32 && getNumElements(value) == 1)
+    std::memcpy(&scalar, bytes->data(), sizeof(scalar));
+  else
+    lowering.refuse(
         "its input is float32; quantise what comes before it, or give the "
         "model integer inputs with --io-type");
-  float scalar = 0;
-  std::memcpy(&scalar, bytes->data(), sizeof(scalar));
-  Cases cases;
-  cases.fill(scalar);
-  return cases;
+  return {scalar};
 }
 
 Island::Cases Island::apply(Operation *op) {
-  if (isa<DequantizeOp>(op))
-    return dequantize(op->getOperand(0));
-  Cases cases = getCases(op->getOperands().front());
-  std::ranges::transform(cases, getCases(op->getOperands().back()),
-                         cases.begin(), getRealFunction(op));
-  return cases;
+  if (isEntrance(op))
+    return enter(op);
+  Cases lhs = getCases(op->getOperands().front());
+  Cases rhs = getCases(op->getOperands().back());
+  size_t count = std::max(lhs.size(), rhs.size());
+  lhs.resize(count, lhs.front());
+  rhs.resize(count, rhs.front());
+  std::ranges::transform(lhs, rhs, lhs.begin(), getRealFunction(op));
+  return lhs;
 }
 
 Island::Cases Island::evaluate(Value result) {
   BackwardSliceOptions options;
   options.inclusive = options.omitBlockArguments = true;
   options.filter = [&](Operation *op) {
-    return (isa<DequantizeOp>(op) || getRealFunction(op)) &&
+    return (isEntrance(op) || getRealFunction(op)) &&
            getTypes(op->getResult(0)) == Float32 && !lowering.isIgnored(op);
   };
   SetVector<Operation *> ops;
@@ -199,21 +215,28 @@ static Value lowerIsland(QuantizeOp op, Lowering &lowering) {
   Value source = island.getSource();
   if (!source)
     return lowering.constant(getShape(op), result.bits, quantize(cases[0]));
-  Input input{lowering.getQuantization(source, "input"),
-              lowering.getStorage(source)};
-  if (!lowering.requireTypes(op, Int8 | UInt8, "result") ||
-      !lowering.requireCount(op, getNumElements(source)))
+  Input input{getUnscaled(source), lowering.getStorage(source)};
+  if (!lowering.requireCount(op, getNumElements(source)))
     return {};
-  Value table = lookUp(lowering, input, result, [&](int64_t x) {
-    return quantize(cases[x + input.zeroPoint - input.getRange().min]);
-  });
+  auto getReal = [&](int64_t x) { return cases[x - input.getRange().min]; };
+  auto getStored = [&](int64_t x) { return quantize(getReal(x)); };
+  // The reference's conversion to an integer is undefined beyond 32 bits.
+  auto getDefined = [&](int64_t x) {
+    return std::abs(getReal(x) / result.scale) < 0x1p31f
+               ? std::optional(getStored(x))
+               : std::nullopt;
+  };
+  Value table = input.bits == 8
+                    ? lookUp(lowering, input, result, getStored)
+                    : approximate(lowering, input, result, getDefined);
   return lowering.reshape(table, getShape(op));
 }
 
 void tfl::populateFloatIslandPatterns(Patterns &patterns) {
   patterns.add<QuantizeOp>(
       Float32,
-      "It gives 8 bits, and ends elementwise float32 operators on scalars and "
-      "the DEQUANTIZE of one 8-bit tensor; they all become one table",
+      "It ends elementwise float32 operators on scalars and the DEQUANTIZE or "
+      "CAST of one tensor; they all become one table, which from int16 may "
+      "need `--allow-inexact`",
       lowerIsland);
 }

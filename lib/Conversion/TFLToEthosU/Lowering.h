@@ -62,6 +62,7 @@ struct ConversionState {
   llvm::DenseMap<mlir::Value, mlir::Value> twins;
   llvm::DenseSet<mlir::Operation *> lowered;
   llvm::ArrayRef<std::string> ignoredOperators;
+  bool allowInexact = false;
 };
 
 class Lowering : public Legalizer {
@@ -70,6 +71,18 @@ public:
            ConversionState &state)
       : Legalizer(builder, loc), data(data), state(state) {}
 
+  /// Declares that a result may be `steps` from the reference's. Unless that is
+  /// 0 or the user allows it, this refuses, and the reason names the flag.
+  template <typename... Args>
+  void tolerate(int64_t steps, const char *format, Args &&...args) {
+    error = std::max(error, steps);
+    if (steps > 0 && !state.allowInexact)
+      refuse("{0}, or accept an error of up to {1} step{2} with "
+             "--allow-inexact",
+             llvm::formatv(format, std::forward<Args>(args)...).str(), steps,
+             steps == 1 ? "" : "s");
+  }
+  int64_t getError() const { return error; }
   bool requireTypes(Value tensor, unsigned types, llvm::StringRef role);
   bool requireRank(Value tensor, size_t rank, llvm::StringRef role);
   /// Checks that the file gives a result the shape that it must have.
@@ -114,6 +127,7 @@ private:
 
   Value data;
   ConversionState &state;
+  int64_t error = 0;
 };
 
 /// Casts a tensor between its source type and signless integers.

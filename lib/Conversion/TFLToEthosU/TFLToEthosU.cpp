@@ -7,6 +7,7 @@
 #include "EthosU/Conversion/TFLToEthosU.h"
 #include "EthosU/Conversion/Passes.h"
 #include "EthosU/Dialect/EthosU/Annotations.h"
+#include "EthosU/Dialect/EthosU/Inexact.h"
 #include "EthosU/Dialect/TFL/Tensors.h"
 #include "Patterns.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -71,12 +72,24 @@ static void checkLowering(Lowering &lowering, Operation *op,
   lowering.requireVerified();
 }
 
+static DictionaryAttr describeError(Operation *op, int64_t steps) {
+  Builder builder(op);
+  auto named = op->getLoc()->findInstanceOf<NameLoc>();
+  return builder.getDictionaryAttr(
+      {{"kind", builder.getStringAttr(getOperatorName(op))},
+       {"name", named ? named.getName() : builder.getStringAttr("")},
+       {"steps", builder.getI64IntegerAttr(steps)}});
+}
+
 namespace {
 
 class FunctionConverter {
 public:
-  explicit FunctionConverter(ArrayRef<std::string> ignoredOperators) {
+  FunctionConverter(ArrayRef<std::string> ignoredOperators, bool allowInexact,
+                    SmallVectorImpl<Attribute> &inexact)
+      : inexact(inexact) {
     state.ignoredOperators = ignoredOperators;
+    state.allowInexact = allowInexact;
   }
 
   void convert(Block &body);
@@ -90,15 +103,23 @@ private:
   ConversionState state;
   /// The twins that already stand for a tensor of the host.
   DenseSet<Value> named;
+  SmallVectorImpl<Attribute> &inexact;
 };
 
 struct TFLToEthosUPass : ethosu::impl::TFLToEthosUBase<TFLToEthosUPass> {
   using TFLToEthosUBase::TFLToEthosUBase;
 
   void runOnOperation() override {
+    SmallVector<Attribute> inexact;
+    if (auto earlier =
+            getOperation()->getAttrOfType<ArrayAttr>(inexactAttrName))
+      llvm::append_range(inexact, earlier);
     for (auto function : getOperation().getOps<func::FuncOp>())
       for (Block &body : function)
-        FunctionConverter(ignoreOps).convert(body);
+        FunctionConverter(ignoreOps, allowInexact, inexact).convert(body);
+    if (!inexact.empty())
+      getOperation()->setAttr(inexactAttrName,
+                              ArrayAttr::get(&getContext(), inexact));
     if (remarks)
       getOperation().walk([](Operation *op) {
         if (auto reason = op->getAttrOfType<StringAttr>(cpuReasonAttrName))
@@ -123,10 +144,13 @@ std::string FunctionConverter::apply(const OperatorPattern &pattern,
   SmallVector<Value> twins = pattern.lower(op, lowering);
   if (!lowering.hasRefused())
     checkLowering(lowering, op, twins);
-  if (!lowering.hasRefused())
-    for (auto [result, twin] : llvm::zip_equal(op->getResults(), twins))
-      state.twins[result] = twin;
-  return lowering.getReason();
+  if (lowering.hasRefused())
+    return lowering.getReason();
+  for (auto [result, twin] : llvm::zip_equal(op->getResults(), twins))
+    state.twins[result] = twin;
+  if (lowering.getError() > 0)
+    inexact.push_back(describeError(op, lowering.getError()));
+  return {};
 }
 
 std::string FunctionConverter::lower(Operation *op) {

@@ -21,6 +21,19 @@ using namespace ethosu::tfl;
 
 Value tfl::lookUp(Emitter &emit, const Input &input, Quantization result,
                   function_ref<int64_t(int64_t)> function) {
+  if (result.bits == 16) {
+    // Each byte has a table.
+    auto getByte = [&](auto select) {
+      return lookUp(emit, input, {}, [&](int64_t x) {
+        return select(result.saturate(function(x)));
+      });
+    };
+    Value high = getByte([](int64_t y) { return y >> 8; });
+    Value low = getByte([](int64_t y) { return (y & 255) + INT8_MIN; });
+    return emit.binary(BinaryKind::Add, high, {low, INT8_MIN}, {16}, {},
+                       emit.getBuilder().getAttr<OperandScalingAttr>(
+                           hw::OperandScaling::Factors, 256, 1));
+  }
   SmallVector<int64_t> entries;
   for (int64_t index = 0; index < 256; ++index)
     entries.push_back(result.saturate(
@@ -145,7 +158,19 @@ static Value lowerHardSwish(HardSwishOp op, Lowering &lowering) {
   });
 }
 
-/// The kernel stops at a negative input, where the table gives the maximum.
+/// For a kernel that stops at a negative input. There, the table repeats what
+/// it gives for 0.
+static Value lookUpRoot(Lowering &lowering, const Input &input,
+                        Quantization result,
+                        function_ref<int64_t(int64_t)> function) {
+  if (input.bits == 16)
+    return approximate(lowering, input, result, [&](int64_t x) {
+      return x < 0 ? std::nullopt : std::optional(function(x));
+    });
+  return lookUp(lowering, input, result,
+                [&](int64_t x) { return function(std::max<int64_t>(x, 0)); });
+}
+
 static Value lowerRsqrt(RsqrtOp op, Lowering &lowering) {
   constexpr int precision = 20;
   Input input = lowering.getInput(op.getInput());
@@ -156,21 +181,21 @@ static Value lowerRsqrt(RsqrtOp op, Lowering &lowering) {
     return {};
   Multiplier multiplier = Multiplier::get(real);
   multiplier.exponent -= precision;
-  return lookUp(lowering, input, result, [&](int64_t x) -> int64_t {
-    if (x <= 0)
-      return INT8_MAX;
+  return lookUpRoot(lowering, input, result, [&](int64_t x) -> int64_t {
+    if (x == 0)
+      return result.getRange().max;
     Multiplier root = getInverseSquareRoot(x);
     root.exponent += precision;
     return multiplier.apply(root.apply(1)) + result.zeroPoint;
   });
 }
 
-/// The kernel truncates. It stops at a negative input, where the table gives 0.
+/// The kernel truncates.
 static Value lowerSqrt(SqrtOp op, Lowering &lowering) {
   Input input = lowering.getInput(op.getInput());
   Quantization result = lowering.getResult(op);
-  return lookUp(lowering, input, result, [&](int64_t x) {
-    float root = std::sqrt(input.scale * std::max<int64_t>(x, 0));
+  return lookUpRoot(lowering, input, result, [&](int64_t x) {
+    float root = std::sqrt(input.scale * x);
     return roundToInteger(std::trunc(root / result.scale)) + result.zeroPoint;
   });
 }
@@ -189,6 +214,7 @@ void tfl::populateTablePatterns(Patterns &patterns) {
   patterns.add<HardSwishOp>(
       Int8 | UInt8, "The input's scale is less than 128 times the result's",
       lowerHardSwish);
-  patterns.add<RsqrtOp>(Int8, "", lowerRsqrt);
-  patterns.add<SqrtOp>(Int8, "", lowerSqrt);
+  constexpr StringLiteral inexact = "In int16, `--allow-inexact`";
+  patterns.add<RsqrtOp>(Signed, inexact, lowerRsqrt);
+  patterns.add<SqrtOp>(Signed, inexact, lowerSqrt);
 }

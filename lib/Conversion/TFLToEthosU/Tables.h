@@ -12,9 +12,17 @@
 namespace ethosu::tfl {
 
 /// Applies `function` to an 8-bit tensor. It takes an element less its zero
-/// point, and gives the value to store, which is then saturated.
+/// point, and gives the value to store, which is then saturated to 8 or 16
+/// bits.
 mlir::Value lookUp(Emitter &emit, const Input &input, Quantization result,
                    llvm::function_ref<int64_t(int64_t)> function);
+
+/// The same for an int16 tensor, by interpolation, whose largest error the
+/// lowering must tolerate. `function` gives nothing where the reference has no
+/// result.
+mlir::Value
+approximate(Lowering &lowering, const Input &input, Quantization result,
+            llvm::function_ref<std::optional<int64_t>(int64_t)> function);
 
 /// Rounds a float to the nearest integer, and saturates it to int32. A NaN
 /// gives the minimum.

@@ -6,6 +6,7 @@
 
 #include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/EthosU/EthosUInterfaces.h"
+#include "EthosU/Dialect/EthosU/Inexact.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
@@ -27,6 +28,17 @@ static bool isBufferList(Attribute attr, unsigned size) {
          llvm::all_of(list, llvm::IsaPred<BufferAttr, UnitAttr>);
 }
 
+static bool isInexactList(Attribute attr) {
+  auto list = dyn_cast<ArrayAttr>(attr);
+  return list && llvm::all_of(list, [](Attribute entry) {
+           auto fields = dyn_cast<DictionaryAttr>(entry);
+           auto steps = fields ? fields.getAs<IntegerAttr>("steps") : nullptr;
+           return steps && steps.getType().isSignlessInteger(64) &&
+                  fields.getAs<StringAttr>("kind") &&
+                  fields.getAs<StringAttr>("name");
+         });
+}
+
 LogicalResult EthosUDialect::verifyOperationAttribute(Operation *op,
                                                       NamedAttribute attr) {
   StringRef name = attr.getName();
@@ -46,6 +58,9 @@ LogicalResult EthosUDialect::verifyOperationAttribute(Operation *op,
     return require(isa<DenseI64ArrayAttr>(value) &&
                        cast<DenseI64ArrayAttr>(value).size() % 2 == 0,
                    "an array of pairs");
+  if (name == inexactAttrName)
+    return require(isInexactList(value),
+                   "an array of dictionaries with a kind, a name and steps");
   if (name == npuAttrName)
     return require(isa<FunctionOpInterface>(op) && isa<UnitAttr>(value),
                    "a unit attribute on a function");

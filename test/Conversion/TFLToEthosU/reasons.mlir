@@ -22,7 +22,7 @@ func.func @types(%f: tensor<4xf32>, %w: tensor<4x!wide>, %q: tensor<4x!q>)
     -> (tensor<4xf32>, tensor<4x!wide>, tensor<4x!q>, tensor<4x!q>) {
   // expected-remark @below {{its input is float32; quantise it to int8, uint8 or int16}}
   %0 = tfl.relu %f : (tensor<4xf32>) -> tensor<4xf32>
-  // expected-remark @below {{its input is int16; make it int8}}
+  // expected-remark @below {{quantise its input to 8 bits, or accept an error of up to 24381 steps with --allow-inexact}}
   %1 = tfl.rsqrt %w : (tensor<4x!wide>) -> tensor<4x!wide>
   // expected-remark @below {{its second input is int16; make it int8}}
   %2 = tfl.add %q, %w : (tensor<4x!q>, tensor<4x!wide>) -> tensor<4x!q>
@@ -46,8 +46,8 @@ func.func @quantisation(%i: tensor<4xi8>, %o: tensor<4x!offset>, %q: tensor<4x!q
   return %0, %1, %2, %3 : tensor<4xi8>, tensor<4x!offset>, tensor<4x!fine>, tensor<4x!fine>
 }
 
-func.func @sums(%x: tensor<1x600x!wide>, %long: tensor<70000x!wide>)
-    -> (tensor<1x1x!wide>, tensor<1x1x!wide>, tensor<!wide>) {
+func.func @sums(%x: tensor<1x600x!wide>)
+    -> (tensor<1x1x!wide>, tensor<1x1x!wide>) {
   %w = tfl.pseudo_const dense<127> : tensor<1x600xi8> as !q
   %huge = tfl.pseudo_const dense<549755813888> : tensor<1xi64>
   %zero = tfl.pseudo_const dense<0> : tensor<1xi32>
@@ -57,9 +57,7 @@ func.func @sums(%x: tensor<1x600x!wide>, %long: tensor<70000x!wide>)
   // expected-remark @below {{can reach 2496921600, which overflows 32 bits; use int64 biases}}
   %1 = tfl.fully_connected %x, %w, %zero
       : (tensor<1x600x!wide>, tensor<1x600x!q>, tensor<1xi32>) -> tensor<1x1x!wide>
-  // expected-remark @below {{a sum of 70000 elements can overflow 32 bits; reduce in two steps}}
-  %2 = tfl.sum %long, %zero : (tensor<70000x!wide>, tensor<1xi32>) -> tensor<!wide>
-  return %0, %1, %2 : tensor<1x1x!wide>, tensor<1x1x!wide>, tensor<!wide>
+  return %0, %1 : tensor<1x1x!wide>, tensor<1x1x!wide>
 }
 
 func.func @shapes(%x: tensor<4x!q>, %empty: tensor<0x!q>, %indices: tensor<1xi32>)

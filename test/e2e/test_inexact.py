@@ -1,0 +1,98 @@
+"""Operators with only an inexact lowering need --allow-inexact, and keep to the printed bound."""
+
+import re
+
+import numpy as np
+
+from builder import Graph
+from environment import run_tool
+from ethosu_mlir.verify import Reference
+from ethosu_mlir.verify.formats import open_compiled
+from harness import assert_exact, compile_model
+
+EVERY_INT16 = np.arange(-32768, 32768).astype("int16")
+
+
+def summarise(model, folder, *flags):
+    """The summary, and the compiled model."""
+    source, output = folder / "model.tflite", folder / "out.tflite"
+    source.write_bytes(model)
+    return run_tool("ethosu-compile", source, *flags, "-o", output).decode(), output.read_bytes()
+
+
+def measure(g, outputs, inputs, folder):
+    """For each output, the printed bound and the largest error on `inputs`."""
+    model = g.build(*outputs)
+    reference = Reference(model, inputs=inputs, inferences=0)
+
+    summary, compiled = summarise(model, folder)
+    assert "--allow-inexact" in summary
+    assert "Inexact" not in summary
+    assert reference.verify(compiled).ok
+
+    summary, compiled = summarise(model, folder, "--allow-inexact")
+    assert "CPU operators = 0" in summary
+    bounds = dict(re.findall(r"'t0_(\d+)': off by at most (\d+) step", summary))
+    network = open_compiled(compiled)
+    network.expect(reference.entries)
+    results = zip(network.run(0, inputs), reference.inferences[0].outputs, strict=True)
+    errors = [np.abs(got.astype(int) - want).max() for got, want in results]
+    return [int(bounds.get(str(output.index), 0)) for output in outputs], errors
+
+
+def island(g, x, name, **quantisation):
+    return g.op("QUANTIZE", [g.op(name, [g.op("DEQUANTIZE", [x])])], **quantisation)
+
+
+def test_int16_roots(tmp_path):
+    g = Graph(1)
+    outputs = []
+    for name, scale in (("RSQRT", 2e-3), ("RSQRT", 1e-4), ("SQRT", 1e-4), ("SQRT", 0.01)):
+        outputs.append(g.tensor([32768], "int16", scale))
+        g.emit(name, [g.input([32768], "int16")], outputs[-1:])
+    bounds, errors = measure(g, outputs, [EVERY_INT16[32768:]] * 4, tmp_path)
+    assert errors == bounds
+
+
+def test_float_islands_from_int16(tmp_path):
+    g = Graph(2)
+    x = g.input([65536], "int16")
+    ends = [("SIN", "int16"), ("SIGN", "int16"), ("TANH", "int8"), ("SQUARE", "uint8")]
+    outputs = [island(g, x, name, dtype=dtype) for name, dtype in ends]
+    bounds, errors = measure(g, outputs, [EVERY_INT16], tmp_path)
+    assert errors == bounds
+    assert all(bound <= 2 for (name, _), bound in zip(ends, bounds, strict=True) if name != "SIGN")
+
+
+def test_an_exact_table_needs_no_flag(tmp_path):
+    g = Graph(3)
+    x = g.input([4096], "int16", 2.0**-12)
+    model = g.build(island(g, x, "RELU6", dtype="int16", scale=2.0**-12))
+    summary, compiled = summarise(model, tmp_path, "--allow-inexact")
+    assert "Inexact" not in summary
+    assert compiled == compile_model(model, "ethos-u55-256")
+    assert assert_exact(model, compiled, 2).cpu_operators == []
+
+
+def test_uint8_fully_connected(tmp_path):
+    # The multiplier is so small that its 31 bits misplace some steps. Each channel spans one.
+    g = Graph(4)
+    x, y = g.input([256, 1], "uint8", 7.3e-4, 128), g.tensor([256, 254], "uint8", 0.9, 128)
+    weights = g.constant(np.full([254, 1], 129), "uint8", 1.1e-4, 128)
+    product = x.scale * float(np.float32(weights.scale))
+    bias = g.constant((np.arange(-127, 127) + 0.5) * y.scale / product, "int32", product)
+    g.emit("FULLY_CONNECTED", [x, weights, bias], [y])
+    values = np.arange(256).astype("uint8").reshape(256, 1)
+    assert measure(g, [y], [values], tmp_path) == ([1], [1])
+
+
+def test_text_keeps_the_bounds(tmp_path):
+    g = Graph(5)
+    model = g.build(island(g, g.input([64], "int16"), "SIN", dtype="int16"))
+    summary, compiled = summarise(model, tmp_path, "--allow-inexact")
+    assert "Inexact operators = 1" in summary
+    text = run_tool("ethosu-translate", "--import-tflite", "--mlir-print-debuginfo", stdin=model)
+    lowered = run_tool("ethosu-opt", "--tfl-to-ethosu=allow-inexact", stdin=text)
+    assert summarise(lowered, tmp_path)[0] == summary
+    finished = run_tool("ethosu-opt", "--ethosu-pipeline=allow-inexact", stdin=text)
+    assert run_tool("ethosu-translate", "--export-tflite", stdin=finished) == compiled
