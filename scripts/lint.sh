@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs the formatters' checks, the linters and the type checker on a finished build.
 source "$(dirname "$0")/common.sh"
-install_packages clang-format-22 clang-tidy-22
+install_packages clang-format-22 clang-tidy-22 git
 
 status=0
 git ls-files -z '*.cpp' '*.h' | xargs -0 clang-format-22 --dry-run --Werror || status=1

@@ -1,3 +1,4 @@
+add_subdirectory(Common)
 add_subdirectory(ethosu-opt)
 add_subdirectory(ethosu-run)
 add_subdirectory(ethosu-translate)

@@ -12,6 +12,7 @@
 #include "EthosU/Dialect/TFL/TFLDialect.h"
 #include "EthosU/Pipelines/Registration.h"
 #include "EthosU/Target/Raw/Translation.h"
+#include "EthosU/Target/TFLite/Model.h"
 #include "EthosU/Target/TFLite/ModelRunner.h"
 #include "EthosU/Target/TFLite/Translation.h"
 #include "EthosU/Target/Tosa/Translation.h"
@@ -63,18 +64,6 @@ static OwningOpRef<ModuleOp> read(std::unique_ptr<llvm::MemoryBuffer> model,
   if (isTosaFile(bytes))
     return importTosa(*model, &context);
   return importTFLite(std::move(model), &context);
-}
-
-static LogicalResult refuseCompiledModel(ModuleOp module) {
-  WalkResult result = module.walk([](Operation *op) {
-    return tfl::getOperatorName(op) == "ethos-u" ? WalkResult::interrupt()
-                                                 : WalkResult::advance();
-  });
-  if (result.wasInterrupted())
-    return emitError(UnknownLoc::get(module.getContext()),
-                     "the model is already compiled for an Ethos-U; give the "
-                     "original");
-  return success();
 }
 
 static void describe(ModuleOp module, Compilation &compilation) {
@@ -140,7 +129,7 @@ static LogicalResult translate(std::unique_ptr<llvm::MemoryBuffer> model,
                                MLIRContext &context, Compilation &compilation,
                                std::string &raw) {
   OwningOpRef<ModuleOp> module = read(std::move(model), context);
-  if (!module || failed(refuseCompiledModel(*module)))
+  if (!module)
     return failure();
   PassManager passes(&context);
   // Verifying after every pass would take longer than the passes do.
@@ -167,6 +156,18 @@ static llvm::Error check(Compilation &compilation) {
                                      : tflite::checkModel(*model);
 }
 
+/// A name that matches nothing is more likely a slip than a wish.
+static llvm::Error checkOperatorNames(ArrayRef<std::string> names) {
+  for (StringRef name : names)
+    if (llvm::none_of(tflite::EnumValuesBuiltinOperator(), [&](auto code) {
+          return name == tflite::EnumNameBuiltinOperator(code);
+        }))
+      return llvm::createStringError(
+          "cannot ignore '" + name +
+          "': expected a TFLite operator, such as CONV_2D");
+  return llvm::Error::success();
+}
+
 llvm::Expected<Compilation>
 ethosu::compile(std::unique_ptr<llvm::MemoryBuffer> model,
                 const CompileOptions &options) {
@@ -174,6 +175,8 @@ ethosu::compile(std::unique_ptr<llvm::MemoryBuffer> model,
       options.accelerator, options.systemConfig, options.memoryMode);
   if (!system)
     return system.takeError();
+  if (llvm::Error error = checkOperatorNames(options.ignoredOperators))
+    return error;
   std::string file = model->getBufferIdentifier().str();
 
   DialectRegistry registry;

@@ -3,7 +3,7 @@
 import pytest
 
 from builder import Graph
-from environment import assert_one_line_error, try_tool
+from environment import assert_one_line_error, run_tool, try_tool
 
 EARLIER_OUTPUT = b"the result of an earlier run"
 
@@ -56,3 +56,46 @@ def test_unknown_name(model, flag, value):
 def test_output_in_a_missing_folder(model):
     output = model.parent / "absent" / "out.tflite"
     assert_one_line_error(try_tool("ethosu-compile", model, "-o", output), output)
+
+
+@pytest.mark.parametrize("name", ["SOFTMAXX", "softmax"])
+def test_unknown_operator_to_ignore(model, name):
+    assert_refused(model, "--ignore-ops", name, naming=name)
+
+
+def test_empty_accelerator(model):
+    assert_refused(model, "--accelerator-config=", naming="--accelerator-config")
+
+
+def test_output_that_is_the_input(model):
+    original = model.read_bytes()
+    assert_one_line_error(try_tool("ethosu-compile", model, "-o", model), model.name)
+    assert model.read_bytes() == original
+
+
+def test_output_that_is_a_link(model):
+    target, link = model.with_name("target.tflite"), model.with_name("link.tflite")
+    target.write_bytes(EARLIER_OUTPUT)
+    link.symlink_to(target)
+    run_tool("ethosu-compile", model, "-o", link)
+    assert link.is_symlink()
+    assert target.read_bytes()[4:8] == b"TFL3"
+
+
+def test_compiled_model(model):
+    compiled = model.with_name("compiled.tflite")
+    run_tool("ethosu-compile", model, "-o", compiled)
+    assert_refused(compiled, naming="already compiled")
+    text = model.with_name("compiled.mlir")
+    run_tool("ethosu-translate", "--import-tflite", compiled, "-o", text)
+    result = try_tool("ethosu-opt", "--ethosu-pipeline", text)
+    assert_one_line_error(result, "already compiled")
+
+
+@pytest.mark.parametrize("command", [("ethosu-translate", "--import-tflite"), ("ethosu-opt",)])
+def test_failed_driver_keeps_its_output(model, command):
+    model.write_bytes(model.read_bytes()[:100])
+    output = model.with_name("out.mlir")
+    output.write_bytes(EARLIER_OUTPUT)
+    assert try_tool(*command, model, "-o", output).returncode
+    assert output.read_bytes() == EARLIER_OUTPUT

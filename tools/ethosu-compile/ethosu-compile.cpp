@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Common/Output.h"
 #include "EthosU/Pipelines/Compile.h"
 #include "EthosU/Report/Summary.h"
 #include "EthosU/Report/SupportedOperators.h"
@@ -86,6 +87,9 @@ static cl::opt<bool> supportedOpsReport(
     cl::cat(category));
 
 static llvm::Error run() {
+  // An unset shell variable must not select another NPU.
+  if (accelerator.getNumOccurrences() && accelerator.empty())
+    return llvm::createStringError("--accelerator-config is empty");
   auto model =
       llvm::MemoryBuffer::getFile(modelPath, /*IsText=*/false,
                                   /*RequiresNullTerminator=*/true,
@@ -111,11 +115,8 @@ static llvm::Error run() {
     outputPath = (llvm::sys::path::stem(modelPath) +
                   (format == OutputFormat::Raw ? "_npu.npz" : "_npu.tflite"))
                      .str();
-  // The file is replaced only once all of it is written.
-  if (llvm::Error error = llvm::writeToOutput(outputPath, [&](auto &os) {
-        os << compilation->bytes;
-        return llvm::Error::success();
-      }))
+  if (llvm::Error error =
+          writeOutput(outputPath, compilation->bytes, modelPath))
     return error;
   llvm::raw_ostream &report = outputPath == "-" ? llvm::errs() : llvm::outs();
   if (pareto)
@@ -125,6 +126,7 @@ static llvm::Error run() {
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
+  addVersion();
   cl::HideUnrelatedOptions(category);
   cl::ParseCommandLineOptions(argc, argv,
                               "Compiles a network for an Ethos-U NPU\n");

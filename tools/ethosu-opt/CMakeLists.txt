@@ -1,3 +1,3 @@
 ethosu_add_tool(ethosu-opt MLIR
   ethosu-opt.cpp
-  LINK EthosUPipelines MLIROptLib MLIRTransforms)
+  LINK EthosUToolCommon EthosUPipelines MLIROptLib MLIRTransforms)

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Common/Output.h"
 #include "EthosU/Conversion/Passes.h"
 #include "EthosU/Pipelines/Registration.h"
 #include "EthosU/Transforms/Passes.h"
@@ -21,6 +22,9 @@ int main(int argc, char **argv) {
   ethosu::registerPipelines();
   mlir::registerCanonicalizerPass();
   mlir::registerCSEPass();
-  return mlir::asMainReturnCode(
-      mlir::MlirOptMain(argc, argv, "Ethos-U pass driver\n", registry));
+  ethosu::addVersion();
+  return ethosu::runKeepingOutput(argc, argv, [&](int count, char **arguments) {
+    return mlir::MlirOptMain(count, arguments, "Ethos-U pass driver\n",
+                             registry);
+  });
 }

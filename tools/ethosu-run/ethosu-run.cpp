@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Common/Output.h"
 #include "EthosU/Simulator/Disassembler.h"
 #include "EthosU/Simulator/Profile.h"
 #include "EthosU/Target/TFLite/ModelRunner.h"
@@ -90,10 +91,7 @@ static std::unique_ptr<MemoryBuffer> readFile(StringRef name) {
 }
 
 static void writeFile(StringRef name, ArrayRef<uint8_t> bytes) {
-  exitOnError(writeToOutput(name, [&](raw_ostream &os) {
-    os << toStringRef(bytes);
-    return Error::success();
-  }));
+  exitOnError(writeOutput(name, toStringRef(bytes), path));
 }
 
 static void checkAccelerator(const hw::Target &target) {
@@ -280,6 +278,7 @@ static void handleStream(const hw::Payload &payload) {
 
 int main(int argc, char **argv) {
   InitLLVM init(argc, argv);
+  addVersion();
   cl::HideUnrelatedOptions({&general, &forProfiles, &forModels, &forStreams});
   cl::ParseCommandLineOptions(
       argc, argv,

@@ -1,3 +1,3 @@
 ethosu_add_tool(ethosu-translate MLIR
   ethosu-translate.cpp
-  LINK EthosUPipelines EthosUTFLite)
+  LINK EthosUToolCommon EthosUPipelines EthosUTFLite)

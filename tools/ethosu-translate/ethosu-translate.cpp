@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Common/Output.h"
 #include "EthosU/Pipelines/Registration.h"
 #include "EthosU/Target/CommandStream/Translation.h"
 #include "EthosU/Target/Raw/Translation.h"
@@ -16,6 +17,9 @@ int main(int argc, char **argv) {
   ethosu::registerCommandStreamTranslations(ethosu::registerDialects);
   ethosu::registerRawTranslation(ethosu::registerDialects);
   ethosu::registerTosaTranslation();
-  return mlir::failed(
-      mlir::mlirTranslateMain(argc, argv, "Ethos-U translation driver\n"));
+  ethosu::addVersion();
+  return ethosu::runKeepingOutput(argc, argv, [](int count, char **arguments) {
+    return mlir::mlirTranslateMain(count, arguments,
+                                   "Ethos-U translation driver\n");
+  });
 }

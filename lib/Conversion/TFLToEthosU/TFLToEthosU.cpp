@@ -81,6 +81,19 @@ static DictionaryAttr describeError(Operation *op, int64_t steps) {
        {"steps", builder.getI64IntegerAttr(steps)}});
 }
 
+/// Its streams hold addresses, which a new plan would not respect.
+static LogicalResult refuseCompiledModel(ModuleOp module) {
+  WalkResult result = module.walk([](Operation *op) {
+    return getOperatorName(op) == "ethos-u" ? WalkResult::interrupt()
+                                            : WalkResult::advance();
+  });
+  if (result.wasInterrupted())
+    return emitError(UnknownLoc::get(module.getContext()),
+                     "the model is already compiled for an Ethos-U; give the "
+                     "original");
+  return success();
+}
+
 namespace {
 
 class FunctionConverter {
@@ -110,6 +123,8 @@ struct TFLToEthosUPass : ethosu::impl::TFLToEthosUBase<TFLToEthosUPass> {
   using TFLToEthosUBase::TFLToEthosUBase;
 
   void runOnOperation() override {
+    if (failed(refuseCompiledModel(getOperation())))
+      return signalPassFailure();
     SmallVector<Attribute> inexact;
     if (auto earlier =
             getOperation()->getAttrOfType<ArrayAttr>(inexactAttrName))
