@@ -76,20 +76,20 @@ func.func @clamp_fuses_through_a_reshape(%x: tensor<2x4xi8>, %y: tensor<2x4xi8>)
 }
 
 // CHECK-LABEL: @rescales_compose_into_a_table(
-// CHECK-NEXT: abs %arg0 output <activation = table, table = dense<"0x0001010202
+// CHECK-NEXT: mul %arg0, %arg1 output <activation = table, table = dense<"0x0001010202
 // CHECK-NEXT: return
-func.func @rescales_compose_into_a_table(%x: tensor<8xi8>) -> tensor<8xi8> {
-  %0 = ethosu.unary_elementwise abs %x : (tensor<8xi8>) -> tensor<8xi8>
+func.func @rescales_compose_into_a_table(%x: tensor<8xi8>, %y: tensor<8xi8>) -> tensor<8xi8> {
+  %0 = ethosu.binary_elementwise mul %x, %y : (tensor<8xi8>, tensor<8xi8>) -> tensor<8xi8>
   %1 = ethosu.identity %0 scale <1, 1> : (tensor<8xi8>) -> tensor<8xi8>
   %2 = ethosu.identity %1 output <zero_point = 64> : (tensor<8xi8>) -> tensor<8xi8>
   return %2 : tensor<8xi8>
 }
 
 // CHECK-LABEL: @shared_producer_keeps_its_output(
-// CHECK-NEXT: abs %arg0 : (
+// CHECK-NEXT: mul %arg0, %arg1 : (
 // CHECK-NEXT: ethosu.identity
-func.func @shared_producer_keeps_its_output(%x: tensor<8xi8>) -> tensor<8xi8> {
-  %0 = ethosu.unary_elementwise abs %x : (tensor<8xi8>) -> tensor<8xi8>
+func.func @shared_producer_keeps_its_output(%x: tensor<8xi8>, %y: tensor<8xi8>) -> tensor<8xi8> {
+  %0 = ethosu.binary_elementwise mul %x, %y : (tensor<8xi8>, tensor<8xi8>) -> tensor<8xi8>
   %1 = ethosu.identity %0 output <min = 9> : (tensor<8xi8>) -> tensor<8xi8>
   %2 = ethosu.binary_elementwise add %0, %1 : (tensor<8xi8>, tensor<8xi8>) -> tensor<8xi8>
   return %2 : tensor<8xi8>
@@ -104,11 +104,11 @@ func.func @rescale_of_16_bits_stays(%x: tensor<8xi16>) -> tensor<8xi16> {
 }
 
 // CHECK-LABEL: @clamp_fuses_into_each_piece(
-// CHECK-COUNT-2: abs %arg{{.}} output <max = 6>
+// CHECK-COUNT-2: mul %arg{{.}}, %arg2 output <max = 6>
 // CHECK-NOT: ethosu.identity
-func.func @clamp_fuses_into_each_piece(%x: tensor<8xi8>, %y: tensor<4xi8>) -> tensor<12xi8> {
-  %0 = ethosu.unary_elementwise abs %x : (tensor<8xi8>) -> tensor<8xi8>
-  %1 = ethosu.unary_elementwise abs %y : (tensor<4xi8>) -> tensor<4xi8>
+func.func @clamp_fuses_into_each_piece(%x: tensor<8xi8>, %y: tensor<4xi8>, %z: tensor<1xi8>) -> tensor<12xi8> {
+  %0 = ethosu.binary_elementwise mul %x, %z : (tensor<8xi8>, tensor<1xi8>) -> tensor<8xi8>
+  %1 = ethosu.binary_elementwise mul %y, %z : (tensor<4xi8>, tensor<1xi8>) -> tensor<4xi8>
   %2 = ethosu.assemble %0 at <0 + [8 by 1]>, %1 at <8 + [4 by 1]> : (tensor<8xi8>, tensor<4xi8>) -> tensor<12xi8>
   %3 = ethosu.identity %2 output <max = 6> : (tensor<12xi8>) -> tensor<12xi8>
   return %3 : tensor<12xi8>
@@ -122,15 +122,16 @@ func.func @conversion_becomes_an_input_format(%x: tensor<1x4x4x4xi8>) -> tensor<
   return %1 : tensor<1x1x1x4xi8>
 }
 
+// In 8 bits, all of this would become one table.
 // CHECK-LABEL: @copies_and_equal_ops_go(
 // CHECK-NEXT: %[[ABS:.+]] = ethosu.unary_elementwise abs %arg0
 // CHECK-NEXT: add %[[ABS]], %[[ABS]]
-func.func @copies_and_equal_ops_go(%x: tensor<8xi8>) -> tensor<8xi8> {
-  %0 = ethosu.identity %x : (tensor<8xi8>) -> tensor<8xi8>
-  %1 = ethosu.unary_elementwise abs %0 : (tensor<8xi8>) -> tensor<8xi8>
-  %2 = ethosu.unary_elementwise abs %x : (tensor<8xi8>) -> tensor<8xi8>
-  %3 = ethosu.binary_elementwise add %1, %2 : (tensor<8xi8>, tensor<8xi8>) -> tensor<8xi8>
-  return %3 : tensor<8xi8>
+func.func @copies_and_equal_ops_go(%x: tensor<8xi16>) -> tensor<8xi16> {
+  %0 = ethosu.identity %x : (tensor<8xi16>) -> tensor<8xi16>
+  %1 = ethosu.unary_elementwise abs %0 : (tensor<8xi16>) -> tensor<8xi16>
+  %2 = ethosu.unary_elementwise abs %x : (tensor<8xi16>) -> tensor<8xi16>
+  %3 = ethosu.binary_elementwise add %1, %2 : (tensor<8xi16>, tensor<8xi16>) -> tensor<8xi16>
+  return %3 : tensor<8xi16>
 }
 
 // CHECK-LABEL: @transposes_cancel_across_elementwise_ops(

@@ -491,3 +491,43 @@ func.func @cascade_yields_another_type(%x: tensor<4xi8>) {
   }
   return
 }
+
+// -----
+
+func.func @softmax_of_a_scalar(%x: tensor<i8>) {
+  // expected-error @+1 {{needs an axis to normalise}}
+  %0 = ethosu.softmax %x {exponentials = dense<2147483647> : tensor<256xi32>} : (tensor<i8>) -> tensor<i8>
+  return
+}
+
+// -----
+
+func.func @softmax_with_a_table_of_another_width(%x: tensor<4xi16>) {
+  // expected-error @+1 {{needs exponentials of type 'tensor<513xi16>'}}
+  %0 = ethosu.softmax %x {exponentials = dense<2147483647> : tensor<256xi32>} : (tensor<4xi16>) -> tensor<4xi16>
+  return
+}
+
+// -----
+
+func.func @wide_softmax_without_reciprocals(%x: tensor<4xi16>) {
+  // expected-error @+1 {{needs reciprocals and a signed 16-bit result}}
+  %0 = ethosu.softmax %x {exponentials = dense<1> : tensor<513xi16>} : (tensor<4xi16>) -> tensor<4xi16>
+  return
+}
+
+// -----
+
+func.func @narrow_softmax_with_a_scale(%x: tensor<4xi8>) {
+  // expected-error @+1 {{takes no reciprocals or scale with an 8-bit input}}
+  %0 = ethosu.softmax %x scale <3, 1> {exponentials = dense<2147483647> : tensor<256xi32>} : (tensor<4xi8>) -> tensor<4xi8>
+  return
+}
+
+// -----
+
+func.func @softmax_whose_largest_exponential_is_not_one(%x: tensor<4xi8>) {
+  // expected-error @+1 {{needs exponentials from 0 up to a last of 2^31 - 1}}
+  %0 = ethosu.softmax %x {exponentials = dense<1> : tensor<256xi32>} : (tensor<4xi8>) -> tensor<4xi8>
+  return
+}
