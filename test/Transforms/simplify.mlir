@@ -91,8 +91,9 @@ func.func @rescales_compose_into_a_table(%x: tensor<8xi8>, %y: tensor<8xi8>) -> 
 func.func @shared_producer_keeps_its_output(%x: tensor<8xi8>, %y: tensor<8xi8>) -> tensor<8xi8> {
   %0 = ethosu.binary_elementwise mul %x, %y : (tensor<8xi8>, tensor<8xi8>) -> tensor<8xi8>
   %1 = ethosu.identity %0 output <min = 9> : (tensor<8xi8>) -> tensor<8xi8>
-  %2 = ethosu.binary_elementwise add %0, %1 : (tensor<8xi8>, tensor<8xi8>) -> tensor<8xi8>
-  return %2 : tensor<8xi8>
+  %2 = ethosu.binary_elementwise add %0, %y : (tensor<8xi8>, tensor<8xi8>) -> tensor<8xi8>
+  %3 = ethosu.binary_elementwise add %1, %2 : (tensor<8xi8>, tensor<8xi8>) -> tensor<8xi8>
+  return %3 : tensor<8xi8>
 }
 
 // CHECK-LABEL: @rescale_of_16_bits_stays(
