@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "../WindowCall.h"
+#include "EthosU/Dialect/EthosU/Constants.h"
 #include "Simplify.h"
 
 using namespace mlir;
@@ -185,11 +186,31 @@ static Value absorbConversion(WindowOpInterface op, Rewriter &emit) {
   return call.emit(emit);
 }
 
+/// The number of elements that are read from `value`.
+static int64_t countReads(Value value) {
+  int64_t count = 0;
+  for (Operation *user : value.getUsers())
+    count += isa<ViewOp>(user) ? countReads(user->getResult(0))
+                               : getNumElements(value);
+  return count;
+}
+
+/// Scattered elements that are read more than once are best gathered once.
+static bool savesGathering(IdentityOp op) {
+  auto view = op.getIfm().getDefiningOp<ViewOp>();
+  if (!view || view.isReshape() || ConstantView::get(view))
+    return false;
+  IndexMap map = view.getMap();
+  return !map.getAxes().empty() && map.getAxes().back().stride != 1 &&
+         countReads(op) > getNumElements(op);
+}
+
 static Value removeCopy(IdentityOp op, Rewriter &) {
   // Between two ops of the host, it is what makes a second tensor.
   bool staysInside = isEthosUOp(op.getIfm().getDefiningOp()) ||
                      llvm::all_of(op->getUsers(), isEthosUOp);
-  return op.isCopy() && staysInside ? op.getIfm() : Value();
+  return op.isCopy() && staysInside && !savesGathering(op) ? op.getIfm()
+                                                           : Value();
 }
 
 void simplify::populateIdentityRewrites(RewriteSet &rewrites) {
