@@ -13,16 +13,21 @@ ethosu_add_library(EthosUTransforms MLIR
   Restructure.cpp
   Storage.cpp
   Synchronize.cpp
+  Fit/ArgMax.cpp
   Fit/Elementwise.cpp
   Fit/Fit.cpp
   Fit/Kernels.cpp
   Fit/Legality.cpp
+  Fit/MatMul.cpp
   Fit/Pad.cpp
   Fit/Pooling.cpp
   Fit/Reduce.cpp
+  Fit/Resize.cpp
   Fit/Shapes.cpp
   Fit/Softmax.cpp
   Fit/Strides.cpp
+  Fit/TransposeConv.cpp
+  Fit/WideSum.cpp
   Fit/Windows.cpp
   Rewrite.cpp
   Simplify/Chains.cpp

@@ -52,11 +52,31 @@ Value ethosu::combine(Emitter &emit, BinaryKind kind, Value lhs, int64_t rhs,
   return combine(emit, kind, lhs, emit.scalar(lhs, rhs), shift);
 }
 
-/// An int32 constant that broadcasts along the last axis.
-static Value getChannelConstant(Emitter &emit, ArrayRef<int64_t> values) {
+Value ethosu::getChannelConstant(Emitter &emit, ArrayRef<int64_t> values) {
   if (llvm::all_equal(values))
     return emit.constant({}, 32, values);
   return emit.constant(std::ssize(values), 32, values);
+}
+
+Value ethosu::scaleByShifts(
+    Emitter &emit, ArrayRef<hw::ChannelScale> channels, const Output &output,
+    function_ref<Value(ArrayRef<int64_t>, uint32_t, const Output &)> scale) {
+  std::map<uint32_t, SmallVector<int64_t>> multipliers;
+  for (auto [index, channel] : llvm::enumerate(channels))
+    multipliers.try_emplace(channel.scale.shift, channels.size(), 0)
+        .first->second[index] = channel.scale.multiplier;
+
+  Output wide{32, {.rounding = output.stage.rounding}};
+  Value total;
+  for (auto [index, entry] : llvm::enumerate(multipliers)) {
+    Value product = scale(entry.second, entry.first,
+                          multipliers.size() == 1 ? output : wide);
+    bool isLast = index + 1 == multipliers.size();
+    total = total ? emit.binary(BinaryKind::Add, total, product,
+                                isLast ? output : wide)
+                  : product;
+  }
+  return total;
 }
 
 Value ethosu::rescale(Emitter &emit, Value sums,
@@ -66,24 +86,11 @@ Value ethosu::rescale(Emitter &emit, Value sums,
   if (llvm::any_of(biases, [](int64_t bias) { return bias != 0; }))
     sums =
         combine(emit, BinaryKind::Add, sums, getChannelConstant(emit, biases));
-
-  // A multiplication has one shift, so each shift takes its own, by zero for
-  // the other channels.
-  std::map<uint32_t, SmallVector<int64_t>> multipliers;
-  for (auto [index, channel] : llvm::enumerate(channels))
-    multipliers.try_emplace(channel.scale.shift, channels.size(), 0)
-        .first->second[index] = channel.scale.multiplier;
-
-  Output wide{32, {.rounding = output.stage.rounding}};
-  Value total;
-  for (auto [index, entry] : llvm::enumerate(multipliers)) {
-    Value product = emit.binary(
-        BinaryKind::Mul, sums, getChannelConstant(emit, entry.second),
-        multipliers.size() == 1 ? output : wide, {1, entry.first});
-    bool isLast = index + 1 == multipliers.size();
-    total = total ? emit.binary(BinaryKind::Add, total, product,
-                                isLast ? output : wide)
-                  : product;
-  }
-  return total;
+  return scaleByShifts(
+      emit, channels, output,
+      [&](ArrayRef<int64_t> multipliers, uint32_t shift, const Output &stage) {
+        return emit.binary(BinaryKind::Mul, sums,
+                           getChannelConstant(emit, multipliers), stage,
+                           {1, shift});
+      });
 }

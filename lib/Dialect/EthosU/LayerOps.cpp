@@ -7,6 +7,8 @@
 #include "EthosU/Dialect/EthosU/LayerOps.h"
 #include "ChannelScales.h"
 
+#include <numeric>
+
 using namespace mlir;
 using namespace ethosu;
 
@@ -164,6 +166,20 @@ Sampling Sampling::get(int64_t count, int64_t step, int64_t offset,
           unit};
 }
 
+void Sampling::clamp(int64_t size) {
+  for (int64_t &position : positions)
+    position = std::clamp<int64_t>(position, 0, (size - 1) * unit);
+}
+
+void Sampling::reduce() {
+  int64_t divisor = unit;
+  for (int64_t position : positions)
+    divisor = std::gcd(divisor, position);
+  unit /= divisor;
+  for (int64_t &position : positions)
+    position /= divisor;
+}
+
 void ResizeOp::build(OpBuilder &builder, OperationState &state, Operand input,
                      const Sampling &rows, const Sampling &columns,
                      std::optional<hw::Scale> scaleOrMean,
@@ -187,19 +203,23 @@ Sampling ResizeOp::getSampling(unsigned axis) {
           getUnits()[axis]};
 }
 
+bool ResizeOp::hasNarrowSums(int64_t total) {
+  IntRange range = IntRange::get(getBits(getIfm()), getInput().getIsUnsigned());
+  int64_t zeroPoint = getInput().getZeroPoint();
+  unsigned bits = getMean() ? 29 : 32;
+  return llvm::isIntN(bits, (range.min - zeroPoint) * total) &&
+         llvm::isIntN(bits, (range.max - zeroPoint) * total);
+}
+
 static LogicalResult verifyWideSums(ResizeOp op) {
-  IntRange range =
-      IntRange::get(getBits(op.getIfm()), op.getInput().getIsUnsigned());
-  int64_t zeroPoint = op.getInput().getZeroPoint();
   int64_t total = llvm::product_of(op.getUnits());
-  if (llvm::isInt<32>((range.min - zeroPoint) * total) &&
-      llvm::isInt<32>((range.max - zeroPoint) * total))
+  if (op.hasNarrowSums(total))
     return success();
   if (op.getMean() ? llvm::isPowerOf2_64(total)
                    : llvm::isUInt<15>(op.getScale().multiplier) &&
                          op.getOutput().rounding == hw::Rounding::Natural)
     return success();
-  return op.emitOpError("cannot scale sums that exceed 32 bits this way");
+  return op.emitOpError("cannot scale such large sums this way");
 }
 
 LogicalResult ResizeOp::verify() {

@@ -44,10 +44,14 @@ struct Fit : ethosu::impl::FitBase<Fit> {
     const hw::Limits &limits = system->target->getLimits();
 
     RewriteSet rewrites(limits);
+    fit::populateArgMaxRewrites(rewrites);
     fit::populateElementwiseRewrites(rewrites);
+    fit::populateMatMulRewrites(rewrites);
     fit::populatePadRewrites(rewrites);
     fit::populateReduceRewrites(rewrites);
+    fit::populateResizeRewrites(rewrites);
     fit::populateSoftmaxRewrites(rewrites);
+    fit::populateTransposeConvRewrites(rewrites);
     fit::populateWindowRewrites(rewrites);
     if (failed(rewrites.apply(module)))
       return signalPassFailure();

@@ -17,10 +17,14 @@
 
 namespace ethosu::fit {
 
+void populateArgMaxRewrites(RewriteSet &rewrites);
 void populateElementwiseRewrites(RewriteSet &rewrites);
+void populateMatMulRewrites(RewriteSet &rewrites);
 void populatePadRewrites(RewriteSet &rewrites);
 void populateReduceRewrites(RewriteSet &rewrites);
+void populateResizeRewrites(RewriteSet &rewrites);
 void populateSoftmaxRewrites(RewriteSet &rewrites);
+void populateTransposeConvRewrites(RewriteSet &rewrites);
 void populateWindowRewrites(RewriteSet &rewrites);
 
 //===----------------------------------------------------------------------===//

@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "WideSum.h"
 #include "Windows.h"
 
 using namespace mlir;
@@ -71,8 +72,8 @@ static bool needsWideSums(const WindowCall &call) {
                         (INT32_MAX - bias) / (getRange(call.input).max + 1));
 }
 
-/// The sums and their bias, as `256 * high + low` with `abs(low) <= 128`.
-static std::pair<Value, Value> sumBytes(const WindowCall &call, Emitter &emit) {
+/// Convolves each byte of the input by itself.
+static Value emitWideSums(const WindowCall &call, Emitter &emit) {
   Operand input = call.input;
   Output plain = Output::getPlain(16), byte = Output::getPlain(8);
   plain.stage.isUnsigned = byte.stage.isUnsigned = input.isUnsigned;
@@ -87,59 +88,10 @@ static std::pair<Value, Value> sumBytes(const WindowCall &call, Emitter &emit) {
   byte.stage.isUnsigned = true;
   low.input = {emit.binary(BinaryKind::Sub, input, upper, byte, {}, factors), 0,
                /*isUnsigned=*/true};
-  for (auto [index, channel] : llvm::enumerate(call.channels)) {
-    high.channels[index].bias = channel.bias >> 8;
-    low.channels[index].bias = channel.bias & 255;
-  }
-  Value lows = low.emit(emit);
-  Value carry = combine(emit, BinaryKind::Shr, lows, 8);
-  Value highs = combine(emit, BinaryKind::Add, high.emit(emit), carry);
-  return {highs, combine(emit, BinaryKind::Sub, lows,
-                         combine(emit, BinaryKind::Mul, carry, 256))};
-}
-
-/// Multiplies the sums by their multipliers in three limbs, of which only the
-/// top 32 bits of the product are kept.
-static Value emitWideSums(const WindowCall &call, Emitter &emit) {
-  constexpr uint32_t droppedBits = 23;
-  size_t depth = call.channels.size();
-  SmallVector<int64_t> multipliers(depth, 0);
-  // With a larger scale, the result saturates before the sum leaves 32 bits.
-  std::vector<hw::ChannelScale> small(depth, {0, {0, 0}}), large = small;
-  for (auto [index, channel] : llvm::enumerate(call.channels)) {
-    auto [multiplier, shift] = channel.scale;
-    uint32_t room = 15 - llvm::bit_width(multiplier);
-    if (shift + room <= droppedBits) {
-      large[index].scale = channel.scale;
-      continue;
-    }
-    multipliers[index] = multiplier << room;
-    small[index].scale = {1, shift + room - droppedBits};
-  }
-
-  auto apply = [&](BinaryKind kind) {
-    return [&emit, kind](Value lhs, auto rhs, uint32_t shift = 0) {
-      return combine(emit, kind, lhs, rhs, shift);
-    };
-  };
-  auto add = apply(BinaryKind::Add), sub = apply(BinaryKind::Sub),
-       mul = apply(BinaryKind::Mul);
-  auto floor = [&](Value value, uint32_t shift) {
-    return sub(value, int64_t(1) << (shift - 1), shift);
-  };
-  auto [high, low] = sumBytes(call, emit);
-  Value factor = emit.constant(depth, 32, multipliers);
-  Value top = combine(emit, BinaryKind::Shr, high, 15);
-  Value middle = mul(sub(high, mul(top, 1 << 15)), factor);
-  middle = floor(add(middle, floor(mul(low, factor), 8)), 15);
-  Value product = add(mul(top, factor), middle);
-  if (llvm::all_of(large, [](auto &c) { return c.scale.multiplier == 0; }))
-    return rescale(emit, product, small, call.output);
-
-  Output plain = Output::getPlain(32);
-  Value others = rescale(emit, add(mul(high, 256), low), large, plain);
-  return emit.binary(BinaryKind::Add, rescale(emit, product, small, plain),
-                     others, call.output);
+  WideSum sum(emit);
+  sum.add(low.emit(emit), 0);
+  sum.add(high.emit(emit), 8);
+  return sum.rescale(call.channels, call.output);
 }
 
 //===----------------------------------------------------------------------===//

@@ -33,6 +33,18 @@ mlir::Value combine(Emitter &emit, BinaryKind kind, mlir::Value lhs,
 mlir::Value combine(Emitter &emit, BinaryKind kind, mlir::Value lhs,
                     int64_t rhs, uint32_t shift = 0);
 
+/// An int32 constant that broadcasts along the last axis.
+mlir::Value getChannelConstant(Emitter &emit, llvm::ArrayRef<int64_t> values);
+
+/// A multiplication has one shift. This adds up what `scale` gives for each
+/// shift of `channels`, with multipliers of zero for the other channels.
+mlir::Value scaleByShifts(
+    Emitter &emit, llvm::ArrayRef<hw::ChannelScale> channels,
+    const Output &output,
+    llvm::function_ref<mlir::Value(llvm::ArrayRef<int64_t> multipliers,
+                                   uint32_t shift, const Output &)>
+        scale);
+
 /// Does to int32 `sums` what a convolution does to its own. `channels` has one
 /// element, or one for each position on the last axis.
 mlir::Value rescale(Emitter &emit, mlir::Value sums,

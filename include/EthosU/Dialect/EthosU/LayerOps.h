@@ -18,6 +18,11 @@ struct Sampling {
   /// The positions `i * step + offset`, for `i < count`.
   static Sampling get(int64_t count, int64_t step, int64_t offset,
                       int64_t unit);
+
+  /// Moves the positions outside an input of `size` pixels to its edges.
+  void clamp(int64_t size);
+  /// Makes the unit as small as the positions allow.
+  void reduce();
 };
 } // namespace ethosu
 

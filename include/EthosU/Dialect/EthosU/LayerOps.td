@@ -85,7 +85,8 @@ def EthosU_ResizeOp : EthosU_Op<"resize"> {
     The value is `scale(sum)` of the four weighted pixels or, with `mean`, that
     sum over the product of the units, with ties away from zero. Units are at
     most 2048. A sum that could exceed 32 bits needs natural rounding and a
-    multiplier of 15 bits or, for `mean`, units that are powers of two.
+    multiplier of 15 bits. A mean whose sum could exceed 29 bits needs units
+    that are powers of two.
 
     ```mlir
     %y = ethosu.resize mean %x rows [0, 1, 2, 3] columns [-1, 1, 3, 5]
@@ -113,6 +114,9 @@ def EthosU_ResizeOp : EthosU_Op<"resize"> {
     static constexpr int64_t maxUnit = 2048;
     /// Of the rows for axis 0, and of the columns for axis 1.
     Sampling getSampling(unsigned axis);
+    /// Whether one multiplication in 32 bits can scale, or exactly divide, sums
+    /// whose weights add up to `total`.
+    bool hasNarrowSums(int64_t total);
   }];
   let hasVerifier = 1;
 }
@@ -136,6 +140,19 @@ def EthosU_ArgMaxOp : EthosU_Op<"argmax"> {
   let builders = [OpBuilder<(ins "Operand":$input, "unsigned":$axis,
                                  CArg<"bool", "false">:$smallest)>];
   let hasVerifier = 1;
+}
+
+def EthosU_StoreStateOp
+    : Op<EthosU_Dialect, "store_state", [AllTypesMatch<["value", "state"]>]> {
+  let summary = "Leaves the state of a recurrent layer for the next inference";
+  let description = [{
+    `state` is a tensor of the host, which keeps its memory between inferences.
+    The NPU overwrites it with `value` when it has done all else, so `value`
+    must depend on every op that reads `state`.
+  }];
+  let arguments = (ins EthosU_FeatureMap:$value,
+      Arg<EthosU_FeatureMap, "", [MemWrite]>:$state);
+  let assemblyFormat = "$value `into` $state attr-dict `:` type($value)";
 }
 
 #endif // ETHOSU_DIALECT_ETHOSU_LAYEROPS_TD
