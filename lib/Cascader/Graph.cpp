@@ -97,7 +97,9 @@ static void findOwners(Graph &graph, llvm::ArrayRef<Uses> uses) {
       continue;
     const Access &output = part.outputs.front();
     Tensor &result = graph.tensors[output.tensor];
-    if (output.shape.getNumElements() * output.elementBytes != result.bytes)
+    // State, which is written a second time, has its bytes already.
+    if (output.shape.getNumElements() * output.elementBytes != result.bytes ||
+        uses[output.tensor].front().part != &part)
       continue;
     for (const Access &input : part.inputs) {
       const Tensor &source = graph.tensors[input.tensor];

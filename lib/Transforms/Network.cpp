@@ -6,6 +6,7 @@
 
 #include "EthosU/Transforms/Network.h"
 #include "EthosU/Dialect/EthosU/Annotations.h"
+#include "EthosU/Dialect/EthosU/LayerOps.h"
 #include "EthosU/Dialect/EthosU/MovementOps.h"
 #include "EthosU/Transforms/Storage.h"
 #include "Prototype.h"
@@ -52,6 +53,7 @@ private:
   void addHostValues(ValueRange values, SmallVectorImpl<Access> &accesses);
   void addHostPart(Operation *op, ValueRange inputs, ValueRange outputs);
   LogicalResult addCall(func::CallOp call, func::FuncOp callee);
+  LogicalResult addState(StoreStateOp op);
   LogicalResult addComputeOp(ComputeOpInterface op);
   std::optional<Access> getAccess(Value value, Stepping stepping,
                                   unsigned lanes);
@@ -62,6 +64,8 @@ private:
   DenseSet<Operation *> &called;
   Network network;
   DenseMap<Value, unsigned> tensorOf;
+  /// The tensors that the NPU overwrites for the next inference.
+  SetVector<unsigned> states;
 };
 } // namespace
 
@@ -176,6 +180,9 @@ LogicalResult NetworkBuilder::addComputeOp(ComputeOpInterface op) {
   if (!output)
     return reportUnresolved();
   part.outputs.push_back(*output);
+  // No cascade may hold both the old contents of a tensor and the new.
+  if (states.contains(output->tensor))
+    addPart(op, {});
   addPart(op, std::move(part));
   return success();
 }
@@ -187,6 +194,19 @@ static bool hasOwnPieces(AssembleOp op) {
                piece.getDefiningOp()) &&
            llvm::count_if(piece.getUsers(), llvm::IsaPred<AssembleOp>) == 1;
   });
+}
+
+LogicalResult NetworkBuilder::addState(StoreStateOp op) {
+  if (!isa<BlockArgument>(op.getState()))
+    return op.emitOpError("needs a state that is a tensor of the host");
+  std::optional<Storage> storage = Storage::get(op.getValue());
+  if (!storage || !storage->map.isIdentity() ||
+      tensorOf.contains(storage->root))
+    return op.emitOpError("needs a copy, from --ethosu-resolve-movement");
+  unsigned tensor = tensorOf[op.getState()];
+  states.insert(tensor);
+  bind(storage->root, tensor);
+  return success();
 }
 
 LogicalResult NetworkBuilder::addCall(func::CallOp op, func::FuncOp callee) {
@@ -208,6 +228,9 @@ LogicalResult NetworkBuilder::addCall(func::CallOp op, func::FuncOp callee) {
     bind(argument, call.inputs.back());
   }
   addHostPart(op, op.getOperands(), {});
+  for (StoreStateOp store : callee.getOps<StoreStateOp>())
+    if (failed(addState(store)))
+      return failure();
 
   call.parts.begin = std::ssize(network.ops);
   for (Operation &inner : callee.front().without_terminator()) {
@@ -218,7 +241,7 @@ LogicalResult NetworkBuilder::addCall(func::CallOp op, func::FuncOp callee) {
       if (!hasOwnPieces(assemble))
         return inner.emitOpError(
             "needs copies, from --ethosu-resolve-movement");
-    } else if (!isa<ConstantOp, ViewOp, BitcastOp>(inner)) {
+    } else if (!isa<ConstantOp, ViewOp, BitcastOp, StoreStateOp>(inner)) {
       return inner.emitOpError("is not an op that the NPU can run as it is");
     }
   }
@@ -256,6 +279,9 @@ FailureOr<Network> NetworkBuilder::build() && {
   }
   if (symbols.getOp()->hasAttr(preserveInputsAttrName))
     addHostValues(block.getArguments(), network.graph.parts.back().inputs);
+  for (unsigned state : states)
+    network.graph.parts.back().inputs.push_back(
+        Access::getWhole(state, network.graph.tensors[state].bytes));
   network.graph.finalize();
   return std::move(network);
 }

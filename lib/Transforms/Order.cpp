@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Dialect/EthosU/EthosUInterfaces.h"
+#include "EthosU/Dialect/EthosU/LayerOps.h"
 #include "EthosU/Transforms/Passes.h"
 #include "EthosU/Transforms/Storage.h"
 #include "Restructure.h"
@@ -29,8 +30,13 @@ void ethosu::orderOps(Block &body) {
 
   // A network can be deeper than the stack, so keep one of our own.
   SetVector<Operation *> ordered;
-  SmallVector<std::pair<Operation *, bool>> stack = {
-      {body.getTerminator(), false}};
+  SmallVector<std::pair<Operation *, bool>> stack;
+  // State is overwritten only after the results are done.
+  for (Operation &op : llvm::reverse(body))
+    if (isa<StoreStateOp>(op))
+      stack.emplace_back(&op, false);
+  Operation *terminator = body.getTerminator();
+  stack.emplace_back(terminator, false);
   while (!stack.empty()) {
     auto [op, isReady] = stack.pop_back_val();
     if (isReady)
@@ -56,6 +62,7 @@ void ethosu::orderOps(Block &body) {
     op->moveBefore(&body, body.end());
   while (Operation *unused = ordered.front()->getPrevNode())
     unused->erase();
+  terminator->moveBefore(&body, body.end());
 }
 
 namespace {

@@ -8,6 +8,7 @@
 #include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/EthosU/ComputeOps.h"
 #include "EthosU/Dialect/EthosU/Constants.h"
+#include "EthosU/Dialect/EthosU/LayerOps.h"
 #include "EthosU/Dialect/EthosU/MovementOps.h"
 #include "EthosU/Hardware/Target.h"
 #include "EthosU/Transforms/Passes.h"
@@ -190,11 +191,15 @@ void Resolver::resolvePieces(AssembleOp op) {
       })));
 }
 
-/// Outlining adds copies of any shape, after fitting has run.
+/// Outlining adds copies of any shape, after fitting has run. A copy of a view
+/// that cannot be read needs no second copy.
 void Resolver::fitCopy(IdentityOp op) {
   ArrayRef<int64_t> shape = getShape(op);
+  auto view = op.getIfm().getDefiningOp<ViewOp>();
+  bool gathers = view && !view.getSource().getDefiningOp<ViewOp>() &&
+                 !isReadable(view, view.getMap());
   if (!op.isCopy() || (shape.size() == 4 && shape[0] == 1 &&
-                       *llvm::max_element(shape) <= maxExtent))
+                       *llvm::max_element(shape) <= maxExtent && !gathers))
     return;
   op.replaceAllUsesWith(getCopier(op).materialize(op.getIfm()));
   op.erase();
@@ -215,6 +220,10 @@ void Resolver::resolve(Block &body) {
     } else if (isa<BitcastOp>(op)) {
       DenseSet<Value> unclaimed;
       resolveWhole(op.getOpOperand(0), unclaimed);
+    } else if (auto store = dyn_cast<StoreStateOp>(op)) {
+      // The value's only buffer is going to be the state's.
+      store.getValueMutable().set(
+          getCopier(store).materialize(store.getValue()));
     } else if (isa<func::ReturnOp>(op)) {
       for (OpOperand &use : op.getOpOperands())
         resolveWhole(use, results);

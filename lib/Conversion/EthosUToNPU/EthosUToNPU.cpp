@@ -161,6 +161,7 @@ static LogicalResult lowerCall(const Network &network, const Plan &plan,
                     &program.getRegion().emplaceBlock());
   for (Run cascade : plan.cascades)
     if (cascade.begin >= call.parts.begin && cascade.end <= call.parts.end &&
+        network.graph.parts[cascade.begin].operation &&
         failed(expander.expand(cascade)))
       return failure();
 

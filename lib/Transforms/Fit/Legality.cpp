@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "EthosU/Dialect/EthosU/LayerOps.h"
 #include "Windows.h"
 
 using namespace mlir;
@@ -95,8 +96,8 @@ LogicalResult fit::verifyNative(Operation *op, const hw::Limits &limits) {
   if (auto compute = dyn_cast<ComputeOpInterface>(op))
     checkComputeOp(check, compute, limits);
   else
-    check.require(
-        isa<ConstantOp, ViewOp, AssembleOp, BitcastOp, CascadeOp, YieldOp>(op),
-        "nothing expands it");
+    check.require(isa<ConstantOp, ViewOp, AssembleOp, BitcastOp, StoreStateOp,
+                      CascadeOp, YieldOp>(op),
+                  "nothing expands it");
   return check.result;
 }
