@@ -1,13 +1,17 @@
 ethosu_add_library(EthosUTFLToEthosU MLIR
   Activations.cpp
   Approximation.cpp
+  ArgMax.cpp
   Binary.cpp
   Convolutions.cpp
   FixedPoint.cpp
   FloatIslands.cpp
   Lowering.cpp
+  LSTM.cpp
+  Products.cpp
   Rearrangements.cpp
   Reductions.cpp
+  Resizes.cpp
   Slices.cpp
   Softmax.cpp
   Tables.cpp

@@ -6,6 +6,7 @@
 
 #include "Convolutions.h"
 #include "EthosU/Dialect/EthosU/Constants.h"
+#include "EthosU/Dialect/EthosU/LayerOps.h"
 #include "EthosU/Dialect/TFL/Tensors.h"
 #include "FixedPoint.h"
 #include "Patterns.h"
@@ -20,12 +21,12 @@ using namespace ethosu::tfl;
 //===----------------------------------------------------------------------===//
 
 Filter tfl::getFilter(Lowering &lowering, Value filter, const Input &input,
-                      unsigned axis) {
+                      unsigned axis, bool mustBeConstant) {
   Type element = getTensorType(filter).getElementType();
   if (input.isUnsigned || !getStorageType(element).isSignlessInteger(4))
     lowering.requireTypes(filter, input.isUnsigned ? UInt8 : Int8, "filter");
   Filter result{{lowering.getStorage(filter, "filter"), 0, input.isUnsigned}};
-  lowering.require(ConstantView::get(result.weights.value).has_value(),
+  lowering.require(!mustBeConstant || ConstantView::get(result.weights.value),
                    "its filter is computed at run time; make it a constant");
 
   if (auto type = dyn_cast<quant::UniformQuantizedType>(element)) {
@@ -56,10 +57,15 @@ Filter tfl::getFilter(Lowering &lowering, Value filter, const Input &input,
 /// The largest that each channel's sum can be, without its bias.
 static SmallVector<int64_t> getExactBounds(const Input &input,
                                            Operand weights) {
-  std::vector<int16_t> values =
-      ConstantView::get(weights.value)->read<int16_t>(weights.getFormat());
   SmallVector<int64_t> bounds(getShape(weights.value)[0]);
-  size_t taps = values.size() / bounds.size();
+  int64_t taps = getNumElements(weights.value) / std::ssize(bounds);
+  std::optional<ConstantView> constant = ConstantView::get(weights.value);
+  if (!constant) {
+    Quantization any{1, weights.zeroPoint, 8, weights.isUnsigned};
+    std::ranges::fill(bounds, taps * any.getMagnitude() * input.getMagnitude());
+    return bounds;
+  }
+  std::vector<int16_t> values = constant->read<int16_t>(weights.getFormat());
   for (auto [channel, bound] : llvm::enumerate(bounds)) {
     int64_t positive = 0, negative = 0;
     for (int64_t weight : ArrayRef(values).slice(channel * taps, taps))
@@ -294,7 +300,8 @@ static Value lowerFullyConnected(FullyConnectedOp op, Lowering &lowering) {
   if (!lowering.requireRank(op.getFilter(), 2, "filter"))
     return {};
   Input input = lowering.getInput(op.getInput());
-  Filter filter = getFilter(lowering, op.getFilter(), input, 0);
+  Filter filter =
+      getFilter(lowering, op.getFilter(), input, 0, /*mustBeConstant=*/false);
   ArrayRef<int64_t> shape = getShape(filter.weights.value);
   int64_t rows = getNumElements(input.value) / shape[1];
   if (!lowering.requireValid(rows * shape[1] == getNumElements(input.value) &&
@@ -313,8 +320,14 @@ static Value lowerFullyConnected(FullyConnectedOp op, Lowering &lowering) {
       lowering, input, filter,
       {op.getBias(), op.getQuantizedBiasType(), input.isUnsigned},
       lowering.getResult(op).scale, output);
-  return lowering.reshape(
-      lowering.conv(input, filter.weights, {}, channels, output), getShape(op));
+  Operand weights = filter.weights;
+  if (ConstantView::get(weights.value))
+    return lowering.reshape(lowering.conv(input, weights, {}, channels, output),
+                            getShape(op));
+  weights.value = lowering.transpose(weights.value, {1, 2, 3, 0});
+  return lowering.reshape(MatMulOp::create(lowering.getBuilder(), op.getLoc(),
+                                           input, weights, channels, output),
+                          getShape(op));
 }
 
 void tfl::populateConvolutionPatterns(Patterns &patterns) {
@@ -324,7 +337,9 @@ void tfl::populateConvolutionPatterns(Patterns &patterns) {
                               lowerConvolution<tfl::Conv2DOp>);
   patterns.add<tfl::DepthwiseConv2DOp>(
       Narrow, constraints, lowerConvolution<tfl::DepthwiseConv2DOp>);
-  patterns.add<FullyConnectedOp>(Narrow, constraints, lowerFullyConnected);
+  patterns.add<FullyConnectedOp>(
+      Narrow, "Constant bias; sums that fit 32 bits, or 40 with int64 biases",
+      lowerFullyConnected);
   patterns.add<BatchToSpaceNdOp>(
       Narrow, "After SPACE_TO_BATCH_ND and CONV_2D, it becomes dilation",
       lowerDilation<tfl::Conv2DOp>);

@@ -18,9 +18,9 @@ struct Filter {
   llvm::SmallVector<float> scales;
 };
 
-/// Reads constant weights whose output channels lie along `axis`.
+/// Reads weights whose output channels lie along `axis`.
 Filter getFilter(Lowering &lowering, mlir::Value filter, const Input &input,
-                 unsigned axis);
+                 unsigned axis, bool mustBeConstant = true);
 
 /// How a kernel sums, and derives its multipliers.
 struct Accumulation {

@@ -43,11 +43,15 @@ struct Patterns : std::vector<OperatorPattern> {
 };
 
 void populateActivationPatterns(Patterns &patterns);
+void populateArgMaxPatterns(Patterns &patterns);
 void populateBinaryPatterns(Patterns &patterns);
 void populateConvolutionPatterns(Patterns &patterns);
 void populateFloatIslandPatterns(Patterns &patterns);
+void populateLSTMPatterns(Patterns &patterns);
+void populateProductPatterns(Patterns &patterns);
 void populateRearrangementPatterns(Patterns &patterns);
 void populateReductionPatterns(Patterns &patterns);
+void populateResizePatterns(Patterns &patterns);
 void populateSlicePatterns(Patterns &patterns);
 void populateSoftmaxPatterns(Patterns &patterns);
 void populateTablePatterns(Patterns &patterns);

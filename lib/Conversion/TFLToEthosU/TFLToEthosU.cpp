@@ -26,11 +26,15 @@ static const Patterns &getPatterns() {
   static const Patterns patterns = [] {
     Patterns all;
     populateActivationPatterns(all);
+    populateArgMaxPatterns(all);
     populateBinaryPatterns(all);
     populateConvolutionPatterns(all);
     populateFloatIslandPatterns(all);
+    populateLSTMPatterns(all);
+    populateProductPatterns(all);
     populateRearrangementPatterns(all);
     populateReductionPatterns(all);
+    populateResizePatterns(all);
     populateSlicePatterns(all);
     populateSoftmaxPatterns(all);
     populateTablePatterns(all);

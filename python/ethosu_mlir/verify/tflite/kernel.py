@@ -29,7 +29,7 @@ def _micro_has(operator: Operator) -> bool:
         return False
     if any(tensor.raw.sparsity for tensor in inputs):
         return False
-    if operator.name in (*WEIGHTED, "BATCH_MATMUL"):
+    if operator.name in (*WEIGHTED, "BATCH_MATMUL", "UNIDIRECTIONAL_SEQUENCE_LSTM"):
         return not {"FLOAT32", "INT8"} <= types
     # It reads axes, sizes and paddings as int32.
     if any(tensor.type_name == "INT64" for tensor in inputs) and not operator.is_custom:

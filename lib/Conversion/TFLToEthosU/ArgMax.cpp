@@ -1,0 +1,44 @@
+//===- ArgMax.cpp - ARG_MAX and ARG_MIN -----------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Dialect/EthosU/LayerOps.h"
+#include "EthosU/Dialect/EthosU/MovementOps.h"
+#include "Patterns.h"
+
+using namespace mlir;
+using namespace ethosu;
+using namespace ethosu::tfl;
+
+template <typename Op>
+static Value lowerSearch(Op op, Lowering &lowering) {
+  Operand input = lowering.getRaw(op.getInput());
+  unsigned axis = lowering.getAxis(op.getDim(), getShape(input.value).size());
+  if (!lowering.requireTypes(op, Int32 | Int64, "result"))
+    return {};
+  Value indices =
+      ethosu::ArgMaxOp::create(lowering.getBuilder(), op.getLoc(), input, axis,
+                               std::is_same_v<Op, ArgMinOp>);
+  // Some converters keep the axis, with size 1.
+  if (!lowering.requireCount(op, getNumElements(indices)))
+    return {};
+  if (getTypes(op) == Int32)
+    return lowering.reshape(indices, getShape(op));
+
+  SmallVector<int64_t> shape(getShape(indices)), after(shape.size(), 0);
+  shape.push_back(1);
+  after.push_back(1);
+  Value words = lowering.pad(lowering.reshape(indices, shape),
+                             SmallVector<int64_t>(shape.size(), 0), after, 0);
+  return BitcastOp::create(lowering.getBuilder(), op.getLoc(),
+                           getSignlessType(op), words);
+}
+
+void tfl::populateArgMaxPatterns(Patterns &patterns) {
+  constexpr unsigned types = Narrow | Int32 | Bool;
+  patterns.add<tfl::ArgMaxOp>(types, "Constant axis",
+                              lowerSearch<tfl::ArgMaxOp>);
+  patterns.add<ArgMinOp>(types, "Constant axis", lowerSearch<ArgMinOp>);
+}
