@@ -134,13 +134,16 @@ static Value lowerBilinear(ResizeBilinearOp op, Lowering &lowering) {
                       sampleFixedPoint(axes[1], lowering));
   }
   std::array exact{sampleExactly(axes[0]), sampleExactly(axes[1])};
-  lowering.require(
-      isExactInFloat(axes, exact) &&
-          std::max(exact[0].unit, exact[1].unit) <= ResizeOp::maxUnit,
-      "from {0}x{1} to {2}x{3}, the uint8 kernel's float errors "
-      "decide how it rounds; quantise the model to int8, or "
-      "resize by a power of two",
-      axes[0].inputs, axes[1].inputs, axes[0].outputs, axes[1].outputs);
+  bool isExact = isExactInFloat(axes, exact);
+  lowering.require(std::max(exact[0].unit, exact[1].unit) <= ResizeOp::maxUnit,
+                   "its positions are finer than 1/{0} of a pixel; quantise "
+                   "the model to int8",
+                   ResizeOp::maxUnit);
+  lowering.tolerate(isExact ? 0 : 1,
+                    "from {0}x{1} to {2}x{3}, the uint8 kernel's float errors "
+                    "decide how it rounds; quantise the model to int8",
+                    axes[0].inputs, axes[1].inputs, axes[0].outputs,
+                    axes[1].outputs);
   return emitResize(lowering, input, exact[0], exact[1]);
 }
 
