@@ -12,8 +12,8 @@ include "mlir/Pass/PassBase.td"
 def AttachSystem : Pass<"ethosu-attach-system", "::mlir::ModuleOp"> {
   let summary = "Says which NPU and memories the module is compiled for";
   let description = [{
-    Sets the module's `ethosu.system`. Without options, a module that has one
-    keeps it.
+    Sets the module's `ethosu.system`. A module that has one keeps it, or at
+    least its accelerator, unless an option says otherwise.
   }];
   let options = [
     Option<"accelerator", "accelerator-config", "std::string", "",

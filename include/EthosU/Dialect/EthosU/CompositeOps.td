@@ -48,7 +48,7 @@ def EthosU_ReduceOp : EthosU_Op<"reduce", [AllRanksMatch<["ifm", "ofm"]>]> {
     EthosU_Output:$output);
   let results = (outs EthosU_FeatureMap:$ofm);
   let assemblyFormat = !strconcat([{
-    $kind $ifm (`as` $input^)? (`scale` $scale^)?
+    `` $kind $ifm (`as` $input^)? (`scale` $scale^)?
   }], EthosU_OutputAndTypes);
   let hasVerifier = 1;
 }

@@ -37,7 +37,7 @@ class EthosU_ConvolutionOp<string mnemonic>
   let assemblyFormat = !strconcat([{
     $ifm (`as` $input^)? `,` $weights (`as` $weight_input^)?
     (`stride` $stride^)? (`dilation` $dilation^)? (`pad` $padding^)?
-    (`upscale` $upscale^)? (`bias` $bias^)? (`multiplier` $multiplier^)?
+    (`upscale` `` $upscale^)? (`bias` $bias^)? (`multiplier` $multiplier^)?
     (`shift` $shift^)?
   }], EthosU_OutputAndTypes);
   let extraClassDeclaration = computeDeclarations # [{
@@ -99,8 +99,8 @@ def EthosU_PoolingOp : EthosU_ComputeOp<"pooling", [EthosU_WindowOpInterface]> {
     EthosU_Scale:$scale,
     EthosU_Output:$output);
   let assemblyFormat = !strconcat([{
-    $kind $ifm (`as` $input^)? (`kernel` $kernel^)? (`stride` $stride^)?
-    (`pad` $padding^)? (`upscale` $upscale^)? (`scale` $scale^)?
+    `` $kind $ifm (`as` $input^)? (`kernel` $kernel^)? (`stride` $stride^)?
+    (`pad` $padding^)? (`upscale` `` $upscale^)? (`scale` $scale^)?
   }], EthosU_OutputAndTypes);
   let extraClassDeclaration = computeDeclarations # [{
     hw::Window getWindow();
@@ -135,7 +135,7 @@ def EthosU_BinaryElementwiseOp
     EthosU_Scale:$scale,
     EthosU_Output:$output);
   let assemblyFormat = !strconcat([{
-    $kind $lhs (`as` $input^)? `,` $rhs (`as` $rhs_input^)?
+    `` $kind $lhs (`as` $input^)? `,` $rhs (`as` $rhs_input^)?
     (`operands` $operand_scaling^)? (`scale` $scale^)?
   }], EthosU_OutputAndTypes);
   let extraClassDeclaration = computeDeclarations # [{
@@ -164,7 +164,7 @@ def EthosU_UnaryElementwiseOp
     EthosU_Scale:$scale,
     EthosU_Output:$output);
   let assemblyFormat = !strconcat([{
-    $kind $ifm (`as` $input^)? (`scale` $scale^)?
+    `` $kind $ifm (`as` $input^)? (`scale` $scale^)?
   }], EthosU_OutputAndTypes);
 }
 

@@ -108,13 +108,13 @@ def NPU_KernelOp : NPU_CommandOp<"kernel"> {
     NPU_BlockAttr:$block,
     I32Attr:$blockdep);
   let assemblyFormat = [{
-    $kind `ifm` $ifm (`ifm2` $ifm2^)? (`scalar` $scalar^)?
+    `` $kind `ifm` $ifm (`ifm2` $ifm2^)? (`scalar` $scalar^)?
     (`reversed` $reversed^)? `ofm` $ofm (`window` $window^)?
     (`stride` $stride^)? (`dilation` $dilation^)? (`pad` $padding^)?
-    (`upscale` $upscale^)? (`traversal` $traversal^)? (`filter` $filter^)?
+    (`upscale` `` $upscale^)? (`traversal` `` $traversal^)? (`filter` $filter^)?
     (`staged` $staged^)? (`weights` $weights^)? (`scales` $scales^)?
-    (`operands` $operand_scaling^)? (`operand_rounding` $operand_rounding^)?
-    (`scale` $scale^)? (`rounding` $rounding^)? `activation` $activation
+    (`operands` $operand_scaling^)? (`operand_rounding` `` $operand_rounding^)?
+    (`scale` $scale^)? (`rounding` `` $rounding^)? `activation` $activation
     `block` $block `blockdep` $blockdep attr-dict
   }];
   let skipDefaultBuilders = 1;
