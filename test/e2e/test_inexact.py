@@ -86,6 +86,22 @@ def test_uint8_fully_connected(tmp_path):
     assert measure(g, [y], [values], tmp_path) == ([1], [1])
 
 
+def test_uint8_bilinear_resizes(tmp_path):
+    g = Graph(6)
+    inputs, outputs = [], []
+    for size, target, options in (
+        ([5, 7], [30, 42], {}),
+        ([6, 4], [20, 40], {"half_pixel_centers": True}),
+        ([2, 3], [3, 1100], {"align_corners": True}),
+    ):
+        x = g.input([1, *size, 8], "uint8")
+        inputs.append(g.rng.integers(0, 256, x.shape).astype("uint8"))
+        outputs.append(g.op("RESIZE_BILINEAR", [x, target], **options))
+    bounds, errors = measure(g, outputs, inputs, tmp_path)
+    assert bounds == [1, 1, 1]
+    assert max(errors) == 1
+
+
 def test_text_keeps_the_bounds(tmp_path):
     g = Graph(5)
     model = g.build(island(g, g.input([64], "int16"), "SIN", dtype="int16"))

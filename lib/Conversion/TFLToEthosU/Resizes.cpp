@@ -96,6 +96,13 @@ static Sampling sampleExactly(Axis axis) {
   return sampling;
 }
 
+/// The most that float32 moves a mean of uint8 pixels, before it is rounded.
+static double getFloatError(ArrayRef<Axis> axes) {
+  // Three roundings move each position, and eight each weighted pixel.
+  return 255 * (1.5 * 3 * (axes[0].inputs + axes[1].inputs) + 2.25 * 8) *
+         0x1p-24;
+}
+
 /// Whether float32 rounds the exact mean: either it makes no error, or no mean
 /// is a tie and the error is too small to reach one.
 static bool isExactInFloat(ArrayRef<Axis> axes,
@@ -115,10 +122,20 @@ static bool isExactInFloat(ArrayRef<Axis> axes,
     sampling.reduce();
   }
   total = exact[0].unit * exact[1].unit;
-  // Three roundings move each position, and eight each weighted pixel.
-  double error =
-      255 * (1.5 * 3 * (axes[0].inputs + axes[1].inputs) + 2.25 * 8) * 0x1p-24;
-  return total % 2 == 1 && error < 0.5 / total;
+  return total % 2 == 1 && getFloatError(axes) < 0.5 / total;
+}
+
+/// Rounds positions that are finer than 1/1024. Returns the most that this
+/// moves a mean of uint8 pixels.
+static double coarsen(Sampling &sampling, int64_t size) {
+  constexpr int64_t unit = 1024;
+  sampling.clamp(size);
+  if (sampling.unit <= unit)
+    return 0;
+  for (int64_t &position : sampling.positions)
+    position = llvm::divideNearest(position * unit, sampling.unit);
+  sampling.unit = unit;
+  return 255 * 0.5 / unit;
 }
 
 static Value lowerBilinear(ResizeBilinearOp op, Lowering &lowering) {
@@ -134,16 +151,17 @@ static Value lowerBilinear(ResizeBilinearOp op, Lowering &lowering) {
                       sampleFixedPoint(axes[1], lowering));
   }
   std::array exact{sampleExactly(axes[0]), sampleExactly(axes[1])};
-  bool isExact = isExactInFloat(axes, exact);
-  lowering.require(std::max(exact[0].unit, exact[1].unit) <= ResizeOp::maxUnit,
-                   "its positions are finer than 1/{0} of a pixel; quantise "
-                   "the model to int8",
-                   ResizeOp::maxUnit);
-  lowering.tolerate(isExact ? 0 : 1,
-                    "from {0}x{1} to {2}x{3}, the uint8 kernel's float errors "
-                    "decide how it rounds; quantise the model to int8",
-                    axes[0].inputs, axes[1].inputs, axes[0].outputs,
-                    axes[1].outputs);
+  if (!isExactInFloat(axes, exact) ||
+      std::max(exact[0].unit, exact[1].unit) > ResizeOp::maxUnit) {
+    double error = getFloatError(axes) + coarsen(exact[0], axes[0].inputs) +
+                   coarsen(exact[1], axes[1].inputs);
+    lowering.tolerate(
+        int64_t(error) + 1,
+        "from {0}x{1} to {2}x{3}, the uint8 kernel's float errors "
+        "decide how it rounds; quantise the model to int8, or "
+        "resize by a power of two",
+        axes[0].inputs, axes[1].inputs, axes[0].outputs, axes[1].outputs);
+  }
   return emitResize(lowering, input, exact[0], exact[1]);
 }
 
@@ -152,6 +170,6 @@ void tfl::populateResizePatterns(Patterns &patterns) {
   patterns.add<ResizeBilinearOp>(Narrow,
                                  "Constant size; for uint8, positions whose "
                                  "denominators are powers of two, or small and "
-                                 "odd",
+                                 "odd, or else `--allow-inexact`",
                                  lowerBilinear);
 }
