@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from builder import Graph
-from environment import assert_one_line_error, run_tool, try_tool
+from environment import assert_one_line_error, run_tool, shared_model, try_tool
 from ethosu_mlir.errors import InputError
 from harness import assert_exact, compile_model, reference
 
@@ -31,6 +31,14 @@ def test_graph_without_operators(shape):
     g = Graph()
     model = g.build(g.input(shape))
     assert_exact(model, compile_model(model, "ethos-u55-128", *RAW))
+
+
+@pytest.mark.parametrize("name", ["mnist_lstm", "dtln_lstm"])
+def test_state(name):
+    model = shared_model(name)
+    data = compile_model(model, "ethos-u55-128", *RAW)
+    assert np.load(io.BytesIO(data))["variable_offset"].size
+    assert_exact(model, data)
 
 
 def test_keys(model):

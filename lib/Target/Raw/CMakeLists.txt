@@ -4,4 +4,4 @@ find_library(MINIZIP_ARCHIVE libminizip.a REQUIRED)
 ethosu_add_library(EthosURaw MLIR
   Archive.cpp
   Export.cpp
-  LINK EthosUCommandStream MLIRFuncDialect ${MINIZIP_ARCHIVE} ZLIB::ZLIB)
+  LINK EthosUCommandStream EthosUTFLDialect MLIRFuncDialect ${MINIZIP_ARCHIVE} ZLIB::ZLIB)

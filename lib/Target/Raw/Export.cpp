@@ -8,6 +8,7 @@
 #include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/EthosU/Casts.h"
 #include "EthosU/Dialect/NPU/Weights.h"
+#include "EthosU/Dialect/TFL/Tensors.h"
 #include "EthosU/Target/CommandStream/Translation.h"
 #include "EthosU/Target/Raw/Translation.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -38,12 +39,19 @@ private:
   npu::RegionsOp regions;
   int64_t arenaBytes;
   DenseMap<Value, int64_t> offsets;
+  SmallVector<Value> variables;
   NumPyArchive archive;
 };
 } // namespace
 
 static InFlightDiagnostic emitExportError(Location loc) {
   return emitError(loc, "cannot write raw output: ");
+}
+
+static bool isVariable(Operation &op) {
+  return isa_and_nonnull<tfl::TFLDialect>(op.getDialect()) &&
+         op.getNumOperands() == 0 && op.getNumResults() == 1 &&
+         tfl::getTensorInfo(op.getResult(0)).getIsVariable();
 }
 
 /// Learns where the program's tensors lie, and returns its commands.
@@ -53,6 +61,10 @@ FailureOr<hw::Payload> Exporter::readHost(func::FuncOp function) {
   for (Operation &op : body.without_terminator()) {
     if (isCast(&op) || (op.use_empty() && isMemoryEffectFree(&op)))
       continue;
+    if (isVariable(op)) {
+      variables.push_back(op.getResult(0));
+      continue;
+    }
     auto invoke = dyn_cast<npu::InvokeOp>(op);
     if (!invoke)
       return emitExportError(op.getLoc())
@@ -106,7 +118,7 @@ LogicalResult Exporter::addTensors(StringRef role, ValueRange values) {
       element = quantized.getStorageType();
     if (!type || !type.hasStaticShape() || !element.isIntOrFloat())
       return emitExportError(value.getLoc())
-             << "an " << role << " has the type " << value.getType();
+             << "it cannot hold a value of type " << value.getType();
     llvm::append_range(shapes, fitShape(type.getShape()));
     sizes.push_back(llvm::PowerOf2Ceil(
         llvm::divideCeil(element.getIntOrFloatBitWidth(), 8)));
@@ -144,7 +156,7 @@ LogicalResult Exporter::run(raw_ostream &os) {
   FailureOr<hw::Payload> payload = readHost(functions.front());
   if (failed(payload) || failed(addTensors("input", body.getArguments())) ||
       failed(addTensors("output", body.getTerminator()->getOperands())) ||
-      failed(addTensors("variable", {})))
+      failed(addTensors("variable", variables)))
     return failure();
 
   archive.addBytes("cmd_data", hw::writePayload(*payload));

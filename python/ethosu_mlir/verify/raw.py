@@ -45,9 +45,9 @@ def _read_places(archive: Mapping[str, Array], role: str) -> list[_Place]:
     ]
     for place in places:
         if place.element_size not in (1, 2, 4, 8) or min(*place.shape, place.offset) < 0:
-            raise InputError(f"an {role} has an impossible shape, element size or offset")
+            raise InputError(f"one of its {role}s has an impossible shape, element size or offset")
         if place.region not in (_ARENA, 3, 4):
-            raise InputError(f"an {role} is in region {place.region}")
+            raise InputError(f"one of its {role}s is in region {place.region}")
     return places
 
 
@@ -63,7 +63,13 @@ class RawModel(Compiled):
                 sizes = [int(archive[key][0]) for key in ("scratch_shape", "scratch_fast_shape")]
                 self._inputs = _read_places(archive, "input")
                 self._outputs = _read_places(archive, "output")
-                self._variables = _read_places(archive, "variable")
+                variables = _read_places(archive, "variable")
+                zero_points = archive["variable_zero_point"] if variables else ()
+            # As TFLite Micro resets them.
+            self._state = {
+                place: np.full(place.size, zero if place.element_size == 1 else 0).astype("u1")
+                for place, zero in zip(variables, zero_points, strict=True)
+            }
             # Inputs and outputs may have regions of their own, whose sizes are not recorded.
             for region in (3, 4):
                 places = [p for p in (*self._inputs, *self._outputs) if p.region == region]
@@ -71,8 +77,6 @@ class RawModel(Compiled):
             self._regions = list(map(Region.allocate, (len(self._constants), *sizes)))
         except (zipfile.BadZipFile, LookupError, TypeError, ValueError, EOFError) as error:
             raise InputError(f"not a compiled model's .npz: {error}") from None
-        if self._variables:
-            raise InputError("an .npz does not say how to reset its state; verify the .tflite")
         self._write(self._regions[0], self._constants)
         self._program: Program | None = None
         self._rng = np.random.default_rng(0)
@@ -90,9 +94,10 @@ class RawModel(Compiled):
         for region in self._regions[_ARENA:]:
             region.data[:] = np.frombuffer(self._rng.bytes(region.data.size), np.uint8)
             region.defined[:] = False
-        for place, array in zip(self._inputs, inputs, strict=True):
+        for place, array in (*self._state.items(), *zip(self._inputs, inputs, strict=True)):
             self._write(self._view(place), array.tobytes())
         self._program.run(self._regions)
+        self._state = {place: self._view(place).data.copy() for place in self._state}
         outputs: list[Array] = []
         for place, tensor in zip(self._outputs, self.entries[0].outputs, strict=True):
             view = self._view(place)
