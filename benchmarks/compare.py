@@ -12,6 +12,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,11 +41,24 @@ class Output:
     """A compiled model, and what it took to make."""
 
     data: bytes
-    sram: int
-    flash: int
-    cycles: int
     seconds: float
     peak_memory: int
+    bench: "Bench"
+
+    def _size(self, label: str) -> int:
+        return self.bench.inspect(self.data, label, "--info")
+
+    @property
+    def sram(self) -> int:
+        return self._size("Fast memory") or self._size("Arena")
+
+    @property
+    def flash(self) -> int:
+        return self._size("Constants") + self._size("Commands")
+
+    @property
+    def cycles(self) -> int:
+        return self.bench.inspect(self.data, "estimated cycles:", "--profile", *self.bench.system)
 
     @property
     def cpu_operators(self) -> list[str]:
@@ -81,33 +95,31 @@ class Bench:
         if timed.returncode:
             sys.exit(f"{' '.join(words)} failed:\n{timed.stderr}")
         user, system, peak = timed.stderr.split()[-3:]
-        text = "".join(
-            subprocess.check_output([TOOLS / "ethosu-run", *flags, output], text=True)
-            for flags in (["--info"], ["--profile", *self.system])
-        )
+        return Output(output.read_bytes(), float(user) + float(system), int(peak), self)
 
-        def read(label: str) -> int:
-            return int(re.findall(rf"^{label} +(\d+)", text, re.MULTILINE)[-1])
+    def inspect(self, compiled: bytes, label: str, *flags: str) -> int:
+        """The last figure that ethosu-run prints after `label`."""
+        path = self.folder / "inspected.tflite"
+        path.write_bytes(compiled)
+        text = subprocess.check_output([TOOLS / "ethosu-run", *flags, path], text=True)
+        return int(re.findall(rf"^{label} +(\d+)", text, re.MULTILINE)[-1])
 
-        return Output(
-            output.read_bytes(),
-            sram=read("Fast memory") or read("Arena"),
-            flash=read("Constants") + read("Commands"),
-            cycles=read("estimated cycles:"),
-            seconds=float(user) + float(system),
-            peak_memory=int(peak),
-        )
+
+def within(bench: Bench, model: Path, sram: int, *flags: str) -> Output:
+    """Our fastest plan in `sram`, or our smallest if none fits."""
+    smallest = bench.ours(model, "--optimise", "Smallest", *flags)
+    return bench.ours(model, "--arena-cache-size", str(max(sram, smallest.sram)), *flags)
 
 
 def race(bench: Bench, model: Path, theirs: Output, *goal: str) -> tuple[Output, Output]:
-    """Our fastest plan in Vela's SRAM, and Vela's, with the same operators on the CPU."""
-    ours = bench.ours(model, "--arena-cache-size", str(theirs.sram))
+    """Our plan for Vela's SRAM, and Vela's, with the same operators on the CPU."""
+    ours = within(bench, model, theirs.sram)
     if ours.cpu_operators == theirs.cpu_operators:
         return ours, theirs
     kinds = {*ours.cpu_operators, *theirs.cpu_operators}
     ignore = ["--ignore-ops", ",".join(sorted(kind for kind in kinds if kind.isupper()))]
     theirs = bench.vela(model, *goal, *ignore)
-    return bench.ours(model, "--arena-cache-size", str(theirs.sram), *ignore), theirs
+    return within(bench, model, theirs.sram, *ignore), theirs
 
 
 def compare(bench: Bench, model: Path) -> tuple[list[float], str]:
@@ -135,6 +147,32 @@ def compare(bench: Bench, model: Path) -> tuple[list[float], str]:
     return ratios, f"{len(default.cpu_operators)} / {len(vela_fast.cpu_operators)}"
 
 
+def print_placement(bench: Bench, models: Sequence[Path]) -> None:
+    print_row("Model", "Our CPU operators", "Vela's")
+    print_row(*["---"] * 3)
+    whole = [0, 0]
+    for model in models:
+        left = [bench.ours(model).cpu_operators, bench.vela(model).cpu_operators]
+        whole = [count + (not names) for count, names in zip(whole, left, strict=True)]
+        counts = [Counter(names).items() for names in left]
+        print_row(model.stem, *(", ".join(f"{k} x{n}" for k, n in own) for own in counts))
+    print_row("**Wholly on the NPU**", *whole)
+
+
+def print_ratios(bench: Bench, models: Sequence[Path]) -> None:
+    print(*(f"- {name}: {meaning}" for name, meaning in COLUMNS.items()), "", sep="\n")
+    print_row("Model", *COLUMNS, "CPU operators, ours / Vela's")
+    print_row(*["---"] * (len(COLUMNS) + 2))
+    rows = []
+    for model in models:
+        ratios, placement = compare(bench, model)
+        print_row(model.stem, *ratios, placement)
+        rows.append(ratios)
+    columns = list(zip(*rows, strict=True))
+    print_row("**Geometric mean**", *map(statistics.geometric_mean, columns), "")
+    print_row("**Worst**", *map(max, columns), "")
+
+
 def print_row(*cells: object) -> None:
     print("|", " | ".join(f"{x:.2f}" if isinstance(x, float) else str(x) for x in cells), "|")
     sys.stdout.flush()
@@ -146,6 +184,7 @@ def main() -> None:
     parser.add_argument("--accelerator-config", default="ethos-u55-128")
     parser.add_argument("--system-config", default="Ethos_U55_High_End_Embedded")
     parser.add_argument("--memory-mode", default="Shared_Sram")
+    parser.add_argument("--placement", action="store_true", help="only list the CPU operators")
     arguments = parser.parse_args()
     system = ["--system-config", arguments.system_config, "--memory-mode", arguments.memory_mode]
     models = [
@@ -154,19 +193,9 @@ def main() -> None:
         for model in (sorted(path.glob("*.tflite")) if path.is_dir() else [path])
     ]
 
-    print(*(f"- {name}: {meaning}" for name, meaning in COLUMNS.items()), "", sep="\n")
-    print_row("Model", *COLUMNS, "CPU operators, ours / Vela's")
-    print_row(*["---"] * (len(COLUMNS) + 2))
-    rows = []
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(arguments.accelerator_config, system, Path(folder))
-        for model in models:
-            ratios, placement = compare(bench, model)
-            print_row(model.stem, *ratios, placement)
-            rows.append(ratios)
-    columns = list(zip(*rows, strict=True))
-    print_row("**Geometric mean**", *map(statistics.geometric_mean, columns), "")
-    print_row("**Worst**", *map(max, columns), "")
+        (print_placement if arguments.placement else print_ratios)(bench, models)
 
 
 if __name__ == "__main__":

@@ -38,7 +38,16 @@ def test_other_model_is_exact(name, config):
 @pytest.mark.parametrize("config", ["ethos-u55-128", "ethos-u65-512"])
 @pytest.mark.parametrize("name", CASES)
 def test_case_is_exact(name, config):
-    check(shared(f"cases/{name}.tflite"), config, inferences=4)
+    left = check(shared(f"cases/{name}.tflite"), config, inferences=4)
+    assert left == (["L2_NORMALIZATION"] if name == "l2_norm_in_the_middle" else [])
+
+
+@pytest.mark.parametrize(
+    "name", ["deeplab_v3_uint8", "fastestdet_shufflenet", "blazepose_detector"]
+)
+def test_one_npu_operator_between_float_edges(name):
+    names = [op.name for op in Model(compile_model(shared_model(name))).operators()]
+    assert [name for name in names if name not in ("QUANTIZE", "DEQUANTIZE")] == [NPU_OPERATOR]
 
 
 @pytest.mark.parametrize("share", [0.3, 0.7])
