@@ -29,5 +29,6 @@ void ethosu::printSupportedOperators(llvm::raw_ostream &os) {
        {std::pair("TFLite", tfl::getSupportedOperators()),
         std::pair("TOSA", fromtosa::getSupportedOperators())})
     for (const auto &[name, types, constraints] : operators)
-      os << "| " << frontEnd << " | " << name << " | " << types << " | " << constraints << " |\n";
+      os << "| " << frontEnd << " | " << name << " | " << types << " | "
+         << constraints << " |\n";
 }

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A kernel operation runs three loops: contiguous channels, and rows and columns
-// that the output may take in any order. A copy gives it the three that move the
-// most, and unrolls the others.
+// A kernel operation runs three loops: contiguous channels, and rows and
+// columns that the output may take in any order. A copy gives it the three that
+// move the most, and unrolls the others.
 //
 //===----------------------------------------------------------------------===//
 
@@ -101,7 +101,8 @@ static void chooseInnerLoops(Nest &nest) {
   for (size_t y = 0; y < loops.size(); ++y) {
     for (size_t x = y + 1; x < loops.size(); ++x) {
       Nest inner{0, 0, {loops[y], loops[x], channels}};
-      if (loops[y].size * loops[x].size > loops[rows].size * loops[columns].size &&
+      if (loops[y].size * loops[x].size >
+              loops[rows].size * loops[columns].size &&
           isRunnable(getSourceMap(inner), getDestinationMap(inner),
                      {loops[y].size, loops[x].size, channels.size}))
         std::tie(rows, columns) = std::pair(y, x);
@@ -144,12 +145,14 @@ void Copier::unroll(Value source, Nest nest, SmallVectorImpl<Piece> &pieces) {
     return;
   }
   ArrayRef<Loop> inner = ArrayRef(nest.loops).take_back(3);
-  Value view = emit.view(source, {1, inner[0].size, inner[1].size, inner[2].size},
-                         getSourceMap(nest));
+  Value view =
+      emit.view(source, {1, inner[0].size, inner[1].size, inner[2].size},
+                getSourceMap(nest));
   pieces.push_back({emit.copy(view), getDestinationMap(nest)});
 }
 
-/// Expands a fraction of the repeating loop `axis`, and copies that several times.
+/// Expands a fraction of the repeating loop `axis`, and copies that several
+/// times.
 void Copier::repeat(Value source, const Nest &nest, unsigned axis,
                     SmallVectorImpl<Piece> &pieces) {
   int64_t total = nest.loops[axis].size;
@@ -192,7 +195,8 @@ void Copier::copy(Value value, const IndexMap &destination,
                   SmallVectorImpl<Piece> &pieces) {
   Value source = value;
   IndexMap map = IndexMap::getIdentity(getNumElements(value));
-  if (auto view = value.getDefiningOp<ViewOp>(); view && !isStoredConstant(view)) {
+  if (auto view = value.getDefiningOp<ViewOp>();
+      view && !isStoredConstant(view)) {
     source = view.getSource();
     map = view.getMap();
   }
@@ -202,7 +206,8 @@ void Copier::copy(Value value, const IndexMap &destination,
   if (std::max(shape.height, shape.width) <= maxExtent &&
       shape.depth <= getMaxDepth(source) && shape.depth > 1 &&
       isRunnable(map, destination, shape)) {
-    Value rows = emit.reshape(value, {1, shape.height, shape.width, shape.depth});
+    Value rows =
+        emit.reshape(value, {1, shape.height, shape.width, shape.depth});
     pieces.push_back({emit.copy(rows), destination});
   } else if (std::optional<Nest> nest = zipMaps(map, destination)) {
     copyNest(source, *nest, pieces);

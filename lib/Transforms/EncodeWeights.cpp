@@ -47,9 +47,9 @@ static std::vector<uint8_t> join(const EncodedWeights &encoded) {
 static LogicalResult resolve(DmaOp op, hw::Span source) {
   hw::Span destination = op.getDestination().getValue();
   if (source.length > destination.length)
-    return op.emitOpError() << "copies " << source.length
-                            << " bytes of weights to a buffer of "
-                            << destination.length;
+    return op.emitOpError()
+           << "copies " << source.length << " bytes of weights to a buffer of "
+           << destination.length;
   destination.length = source.length;
   op.setSourceAttr(SpanAttr::get(op.getContext(), source));
   op.setDestinationAttr(SpanAttr::get(op.getContext(), destination));
@@ -80,12 +80,14 @@ static LogicalResult encodeWeights(ModuleOp module) {
   };
   for (auto [op, encoded] : llvm::zip_equal(users, encodings)) {
     if (auto dma = dyn_cast<DmaOp>(op)) {
-      if (failed(resolve(dma, getPlace(encoded, [&] { return join(*encoded); }))))
+      if (failed(
+              resolve(dma, getPlace(encoded, [&] { return join(*encoded); }))))
         return failure();
     } else if (SpanAttr staged = cast<KernelOp>(op).getStagedAttr()) {
       hw::Span next{staged.getRegion(), staged.getOffset(), 0};
       place(cast<KernelOp>(op), *encoded, [&](ArrayRef<uint8_t> stream) {
-        return next = {next.region, next.offset + next.length, std::ssize(stream)};
+        return next = {next.region, next.offset + next.length,
+                       std::ssize(stream)};
       });
     } else {
       place(cast<KernelOp>(op), *encoded, [&](ArrayRef<uint8_t> stream) {

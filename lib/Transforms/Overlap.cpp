@@ -54,7 +54,8 @@ static void addHulls(const FeatureMap &map, Box box, Spans &spans) {
         for (int64_t x : {columns.begin, columns.end - 1}) {
           first = std::min(first, map.getAddress(y, x, box.origin.depth));
           last = std::max(
-              last, map.getAddress(y, x, box.origin.depth + box.size.depth - 1));
+              last,
+              map.getAddress(y, x, box.origin.depth + box.size.depth - 1));
         }
       }
       spans.push_back({map.region, first, last + map.elementBytes - first});
@@ -119,7 +120,8 @@ static bool meet(const FeatureMap &mapA, const Box &boxA,
   addHulls(mapB, boxB, hullsB);
   if (!meet(hullsA, hullsB))
     return false;
-  llvm::SmallVector<Span> runsA = getRuns(mapA, boxA), runsB = getRuns(mapB, boxB);
+  llvm::SmallVector<Span> runsA = getRuns(mapA, boxA),
+                          runsB = getRuns(mapB, boxB);
   for (auto *a = runsA.begin(), *b = runsB.begin();
        a != runsA.end() && b != runsB.end();
        ++(a->offset + a->length < b->offset + b->length ? a : b))
@@ -162,9 +164,10 @@ static Box getReceptiveField(const KernelOperation &op, const FeatureMap &map,
   for (auto [axis, along] : llvm::enumerate(axes)) {
     if (along.size == 1 || (axis == 2 && isReducing(op.kind)))
       along = AxisPropagator::getWhole(along.size);
-    Range range =
-        along.propagate({block.origin[axis], block.origin[axis] + block.size[axis]})
-            .range;
+    Range range = along
+                      .propagate({block.origin[axis],
+                                  block.origin[axis] + block.size[axis]})
+                      .range;
     field.origin[axis] = range.begin;
     field.size[axis] = range.size();
   }
@@ -184,7 +187,8 @@ unsigned ethosu::getSafeBlockDependency(const KernelOperation &previous,
   int64_t slab = isReducing(next.kind) ? target.getSlabDepth(next) : 0;
   int64_t slabs = slab ? llvm::divideCeilSigned(next.ifm.shape.depth, slab) : 1;
   int64_t safe = target.getConcurrency().maxBlockDependency;
-  for (int64_t job = 0; job < std::min(safe, countBlocks(next) * slabs); ++job) {
+  for (int64_t job = 0; job < std::min(safe, countBlocks(next) * slabs);
+       ++job) {
     Box block = getBlock(next, job / slabs);
     Box first = getReceptiveField(next, next.ifm, block);
     if (slab) {

@@ -81,8 +81,8 @@ void Synchronizer::visit(Operation *op, const hw::KernelOperation &kernel) {
   waitFor<DmaWaitOp>(dmas, traffic, op);
   // BLOCKDEP guards feature maps, but not weights that an operation wrote.
   Traffic streams;
-  llvm::append_range(streams.reads,
-                     llvm::concat<const hw::Span>(kernel.weights, kernel.scales));
+  llvm::append_range(streams.reads, llvm::concat<const hw::Span>(
+                                        kernel.weights, kernel.scales));
   waitFor<KernelWaitOp>(kernels, streams, op);
 
   cast<KernelOp>(op).setBlockdep(
@@ -109,7 +109,8 @@ struct Synchronize : ethosu::impl::SynchronizeBase<Synchronize> {
       if (failed(commands))
         return signalPassFailure();
       Synchronizer synchronizer(*system->target);
-      SmallVector<Operation *> ops(llvm::make_pointer_range(*program.getBody()));
+      SmallVector<Operation *> ops(
+          llvm::make_pointer_range(*program.getBody()));
       for (auto [op, command] : llvm::zip_equal(ops, *commands))
         std::visit([&](auto &own) { synchronizer.visit(op, own); }, command);
     }

@@ -20,9 +20,9 @@ static WindowOptions getPoolOptions(Op op) {
 }
 
 static Term lowerMaxPool(tosa::MaxPool2dOp op, Lowering &lowering) {
-  return lowering.store(lowering.pool(PoolingKind::Max,
-                                      lowering.getOperand(op.getInput()),
-                                      getPoolOptions(op), lowering.getOutput()));
+  return lowering.store(
+      lowering.pool(PoolingKind::Max, lowering.getOperand(op.getInput()),
+                    getPoolOptions(op), lowering.getOutput()));
 }
 
 /// TOSA multiplies by a reciprocal that is slightly too large. That rounds ties

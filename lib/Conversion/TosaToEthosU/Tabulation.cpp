@@ -146,7 +146,8 @@ Term Lowering::choose(Term direct, unsigned numInputs, Formula formula) {
   unsigned bits = getOutput().bits;
   int budget = 1;
   auto [min, max] = std::ranges::minmax(function->values);
-  Bounds bounds = direct.value ? direct.bounds.within({min, max}) : IntRange{min, max};
+  Bounds bounds =
+      direct.value ? direct.bounds.within({min, max}) : IntRange{min, max};
   if ((bits == 8 || bits == 32) &&
       (!direct.value || exceeds(direct.value, function->argument, budget))) {
     Output output{bits};

@@ -88,7 +88,8 @@ ConstantPool::ConstantPool(ElementsAttr initial) {
   ArrayRef<char> raw = getRawBytes(initial);
   bytes.assign(raw.begin(), raw.end());
   // A splat holds only its first byte.
-  bytes.resize(llvm::alignTo(initial.size(), 16), raw.empty() ? 0 : raw.front());
+  bytes.resize(llvm::alignTo(initial.size(), 16),
+               raw.empty() ? 0 : raw.front());
 }
 
 hw::Span ConstantPool::add(ArrayRef<uint8_t> data) {
