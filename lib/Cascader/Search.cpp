@@ -112,6 +112,7 @@ void Explorer::explore() {
 /// Bricks are read and written in longer bursts, but are padded to 16 channels.
 static std::vector<hw::Layout> chooseLayouts(const Graph &graph) {
   std::vector<hw::Layout> layouts;
+  layouts.reserve(graph.tensors.size());
   for (const Tensor &tensor : graph.tensors)
     layouts.push_back(tensor.allowsBricks && tensor.shape.depth % alignment == 0
                           ? hw::Layout::NHCWB16

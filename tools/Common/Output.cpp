@@ -54,13 +54,14 @@ int ethosu::runKeepingOutput(int argc, char **argv,
   ExitOnError check((sys::path::filename(argv[0]) + ": error: ").str());
   SmallString<128> temporary;
   check(errorCodeToError(fs::createTemporaryFile("ethosu", "out", temporary)));
-  FileRemover remover(temporary);
+  std::optional<FileRemover> remover(std::in_place, temporary);
   std::string replacement = ((isJoined ? "-o=" : "") + temporary).str();
   *value = replacement.data();
   if (failed(driver(argc, argv)))
     return 1;
   auto result = check(errorOrToExpected(MemoryBuffer::getFile(temporary)));
-  fs::remove(temporary);
+  // A failure to write exits without unwinding.
+  remover.reset();
   check(writeOutput(path, result->getBuffer()));
   return 0;
 }

@@ -60,7 +60,7 @@ static StringRef explainMissingPattern(Operation *op) {
   if (isa<BuiltinOp>(op) && !isPure(op))
     return "it manages state or control flow, which is the interpreter's job; "
            "to avoid it, pass state through the model's inputs and outputs";
-  return "no exact lowering of it is known; express it with supported "
+  return "the compiler has no lowering for it; express it with supported "
          "operators, or move it to an end of the model";
 }
 

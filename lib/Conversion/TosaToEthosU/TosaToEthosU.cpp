@@ -67,7 +67,7 @@ static StringRef explainMissingPattern(Operation *op) {
       }))
     return "it works on floats; quantise it, as a TABLE if it is a function of "
            "one tensor";
-  return "no exact lowering of it is known; express it with supported "
+  return "the compiler has no lowering for it; express it with supported "
          "operators, or move it to an end of the graph";
 }
 

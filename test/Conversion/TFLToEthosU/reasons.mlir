@@ -26,7 +26,7 @@ func.func @types(%f: tensor<4xf32>, %w: tensor<4x!wide>, %q: tensor<4x!q>)
   %1 = tfl.rsqrt %w : (tensor<4x!wide>) -> tensor<4x!wide>
   // expected-remark @below {{its second input is int16; make it int8}}
   %2 = tfl.add %q, %w : (tensor<4x!q>, tensor<4x!wide>) -> tensor<4x!q>
-  // expected-remark @below {{Smooth stays on the CPU: no exact lowering of it is known}}
+  // expected-remark @below {{Smooth stays on the CPU: the compiler has no lowering for it}}
   %3 = tfl.opaque custom "Smooth"(%q) : (tensor<4x!q>) -> tensor<4x!q>
   return %0, %1, %2, %3 : tensor<4xf32>, tensor<4x!wide>, tensor<4x!q>, tensor<4x!q>
 }
