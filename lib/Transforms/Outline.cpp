@@ -9,6 +9,7 @@
 #include "EthosU/Dialect/EthosU/MovementOps.h"
 #include "EthosU/Transforms/Passes.h"
 #include "EthosU/Transforms/Storage.h"
+#include "Rewrite.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Iterators.h"
@@ -21,10 +22,6 @@ namespace ethosu {
 
 using namespace mlir;
 using namespace ethosu;
-
-static bool isEthosU(Operation *op) {
-  return isa_and_nonnull<EthosUDialect>(op->getDialect());
-}
 
 /// Constants and their views are cloned into each function that reads them.
 static bool isConstant(Operation *op) {
@@ -43,7 +40,7 @@ static bool castsHostTensor(Operation *op) {
   if (!isCast(op) || op->getOperandTypes() == op->getResultTypes())
     return false;
   Operation *source = op->getOperand(0).getDefiningOp();
-  return !source || !(isEthosU(source) || isCast(source));
+  return !source || !(isEthosUOp(source) || isCast(source));
 }
 
 static bool isStorable(Value value) {
@@ -70,7 +67,7 @@ static void copyBypasses(Block &block) {
     });
     for (OpOperand &use : llvm::make_pointee_range(uses)) {
       Operation *user = use.getOwner();
-      if (isEthosU(user))
+      if (isEthosUOp(user))
         continue;
       OpBuilder builder(user);
       Value copy = Emitter(builder, user->getLoc()).copy(use.get());
@@ -97,15 +94,15 @@ static SmallVector<Stage> findStages(Block &block) {
   for (Operation &op : block.without_terminator()) {
     if (isConstant(&op))
       continue;
-    bool onNpu = isEthosU(&op), hasEffects = !isMemoryEffectFree(&op);
+    bool onNpu = isEthosUOp(&op), hasEffects = !isMemoryEffectFree(&op);
     unsigned stage = hasEffects ? lastEffect : 0;
     SetVector<Value> operands(op.operand_begin(), op.operand_end());
     getUsedValuesDefinedAbove(op.getRegions(), operands);
     for (Value operand : operands)
       if (auto found = stageOf.find(operand.getDefiningOp());
           found != stageOf.end())
-        stage =
-            std::max(stage, found->second + (!onNpu && isEthosU(found->first)));
+        stage = std::max(stage,
+                         found->second + (!onNpu && isEthosUOp(found->first)));
     if (hasEffects)
       lastEffect = stage;
     stageOf[&op] = stage;
@@ -207,7 +204,7 @@ struct Outline : ethosu::impl::OutlineBase<Outline> {
       unsigned count = 0;
       for (Block *block : blocks)
         if (llvm::any_of(llvm::make_pointer_range(*block), [](Operation *op) {
-              return isEthosU(op) || isCast(op);
+              return isEthosUOp(op) || isCast(op);
             }))
           outlineBlock(*block, host, symbols, count);
       host.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
