@@ -14,6 +14,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(GNUInstallDirs)
 include(FindDependencies)
 include(AddEthosU)
 
@@ -26,3 +27,4 @@ if(ETHOSU_BUILD_TESTS)
   add_subdirectory(test)
 endif()
 add_subdirectory(docs)
+include(InstallPackage)

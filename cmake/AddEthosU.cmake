@@ -33,7 +33,9 @@ add_custom_target(ethosu-headers)
 function(_ethosu_configure_target name)
   cmake_parse_arguments(ARG "MLIR" "" "DEPENDS;LINK" ${ARGN})
   target_sources(${name} PRIVATE ${ARG_UNPARSED_ARGUMENTS})
-  target_link_libraries(${name} PUBLIC ${ARG_LINK} LLVMSupport)
+  # An outside project links LLVM in the way that its MLIR does.
+  target_link_libraries(${name} PUBLIC ${ARG_LINK}
+    $<BUILD_INTERFACE:LLVMSupport> $<INSTALL_INTERFACE:EthosU::LLVM>)
   if(ARG_DEPENDS)
     add_dependencies(${name} ${ARG_DEPENDS})
     add_dependencies(ethosu-headers ${ARG_DEPENDS})
@@ -43,11 +45,24 @@ function(_ethosu_configure_target name)
   endif()
 endfunction()
 
+# Installs EthosUName as EthosU::Name, in the package's component C or CXX.
+function(ethosu_install name component)
+  string(REGEX REPLACE "^EthosU" "" short_name ${name})
+  set_target_properties(${name} PROPERTIES EXPORT_NAME ${short_name})
+  install(TARGETS ${name} EXPORT EthosU${component}Targets
+    LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+endfunction()
+
 # ethosu_add_library(name [MLIR] sources... [DEPENDS generators...] [LINK libraries...])
-# MLIR selects the precompiled header.
+# MLIR selects the precompiled header. The libraries in lib/ are installed.
 function(ethosu_add_library name)
   add_library(${name} STATIC)
   _ethosu_configure_target(${name} ${ARGN})
+  set(public_directory ${PROJECT_SOURCE_DIR}/lib)
+  cmake_path(IS_PREFIX public_directory ${CMAKE_CURRENT_SOURCE_DIR} is_public)
+  if(is_public)
+    ethosu_install(${name} CXX)
+  endif()
 endfunction()
 
 # Takes the arguments of ethosu_add_library.
@@ -55,6 +70,7 @@ function(ethosu_add_tool name)
   add_executable(${name})
   _ethosu_configure_target(${name} ${ARGN})
   target_link_options(${name} PRIVATE -no-pie -static-libstdc++ -static-libgcc)
+  ethosu_install(${name} C)
 endfunction()
 
 # Takes the arguments of ethosu_add_library.

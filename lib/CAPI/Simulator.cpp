@@ -7,6 +7,7 @@
 #include "EthosU-c/Simulator.h"
 
 #include "EthosU/Simulator/Program.h"
+#include "LastError.h"
 
 using namespace ethosu;
 
@@ -16,20 +17,14 @@ struct EthosUProgram {
 
 static thread_local std::string lastError;
 
-/// Keeps the message of `error` for the caller, and returns whether it is one.
-static bool failed(llvm::Error error) {
-  if (!error)
-    return false;
-  lastError = llvm::toString(std::move(error));
-  return true;
-}
+void capi::setLastError(const char *message) { lastError = message; }
 
 EthosUProgram *ethosuProgramCreate(const uint8_t *payload, size_t size) {
   llvm::Expected<hw::Payload> parsed = hw::readPayload({payload, size});
-  if (failed(parsed.takeError()))
+  if (capi::report(parsed.takeError()))
     return nullptr;
   llvm::Expected<sim::Program> program = sim::Program::create(*parsed);
-  if (failed(program.takeError()))
+  if (capi::report(program.takeError()))
     return nullptr;
   return new EthosUProgram{std::move(*program)};
 }
@@ -39,7 +34,7 @@ int ethosuProgramRun(EthosUProgram *program, const EthosURegion *regions,
   std::vector<sim::Region> memory;
   for (const EthosURegion &region : llvm::ArrayRef(regions, numRegions))
     memory.push_back({{region.data, region.size}, region.defined});
-  return failed(program->program.run(memory));
+  return capi::report(program->program.run(memory));
 }
 
 void ethosuProgramDestroy(EthosUProgram *program) { delete program; }

@@ -1,0 +1,28 @@
+//===- LastError.h - What ethosuGetLastError returns ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_CAPI_LASTERROR_H
+#define ETHOSU_LIB_CAPI_LASTERROR_H
+
+#include "llvm/Support/Error.h"
+
+namespace ethosu::capi {
+
+/// The two C libraries share this. Each has its own copy of LLVM, so no
+/// `llvm::Error` may pass between them.
+void setLastError(const char *message);
+
+/// Keeps the message of `error` for the caller, and returns whether it is one.
+static inline bool report(llvm::Error error) {
+  if (!error)
+    return false;
+  setLastError(llvm::toString(std::move(error)).c_str());
+  return true;
+}
+
+} // namespace ethosu::capi
+
+#endif // ETHOSU_LIB_CAPI_LASTERROR_H
