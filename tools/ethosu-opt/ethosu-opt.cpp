@@ -5,10 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "../Common/Output.h"
-#include "EthosU/Conversion/Passes.h"
 #include "EthosU/Pipelines/Registration.h"
-#include "EthosU/Transforms/Passes.h"
-#include "EthosU/Transforms/TFL/Passes.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/Passes.h"
@@ -16,10 +13,7 @@
 int main(int argc, char **argv) {
   mlir::DialectRegistry registry;
   ethosu::registerDialects(registry);
-  ethosu::registerConversionPasses();
-  ethosu::registerTransformsPasses();
-  ethosu::tfl::registerTFLPasses();
-  ethosu::registerPipelines();
+  ethosu::registerPasses();
   mlir::registerCanonicalizerPass();
   mlir::registerCSEPass();
   ethosu::addVersion();

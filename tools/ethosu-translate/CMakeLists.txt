@@ -1,3 +1,3 @@
 ethosu_add_tool(ethosu-translate MLIR
   ethosu-translate.cpp
-  LINK EthosUToolCommon EthosUPipelines EthosUTFLite)
+  LINK EthosUToolCommon EthosUHost EthosUPipelines EthosUTFLite)

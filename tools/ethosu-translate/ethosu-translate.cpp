@@ -7,6 +7,7 @@
 #include "../Common/Output.h"
 #include "EthosU/Pipelines/Registration.h"
 #include "EthosU/Target/CommandStream/Translation.h"
+#include "EthosU/Target/Host/Translation.h"
 #include "EthosU/Target/Raw/Translation.h"
 #include "EthosU/Target/TFLite/Translation.h"
 #include "EthosU/Target/Tosa/Translation.h"
@@ -15,6 +16,7 @@
 int main(int argc, char **argv) {
   ethosu::registerTFLiteTranslations(ethosu::registerDialects);
   ethosu::registerCommandStreamTranslations(ethosu::registerDialects);
+  ethosu::registerHostTranslation(ethosu::registerDialects);
   ethosu::registerRawTranslation(ethosu::registerDialects);
   ethosu::registerTosaTranslation();
   ethosu::addVersion();

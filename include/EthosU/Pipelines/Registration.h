@@ -19,6 +19,9 @@ void registerDialects(mlir::DialectRegistry &registry);
 /// Registers --ethosu-pipeline.
 void registerPipelines();
 
+/// Registers every pass of ours, and the pipeline.
+void registerPasses();
+
 } // namespace ethosu
 
 #endif // ETHOSU_PIPELINES_REGISTRATION_H

@@ -1,0 +1,3 @@
+ethosu_add_library(EthosUHost MLIR
+  Export.cpp
+  LINK EthosUCommandStream MLIRFuncDialect)
