@@ -1,17 +1,18 @@
-"""The bit-exact NPU simulator, through its C interface (EthosU-c/Simulator.h)."""
+"""The bit-exact NPU simulator, through its C interface (include/EthosU-c)."""
 
 import ctypes
 import functools
-import os
 import weakref
 from collections.abc import Sequence
+from ctypes import POINTER, c_char_p, c_int, c_size_t, c_void_p
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ethosu_mlir.errors import ExecutionError, InputError
+from ethosu_mlir.native import library_path
 
 
 @dataclass(frozen=True)
@@ -30,41 +31,65 @@ class Region:
 
 
 class _CRegion(ctypes.Structure):
-    _fields_ = (("data", ctypes.c_void_p), ("defined", ctypes.c_void_p), ("size", ctypes.c_size_t))
+    _fields_ = (("data", c_void_p), ("defined", c_void_p), ("size", c_size_t))
+
+
+class _CTensor(ctypes.Structure):
+    _fields_ = (
+        ("name", c_char_p),
+        ("type", c_char_p),
+        ("shape", POINTER(ctypes.c_int32)),
+        ("rank", c_size_t),
+        ("size", c_size_t),
+        ("scale", ctypes.c_float),
+        ("zero_point", ctypes.c_int64),
+    )
+
+
+# The result of each function, and then its parameters.
+_PROTOTYPES: dict[str, tuple[Any, ...]] = {
+    "ethosuGetLastError": (c_char_p,),
+    "ethosuProgramCreate": (c_void_p, c_char_p, c_size_t),
+    "ethosuProgramRun": (c_int, c_void_p, POINTER(_CRegion), c_size_t),
+    "ethosuProgramDestroy": (None, c_void_p),
+    "ethosuModelCreate": (c_void_p, c_char_p, c_size_t),
+    "ethosuModelGetInputs": (POINTER(_CTensor), c_void_p, POINTER(c_size_t)),
+    "ethosuModelGetOutputs": (POINTER(_CTensor), c_void_p, POINTER(c_size_t)),
+    "ethosuModelGetNumCpuOperators": (c_size_t, c_void_p),
+    "ethosuModelRun": (c_int, c_void_p, POINTER(c_void_p), POINTER(c_void_p)),
+    "ethosuModelDestroy": (None, c_void_p),
+}
 
 
 @functools.cache
-def _library() -> ctypes.CDLL:
+def library() -> ctypes.CDLL:
     try:
-        library = ctypes.CDLL(os.environ.get("ETHOSU_SIMULATOR_LIBRARY", "libEthosUSimulatorC.so"))
-    except OSError as error:
+        loaded = ctypes.CDLL(str(library_path()))
+        for name, (result, *parameters) in _PROTOTYPES.items():
+            function = getattr(loaded, name)
+            function.restype, function.argtypes = result, parameters
+    except (OSError, AttributeError) as error:
         raise InputError(f"cannot load the simulator: {error}") from None
-    library.ethosuProgramCreate.argtypes = (ctypes.c_char_p, ctypes.c_size_t)
-    library.ethosuProgramCreate.restype = ctypes.c_void_p
-    library.ethosuProgramRun.argtypes = (ctypes.c_void_p, ctypes.POINTER(_CRegion), ctypes.c_size_t)
-    library.ethosuProgramDestroy.argtypes = (ctypes.c_void_p,)
-    library.ethosuProgramDestroy.restype = None
-    library.ethosuGetLastError.restype = ctypes.c_char_p
-    return library
+    return loaded
 
 
-def _last_error() -> ExecutionError:
-    return ExecutionError(_library().ethosuGetLastError().decode())
+def last_error() -> ExecutionError:
+    return ExecutionError(library().ethosuGetLastError().decode(errors="replace"))
 
 
 class Program:
     """A driver payload, decoded once and run many times."""
 
     def __init__(self, payload: bytes) -> None:
-        self._handle = _library().ethosuProgramCreate(payload, len(payload))
+        self._handle = library().ethosuProgramCreate(payload, len(payload))
         if not self._handle:
-            raise _last_error()
-        weakref.finalize(self, _library().ethosuProgramDestroy, self._handle)
+            raise last_error()
+        weakref.finalize(self, library().ethosuProgramDestroy, self._handle)
 
     def run(self, regions: Sequence[Region]) -> None:
         """Runs with `regions[i]` as base address `i`, and raises if the stream breaks a rule."""
         array = (_CRegion * len(regions))(
             *(_CRegion(r.data.ctypes.data, r.defined.ctypes.data, r.data.size) for r in regions)
         )
-        if _library().ethosuProgramRun(self._handle, array, len(regions)):
-            raise _last_error()
+        if library().ethosuProgramRun(self._handle, array, len(regions)):
+            raise last_error()

@@ -74,7 +74,7 @@ def test_inputs_keep_the_graph_defined():
 @pytest.mark.parametrize(
     ("data", "words"),
     [
-        (clamp()[:-20], "mlir-opt-22 refuses it"),
+        (clamp()[:-20], "ethosu-opt refuses it"),
         (clamp(type="?x4xi8"), "static shape"),
         (serialize(clamp().decode())[:100], "damaged"),
     ],

@@ -1,14 +1,16 @@
 """Opens models. A new file format is an `Original` or a `Compiled`, and a line here."""
 
+import importlib
+import importlib.util
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from types import ModuleType
 from typing import TypeVar
 
 from ethosu_mlir.errors import InputError
 from ethosu_mlir.verify.network import Compiled, Original
 from ethosu_mlir.verify.raw import RawModel
-from ethosu_mlir.verify.tflite.networks import CompiledModel, OriginalModel
 from ethosu_mlir.verify.tosa.network import TosaModel
 
 Source = str | os.PathLike[str] | bytes
@@ -16,42 +18,60 @@ _T = TypeVar("_T")
 # Stands for the magic number of MLIR's text, which has none.
 _TEXT = b"func"
 
+
+def _tflite() -> ModuleType:
+    """Imported on first use, because the interpreters are an extra."""
+    if not all(map(importlib.util.find_spec, ("ai_edge_litert", "tflite_micro"))):
+        raise InputError("this needs the TFLite interpreters: install 'ethosu-mlir[verify]'")
+    return importlib.import_module("ethosu_mlir.verify.tflite.networks")
+
+
 # Each format goes by its magic number, which is at the start of a file or, in a flatbuffer,
 # after the first four bytes.
 _ORIGINALS: Mapping[bytes, Callable[[bytes], Original]] = {
-    b"TFL3": OriginalModel,
+    b"TFL3": lambda data: _tflite().OriginalModel(data),
     b"TOSA": TosaModel,
     b"ML\xefR": TosaModel.from_mlir,
     _TEXT: TosaModel.from_mlir,
 }
 _COMPILED: Mapping[bytes, Callable[[bytes], Compiled]] = {
-    b"TFL3": CompiledModel,
+    b"TFL3": lambda data: _tflite().CompiledModel(data),
     b"PK\3\4": RawModel,
 }
 
 
 def open_original(source: Source) -> Original:
-    return _open(source, _ORIGINALS, "the original model", "a TFLite model or a TOSA graph")
+    return open_file(source, read_original, "the original model")
 
 
 def open_compiled(source: Source) -> Compiled:
-    return _open(source, _COMPILED, "the compiled model", "a TFLite model or an .npz")
+    return open_file(source, read_compiled, "the compiled model")
 
 
-def _open(
-    source: Source, readers: Mapping[bytes, Callable[[bytes], _T]], role: str, kinds: str
-) -> _T:
+def read_original(data: bytes) -> Original:
+    return _read(data, _ORIGINALS, "a TFLite model or a TOSA graph")
+
+
+def read_compiled(data: bytes) -> Compiled:
+    return _read(data, _COMPILED, "a TFLite model or an .npz")
+
+
+def open_file(source: Source, read: Callable[[bytes], _T], role: str) -> _T:
+    """Blames the file for any error, or the `role` of bytes that have no name."""
     name = role if isinstance(source, bytes) else os.fspath(source)
     try:
-        data = source if isinstance(source, bytes) else Path(source).read_bytes()
-        if not data:
-            raise InputError("the file is empty")
-        is_text = b"func.func" in data and b"\0" not in data
-        reader = readers.get(_TEXT) if is_text else readers.get(data[4:8]) or readers.get(data[:4])
-        if not reader:
-            raise InputError(f"not {kinds}")
-        return reader(data)
+        return read(source if isinstance(source, bytes) else Path(source).read_bytes())
     except OSError as error:
         raise InputError(f"{name}: {error.strerror}") from None
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
+
+
+def _read(data: bytes, readers: Mapping[bytes, Callable[[bytes], _T]], kinds: str) -> _T:
+    if not data:
+        raise InputError("the file is empty")
+    is_text = b"func.func" in data and b"\0" not in data
+    reader = readers.get(_TEXT) if is_text else readers.get(data[4:8]) or readers.get(data[:4])
+    if not reader:
+        raise InputError(f"not {kinds}")
+    return reader(data)

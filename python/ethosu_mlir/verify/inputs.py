@@ -127,9 +127,18 @@ def _samples(array: Array, tensor: TensorType, position: int) -> Array:
         array = array.reshape(1, *tensor.shape)
     elif tensor.shape[:1] == (1,) and array.shape[1:] == tensor.shape[1:]:
         array = array[:, np.newaxis]
-    problem = f"input {position} is {tensor}, but its array"
     if array.shape[1:] != tensor.shape or not len(array):
-        raise InputError(f"{problem} has shape {list(array.shape)}")
+        raise refuse_shape(array, tensor, position)
+    return convert_input(array, tensor, position)
+
+
+def refuse_shape(array: Array, tensor: TensorType, position: int) -> InputError:
+    return InputError(f"input {position} is {tensor}, but its array has shape {list(array.shape)}")
+
+
+def convert_input(array: Array, tensor: TensorType, position: int) -> Array:
+    """Gives an array of the user's the input's type, unless that would change its meaning."""
+    problem = f"input {position} is {tensor}, but its array"
     if array.dtype.kind not in ("biuf" if tensor.dtype.kind in "fc" else "biu"):
         raise InputError(f"{problem} has type {array.dtype}")
     converted = array.astype(tensor.dtype)

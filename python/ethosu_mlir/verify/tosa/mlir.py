@@ -1,4 +1,4 @@
-"""Serialises the TOSA dialect with upstream's tools, so that no code of ours is involved."""
+"""Serialises the TOSA dialect with upstream's code: ethosu-opt only parses and prints."""
 
 import re
 from dataclasses import replace
@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ethosu_mlir.errors import InputError
+from ethosu_mlir.native import tool_path
 from ethosu_mlir.verify.network import TensorType
 from ethosu_mlir.verify.tosa.tools import bundled, convert
 
-_MLIR_OPT = "mlir-opt-22"
 _QUANTIZED = r"!quant\.uniform<([iu])(\d+)(?:<[^>]*>)?:\w+([^>]*)>"
 _SIGNATURE = re.compile(r'"func\.func"\(\) <\{.*?function_type = (.*?)(?:, \w+ =|\}>)')
 _ELEMENT = re.compile(rf"tensor<(?:[\d?*]+x)*(?:{_QUANTIZED}|(u?))")
@@ -17,7 +17,7 @@ _ELEMENT = re.compile(rf"tensor<(?:[\d?*]+x)*(?:{_QUANTIZED}|(u?))")
 
 def to_generic(source: bytes) -> str:
     """Text or bytecode, in the one syntax that tosa-tools shares with our version of MLIR."""
-    text = convert(source, _MLIR_OPT, "--mlir-print-op-generic").decode()
+    text = convert(source, tool_path("ethosu-opt"), "--mlir-print-op-generic").decode()
     if (count := len(_SIGNATURE.findall(text))) != 1:
         raise InputError(f"expected one function of TOSA operators, found {count}")
     return text

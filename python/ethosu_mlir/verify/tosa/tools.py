@@ -1,24 +1,25 @@
 """Runs the programs that give the expected results for TOSA."""
 
-import importlib.metadata
+import functools
 import re
 import subprocess
 from pathlib import Path
 
 from ethosu_mlir.errors import InputError
+from ethosu_mlir.native import installed_file
 
 _CAUSE = re.compile(
     r"(?:error|^ERROR|what\(\)): +(.*)|(?:fails|ERROR|WARNING) AT .*\n(.+)", re.MULTILINE
 )
 
 
+@functools.cache
 def bundled(name: str) -> Path:
     """A file among the programs of tosa-tools."""
-    try:
-        package = importlib.metadata.distribution("tosa-tools")
-    except importlib.metadata.PackageNotFoundError:
-        raise InputError("a TOSA model needs the Python package tosa-tools") from None
-    return Path(str(package.locate_file(f"tosa_tools/bin/{name}")))
+    path = installed_file("tosa-tools", name)
+    if not path:
+        raise InputError(f"this needs {name} from tosa-tools: install 'ethosu-mlir[tosa]'")
+    return path
 
 
 def find_cause(output: bytes) -> str:
