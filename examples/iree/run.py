@@ -1,0 +1,145 @@
+"""Runs a TOSA model on IREE and a simulated NPU together, and checks the results.
+
+pip install 'ethosu-mlir[tosa]' -r examples/iree/requirements.txt
+python examples/iree/run.py examples/iree/mixed.mlir
+"""
+
+import argparse
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import iree.compiler
+import iree.runtime as rt
+import numpy as np
+from iree.compiler import ir
+
+from ethosu_mlir.native import run_tool
+from ethosu_mlir.simulator import Program, Region
+from ethosu_mlir.verify import Reference
+from ethosu_mlir.verify.report import compare_outputs
+
+
+def partition(model: Path, accelerator: str) -> bytes:
+    """The host's module, in which each NPU function is external and carries its commands."""
+    source = model.read_bytes()
+    if source[4:8] == b"TOSA":
+        source = run_tool("ethosu-translate", "--import-tosa", model)
+    pipeline = f"--ethosu-pipeline=accelerator-config={accelerator}"
+    finished = run_tool("ethosu-opt", pipeline, stdin=source)
+    return run_tool("ethosu-translate", "--export-host", stdin=finished)
+
+
+def read_bytes(attribute: ir.Attribute) -> np.ndarray:
+    return np.array(attribute).astype(np.uint8)
+
+
+@dataclass
+class Result:
+    offset: int
+    shape: list[int]
+    # IREE stores an i1 in a byte, as the NPU does.
+    element_bits: int
+
+
+class Driver:
+    """Serves the external functions, as a module of IREE's virtual machine.
+
+    On a board, `invoke` would hand the payload and the three regions to Arm's driver.
+    """
+
+    def __init__(self, host: ir.Module, device: rt.HalDevice) -> None:
+        self.device = device
+        self.calls = 0
+        attributes = host.operation.attributes
+        constants = read_bytes(attributes["npu.constants"])
+        self.regions = [
+            Region(constants, np.ones(constants.size, np.bool_)),
+            Region.allocate(attributes["npu.arena"].value),
+            Region.allocate(attributes["npu.fast"].value),
+        ]
+
+    def create_module(self, host: ir.Module) -> rt.VmModule:
+        interface = rt.PyModuleInterface("ethosu", lambda _: None)
+        for function in host.body:
+            if "npu.payload" in function.attributes:
+                self.export(interface, function.attributes)
+        return interface.create()
+
+    def export(self, interface: rt.PyModuleInterface, function: ir.OpAttributeMap) -> None:
+        program = Program(read_bytes(function["npu.payload"]).tobytes())
+        offsets = list(function["npu.inputs"])
+        types = function["function_type"].value.results
+        results = [
+            Result(offset, tensor.shape, max(tensor.element_type.width, 8))
+            for offset, tensor in zip(function["npu.outputs"], types, strict=True)
+        ]
+        interface.export(
+            function["sym_name"].value.removeprefix("ethosu."),
+            # Each tensor crosses as a reference to a buffer view.
+            f"0{'r' * len(offsets) or 'v'}_{'r' * len(results) or 'v'}",
+            lambda _, *arguments: self.invoke(program, offsets, results, arguments),
+        )
+
+    def invoke(
+        self,
+        program: Program,
+        offsets: list[int],
+        results: list[Result],
+        arguments: tuple[rt.VmRef, ...],
+    ) -> rt.VmRef | tuple[rt.VmRef, ...]:
+        self.calls += 1
+        arena = self.regions[1]
+        arena.defined[:] = False
+        for offset, argument in zip(offsets, arguments, strict=True):
+            array = rt.DeviceArray(self.device, argument.deref(rt.HalBufferView)).to_host()
+            place = arena.view(offset, array.nbytes)
+            place.data[:] = np.frombuffer(array.tobytes(), np.uint8)
+            place.defined[:] = True
+        program.run(self.regions)
+        references = tuple(self.fetch(arena, result) for result in results)
+        return references[0] if len(references) == 1 else references
+
+    def fetch(self, arena: Region, result: Result) -> rt.VmRef:
+        array = np.ndarray(result.shape, f"i{result.element_bits // 8}", arena.data, result.offset)
+        return self.device.allocator.allocate_buffer_copy(
+            rt.MemoryType.DEVICE_LOCAL,
+            rt.BufferUsage.DEFAULT,
+            self.device,
+            array,
+            getattr(rt.HalElementType, f"INT_{result.element_bits}"),
+        ).ref
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("model", type=Path, help="a .tosa file, or TOSA as MLIR")
+    parser.add_argument("--accelerator-config", default="ethos-u55-128")
+    options = parser.parse_args()
+
+    host = partition(options.model, options.accelerator_config)
+    bytecode = iree.compiler.compile_str(
+        host,
+        input_type="tosa",
+        target_backends=["llvm-cpu"],
+        extra_args=["--iree-llvmcpu-target-cpu=generic"],
+    )
+
+    config = rt.Config("local-sync")
+    parsed = ir.Module.parse(host, ir.Context())
+    driver = Driver(parsed, config.device)
+    compiled = rt.VmModule.copy_buffer(config.vm_instance, bytecode)
+    _, module = rt.load_vm_modules(driver.create_module(parsed), compiled, config=config)
+
+    # The TOSA reference model runs the whole of the original.
+    inferences = Reference(options.model).inferences
+    for inference in inferences:
+        results = module.main(*inference.stimulus.arrays)
+        outputs = [r.to_host() for r in (results if isinstance(results, tuple) else [results])]
+        if failure := compare_outputs(inference.outputs, outputs):
+            sys.exit(f"FAILED: {failure}")
+    print(f"OK: identical over {len(inferences)} inferences, with {driver.calls} calls to the NPU")
+
+
+if __name__ == "__main__":
+    main()
