@@ -203,6 +203,45 @@ def test_shapes_reach_the_body_of_a_loop():
     assert edges(compiled)[2].type.shape == (2, 5, 7, 4)
 
 
+def with_state(name, is_open, **options):
+    """Combines a variable and an input whose batch is open, and stores a projection of that."""
+
+    def handle(graph):
+        resource = graph.tensor([], "resource")
+        graph.emit("VAR_HANDLE", [], [resource], shared_name="state")
+        return resource
+
+    g = Graph()
+    setup = g.subgraph()
+    setup.emit("ASSIGN_VARIABLE", [handle(setup), setup.constant([[9, -70, 3, 50]], **INT8)], [])
+    g.emit("CALL_ONCE", [], [], init_subgraph_index=setup.finish())
+    before = g.tensor([1, 4], **INT8)
+    if is_open:
+        g.raw.tensors[-1].shapeSignature = [-1, 4]
+    g.emit("READ_VARIABLE", [handle(g)], [before])
+    after = g.op(name, [before, g.input([1, 4], **INT8, open_batch=True)], **options)
+    after = g.fully_connected(after, 4, **INT8)
+    g.emit("ASSIGN_VARIABLE", [handle(g), after], [])
+    return g.build(after)
+
+
+@pytest.mark.parametrize(
+    ("name", "is_open", "options"), [("ADD", False, {}), ("CONCATENATION", True, {"axis": 1})]
+)
+def test_shapes_pass_through_variables(name, is_open, options):
+    model = with_state(name, is_open, **options)
+    compiled = compile_model(model, CONFIG, "--input-shape=3,4")
+    raw = unpack(model)
+    for graph in raw.subgraphs:
+        for tensor in graph.tensors:
+            if len(tensor.shape) == 2 and tensor.shape[0] == 1:
+                tensor.shape, tensor.shapeSignature = [3, tensor.shape[1]], None
+                if (buffer := raw.buffers[tensor.buffer]).data is not None:
+                    buffer.data = np.tile(buffer.data, 3)
+    report = verify(pack(raw), compiled, inferences=3)
+    assert report.ok, str(report)
+
+
 @pytest.mark.parametrize(
     ("shapes", "words"),
     [

@@ -112,3 +112,10 @@ def test_text_keeps_the_bounds(tmp_path):
     assert summarise(lowered, tmp_path)[0] == summary
     finished = run_tool("ethosu-opt", "--ethosu-pipeline=allow-inexact", stdin=text)
     assert run_tool("ethosu-translate", "--export-tflite", stdin=finished) == compiled
+
+
+def test_every_operator_of_an_island_names_the_flag(tmp_path):
+    g = Graph(6)
+    model = g.build(island(g, g.input([64], "int16"), "SIN", dtype="int16"))
+    named = [line for line in summarise(model, tmp_path)[0].splitlines() if "inexact" in line]
+    assert [line.split()[0] for line in named] == ["DEQUANTIZE", "SIN", "QUANTIZE"]

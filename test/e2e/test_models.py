@@ -38,8 +38,7 @@ def test_other_model_is_exact(name, config):
 @pytest.mark.parametrize("config", ["ethos-u55-128", "ethos-u65-512"])
 @pytest.mark.parametrize("name", CASES)
 def test_case_is_exact(name, config):
-    left = check(shared(f"cases/{name}.tflite"), config, inferences=4)
-    assert left == (["L2_NORMALIZATION"] if name == "l2_norm_in_the_middle" else [])
+    assert check(shared(f"cases/{name}.tflite"), config, inferences=4) == []
 
 
 @pytest.mark.parametrize(

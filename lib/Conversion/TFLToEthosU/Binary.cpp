@@ -4,29 +4,18 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "EthosU/Dialect/EthosU/Arithmetic.h"
 #include "EthosU/Dialect/EthosU/Constants.h"
 #include "FixedPoint.h"
 #include "Patterns.h"
 #include "Tables.h"
-#include "mlir/Dialect/Traits.h"
 
 using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::tfl;
 
-static bool requireBroadcast(Operation *op, Lowering &lowering) {
-  ArrayRef<int64_t> lhs = getShape(op->getOperand(0));
-  ArrayRef<int64_t> rhs = getShape(op->getOperand(1));
-  SmallVector<int64_t> shape;
-  return lowering.requireValid(
-             OpTrait::util::getBroadcastedShape(lhs, rhs, shape),
-             "its inputs of shapes {0} and {1} do not broadcast",
-             describeList(lhs), describeList(rhs)) &&
-         lowering.requireShape(op->getResult(0), shape);
-}
-
 static std::pair<Input, Input> getInputs(Operation *op, Lowering &lowering) {
-  requireBroadcast(op, lowering);
+  lowering.requireBroadcast(op);
   return {lowering.getInput(op->getOperand(0)),
           lowering.getInput(op->getOperand(1), "second input")};
 }
@@ -65,7 +54,7 @@ static Value lowerMul(MulOp op, Lowering &lowering) {
 /// The kernel works on the stored values, and ignores any scales.
 template <BinaryKind Kind>
 static Value lowerRaw(Operation *op, Lowering &lowering) {
-  requireBroadcast(op, lowering);
+  lowering.requireBroadcast(op);
   Operand lhs = lowering.getRaw(op->getOperand(0));
   Operand rhs = lowering.getRaw(op->getOperand(1), "second input");
   return lowering.binary(Kind, lhs, rhs,
@@ -156,6 +145,36 @@ static Value lowerDiv(DivOp op, Lowering &lowering) {
   return lowering.reshape(quotient, getShape(op));
 }
 
+/// A multiplication gives the quotient or one more, and the sign of the
+/// remainder tells which.
+template <typename Op>
+static Value lowerFloorDivision(Op op, Lowering &lowering) {
+  using enum BinaryKind;
+  lowering.requireBroadcast(op);
+  Value x = lowering.getRaw(op.getLhs()).value;
+  lowering.requireTypes(op.getRhs(), Int32, "divisor");
+  SmallVector<int64_t> divisors = lowering.getIntegers(op.getRhs(), "divisor");
+  if (lowering.hasRefused() ||
+      !lowering.require(llvm::all_equal(divisors) && divisors.front() > 0,
+                        "its divisor is not one positive number; make it so") ||
+      !lowering.requireCount(op, getNumElements(x)))
+    return {};
+  x = lowering.reshape(x, getShape(op));
+  int64_t divisor = divisors.front();
+  uint32_t shift = 30 + llvm::Log2_64_Ceil(divisor);
+  Value quotient =
+      combine(lowering, Mul, x,
+              llvm::divideNearest(int64_t(1) << shift, divisor), shift);
+  // The whole product could overflow.
+  Value rest = x;
+  for (int64_t part : {divisor / 2, divisor - divisor / 2})
+    rest = combine(lowering, Sub, rest, combine(lowering, Mul, quotient, part));
+  Value borrow = combine(lowering, Sub, rest, 1 << 30, 31);
+  if (isa<FloorDivOp>(op))
+    return combine(lowering, Add, quotient, borrow);
+  return combine(lowering, Sub, rest, combine(lowering, Mul, borrow, divisor));
+}
+
 //===----------------------------------------------------------------------===//
 // PRELU
 //===----------------------------------------------------------------------===//
@@ -189,8 +208,11 @@ static Value widenSlopes(Lowering &lowering, Operand slopes) {
 }
 
 static Value lowerPRelu(PReluOp op, Lowering &lowering) {
-  requireBroadcast(op, lowering);
+  lowering.requireBroadcast(op);
   Input input = lowering.getInput(op.getInput());
+  lowering.require(getTypes(op.getAlpha()) != Int16,
+                   "its alpha is int16, which TFLite Micro refuses and LiteRT "
+                   "misreads as int8; make it int8");
   lowering.requireTypes(op.getAlpha(), input.isUnsigned ? UInt8 : Int8,
                         "alpha");
   Input alpha{lowering.getQuantization(op.getAlpha(), "alpha"),
@@ -242,6 +264,9 @@ void tfl::populateBinaryPatterns(Patterns &patterns) {
                       "One input is a constant scalar, and no quotient is so "
                       "small that the reference shifts by more than 31",
                       lowerDiv);
+  constexpr StringLiteral divisor = "The divisor is one positive constant";
+  patterns.add<FloorDivOp>(Int32, divisor, lowerFloorDivision<FloorDivOp>);
+  patterns.add<FloorModOp>(Int32, divisor, lowerFloorDivision<FloorModOp>);
   patterns.add<MaximumOp>(Narrow | Int32, "", lowerRaw<Max>);
   patterns.add<MinimumOp>(Narrow | Int32, "", lowerRaw<Min>);
   patterns.add<PReluOp>(Narrow, "Alpha has 8 bits", lowerPRelu);

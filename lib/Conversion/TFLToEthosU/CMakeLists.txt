@@ -7,7 +7,9 @@ ethosu_add_library(EthosUTFLToEthosU MLIR
   FixedPoint.cpp
   FloatIslands.cpp
   Lowering.cpp
+  Logic.cpp
   LSTM.cpp
+  Normalizations.cpp
   Products.cpp
   Rearrangements.cpp
   Reductions.cpp

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Convolutions.h"
+#include "EthosU/Dialect/EthosU/Arithmetic.h"
 #include "EthosU/Dialect/EthosU/Constants.h"
 #include "EthosU/Dialect/EthosU/LayerOps.h"
 #include "EthosU/Dialect/TFL/Tensors.h"
@@ -83,7 +84,9 @@ static SmallVector<int64_t> getBiases(Lowering &lowering, Value bias,
   if (isa<NoneType>(bias.getType()))
     return SmallVector<int64_t>(depth, 0);
   lowering.requireTypes(bias, input.bits == 8 ? Int32 : Int32 | Int64, "bias");
-  SmallVector<int64_t> biases = lowering.getIntegers(bias, "bias");
+  SmallVector<int64_t> biases(getNumElements(bias), 0);
+  if (lowering.isConstant(bias) || getTypes(bias) == Int64)
+    biases = lowering.getIntegers(bias, "bias");
   lowering.requireValid(std::ssize(biases) == depth,
                         "it has {0} biases for {1} channels", biases.size(),
                         depth);
@@ -173,6 +176,22 @@ tfl::getChannelScales(Lowering &lowering, const Input &input,
   return channels;
 }
 
+Value tfl::emitWithBias(
+    Lowering &lowering, Value bias, ArrayRef<hw::ChannelScale> channels,
+    const Output &output,
+    function_ref<Value(ArrayRef<hw::ChannelScale>, const Output &)> sum) {
+  if (isa<NoneType>(bias.getType()) || lowering.isConstant(bias) ||
+      lowering.hasRefused())
+    return sum(channels, output);
+  Value biases =
+      lowering.reshape(lowering.getStorage(bias, "bias"), std::ssize(channels));
+  if (lowering.hasRefused())
+    return {};
+  Value sums = sum(hw::ChannelScale(), Output::getPlain(32));
+  return rescale(lowering, combine(lowering, BinaryKind::Add, sums, biases),
+                 channels, output);
+}
+
 //===----------------------------------------------------------------------===//
 // Convolutions
 //===----------------------------------------------------------------------===//
@@ -240,10 +259,14 @@ static Value convolve(Op op, Lowering &lowering, Value source,
   std::vector<hw::ChannelScale> channels =
       getChannelScales(lowering, input, filter, accumulation,
                        lowering.getResult(op).scale, output);
-  return isDepthwise
-             ? lowering.depthwise(input, filter.weights, options, channels,
-                                  output)
-             : lowering.conv(input, filter.weights, options, channels, output);
+  return emitWithBias(
+      lowering, op.getBias(), channels, output,
+      [&](ArrayRef<hw::ChannelScale> scales, const Output &stage) {
+        return isDepthwise ? lowering.depthwise(input, filter.weights, options,
+                                                scales, stage)
+                           : lowering.conv(input, filter.weights, options,
+                                           scales, stage);
+      });
 }
 
 template <typename Op>
@@ -320,25 +343,29 @@ static Value lowerFullyConnected(FullyConnectedOp op, Lowering &lowering) {
       lowering, input, filter,
       {op.getBias(), op.getQuantizedBiasType(), input.isUnsigned},
       lowering.getResult(op).scale, output);
-  Operand weights = filter.weights;
-  if (ConstantView::get(weights.value))
-    return lowering.reshape(lowering.conv(input, weights, {}, channels, output),
-                            getShape(op));
-  weights.value = lowering.transpose(weights.value, {1, 2, 3, 0});
-  return lowering.reshape(MatMulOp::create(lowering.getBuilder(), op.getLoc(),
-                                           input, weights, channels, output),
-                          getShape(op));
+  auto sum = [&](ArrayRef<hw::ChannelScale> scales,
+                 const Output &stage) -> Value {
+    Operand weights = filter.weights;
+    if (ConstantView::get(weights.value))
+      return lowering.conv(input, weights, {}, scales, stage);
+    weights.value = lowering.transpose(weights.value, {1, 2, 3, 0});
+    return MatMulOp::create(lowering.getBuilder(), op.getLoc(), input, weights,
+                            scales, stage);
+  };
+  Value result = emitWithBias(lowering, op.getBias(), channels, output, sum);
+  return result ? lowering.reshape(result, getShape(op)) : result;
 }
 
 void tfl::populateConvolutionPatterns(Patterns &patterns) {
-  constexpr StringLiteral constraints = "Constant filter and bias; sums that "
-                                        "fit 32 bits, or 40 with int64 biases";
+  constexpr StringLiteral constraints =
+      "Constant filter; sums that fit 32 bits, or 40 with constant int64 "
+      "biases";
   patterns.add<tfl::Conv2DOp>(Narrow, constraints,
                               lowerConvolution<tfl::Conv2DOp>);
   patterns.add<tfl::DepthwiseConv2DOp>(
       Narrow, constraints, lowerConvolution<tfl::DepthwiseConv2DOp>);
   patterns.add<FullyConnectedOp>(
-      Narrow, "Constant bias; sums that fit 32 bits, or 40 with int64 biases",
+      Narrow, "Sums that fit 32 bits, or 40 with constant int64 biases",
       lowerFullyConnected);
   patterns.add<BatchToSpaceNdOp>(
       Narrow, "After SPACE_TO_BATCH_ND and CONV_2D, it becomes dilation",

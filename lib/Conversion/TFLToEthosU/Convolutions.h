@@ -39,6 +39,15 @@ getChannelScales(Lowering &lowering, const Input &input, const Filter &filter,
                  const Accumulation &accumulation, float resultScale,
                  Output &output);
 
+/// Gives `sum` the channels and the output with which to emit its op. A bias
+/// that is computed at run time is added afterwards, and the scale follows it.
+mlir::Value
+emitWithBias(Lowering &lowering, mlir::Value bias,
+             llvm::ArrayRef<hw::ChannelScale> channels, const Output &output,
+             llvm::function_ref<mlir::Value(llvm::ArrayRef<hw::ChannelScale>,
+                                            const Output &)>
+                 sum);
+
 /// Pads an NHWC input for `window`.
 WindowOptions getWindowOptions(Lowering &lowering, mlir::Value input,
                                hw::Window window, Padding padding);

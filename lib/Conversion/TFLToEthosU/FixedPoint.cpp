@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "FixedPoint.h"
+#include "EthosU/Dialect/EthosU/Reciprocal.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <algorithm>
@@ -77,14 +78,9 @@ int64_t tfl::getExponential(int64_t x, int integerBits) {
   return result;
 }
 
-/// `2 / (1 + x)` as a Q2, for a Q0 that is not negative, by Newton's method.
+/// `2 / (1 + x)` as a Q2, for a Q0 that is not negative.
 static int64_t getTwoOverOnePlus(int64_t x) {
-  int64_t half = (x + one + 1) / 2;
-  int64_t r =
-      toFixed(48.0 / 17, 2) + multiplyHigh(half, toFixed(-32.0 / 17, 2));
-  for (int step = 0; step < 3; ++step)
-    r += shiftLeft(multiplyHigh(r, toFixed(1, 2) - multiplyHigh(half, r)), 2);
-  return r;
+  return getReciprocal((x + one + 1) / 2);
 }
 
 int64_t tfl::getLogistic(int64_t x, int integerBits) {
@@ -102,6 +98,20 @@ int64_t tfl::getTanh(int64_t x, int integerBits) {
   int64_t exponential = getExponential(-std::abs(x), integerBits + 1);
   int64_t upper = shiftLeft(getTwoOverOnePlus(exponential) - toFixed(1, 2), 2);
   return x > 0 ? upper : -upper;
+}
+
+Distances::Distances(double step)
+    : multiplier(Multiplier::get(
+          std::min<double>(std::ldexp(step, 31 - integerBits), INT32_MAX))) {}
+
+std::optional<int64_t> Distances::rescale(int64_t x) const {
+  double radius = std::ldexp(31.0, 31 - integerBits - multiplier.exponent);
+  return -x > radius ? std::nullopt : std::optional(multiplier.apply(x));
+}
+
+int64_t Distances::exponentiate(int64_t x) const {
+  std::optional<int64_t> real = rescale(x);
+  return real ? getExponential(*real, integerBits) : 0;
 }
 
 std::optional<int64_t> tfl::divide(int64_t a, int64_t b,

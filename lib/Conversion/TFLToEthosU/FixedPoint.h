@@ -48,6 +48,19 @@ int64_t getExponential(int64_t x, int integerBits);
 int64_t getLogistic(int64_t x, int integerBits);
 int64_t getTanh(int64_t x, int integerBits);
 
+/// A softmax reads distances below a row's maximum as Q5s.
+struct Distances {
+  static constexpr int integerBits = 5;
+  /// `step` is the real value of a distance of 1.
+  explicit Distances(double step);
+  /// Nothing if `x`, which is not positive, is too far to count.
+  std::optional<int64_t> rescale(int64_t x) const;
+  /// The Q0 exponential of `x`, or else 0.
+  int64_t exponentiate(int64_t x) const;
+
+  Multiplier multiplier;
+};
+
 /// `a / b`, times `multiplier`. The divisor is not 0. Gives nothing where the
 /// kernel shifts by more than 31 bits.
 std::optional<int64_t> divide(int64_t a, int64_t b, Multiplier multiplier);

@@ -186,40 +186,83 @@ Island::Cases Island::apply(Operation *op) {
   return lhs;
 }
 
-Island::Cases Island::evaluate(Value result) {
+/// The elementwise float32 operators that lead to `result`, in order.
+static SetVector<Operation *>
+getRealOps(Value result, function_ref<bool(Operation *)> isWanted) {
   BackwardSliceOptions options;
   options.inclusive = options.omitBlockArguments = true;
   options.filter = [&](Operation *op) {
     return (isEntrance(op) || getRealFunction(op)) &&
-           getTypes(op->getResult(0)) == Float32 && !lowering.isIgnored(op);
+           getTypes(op->getResult(0)) == Float32 && isWanted(op);
   };
   SetVector<Operation *> ops;
   (void)getBackwardSlice(result, &ops, options);
-  for (Operation *op : ops) {
+  return ops;
+}
+
+SmallVector<Operation *> tfl::getIsland(Value tensor) {
+  SetVector<Operation *> ops =
+      getRealOps(tensor, [](Operation *) { return true; });
+  if (llvm::none_of(ops, isEntrance))
+    return {};
+  return SmallVector<Operation *>(ops.getArrayRef());
+}
+
+Island::Cases Island::evaluate(Value result) {
+  for (Operation *op : getRealOps(
+           result, [&](Operation *op) { return !lowering.isIgnored(op); })) {
     Cases cases = apply(op);
     known[op->getResult(0)] = cases;
   }
   return getCases(result);
 }
 
+static int64_t quantize(float real, Quantization result) {
+  return result.saturate(roundToInteger(real / result.scale) +
+                         result.zeroPoint);
+}
+
+/// Exporters quantise indices this way. All but a few of them saturate.
+static Value lowerIndices(QuantizeOp op, Value indices, Lowering &lowering) {
+  Quantization result = lowering.getQuantization(op, "result");
+  if (!lowering.requireTypes(op, Narrow, "result") ||
+      !lowering.requireShape(op, getShape(indices)))
+    return {};
+  IntRange range = result.getRange();
+  double below = double(result.scale) * (range.min + 0.5 - result.zeroPoint);
+  int64_t first = std::max(std::floor(below), -256.0);
+  if (quantize(first, result) != range.min)
+    --first;
+  lowering.require(quantize(first, result) == range.min &&
+                       quantize(first + 255, result) == range.max,
+                   "it spreads more than 256 int32 values over its result; "
+                   "give that a smaller scale");
+  Value x = lowering.getStorage(indices);
+  Value clamped =
+      lowering.binary(BinaryKind::Sub, x, lowering.scalar(x, first + 128), {8});
+  return lookUp(lowering, {{}, clamped}, result, [&](int64_t index) {
+    return quantize(first + 128 + index, result);
+  });
+}
+
 static Value lowerIsland(QuantizeOp op, Lowering &lowering) {
+  if (auto cast = op.getInput().getDefiningOp<CastOp>();
+      cast && getTypes(cast.getInput()) == Int32 && !lowering.isIgnored(cast))
+    return lowerIndices(op, cast.getInput(), lowering);
   Island island(lowering);
   Island::Cases cases = island.evaluate(op.getInput());
   Quantization result = lowering.getQuantization(op, "result");
   if (!lowering.requireTypes(op, Narrow, "result"))
     return {};
-  auto quantize = [&](float real) {
-    return result.saturate(roundToInteger(real / result.scale) +
-                           result.zeroPoint);
-  };
   Value source = island.getSource();
   if (!source)
-    return lowering.constant(getShape(op), result.bits, quantize(cases[0]));
+    return lowering.constant(getShape(op), result.bits,
+                             quantize(cases[0], result));
   Input input{getUnscaled(source), lowering.getStorage(source)};
   if (!lowering.requireCount(op, getNumElements(source)))
     return {};
   auto getReal = [&](int64_t x) { return cases[x - input.getRange().min]; };
-  auto getStored = [&](int64_t x) { return quantize(getReal(x)); };
+  auto getStored = [&](int64_t x) { return quantize(getReal(x), result); };
   // The reference's conversion to an integer is undefined beyond 32 bits.
   auto getDefined = [&](int64_t x) {
     return std::abs(getReal(x) / result.scale) < 0x1p31f
@@ -237,6 +280,7 @@ void tfl::populateFloatIslandPatterns(Patterns &patterns) {
       Float32,
       "It ends elementwise float32 operators on scalars and the DEQUANTIZE or "
       "CAST of one tensor; they all become one table, which from int16 may "
-      "need `--allow-inexact`",
+      "need `--allow-inexact`. Or it follows a CAST from int32, and all but "
+      "256 values saturate",
       lowerIsland);
 }

@@ -119,6 +119,8 @@ Projection Unroller::getProjection(const Input &input, GateTensors weights,
     lowering.require(filter.scales.size() == 1,
                      "its weights have a scale for each channel, which TFLite "
                      "Micro ignores; give each tensor one scale");
+    lowering.require(!isPresent(bias) || lowering.isConstant(bias),
+                     "its bias is not an integer constant; make it one");
     if (input.bits == 16 && isPresent(bias))
       lowering.requireTypes(bias, Int64, "bias");
     if (!lowering.requireValid(getShape(tensor) == ArrayRef({units, depth}),

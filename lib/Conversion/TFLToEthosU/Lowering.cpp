@@ -10,6 +10,7 @@
 #include "FixedPoint.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
+#include "mlir/Dialect/Traits.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 
 using namespace mlir;
@@ -68,6 +69,19 @@ bool Lowering::requireShape(Value result, Ints shape) {
     requireValid(false, "its result has the shape {0}, not {1}",
                  describeList(getShape(result)), describeList(shape));
   return !hasRefused();
+}
+
+bool Lowering::requireBroadcast(Operation *op) {
+  SmallVector<int64_t> shape;
+  for (Value operand : op->getOperands()) {
+    SmallVector<int64_t> earlier = shape;
+    if (!requireValid(OpTrait::util::getBroadcastedShape(
+                          earlier, getShape(operand), shape),
+                      "its inputs of shapes {0} and {1} do not broadcast",
+                      describeList(earlier), describeList(getShape(operand))))
+      return false;
+  }
+  return requireShape(op->getResult(0), shape);
 }
 
 bool Lowering::requireCount(Value result, int64_t numElements) {
@@ -130,6 +144,11 @@ Value Lowering::getStorage(Value tensor, StringRef role) {
                                getSignlessType(tensor));
   }
   return twin;
+}
+
+bool Lowering::isConstant(Value tensor) const {
+  Value twin = state.twins.lookup(tensor);
+  return tensor.getDefiningOp<ConstOp>() || (twin && ConstantView::get(twin));
 }
 
 SmallVector<int64_t> Lowering::getIntegers(Value tensor, StringRef role) {

@@ -87,6 +87,8 @@ public:
   bool requireRank(Value tensor, size_t rank, llvm::StringRef role);
   /// Checks that the file gives a result the shape that it must have.
   bool requireShape(Value result, Ints shape);
+  /// Checks that the operands of `op` broadcast to its result.
+  bool requireBroadcast(mlir::Operation *op);
   bool requireCount(Value result, int64_t numElements);
   /// Checks that a tensor has elements, and changes only through its producer.
   bool requirePlain(Value tensor, llvm::StringRef role);
@@ -101,6 +103,8 @@ public:
   Value getStorage(Value tensor, llvm::StringRef role = "input");
   /// The quantisation of any tensor that has one scale.
   Quantization getQuantization(Value tensor, llvm::StringRef role);
+  /// Whether an integer tensor is a constant, or a rearranged one.
+  bool isConstant(Value tensor) const;
   /// The elements of a constant.
   llvm::SmallVector<int64_t> getIntegers(Value tensor, llvm::StringRef role);
   /// The same, for `count` sizes or indices. It always gives that many.

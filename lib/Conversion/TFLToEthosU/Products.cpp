@@ -14,9 +14,8 @@ using namespace ethosu;
 using namespace ethosu::tfl;
 
 /// An operand of BATCH_MATMUL, with `rank` axes and its adjoint applied.
-static Input getMatrices(Lowering &lowering, Value tensor, size_t rank,
+static Input getMatrices(Lowering &lowering, Input input, size_t rank,
                          bool isAdjoint, StringRef role) {
-  Input input = lowering.getInput(tensor, role);
   SmallVector<int64_t> shape(getShape(input.value));
   lowering.requireValid(shape.size() >= 2, "its {0} has rank {1}", role,
                         shape.size());
@@ -31,8 +30,18 @@ static Input getMatrices(Lowering &lowering, Value tensor, size_t rank,
 static Value lowerBatchMatMul(BatchMatMulOp op, Lowering &lowering) {
   Value x = op->getOperand(0), y = op->getOperand(1);
   size_t rank = std::max({getShape(x).size(), getShape(y).size(), size_t(2)});
-  Input lhs = getMatrices(lowering, x, rank, op.getAdjX(), "first input");
-  Input rhs = getMatrices(lowering, y, rank, op.getAdjY(), "second input");
+  // Into int32, the kernel multiplies the stored values, and does not scale.
+  bool isRaw = getTypes(x) == Int8 && getTypes(op) == Int32;
+  auto read = [&](Value tensor, bool isAdjoint, StringRef role) {
+    Input input = isRaw ? Input{{}, lowering.getRaw(tensor, role).value}
+                  : getTypes(tensor) == Int8
+                      ? Input{lowering.getQuantization(tensor, role),
+                              lowering.getStorage(tensor, role)}
+                      : lowering.getInput(tensor, role);
+    return getMatrices(lowering, input, rank, isAdjoint, role);
+  };
+  Input lhs = read(x, op.getAdjX(), "first input");
+  Input rhs = read(y, op.getAdjY(), "second input");
   ArrayRef<int64_t> left = getShape(lhs.value), right = getShape(rhs.value);
   auto broadcasts = [](int64_t a, int64_t b) {
     return a == b || std::min(a, b) == 1;
@@ -44,10 +53,13 @@ static Value lowerBatchMatMul(BatchMatMulOp op, Lowering &lowering) {
 
   bool isWide = lhs.bits == 16;
   int64_t bound = left.back() * lhs.getMagnitude() * rhs.getMagnitude();
-  double real = double(lhs.scale) * rhs.scale / lowering.getResult(op).scale;
   lowering.require(llvm::isIntN(isWide ? 48 : 32, bound),
                    "a sum of {0} products can overflow {1} bits; split it",
                    left.back(), isWide ? 48 : 32);
+  if (isRaw && !lowering.hasRefused())
+    return MatMulOp::create(lowering.getBuilder(), op.getLoc(), lhs, rhs,
+                            hw::ChannelScale(), Output::getPlain(32));
+  double real = double(lhs.scale) * rhs.scale / lowering.getResult(op).scale;
   // The int16 kernel scales in 64 bits, and then keeps 32.
   lowering.require(!isWide || real * bound < 0x1p31,
                    "it rescales by {0:E2}, which can overflow 32 bits; give "
@@ -94,17 +106,21 @@ static Value lowerTransposeConv(TransposeConvOp op, Lowering &lowering) {
   std::vector<hw::ChannelScale> channels =
       getChannelScales(lowering, input, filter, {op.getBias()},
                        lowering.getResult(op).scale, output);
-  return TransposeConv2DOp::create(
-      lowering.getBuilder(), op.getLoc(), input, filter.weights,
-      {from[0], to[1], to[2], taps[0]}, {window.strideY, window.strideX},
-      {-crop.top, -crop.left}, channels, output);
+  return emitWithBias(
+      lowering, op.getBias(), channels, output,
+      [&](ArrayRef<hw::ChannelScale> scales, const Output &stage) -> Value {
+        return TransposeConv2DOp::create(
+            lowering.getBuilder(), op.getLoc(), input, filter.weights,
+            {from[0], to[1], to[2], taps[0]}, {window.strideY, window.strideX},
+            {-crop.top, -crop.left}, scales, stage);
+      });
 }
 
 void tfl::populateProductPatterns(Patterns &patterns) {
   patterns.add<BatchMatMulOp>(Signed, "Sums that fit 32 bits, or 48 for int16",
                               lowerBatchMatMul);
   patterns.add<TransposeConvOp>(Narrow,
-                                "Constant filter and bias; sums that fit 32 "
-                                "bits, or 40 for int16",
+                                "Constant filter; sums that fit 32 bits, or 40 "
+                                "for int16, whose bias is constant",
                                 lowerTransposeConv, /*dataOperand=*/2);
 }

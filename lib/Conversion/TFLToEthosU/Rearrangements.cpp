@@ -80,6 +80,12 @@ static Value lowerBroadcastTo(BroadcastToOp op, Lowering &lowering) {
   return lowering.broadcast(lowering.reshape(input, padded), to);
 }
 
+/// The kernels store 0, whatever the zero point.
+static Value lowerZerosLike(ZerosLikeOp op, Lowering &lowering) {
+  return lowering.constant(
+      getShape(op), getSignlessType(op.getInput()).getElementTypeBitWidth(), 0);
+}
+
 //===----------------------------------------------------------------------===//
 // Padding
 //===----------------------------------------------------------------------===//
@@ -125,17 +131,41 @@ static int64_t getZero(Value tensor) {
   return type ? type.getZeroPoint() : 0;
 }
 
+/// Pads with the one element of `value`, which is computed at run time.
+static Value surround(Lowering &lowering, Value input, const Margins &margins,
+                      Value value) {
+  size_t rank = getShape(input).size();
+  value = lowering.reshape(value, SmallVector<int64_t>(rank, 1));
+  for (size_t axis = rank; axis-- > 0;) {
+    auto fill = [&](int64_t size) {
+      SmallVector<int64_t> shape(getShape(input));
+      shape[axis] = size;
+      return lowering.broadcast(value, shape);
+    };
+    SmallVector<Value> pieces{input};
+    if (margins.before[axis] != 0)
+      pieces.insert(pieces.begin(), fill(margins.before[axis]));
+    if (margins.after[axis] != 0)
+      pieces.push_back(fill(margins.after[axis]));
+    input = lowering.concat(pieces, axis);
+  }
+  return input;
+}
+
 static Value lowerPad(Operation *op, Lowering &lowering) {
   Value input = lowering.getStorage(op->getOperand(0));
   Margins margins = getMargins(op, lowering);
   int64_t value = getZero(op->getResult(0));
   if (Value given = op->getOperands().back();
       isa<PadV2Op>(op) && !isa<NoneType>(given.getType())) {
-    lowering.requireTypes(given, getTypes(op->getOperand(0)), "value");
-    SmallVector<int64_t> values = lowering.getIntegers(given, "value");
-    if (lowering.requireValid(values.size() == 1, "it pads with {0} values",
-                              values.size()))
-      value = values.front();
+    Value stored = lowering.getRaw(given, "value").value;
+    if (!lowering.requireValid(getNumElements(given) == 1,
+                               "it pads with {0} values",
+                               getNumElements(given)))
+      return {};
+    if (!lowering.isConstant(given))
+      return surround(lowering, input, margins, stored);
+    value = lowering.getIntegers(given, "value").front();
   }
   if (lowering.hasRefused())
     return {};
@@ -281,8 +311,10 @@ void tfl::populateRearrangementPatterns(Patterns &patterns) {
   patterns.add<ReverseV2Op>(Integers, "Constant axes", lowerReverse);
   patterns.add<TileOp>(Integers, "Constant multiples", lowerTile);
   patterns.add<BroadcastToOp>(Integers, "", lowerBroadcastTo);
+  patterns.add<ZerosLikeOp>(Integers, "It stores 0, whatever the zero point",
+                            lowerZerosLike);
   patterns.add<tfl::PadOp>(Integers, "Constant padding", lowerPad);
-  patterns.add<PadV2Op>(Integers, "Constant padding and value", lowerPad);
+  patterns.add<PadV2Op>(Integers, "Constant padding", lowerPad);
   patterns.add<MirrorPadOp>(Integers, "Constant padding", lowerMirrorPad);
   patterns.add<DepthToSpaceOp>(Integers, "", lowerDepthToSpace);
   patterns.add<SpaceToDepthOp>(Integers, "", lowerSpaceToDepth);

@@ -6,6 +6,7 @@
 
 #include "Convolutions.h"
 #include "EthosU/Dialect/EthosU/Arithmetic.h"
+#include "FixedPoint.h"
 #include "Patterns.h"
 
 using namespace mlir;
@@ -140,6 +141,46 @@ static Value lowerSum(Op op, Lowering &lowering) {
   return lowering.reshape(reduced, getShape(op));
 }
 
+/// The kernel takes the elements in order, and rescales after each by a root of
+/// the whole multiplier.
+static Value lowerProduct(ReduceProdOp op, Lowering &lowering) {
+  Input input = lowering.getInput(op.getInput());
+  Quantization result = lowering.getResult(op);
+  SmallVector<int64_t> shape = getReducedShape(op, lowering);
+  if (lowering.hasRefused())
+    return {};
+  int64_t size = getNumElements(op), count = getNumElements(input.value) / size;
+  double real = input.scale / std::pow(double(result.scale), 1.0 / count);
+  hw::Scale scale =
+      reduceTo15Bits(lowering.getScale(real, /*magnitude=*/1 << 23));
+  double step = std::ldexp(scale.multiplier, -int(scale.shift)),
+         largest = input.getMagnitude();
+  for (int64_t i = 1; i < count && largest < 0x1p31; ++i)
+    largest = std::ceil(largest * input.getMagnitude() * step);
+  if (!lowering.require(largest * std::max(step, 1.0) < 0x1p31,
+                        "a product of {0} elements can overflow 32 bits; "
+                        "reduce in two steps",
+                        count))
+    return {};
+
+  auto order = llvm::to_vector(llvm::seq<int64_t>(shape.size()));
+  std::ranges::sort(order, {}, [&](int64_t axis) {
+    return std::pair(shape[axis] != 1, axis);
+  });
+  Value terms = widen(
+      lowering, input.with(lowering.reshape(
+                    lowering.transpose(input.value, order), {count, size})));
+  Value factors = combine(lowering, BinaryKind::Mul, terms, scale.multiplier);
+  Value product = lowering.slice(terms, 0, {0, 1});
+  for (int64_t i = 1; i < count; ++i)
+    product = combine(lowering, BinaryKind::Mul, product,
+                      lowering.slice(factors, 0, {i, i + 1}), scale.shift);
+  Output output = result.getOutput();
+  output.stage.rounding = hw::Rounding::Natural;
+  return lowering.reshape(lowering.identity(product, output, scale),
+                          getShape(op));
+}
+
 template <typename Op, ReduceKind Kind>
 static Value lowerExtremum(Op op, Lowering &lowering) {
   Operand input = lowering.getRaw(op.getInput());
@@ -161,6 +202,8 @@ void tfl::populateReductionPatterns(Patterns &patterns) {
                             lowerPool<MaxPool2DOp, PoolingKind::Max>);
   patterns.add<MeanOp>(Narrow, axes, lowerSum<MeanOp>);
   patterns.add<SumOp>(Narrow, axes, lowerSum<SumOp>);
+  patterns.add<ReduceProdOp>(Signed, "Constant axes; products that fit 32 bits",
+                             lowerProduct);
   patterns.add<ReduceMaxOp>(Narrow, axes, lowerExtremum<ReduceMaxOp, max>);
   patterns.add<ReduceMinOp>(Narrow, axes, lowerExtremum<ReduceMinOp, min>);
   patterns.add<ReduceAnyOp>(Bool, axes, lowerExtremum<ReduceAnyOp, max>);

@@ -171,11 +171,18 @@ static Value lowerStridedSlice(StridedSliceOp op, Lowering &lowering) {
       lowering.slice(input, box->origin, box->sizes, box->steps), getShape(op));
 }
 
+static SmallVector<int64_t> getIndices(Lowering &lowering, Value indices) {
+  if (!lowering.isConstant(indices))
+    return lowering.refuse(
+        "its indices are computed at run time, and the NPU's addresses are "
+        "fixed; make them constants, or move it to an end of the model");
+  return lowering.getIntegers(indices, "list of indices");
+}
+
 static Value lowerGather(GatherOp op, Lowering &lowering) {
   Value input = lowering.getStorage(op.getParams());
   ArrayRef<int64_t> shape = getShape(input), layout = getShape(op.getIndices());
-  SmallVector<int64_t> indices =
-      lowering.getIntegers(op.getIndices(), "list of indices");
+  SmallVector<int64_t> indices = getIndices(lowering, op.getIndices());
   unsigned axis = lowering.getAxis(op.getAxis(), shape.size());
   size_t batchRank =
       op.getBatchDims() + (op.getBatchDims() < 0 ? layout.size() : 0);
@@ -202,6 +209,31 @@ static Value lowerGather(GatherOp op, Lowering &lowering) {
                           getShape(op));
 }
 
+static Value lowerGatherNd(GatherNdOp op, Lowering &lowering) {
+  Value input = lowering.getStorage(op.getParams());
+  ArrayRef<int64_t> shape = getShape(input), layout = getShape(op.getIndices());
+  SmallVector<int64_t> digits = getIndices(lowering, op.getIndices());
+  size_t count = layout.empty() ? 0 : layout.back();
+  if (!lowering.requireValid(0 < count && count <= shape.size(),
+                             "it indexes {0} of {1} axes", count,
+                             shape.size()) ||
+      !lowering.requireShape(op,
+                             llvm::to_vector(llvm::concat<const int64_t>(
+                                 layout.drop_back(), shape.drop_front(count)))))
+    return {};
+  SmallVector<int64_t> indices(digits.size() / count, 0);
+  for (auto [position, digit] : llvm::enumerate(digits)) {
+    int64_t size = shape[position % count], &index = indices[position / count];
+    if (!lowering.requireValid(0 <= digit && digit < size,
+                               "it takes index {0} of {1}", digit, size))
+      return {};
+    index = index * size + digit;
+  }
+  input = lowering.reshape(input, {1, llvm::product_of(shape.take_front(count)),
+                                   llvm::product_of(shape.drop_front(count))});
+  return lowering.reshape(gather(lowering, input, indices, 1), getShape(op));
+}
+
 void tfl::populateSlicePatterns(Patterns &patterns) {
   patterns.add<ConcatenationOp>(
       Integers,
@@ -216,4 +248,5 @@ void tfl::populateSlicePatterns(Patterns &patterns) {
   patterns.add<StridedSliceOp>(Integers, "Constant start, end and strides",
                                lowerStridedSlice);
   patterns.add<GatherOp>(Integers, "Constant indices", lowerGather);
+  patterns.add<GatherNdOp>(Integers, "Constant indices", lowerGatherNd);
 }

@@ -15,12 +15,9 @@ using namespace ethosu::tfl;
 
 /// The exponential of each distance below the maximum, from -255 to 0.
 static SmallVector<int64_t> getExponentials(double step) {
-  constexpr int integerBits = 5;
-  Multiplier multiplier = Multiplier::get(
-      std::min<double>(std::ldexp(step, 31 - integerBits), INT32_MAX));
-  double radius = std::ldexp(31.0, 31 - integerBits - multiplier.exponent);
+  Distances distances(step);
   return llvm::map_to_vector(llvm::seq_inclusive(-255, 0), [&](int64_t x) {
-    return -x > radius ? 0 : getExponential(multiplier.apply(x), integerBits);
+    return distances.exponentiate(x);
   });
 }
 

@@ -10,6 +10,7 @@
 #include "EthosU/Dialect/EthosU/Inexact.h"
 #include "EthosU/Dialect/TFL/Tensors.h"
 #include "Patterns.h"
+#include "Tables.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
 
@@ -30,7 +31,9 @@ static const Patterns &getPatterns() {
     populateBinaryPatterns(all);
     populateConvolutionPatterns(all);
     populateFloatIslandPatterns(all);
+    populateLogicPatterns(all);
     populateLSTMPatterns(all);
+    populateNormalizationPatterns(all);
     populateProductPatterns(all);
     populateRearrangementPatterns(all);
     populateReductionPatterns(all);
@@ -115,6 +118,7 @@ private:
   /// These return the reason for a refusal, or nothing.
   std::string lower(Operation *op);
   std::string apply(const OperatorPattern &pattern, Operation *op);
+  void keepOnHost(Operation *op, StringRef reason);
   void handToHost(OpResult result);
 
   ConversionState state;
@@ -199,6 +203,20 @@ std::string FunctionConverter::lower(Operation *op) {
                                                      : lowering.getReason();
 }
 
+void FunctionConverter::keepOnHost(Operation *op, StringRef reason) {
+  Builder builder(op);
+  op->setDiscardableAttr(cpuReasonAttrName, builder.getStringAttr(reason));
+  // The operators of a float island can only be placed together.
+  if (isa<QuantizeOp>(op))
+    for (Operation *member : getIsland(op->getOperand(0)))
+      if (!llvm::is_contained(state.ignoredOperators, getOperatorName(member)))
+        member->setDiscardableAttr(
+            cpuReasonAttrName,
+            builder.getStringAttr("it is in a float island whose QUANTIZE "
+                                  "stays: " +
+                                  reason));
+}
+
 void FunctionConverter::handToHost(OpResult result) {
   OpBuilder builder(result.getOwner());
   Location loc = result.getLoc();
@@ -221,8 +239,7 @@ void FunctionConverter::convert(Block &body) {
     if (reason.empty())
       state.lowered.insert(&op);
     else
-      op.setDiscardableAttr(cpuReasonAttrName,
-                            StringAttr::get(op.getContext(), reason));
+      keepOnHost(&op, reason);
   }
 
   // Going backwards, the uses that a result still has are the host's.

@@ -43,6 +43,16 @@ Value tfl::lookUp(Emitter &emit, const Input &input, Quantization result,
   return emit.identity({input.value, 0, input.isUnsigned}, output);
 }
 
+Output tfl::getWideTable(Emitter &emit, int32_t zeroPoint,
+                         function_ref<int64_t(int64_t)> function) {
+  Output output{32, {zeroPoint}};
+  output.stage.setTable(emit.table(
+      32, llvm::map_to_vector(llvm::seq(-128, 128), [&](int64_t index) {
+        return function(index - zeroPoint);
+      })));
+  return output;
+}
+
 int64_t tfl::roundToInteger(float value) {
   return std::fmin(std::fmax(std::round(value), INT32_MIN), INT32_MAX);
 }

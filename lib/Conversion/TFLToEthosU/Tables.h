@@ -33,6 +33,15 @@ llvm::SmallVector<int64_t>
 tabulateInt16(Quantization input, Quantization result,
               llvm::function_ref<float(float)> function);
 
+/// The output that looks up an 8-bit value, after adding `zeroPoint`, in a
+/// table of int32. `function` takes the value as it was before.
+Output getWideTable(Emitter &emit, int32_t zeroPoint,
+                    llvm::function_ref<int64_t(int64_t)> function);
+
+/// The operators that compute a float32 tensor from integers, element by
+/// element. None if no integers go in.
+llvm::SmallVector<mlir::Operation *> getIsland(mlir::Value tensor);
+
 /// What an elementwise operator does to float32 operands, or null. An operator
 /// with one input ignores the second.
 std::function<float(float, float)> getRealFunction(mlir::Operation *op);

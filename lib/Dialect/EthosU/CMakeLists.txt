@@ -10,6 +10,7 @@ ethosu_add_library(EthosUDialect MLIR
   IndexMap.cpp
   LayerOps.cpp
   MovementOps.cpp
+  Reciprocal.cpp
   Verifiers.cpp
 
   DEPENDS EthosUDialectIncGen

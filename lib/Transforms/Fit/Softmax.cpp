@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "EthosU/Dialect/EthosU/Reciprocal.h"
 #include "Fit.h"
 
 using namespace mlir;
@@ -16,12 +17,6 @@ using namespace ethosu;
 using namespace ethosu::fit;
 using enum BinaryKind;
 
-/// Newton's method for `2^60 / d`, with `d` in [2^30, 2^31), starts from the
-/// line `48/17 - 32/17 * x`.
-static constexpr int64_t newtonIntercept = 1515870810;
-static constexpr int64_t newtonSlope = -1010580540;
-static constexpr int64_t newtonOne = 1 << 29;
-static constexpr int newtonSteps = 3;
 /// The bits that each exponential loses before it is summed.
 static constexpr unsigned sumShift = 12;
 /// From this size, a second table costs less than a second int32 tensor.
@@ -40,10 +35,7 @@ static int64_t roundShift(int64_t value, unsigned shift) {
 static int64_t normalize(int64_t exponential, int64_t sum, unsigned bits,
                          int64_t limit = INT32_MAX) {
   unsigned zeros = llvm::countl_zero(uint32_t(sum));
-  int64_t d = sum << (zeros - 1);
-  int64_t r = roundShift(d * newtonSlope, 31) + newtonIntercept;
-  for (int step = 0; step < newtonSteps; ++step)
-    r += 4 * roundShift(r * (newtonOne - roundShift(r * d, 31)), 31);
+  int64_t r = getReciprocal(sum << (zeros - 1));
   int64_t product = roundShift(exponential * std::min(2 * r, limit), 31);
   return std::min<int64_t>(roundShift(product, 43 - bits - zeros),
                            llvm::maxUIntN(bits));
@@ -97,18 +89,6 @@ static Value getGains(Emitter &emit, Value sums) {
   return combine(emit, Shl, emit.scalar(zeros, 1), zeros);
 }
 
-static Value getReciprocals(Emitter &emit, Value d) {
-  Value r = combine(emit, Add, combine(emit, Mul, d, newtonSlope, 31),
-                    newtonIntercept);
-  for (int step = 0; step < newtonSteps; ++step) {
-    Value product = combine(emit, Mul, r, d, 31);
-    Value error = combine(emit, Sub, emit.scalar(r, newtonOne), product);
-    Value correction = combine(emit, Mul, r, error, 31);
-    r = combine(emit, Add, r, combine(emit, Mul, correction, 4));
-  }
-  return r;
-}
-
 static Value expandNarrow(SoftmaxOp op, Emitter &emit,
                           ArrayRef<int64_t> entries) {
   Value maxima = getMaxima(op, emit);
@@ -124,7 +104,7 @@ static Value expandNarrow(SoftmaxOp op, Emitter &emit,
   }
   Value sums = reduceRows(emit, ReduceKind::Sum, terms, Output::getPlain(32));
   Value gains = getGains(emit, sums);
-  Value reciprocals = getReciprocals(emit, combine(emit, Mul, sums, gains, 1));
+  Value reciprocals = emitReciprocal(emit, combine(emit, Mul, sums, gains, 1));
 
   unsigned bits = getBits(op), shift = 30;
   if (needsSaturation(entries, bits)) {

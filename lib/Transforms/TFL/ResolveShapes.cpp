@@ -164,25 +164,37 @@ static LogicalResult checkUnset(BlockArgument input) {
 
 namespace {
 
+/// The shapes of resource variables, by container and name.
+using VariableShapes = DenseMap<std::pair<StringRef, StringRef>, Shape>;
+
 class Resolver {
 public:
-  explicit Resolver(ModuleOp module)
-      : symbols(module), calls(countCalls(module)) {}
+  Resolver(ModuleOp module, const InputShapes &inputs, VariableShapes variables)
+      : variables(std::move(variables)), inputs(inputs), symbols(module),
+        calls(countCalls(module)) {}
 
   void setShape(Value tensor, ArrayRef<int64_t> shape) {
     facts[tensor] = {.shape = Shape(shape),
                      .isChanged = shape != getStoredShape(tensor)};
   }
-  /// Does nothing for a function that it has seen.
-  LogicalResult analyze(func::FuncOp function);
+  LogicalResult analyze(ModuleOp module);
+  /// Gives each variable's initial value the variable's shape.
+  LogicalResult resizeInitialValues(ModuleOp module);
   void rewrite(func::FuncOp function);
+
+  /// What the analysis takes variables to hold, and what they are then given.
+  VariableShapes variables, assigned;
 
 private:
   using Shapes = llvm::Expected<SmallVector<Shape>>;
 
   /// Nothing if the shape is open. The file is trusted for all that is not.
   std::optional<Fact> lookUp(Value value) const;
+  /// Does nothing for a function that it has seen.
+  LogicalResult analyze(func::FuncOp function);
   LogicalResult analyze(Operation *op);
+  /// Returns whether `op` reads or writes a variable of a known name.
+  bool access(Operation *op);
   Shapes infer(Operation *op, ArrayRef<Fact> operands);
   /// The shapes that `callee` gives, if they are known.
   std::optional<SmallVector<Shape>> call(FlatSymbolRefAttr callee,
@@ -190,6 +202,7 @@ private:
   void forget(FlatSymbolRefAttr callee);
   void settle(Value tensor);
 
+  const InputShapes &inputs;
   SymbolTable symbols;
   DenseMap<StringAttr, unsigned> calls;
   DenseMap<Value, Fact> facts;
@@ -277,7 +290,42 @@ Resolver::Shapes Resolver::infer(Operation *op, ArrayRef<Fact> operands) {
       "its subgraphs are shared, or do not settle on one shape");
 }
 
+static std::optional<VariableShapes::key_type> getVariable(Operation *op) {
+  auto handle = isa<ReadVariableOp, AssignVariableOp>(op)
+                    ? op->getOperand(0).getDefiningOp<VarHandleOp>()
+                    : nullptr;
+  if (!handle)
+    return std::nullopt;
+  return {{handle.getContainer().value_or(""),
+           handle.getSharedName().value_or("")}};
+}
+
+bool Resolver::access(Operation *op) {
+  std::optional<VariableShapes::key_type> name = getVariable(op);
+  if (!name)
+    return false;
+  if (auto assign = dyn_cast<AssignVariableOp>(op)) {
+    if (std::optional<Fact> fact = lookUp(assign.getValue());
+        fact && fact->isChanged)
+      assigned[*name] = fact->shape;
+    return true;
+  }
+  Value result = op->getResult(0);
+  if (!isStaticTensor(result))
+    return true;
+  // Until it is assigned, an open batch is that of the function's inputs.
+  Shape shape(getStoredShape(result));
+  if (isOpen(result) && getSignature(result).front() == -1)
+    for (Value input : op->getBlock()->getArguments())
+      if (inputs.contains(input) && getSignature(input).front() == -1)
+        shape.front() = inputs.at(input).front();
+  setShape(result, variables.try_emplace(*name, shape).first->second);
+  return true;
+}
+
 LogicalResult Resolver::analyze(Operation *op) {
+  if (access(op))
+    return success();
   SmallVector<Fact> operands;
   for (Value operand : op->getOperands())
     if (std::optional<Fact> fact = lookUp(operand))
@@ -322,6 +370,24 @@ LogicalResult Resolver::analyze(func::FuncOp function) {
   return success();
 }
 
+LogicalResult Resolver::analyze(ModuleOp module) {
+  for (func::FuncOp function : getEntries(module)) {
+    for (BlockArgument input : function.getArguments()) {
+      if (!isOpen(input))
+        continue;
+      if (!inputs.contains(input) && failed(checkUnset(input)))
+        return failure();
+      setShape(input, inputs.lookup_or(input, Shape(getStoredShape(input))));
+    }
+    if (failed(analyze(function)))
+      return failure();
+  }
+  for (auto function : module.getOps<func::FuncOp>())
+    if (failed(analyze(function)))
+      return failure();
+  return success();
+}
+
 //===----------------------------------------------------------------------===//
 // Rewriting
 //===----------------------------------------------------------------------===//
@@ -345,6 +411,50 @@ static void replaceWithConstant(OpResult result, ArrayRef<double> elements) {
                                       DenseElementsAttr::get(type, values))));
 }
 
+/// A constant of `type`, whose bytes are those of `part` over and over.
+static Value createRepetition(Operation *user, RankedTensorType type,
+                              ArrayRef<uint8_t> part) {
+  SmallVector<uint8_t> bytes;
+  while (std::ssize(bytes) < getByteSize(type))
+    llvm::append_range(bytes, part);
+  OpBuilder builder(user);
+  return ConstOp::create(builder, user->getLoc(), type, ArrayRef(bytes));
+}
+
+LogicalResult Resolver::resizeInitialValues(ModuleOp module) {
+  WalkResult result = module.walk([&](AssignVariableOp op) -> WalkResult {
+    std::optional<VariableShapes::key_type> name = getVariable(op);
+    std::optional<Fact> fact = lookUp(op.getValue());
+    if (!name || !fact || !assigned.contains(*name))
+      return success();
+    Shape shape = variables.lookup_or(*name, assigned.at(*name));
+    if (fact->shape == shape)
+      return success();
+    // One element can fill any shape, and one batch any number of them.
+    auto type = cast<RankedTensorType>(op.getValue().getType());
+    ArrayRef<uint8_t> bytes =
+        getConstantBytes(op.getValue()).value_or(ArrayRef<uint8_t>());
+    size_t width = bytes.size() / std::max<int64_t>(type.getNumElements(), 1);
+    if (width == 0 || fact->shape.size() != shape.size() ||
+        (bytes.drop_front(width) != bytes.drop_back(width) &&
+         (fact->shape.front() != 1 ||
+          ArrayRef(fact->shape).drop_front() != ArrayRef(shape).drop_front())))
+      return op.emitError()
+             << "the inputs' shapes cannot be carried through the variable '"
+             << name->second << "': it would hold both " << describeShape(shape)
+             << " and " << describeShape(fact->shape);
+    Value resized = createRepetition(op, type.clone(shape), bytes);
+    setTensorInfo(resized,
+                  getTensorInfo(op.getValue()).withShapeSignature(nullptr));
+    Operation *old = op.getValue().getDefiningOp();
+    op.getValueMutable().set(resized);
+    if (old->use_empty())
+      old->erase();
+    return success();
+  });
+  return failure(result.wasInterrupted());
+}
+
 /// A FILL of a settled shape is how exporters clear the state of a recurrent
 /// layer. A large one stays, since as a constant it would swell the file.
 static bool foldFill(Operation *op) {
@@ -360,12 +470,7 @@ static bool foldFill(Operation *op) {
   if (!element || size != int64_t(element->size()) * type.getNumElements() ||
       size > maxBytes)
     return false;
-  SmallVector<uint8_t> bytes;
-  for (int64_t i = 0; i < type.getNumElements(); ++i)
-    llvm::append_range(bytes, *element);
-  OpBuilder builder(op);
-  replace(op->getResult(0),
-          ConstOp::create(builder, op->getLoc(), type, ArrayRef(bytes)));
+  replace(op->getResult(0), createRepetition(op, type, *element));
   return true;
 }
 
@@ -414,22 +519,14 @@ static LogicalResult resolve(ModuleOp module, ArrayRef<std::string> options) {
     if (failed(addShape(module, option, nextPosition, shapes)))
       return failure();
 
-  Resolver resolver(module);
-  for (func::FuncOp function : getEntries(module)) {
-    for (BlockArgument input : function.getArguments()) {
-      if (!isOpen(input))
-        continue;
-      if (!shapes.contains(input) && failed(checkUnset(input)))
-        return failure();
-      resolver.setShape(input,
-                        shapes.lookup_or(input, Shape(getStoredShape(input))));
-    }
-    if (failed(resolver.analyze(function)))
-      return failure();
-  }
-  for (auto function : module.getOps<func::FuncOp>())
-    if (failed(resolver.analyze(function)))
-      return failure();
+  // A variable is read before it is written, so its shape takes a second pass.
+  Resolver trial(module, shapes, VariableShapes());
+  if (failed(trial.analyze(module)))
+    return failure();
+  Resolver resolver(module, shapes, trial.assigned);
+  if (failed(resolver.analyze(module)) ||
+      failed(resolver.resizeInitialValues(module)))
+    return failure();
   for (auto function : module.getOps<func::FuncOp>())
     resolver.rewrite(function);
   return success();

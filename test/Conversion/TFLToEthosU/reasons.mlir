@@ -9,7 +9,7 @@
 func.func @ignored(%x: tensor<4x!q>) -> tensor<4x!q> {
   // expected-remark @below {{TANH stays on the CPU: it is named in --ignore-ops}}
   %0 = tfl.tanh %x : (tensor<4x!q>) -> tensor<4x!q>
-  // expected-remark @below {{its result is float32; quantise what follows}}
+  // expected-remark @below {{it is in a float island whose QUANTIZE stays: its input is float32}}
   %1 = tfl.dequantize %0 : (tensor<4x!q>) -> tensor<4xf32>
   // expected-remark @below {{COS stays on the CPU: it is named in --ignore-ops}}
   %2 = tfl.cos %1 : (tensor<4xf32>) -> tensor<4xf32>
@@ -66,7 +66,7 @@ func.func @shapes(%x: tensor<4x!q>, %empty: tensor<0x!q>, %indices: tensor<1xi32
   %0 = tfl.relu %x : (tensor<4x!q>) -> tensor<5x!q>
   // expected-remark @below {{its result has no elements}}
   %1 = tfl.relu %empty : (tensor<0x!q>) -> tensor<0x!q>
-  // expected-remark @below {{its list of indices is not an integer constant; make it one}}
+  // expected-remark @below {{its indices are computed at run time}}
   %2 = tfl.gather %x, %indices : (tensor<4x!q>, tensor<1xi32>) -> tensor<1x!q>
   %four = tfl.pseudo_const dense<4> : tensor<1xi32>
   // expected-remark @below {{it takes index 4 of 4}}

@@ -29,8 +29,20 @@ func.func @main(%x: !x, %i: !i) {
   %minimum = tfl.minimum %x, %x : (!x, !x) -> !x
   %pow = tfl.pow %x, %x : (!x, !x) -> !x
   %squared_difference = tfl.squared_difference %x, %x : (!x, !x) -> !x
+  %equal = tfl.equal %x, %x : (!x, !x) -> !x
+  %not_equal = tfl.not_equal %x, %x : (!x, !x) -> !x
+  %less = tfl.less %x, %x : (!x, !x) -> !x
+  %less_equal = tfl.less_equal %x, %x : (!x, !x) -> !x
+  %greater = tfl.greater %x, %x : (!x, !x) -> !x
+  %greater_equal = tfl.greater_equal %x, %x : (!x, !x) -> !x
+  %logical_and = tfl.logical_and %x, %x : (!x, !x) -> !x
+  %logical_or = tfl.logical_or %x, %x : (!x, !x) -> !x
+  %gather_nd = tfl.gather_nd %x, %x : (!x, !x) -> !x
+  %select_v2 = tfl.select_v2 %x, %x, %x : (!x, !x, !x) -> !x
   %prelu = tfl.prelu %x, %x : (!x, !x) -> !x
 
+  %logical_not = tfl.logical_not %x : (!x) -> !x
+  %zeros_like = tfl.zeros_like %x : (!x) -> !x
   %abs = tfl.abs %x : (!x) -> !x
   %ceil = tfl.ceil %x : (!x) -> !x
   %cos = tfl.cos %x : (!x) -> !x

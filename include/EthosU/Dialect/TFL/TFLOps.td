@@ -240,6 +240,19 @@ def TFL_PowOp : TFL_BinaryOp<"pow", "Raises `lhs` to the power `rhs`">;
 def TFL_SquaredDifferenceOp : TFL_BinaryOp<"squared_difference",
     "The square of `lhs - rhs`">;
 
+def TFL_EqualOp : TFL_BinaryOp<"equal", "`lhs == rhs`">;
+def TFL_NotEqualOp : TFL_BinaryOp<"not_equal", "`lhs != rhs`">;
+def TFL_LessOp : TFL_BinaryOp<"less", "`lhs < rhs`">;
+def TFL_LessEqualOp : TFL_BinaryOp<"less_equal", "`lhs <= rhs`">;
+def TFL_GreaterOp : TFL_BinaryOp<"greater", "`lhs > rhs`">;
+def TFL_GreaterEqualOp : TFL_BinaryOp<"greater_equal", "`lhs >= rhs`">;
+def TFL_LogicalAndOp : TFL_BinaryOp<"logical_and", "Whether both are true">;
+def TFL_LogicalOrOp : TFL_BinaryOp<"logical_or", "Whether either is true">;
+
+def TFL_SelectV2Op : TFL_PureOp<"select_v2", "`condition ? x : y`"> {
+  let arguments = (ins TFL_Tensor:$condition, TFL_Tensor:$x, TFL_Tensor:$y);
+}
+
 def TFL_PReluOp : TFL_PureOp<"prelu", "Scales negative elements by a tensor"> {
   let arguments = (ins TFL_Tensor:$input, TFL_Tensor:$alpha);
 }
@@ -260,6 +273,7 @@ def TFL_HardSwishOp : TFL_UnaryOp<"hard_swish", "`x * relu6(x + 3) / 6`">;
 def TFL_LeakyReluOp : TFL_UnaryOp<"leaky_relu", "Scales negative elements",
     "LeakyReluOptions", (ins TFL_Float:$alpha)>;
 def TFL_LogOp : TFL_UnaryOp<"log", "The natural logarithm">;
+def TFL_LogicalNotOp : TFL_UnaryOp<"logical_not", "Whether it is false">;
 def TFL_LogisticOp : TFL_UnaryOp<"logistic", "`1 / (1 + exp(-x))`">;
 def TFL_NegOp : TFL_UnaryOp<"neg", "Negates">;
 def TFL_ReluOp : TFL_UnaryOp<"relu", "Clamps below at 0">;
@@ -273,6 +287,7 @@ def TFL_SinOp : TFL_UnaryOp<"sin", "The sine">;
 def TFL_SqrtOp : TFL_UnaryOp<"sqrt", "The square root">;
 def TFL_SquareOp : TFL_UnaryOp<"square", "The square">;
 def TFL_TanhOp : TFL_UnaryOp<"tanh", "The hyperbolic tangent">;
+def TFL_ZerosLikeOp : TFL_UnaryOp<"zeros_like", "Zeros of the same shape">;
 
 def TFL_QuantizeOp : TFL_UnaryOp<"quantize",
     "Converts floats or quantised values to the result's quantisation">;
@@ -388,6 +403,11 @@ def TFL_GatherOp : TFL_PureOp<"gather", "Takes the given indices of an axis",
                               "GatherOptions"> {
   let arguments = (ins TFL_Tensor:$params, TFL_Tensor:$indices,
                        TFL_IntOrZero:$axis, TFL_IntOrZero:$batch_dims);
+}
+
+def TFL_GatherNdOp : TFL_PureOp<"gather_nd",
+                                "Takes the given indices of the first axes"> {
+  let arguments = (ins TFL_Tensor:$params, TFL_Tensor:$indices);
 }
 
 //===----------------------------------------------------------------------===//
