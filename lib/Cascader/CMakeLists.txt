@@ -7,7 +7,9 @@ ethosu_add_library(EthosUCascader
   Planner.cpp
   Replay.cpp
   Search.cpp
+  Skyline.cpp
   Staging.cpp
+  Timeline.cpp
   Trace.cpp
 
   LINK EthosUHardware)

@@ -13,6 +13,10 @@
 using namespace ethosu;
 using namespace ethosu::cascader;
 
+/// The usual bytes of the registers that change for a kernel operation, and for
+/// a copy and its wait.
+constexpr int64_t kernelCommandBytes = 48, copyCommandBytes = 32;
+
 /// Gives `op` streams of `size`, shared evenly among the cores.
 static void setStreams(hw::KernelOperation &op, const hw::Target &target,
                        unsigned region, EncodedSize size) {
@@ -30,10 +34,21 @@ static void setStreams(hw::KernelOperation &op, const hw::Target &target,
 // WeightEstimates
 //===----------------------------------------------------------------------===//
 
+/// Bytes that should hold any `count` consecutive `groups`.
+static int64_t reserveFor(llvm::ArrayRef<EncodedSize> groups, size_t count) {
+  int64_t most = 0, sum = 0;
+  for (auto [index, group] : llvm::enumerate(groups)) {
+    sum = (index % count ? sum : 0) + group.getTotal();
+    most = std::max(most, sum);
+  }
+  // Another block depth orders the weights, and so codes them, differently.
+  return llvm::alignTo(most + most / 32 + alignment, alignment);
+}
+
 WeightEstimates::WeightEstimates(const Graph &graph, const hw::System &system,
                                  const WeightSizer &sizer)
-    : graph(graph), groups(graph.parts.size()),
-      groupDepth(alignment * system.target->getNumCores()) {
+    : graph(graph), summaries(graph.parts.size()) {
+  int64_t groupDepth = alignment * system.target->getNumCores();
   std::vector<Buffer> buffers(graph.tensors.size());
   std::vector<WeightSlice> slices;
   for (auto [index, part] : llvm::enumerate(graph.parts)) {
@@ -52,30 +67,29 @@ WeightEstimates::WeightEstimates(const Graph &graph, const hw::System &system,
                         groupDepth,
                         traversal});
   }
+  std::vector<std::vector<EncodedSize>> groups(graph.parts.size());
   for (auto [slice, size] : llvm::zip_equal(slices, sizer(slices)))
     groups[slice.part].push_back(size);
+  for (auto [summary, own] : llvm::zip_equal(summaries, groups)) {
+    for (EncodedSize group : own)
+      summary.total = {summary.total.weights + group.weights,
+                       summary.total.scales + group.scales};
+    summary.slicings.push_back({0, reserveFor(own, own.size())});
+    for (size_t count = own.size(); count > 1;) {
+      count = llvm::divideCeil(count, 2);
+      summary.slicings.push_back(
+          {int64_t(count) * groupDepth, reserveFor(own, count)});
+    }
+  }
 }
 
 EncodedSize WeightEstimates::getMean(unsigned part, int64_t sliceDepth) const {
-  EncodedSize total;
-  for (EncodedSize group : groups[part])
-    total = {total.weights + group.weights, total.scales + group.scales};
+  EncodedSize total = summaries[part].total;
   if (sliceDepth == 0)
     return total;
   int64_t depth = graph.parts[part].getShape().depth;
   return {total.weights * sliceDepth / depth,
           total.scales * sliceDepth / depth};
-}
-
-int64_t WeightEstimates::getReserve(unsigned part, int64_t sliceDepth) const {
-  size_t count = sliceDepth ? llvm::divideCeil(sliceDepth, groupDepth) : ~0u;
-  int64_t most = 0, sum = 0;
-  for (auto [index, group] : llvm::enumerate(groups[part])) {
-    sum = (index % count ? sum : 0) + group.getTotal();
-    most = std::max(most, sum);
-  }
-  // Another block depth orders the weights, and so codes them, differently.
-  return llvm::alignTo(most + most / 32 + alignment, alignment);
 }
 
 //===----------------------------------------------------------------------===//
@@ -162,35 +176,53 @@ Schedule CostModel::getSchedule(const Variant &variant, int64_t height) {
   return {stripe, choice.block, choice.traversal};
 }
 
-int64_t CostModel::getCycles(const Variant &variant, const Cascade &cascade) {
+Load CostModel::getLoad(const Variant &variant, const Cascade &cascade) {
   llvm::ArrayRef<Stripes> stripes =
       cascade.stripes[variant.part - cascade.run.begin];
-  int64_t height = getStripe(variant, cascade.getHeight(variant.part)).height,
-          total = 0;
+  int64_t height = getStripe(variant, cascade.getHeight(variant.part)).height;
+  Load total;
   for (auto [actual, count] : stripes) {
-    auto [entry, isNew] = cycles.try_emplace(getKey(variant, height, actual));
+    auto [entry, isNew] = loads.try_emplace(getKey(variant, height, actual));
+    Load &load = entry->second;
     if (isNew) {
       hw::BlockChoice choice = chooseBlock(variant, height);
       hw::KernelOperation op = getSample(variant, actual);
       op.block = choice.block;
       op.traversal = choice.traversal;
-      entry->second = system.target->estimateCycles(op, system);
+      hw::Cost cost = system.target->estimateCost(op, system);
+      load.flashCycles =
+          system.target->estimateFetch(kernelCommandBytes, system).cycles +
+          (canStage() ? cost.ports[system.mode.constantPort].cycles : 0);
+      load.cycles = std::max(cost.cycles, load.flashCycles);
     }
-    total += count * entry->second;
+    total.cycles += count * load.cycles;
+    total.flashCycles += count * load.flashCycles;
   }
   if (variant.sliceDepth == 0)
     return total;
   // A shallower last slice costs between its share and as much as the others.
   int64_t depth = graph.parts[variant.part].getShape().depth;
-  int64_t padded = llvm::alignTo(depth, variant.sliceDepth);
-  return total * (depth + padded) / (2 * variant.sliceDepth);
+  int64_t halves = depth + llvm::alignTo(depth, variant.sliceDepth);
+  return {total.cycles * halves / (2 * variant.sliceDepth),
+          total.flashCycles * halves / (2 * variant.sliceDepth)};
+}
+
+int64_t CostModel::count(const Variant &variant, const Cascade &cascade) const {
+  int64_t count = 0;
+  for (Stripes stripes : cascade.stripes[variant.part - cascade.run.begin])
+    count += stripes.count;
+  if (variant.sliceDepth)
+    count *= llvm::divideCeilSigned(graph.parts[variant.part].getShape().depth,
+                                    variant.sliceDepth);
+  return count;
 }
 
 int64_t CostModel::getCopyCycles(const Variant &variant) const {
   int64_t bytes = llvm::alignTo(
       weights.getMean(variant.part, variant.sliceDepth).getTotal(), alignment);
-  return system.target->estimateCycles(
-      hw::Dma{{hw::constantRegion, 0, bytes},
-              {getSramRegion(system), 0, bytes}},
-      system);
+  return system.target->estimateFetch(copyCommandBytes, system).cycles +
+         system.target->estimateCycles(
+             hw::Dma{{hw::constantRegion, 0, bytes},
+                     {getSramRegion(system), 0, bytes}},
+             system);
 }

@@ -33,14 +33,30 @@ public:
 
   /// The mean size of a slice.
   EncodedSize getMean(unsigned part, int64_t sliceDepth) const;
-  /// Bytes that should hold any slice.
-  int64_t getReserve(unsigned part, int64_t sliceDepth) const;
+  /// A depth of slice, or 0 for all channels, and bytes that should hold any
+  /// such slice.
+  struct Slicing {
+    int64_t depth, reserve;
+  };
+  /// Those worth trying: all channels, then halves, quarters and so on, down to
+  /// the fewest channels that keep every core busy.
+  llvm::ArrayRef<Slicing> getSlicings(unsigned part) const {
+    return summaries[part].slicings;
+  }
 
 private:
   const Graph &graph;
-  /// For each part, the sizes of its channels in equal groups.
-  std::vector<std::vector<EncodedSize>> groups;
-  int64_t groupDepth;
+  struct Summary {
+    EncodedSize total;
+    llvm::SmallVector<Slicing> slicings;
+  };
+  std::vector<Summary> summaries;
+};
+
+/// The cycles of some kernel operations, and how many of them the flash spends
+/// on their commands and on the constants that they read in place.
+struct Load {
+  int64_t cycles = 0, flashCycles = 0;
 };
 
 class CostModel {
@@ -50,11 +66,17 @@ public:
 
   /// The stripe and the best block for stripes of at most `height` rows.
   Schedule getSchedule(const Variant &variant, int64_t height);
-  /// The cycles of the part's kernel operations in `cascade`, were its weights
-  /// ready in time.
-  int64_t getCycles(const Variant &variant, const Cascade &cascade);
+  /// The part's kernel operations in `cascade`, were its weights ready in time.
+  Load getLoad(const Variant &variant, const Cascade &cascade);
+  /// The number of those operations.
+  int64_t count(const Variant &variant, const Cascade &cascade) const;
   /// The cycles to copy one slice of weights.
   int64_t getCopyCycles(const Variant &variant) const;
+  /// Whether there is any memory quicker than that of the constants.
+  bool canStage() const {
+    return system.mode.constantPort != system.mode.cachePort;
+  }
+  hw::Layout getLayout(unsigned tensor) const { return buffers[tensor].layout; }
 
   const Graph &graph;
   const hw::System &system;
@@ -69,7 +91,7 @@ private:
 
   std::vector<Buffer> buffers;
   llvm::DenseMap<Key, hw::BlockChoice> blocks;
-  llvm::DenseMap<Key, int64_t> cycles;
+  llvm::DenseMap<Key, Load> loads;
   /// Networks repeat themselves, and a block search is slow.
   std::map<std::vector<int64_t>, hw::BlockChoice> blocksByShape;
 };

@@ -44,20 +44,18 @@ std::optional<int64_t> Gaps::find(int64_t bytes) const {
   return std::nullopt;
 }
 
-int64_t Gaps::getWidest() const {
-  int64_t widest = 0;
-  for (Range gap : ranges)
+std::pair<int64_t, int64_t> Gaps::getTwoWidest() const {
+  int64_t widest = 0, second = 0;
+  for (Range gap : ranges) {
+    second = std::max(second, std::min(widest, gap.size()));
     widest = std::max(widest, gap.size());
-  return widest;
+  }
+  return {widest, second};
 }
 
 int64_t Gaps::getWidestPair() const {
-  int64_t widest = 0, pair = 0;
-  for (Range gap : ranges) {
-    pair = std::max({pair, gap.size() / 2, std::min(widest, gap.size())});
-    widest = std::max(widest, gap.size());
-  }
-  return llvm::alignDown(pair, alignment);
+  auto [widest, second] = getTwoWidest();
+  return llvm::alignDown(std::max(widest / 2, second), alignment);
 }
 
 /// The lowest or the highest address from 0 to `last` that lies strictly inside
@@ -67,7 +65,8 @@ static std::optional<int64_t> firstFit(llvm::MutableArrayRef<Range> forbidden,
   if (high)
     for (Range &range : forbidden)
       range = {last - range.end, last - range.begin};
-  llvm::sort(forbidden);
+  // llvm::sort would go through qsort, which is slow for so few.
+  std::ranges::sort(forbidden, {}, &Range::begin);
   int64_t address = 0;
   for (Range range : forbidden)
     if (range.begin < address)

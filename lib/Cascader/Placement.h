@@ -29,7 +29,8 @@ public:
   void remove(Range taken);
   /// The lowest address at which `bytes` fit.
   std::optional<int64_t> find(int64_t bytes) const;
-  int64_t getWidest() const;
+  std::pair<int64_t, int64_t> getTwoWidest() const;
+  int64_t getWidest() const { return getTwoWidest().first; }
   /// The most bytes that fit twice.
   int64_t getWidestPair() const;
 

@@ -5,8 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Planner.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/bit.h"
+#include "llvm/Support/MathExtras.h"
 
 using namespace ethosu;
 using namespace ethosu::cascader;
@@ -22,7 +24,6 @@ struct Planner::State {
   /// The run from the parent's cut to this one.
   const Cascade *cascade = nullptr;
   Residents placed;
-  Supply supply;
 
   int64_t cycles = 0;
   /// In order of owner.
@@ -35,7 +36,10 @@ Planner::Planner(const Graph &graph, std::vector<hw::Layout> layouts,
     : storage(graph, std::move(layouts),
               alignment * system.target->getNumCores()),
       costs(storage, system, weights), sram(getSramRegion(system)),
-      candidates(graph.parts.size()) {
+      nextWeights(graph.parts.size() + 1), candidates(graph.parts.size()) {
+  for (unsigned index = graph.parts.size(); index-- > 0;)
+    if (const Part &part = graph.parts[index]; part.operation)
+      nextWeights[index] = part.hasWeights() ? index : nextWeights[index + 1];
   // A run can only save memory if its inner cuts are larger than both its ends.
   // Such runs nest, so there are few.
   const std::vector<int64_t> &cuts = storage.cutBytes;
@@ -67,11 +71,18 @@ void Planner::addCandidate(Range run) {
   Candidate candidate{run};
   for (int64_t index = run.begin; index + 1 < run.end; ++index)
     candidate.gainsBySlices |= storage.gainsBySlices(index);
+  llvm::SmallDenseSet<unsigned> written;
+  for (int64_t index = run.begin; index < run.end; ++index)
+    for (const Access &output : storage.graph.parts[index].outputs)
+      candidate.isDirected |= !written.insert(output.tensor).second;
   if (run.size() == 1)
     candidate.heights.push_back(tallest);
-  for (int64_t height = llvm::bit_floor<uint64_t>(tallest - 1);
-       height >= thinnest; height /= 2)
+  // Even parts overlap the most for their number, and micro-blocks have up to
+  // two rows.
+  for (int64_t height = tallest; height > thinnest;) {
+    height = height > 2 ? llvm::alignTo(llvm::divideCeil(height, 2), 2) : 1;
     candidate.heights.push_back(height);
+  }
   candidate.traces.resize(candidate.heights.size());
   if (!candidate.heights.empty())
     candidates[run.begin].push_back(std::move(candidate));
@@ -103,23 +114,73 @@ int64_t Planner::getLowerBound() {
         peak = getTrace(candidate, 0).peakBytes;
       if (peak > bound[cut])
         for (bool isSliced : {false, candidate.gainsBySlices})
-          peak = std::min(
-              peak, getTrace(candidate, candidate.heights.size() - 1, isSliced)
-                        .peakBytes);
+          for (bool bottomUp : {false, candidate.isDirected})
+            peak =
+                std::min(peak, getTrace(candidate, candidate.heights.size() - 1,
+                                        isSliced, bottomUp)
+                                   .peakBytes);
       best = std::min(best, std::max(bound[cut], peak));
     }
   }
   return llvm::alignTo(bound.back(), alignment);
 }
 
+/// Enough to stage the weights of `part` without much waiting.
+int64_t Planner::getWantedBytes(unsigned part) const {
+  if (!storage.graph.parts[part].hasWeights() || !costs.canStage())
+    return 0;
+  auto slicings = costs.weights.getSlicings(part);
+  return std::min(slicings.front().reserve, 4 * slicings.back().reserve);
+}
+
 /// With this budget, thinner stripes would only free bytes that nothing uses.
 int64_t Planner::getWantedBytes(const Cascade &cascade) const {
-  int64_t wanted = cascade.totalBytes;
+  int64_t wanted =
+      cascade.totalBytes + getWantedBytes(nextWeights[cascade.run.end]);
   for (int64_t part = cascade.run.begin; part < cascade.run.end; ++part)
-    if (storage.graph.parts[part].hasWeights())
-      wanted += std::min(costs.weights.getReserve(part, 0),
-                         2 * costs.weights.getReserve(part, 2 * alignment));
+    wanted += getWantedBytes(part);
   return wanted;
+}
+
+/// Bytes that a run leaves free are worth the time to fill them with the next
+/// weights.
+int64_t Planner::getCycles(const Cascade &cascade, const Supply &supply) const {
+  unsigned next = nextWeights[cascade.run.end];
+  int64_t bytes = std::min(supply.spareBytes, getWantedBytes(next));
+  if (bytes == 0)
+    return supply.cycles;
+  return supply.cycles -
+         std::min(supply.cycles / 2,
+                  costs.getCopyCycles({next}) * bytes /
+                      costs.weights.getSlicings(next).front().reserve);
+}
+
+/// Rounds down to five significant bits.
+static int64_t coarsen(int64_t bytes) {
+  return llvm::alignDown(
+      bytes,
+      std::max<int64_t>(llvm::bit_floor<uint64_t>(bytes) / 16, alignment));
+}
+
+/// States and budgets leave much the same room over and over, so this takes
+/// gaps of similar sizes to be alike.
+int64_t Planner::getCycles(const Cascade &cascade, const Residents &placed,
+                           const Gaps &gaps) {
+  uint64_t inSram = 0;
+  for (const Resident &resident : placed)
+    inSram = llvm::rotl(inSram, 1) ^ (resident.region == sram);
+  auto [widest, second] = gaps.getTwoWidest();
+  widest = coarsen(widest);
+  second = 4 * second < widest ? 0 : coarsen(std::min(second, widest));
+  auto [entry, isNew] =
+      knownCycles.try_emplace({&cascade, inSram, widest, second});
+  if (isNew) {
+    Gaps similar(widest + alignment + second);
+    similar.remove({widest, widest + alignment});
+    entry->second =
+        getCycles(cascade, supplyWeights(costs, cascade, placed, similar));
+  }
+  return entry->second;
 }
 
 size_t Planner::getWork() const {
@@ -132,9 +193,17 @@ size_t Planner::getWork() const {
 
 int64_t Planner::getPlenty() {
   int64_t plenty = 0;
-  for (auto &starting : candidates)
-    plenty = std::max(plenty, getWantedBytes(getTrace(starting.front(), 0)));
-  return plenty;
+  for (auto &starting : candidates) {
+    const Cascade &whole = getTrace(starting.front(), 0);
+    int64_t bytes = getWantedBytes(whole);
+    for (const Occupant &occupant : whole.occupants)
+      if (const Tensor &tensor = storage.graph.tensors[occupant.owner];
+          tensor.allowsBricks)
+        bytes += tensor.shape.height * tensor.getPitch(hw::Layout::NHCWB16) -
+                 occupant.bytes;
+    plenty = std::max(plenty, bytes);
+  }
+  return llvm::alignTo(plenty, alignment);
 }
 
 static llvm::SmallVector<Way, 12> getWays(const Cascade &cascade,
@@ -185,10 +254,8 @@ bool Planner::extend(const State &from, const Cascade &cascade, int64_t budget,
     for (const Resident &resident : *placed)
       if (resident.region == sram)
         during.remove(resident.bytes);
-    State state{
-        &from, &cascade, *placed,
-        supplyWeights(costs, cascade, *placed, during, from.supply.wake)};
-    state.cycles = from.cycles + state.supply.cycles;
+    State state{&from, &cascade, *placed};
+    state.cycles = from.cycles + getCycles(cascade, *placed, during);
     state.live = getSurvivors(from.live, cascade, *placed);
 
     auto twin = llvm::find_if(
@@ -212,7 +279,7 @@ bool Planner::extendBothWays(const State &from, Candidate &candidate,
   // Each overlap moves the output towards address 0, until it can go no
   // further. Running from the bottom up moves it back.
   if (cascade.isStriped() && cascade.totalBytes > budget &&
-      cascade.peakBytes <= budget)
+      (cascade.peakBytes <= budget || candidate.isDirected))
     fits |=
         extend(from, getTrace(candidate, index, isSliced, /*bottomUp=*/true),
                budget, into);
@@ -248,7 +315,7 @@ void Planner::prune(States &states, size_t breadth) {
   states.resize(fastStates + breadth);
 }
 
-std::optional<Plan> Planner::plan(int64_t budget, size_t breadth) {
+std::optional<Route> Planner::findRoute(int64_t budget, size_t breadth) {
   // The number of parts before each cut that are short of room by themselves.
   std::vector<unsigned> numTight = {0};
   for (auto &starting : candidates)
@@ -269,40 +336,15 @@ std::optional<Plan> Planner::plan(int64_t budget, size_t breadth) {
   }
   if (cuts.back().empty())
     return std::nullopt;
-  return getPlan(*cuts.back().front());
+  return getRoute(*cuts.back().front());
 }
 
-Plan Planner::getPlan(const State &last) {
-  const Graph &graph = storage.graph;
-  Plan plan{{},
-            std::vector<Schedule>(graph.parts.size(), {{1, 1, 1}}),
-            std::vector<Buffer>(graph.tensors.size()),
-            last.cycles};
-  int64_t peakBytes = -1;
-  for (const State *state = &last; state->parent; state = state->parent) {
-    const Cascade &cascade = *state->cascade;
-    plan.cascades.push_back(cascade.run);
-    if (cascade.peakBytes >= peakBytes) {
-      peakBytes = cascade.peakBytes;
-      plan.busiest = cascade.run;
-    }
-    for (auto [occupant, resident] :
-         llvm::zip_equal(cascade.occupants, state->placed))
-      plan.buffers[occupant.owner] = {resident.region, resident.bytes.begin,
-                                      occupant.sliceDepth
-                                          ? hw::Layout::NHWC
-                                          : storage.layouts[occupant.owner],
-                                      occupant.ringRows, occupant.sliceDepth};
-    for (const Supply::Entry &entry : state->supply.entries) {
-      Schedule &schedule = plan.schedules[entry.variant.part];
-      schedule = costs.getSchedule(entry.variant,
-                                   cascade.getHeight(entry.variant.part));
-      schedule.staging = entry.staging;
-    }
-  }
-  std::reverse(plan.cascades.begin(), plan.cascades.end());
-  for (auto [tensor, buffer] : llvm::zip_equal(graph.tensors, plan.buffers))
-    buffer = tensor.isConstant ? Buffer{hw::constantRegion}
-                               : plan.buffers[tensor.owner];
-  return plan;
+Route Planner::getRoute(const State &last) {
+  Route route;
+  for (const State *state = &last; state->parent; state = state->parent)
+    route.push_back({state->cascade, state->placed});
+  std::reverse(route.begin(), route.end());
+  for (auto [leg, next] : llvm::zip(route, llvm::drop_begin(route)))
+    next.live = getSurvivors(leg.live, *leg.cascade, leg.placed);
+  return route;
 }

@@ -7,13 +7,13 @@
 #ifndef ETHOSU_LIB_CASCADER_PLANNER_H
 #define ETHOSU_LIB_CASCADER_PLANNER_H
 
-#include "Staging.h"
+#include "Timeline.h"
 
 #include <memory>
 
 namespace ethosu::cascader {
 
-/// Chooses cascades, stripes, addresses and staging together, by walking the
+/// Chooses cascades, stripes and addresses together, by walking the
 /// cuts between the parts. A state at a cut is the places of the live tensors
 /// and the cycles so far; an edge places one traced run. Only placed plans
 /// exist, so the bytes promised are the bytes delivered.
@@ -24,12 +24,17 @@ public:
 
   /// No plan needs less SRAM.
   int64_t getLowerBound();
-  /// With this much, every part can run whole and stage its weights.
+  /// With this much, every part can run whole, on bricks that overlap nothing,
+  /// and stage its weights.
   int64_t getPlenty();
   /// How many parts there are to place, over all runs and stripe heights.
   size_t getWork() const;
   /// Each cut keeps the fastest states, and `breadth` that leave the most room.
-  std::optional<Plan> plan(int64_t budget, size_t breadth);
+  std::optional<Route> findRoute(int64_t budget, size_t breadth);
+  /// The budget may be above the one for which `route` was found.
+  Plan getPlan(const Route &route, int64_t budget) {
+    return stageRoute(costs, route, budget);
+  }
 
 private:
   /// A run that may be a cascade. Its traces are made when first needed.
@@ -38,6 +43,8 @@ private:
     /// Falling, from the tallest that makes sense to 1.
     llvm::SmallVector<int64_t> heights;
     bool gainsBySlices = false;
+    /// Whether parts share an output, so that the direction changes the peak.
+    bool isDirected = false;
     /// For each height, one for each manner.
     std::vector<std::array<std::unique_ptr<Cascade>, 4>> traces;
   };
@@ -47,7 +54,11 @@ private:
   void addCandidate(Range run);
   const Cascade &getTrace(Candidate &candidate, size_t index,
                           bool isSliced = false, bool bottomUp = false);
+  int64_t getWantedBytes(unsigned part) const;
   int64_t getWantedBytes(const Cascade &cascade) const;
+  int64_t getCycles(const Cascade &cascade, const Supply &supply) const;
+  int64_t getCycles(const Cascade &cascade, const Residents &placed,
+                    const Gaps &gaps);
   bool extend(const State &from, const Cascade &cascade, int64_t budget,
               States &into);
   bool extendBothWays(const State &from, Candidate &candidate, size_t index,
@@ -55,13 +66,19 @@ private:
   void advance(const State &from, Candidate &candidate, int64_t budget,
                States &into);
   static void prune(States &states, size_t breadth);
-  Plan getPlan(const State &last);
+  static Route getRoute(const State &last);
 
   Storage storage;
   CostModel costs;
   unsigned sram;
+  /// For each cut, the next part of its program that has weights, or 0.
+  std::vector<unsigned> nextWeights;
   /// By their first part, the shortest first.
   std::vector<llvm::SmallVector<Candidate, 1>> candidates;
+  /// By run, occupants in SRAM, and the two widest gaps.
+  llvm::DenseMap<std::tuple<const Cascade *, uint64_t, int64_t, int64_t>,
+                 int64_t>
+      knownCycles;
 };
 
 } // namespace ethosu::cascader

@@ -20,8 +20,9 @@ using namespace ethosu;
 using namespace ethosu::cascader;
 
 namespace {
-/// Says what a range of addresses holds: the bytes of tensor (or, above the
-/// tensors, the staged weights of part) `id`, from `address + shift`.
+/// Says what a range of addresses holds: the bytes of tensor `id`, from
+/// `address + shift`. Above the tensors, `id` means the staged weights of a
+/// part.
 struct Content {
   size_t id = 0;
   int64_t shift = 0;
@@ -186,7 +187,7 @@ std::string Replay::stage(unsigned part, Extents &reads) {
   for (int64_t address : staging->addresses)
     own.push_back({staging->region,
                    {address, address + staging->bytes},
-                   {graph.tensors.size() + part, -address}});
+                   {graph.tensors.size() + part}});
   if (staging->streamed || !isStaged[part])
     for (const Extent &extent : own)
       memory[extent.region].assign(extent.addresses, extent.content);

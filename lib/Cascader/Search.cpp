@@ -7,14 +7,23 @@
 #include "Planner.h"
 #include "llvm/ADT/STLExtras.h"
 
+#include <deque>
+
 using namespace ethosu;
 using namespace ethosu::cascader;
 
-/// A doubling of SRAM that saves less than this share of the cycles is the
-/// last.
-constexpr double leastGain = 0.01;
-/// The front is refined until its neighbours are this close in cycles, or meet.
-constexpr double cycleResolution = 0.05;
+/// A point must save this share of the cycles of the one before. Less is within
+/// the error of the estimates.
+constexpr double leastGain = 0.005;
+/// The front is refined until its neighbours are this close in cycles, in
+/// bytes, or in the product of the two shares.
+constexpr double cycleResolution = 0.015, byteResolution = 1.0 / 512,
+                 areaResolution = 0.0005;
+/// It takes far longer to find a route than to stage its weights, so only
+/// neighbours that differ by this share, or lie far apart, get a new route.
+constexpr double routeResolution = 0.05;
+/// Routes that need less are tried where the cycles are this near the fewest.
+constexpr double leanRange = 0.25;
 /// How many roomy states a cut keeps. Near the least SRAM few of them lead
 /// anywhere, so there it keeps as many as the size of the network allows.
 constexpr size_t usualBreadth = 2, mostBreadth = 256, mostWork = 12000;
@@ -23,26 +32,42 @@ namespace {
 /// Tries budgets in an order that depends on nothing but the network.
 class Explorer {
 public:
-  Explorer(Planner &planner, const Graph &graph, unsigned sram,
-           std::vector<Point> &points)
-      : planner(planner), graph(graph), sram(sram), points(points) {}
+  Explorer(Planner &planner, const Graph &graph, const hw::System &system,
+           llvm::ArrayRef<Point> rival)
+      : planner(planner), graph(graph), system(system), rival(rival) {}
 
-  void explore();
+  std::vector<Point> explore() &&;
 
 private:
-  /// A budget, and the fewest cycles found within it.
+  struct KnownRoute {
+    Route route;
+    /// The budget for which it was found.
+    int64_t bytes;
+    /// Its cycles with ample room for weights, or 0 until they are needed.
+    int64_t fewestCycles = 0;
+  };
+  /// A budget, and the best that was found within it.
   struct Sample {
     int64_t bytes, cycles;
+    KnownRoute *route;
   };
 
+  int64_t getMostBytes();
+  bool isBeaten(int64_t bytes, int64_t cycles) const;
+  Sample stage(KnownRoute &route, int64_t budget);
   std::optional<Sample> sample(int64_t budget, size_t breadth = usualBreadth);
+  Sample improve(Sample low, int64_t budget, bool reroutes);
+  Sample tryLeanerRoutes(Sample best);
   Sample findLeast();
-  void refine(Sample low, Sample high);
+  Sample refine(Sample low, Sample high);
 
   Planner &planner;
   const Graph &graph;
-  unsigned sram;
-  std::vector<Point> &points;
+  const hw::System &system;
+  llvm::ArrayRef<Point> rival;
+  std::deque<KnownRoute> routes;
+  std::vector<Point> points;
+  int64_t fewestCycles = INT64_MAX;
 };
 } // namespace
 
@@ -50,14 +75,70 @@ static int64_t getMidpoint(int64_t low, int64_t high) {
   return llvm::alignDown((low + high) / 2, alignment);
 }
 
+static bool areNeighbours(int64_t low, int64_t high) {
+  return high - low <= std::max<double>(alignment, high * byteResolution);
+}
+
+bool Explorer::isBeaten(int64_t bytes, int64_t cycles) const {
+  return llvm::any_of(rival, [&](const Point &point) {
+    return point.bytes <= bytes && point.plan.cycles <= cycles;
+  });
+}
+
+Explorer::Sample Explorer::stage(KnownRoute &route, int64_t budget) {
+  Plan plan = planner.getPlan(route.route, budget);
+  int64_t bytes = plan.getBytes(graph, getSramRegion(system));
+  fewestCycles = std::min(fewestCycles, plan.cycles);
+  points.push_back({bytes, std::move(plan)});
+  return {budget, points.back().plan.cycles, &route};
+}
+
 std::optional<Explorer::Sample> Explorer::sample(int64_t budget,
                                                  size_t breadth) {
-  std::optional<Plan> plan = planner.plan(budget, breadth);
-  if (!plan)
+  std::optional<Route> route = planner.findRoute(budget, breadth);
+  if (!route)
     return std::nullopt;
-  int64_t bytes = plan->getBytes(graph, sram);
-  points.push_back({bytes, std::move(*plan)});
-  return Sample{budget, points.back().plan.cycles};
+  return stage(routes.emplace_back(KnownRoute{std::move(*route), budget}),
+               budget);
+}
+
+Explorer::Sample Explorer::improve(Sample low, int64_t budget, bool reroutes) {
+  Sample best = stage(*low.route, budget);
+  best.cycles = std::min(best.cycles, low.cycles);
+  if (std::optional<Sample> other = reroutes ? sample(budget) : std::nullopt;
+      other && other->cycles < best.cycles)
+    return *other;
+  return best;
+}
+
+/// A route for fewer bytes leaves the rest to weights throughout, which may be
+/// worth more than taller stripes. This tries the leanest that could gain half
+/// of what any could, and then a quarter, and so on.
+Explorer::Sample Explorer::tryLeanerRoutes(Sample best) {
+  if (best.cycles > fewestCycles * (1 + leanRange) ||
+      isBeaten(best.bytes, best.cycles * (1 - routeResolution)))
+    return best;
+  llvm::SmallVector<KnownRoute *> known;
+  int64_t fewest = best.cycles;
+  for (KnownRoute &route : routes) {
+    if (route.bytes > best.bytes || 2 * route.bytes < best.bytes)
+      continue;
+    if (!route.fewestCycles)
+      route.fewestCycles = planner.getPlan(route.route, 4 * route.bytes).cycles;
+    fewest = std::min(fewest, route.fewestCycles);
+    known.push_back(&route);
+  }
+  std::ranges::stable_sort(known, {}, &KnownRoute::bytes);
+  int64_t bar = (fewest + best.cycles) / 2;
+  for (KnownRoute *route : known) {
+    if (route->fewestCycles * (1 + cycleResolution) >= best.cycles ||
+        route->fewestCycles > bar || route == best.route)
+      continue;
+    bar = (fewest + route->fewestCycles) / 2;
+    if (Sample other = stage(*route, best.bytes); other.cycles < best.cycles)
+      best = other;
+  }
+  return best;
 }
 
 Explorer::Sample Explorer::findLeast() {
@@ -65,13 +146,18 @@ Explorer::Sample Explorer::findLeast() {
   int64_t step = llvm::alignTo(budget / 128 + 1, alignment);
   size_t breadth =
       std::clamp(mostWork / planner.getWork(), usualBreadth, mostBreadth);
+  auto attempt = [&](int64_t bytes) {
+    std::optional<Sample> found = sample(bytes);
+    if (found || breadth == usualBreadth || isBeaten(bytes, INT64_MAX))
+      return found;
+    return sample(bytes, breadth);
+  };
   std::optional<Sample> least;
-  for (; !(least = sample(budget, breadth)); step *= 2)
+  for (; !(least = attempt(budget)); step *= 2)
     tooFew = std::exchange(budget, budget + step);
-  while (least->bytes - tooFew >
-         std::max<int64_t>(alignment, least->bytes / 512)) {
+  while (!areNeighbours(tooFew, least->bytes)) {
     budget = getMidpoint(tooFew, least->bytes);
-    if (std::optional<Sample> fitting = sample(budget, breadth))
+    if (std::optional<Sample> fitting = attempt(budget))
       least = fitting;
     else
       tooFew = budget;
@@ -79,34 +165,44 @@ Explorer::Sample Explorer::findLeast() {
   return *least;
 }
 
-void Explorer::refine(Sample low, Sample high) {
-  if (low.cycles <= high.cycles * (1 + cycleResolution) ||
-      high.bytes - low.bytes <= alignment)
-    return;
-  int64_t budget = getMidpoint(low.bytes, high.bytes);
-  Sample middle = sample(budget).value_or(Sample{budget, low.cycles});
-  middle.cycles = std::min(middle.cycles, low.cycles);
-  refine(low, middle);
-  refine(middle, high);
+/// Fills the front between two samples. Returns `high`, perhaps improved.
+Explorer::Sample Explorer::refine(Sample low, Sample high) {
+  if (low.route != high.route &&
+      low.cycles < high.cycles * (1 + cycleResolution))
+    if (Sample same = improve(low, high.bytes, /*reroutes=*/false);
+        same.cycles < high.cycles)
+      high = same;
+  double gain = double(low.cycles - high.cycles) / (high.cycles + 1);
+  double area = gain * (high.bytes - low.bytes) / (high.bytes + 1);
+  if (gain <= cycleResolution || areNeighbours(low.bytes, high.bytes) ||
+      area <= areaResolution || isBeaten(low.bytes, high.cycles))
+    return high;
+  Sample middle = improve(low, getMidpoint(low.bytes, high.bytes),
+                          gain > routeResolution || area > 4 * areaResolution);
+  return refine(tryLeanerRoutes(refine(low, middle)), high);
 }
 
-void Explorer::explore() {
-  // With less, neither tensors nor weights may have had room to matter yet.
-  int64_t plenty = planner.getPlenty();
-  for (Sample low = findLeast();;) {
+/// More could only hold weights for longer. In an arena, that would take what
+/// the rest of the firmware expects to have.
+int64_t Explorer::getMostBytes() {
+  int64_t cacheBytes =
+      system.mode.hasFastRegion() ? system.mode.cacheBytes.value_or(0) : 0;
+  return std::max<int64_t>(planner.getPlenty(),
+                           llvm::alignDown(cacheBytes, alignment));
+}
+
+std::vector<Point> Explorer::explore() && {
+  int64_t most = getMostBytes();
+  Sample low = findLeast();
+  Sample roomiest = low.bytes < most ? sample(most).value_or(low) : low;
+  while (low.bytes < roomiest.bytes) {
     int64_t budget =
-        low.bytes ? 2 * low.bytes : llvm::alignTo(plenty / 32 + 1, alignment);
-    size_t known = points.size();
-    Sample high = sample(budget).value_or(Sample{budget, low.cycles});
-    if (high.cycles >= low.cycles * (1 - leastGain)) {
-      points.resize(known);
-      if (low.bytes >= plenty)
-        return;
-      high.cycles = low.cycles;
-    }
-    refine(low, high);
-    low = high;
+        llvm::alignTo(low.bytes ? 2 * low.bytes : most / 32 + 1, alignment);
+    bool reroutes = low.cycles > roomiest.cycles * (1 + cycleResolution);
+    low = tryLeanerRoutes(
+        refine(low, budget < most ? improve(low, budget, reroutes) : roomiest));
   }
+  return keepFront(std::move(points));
 }
 
 /// Bricks are read and written in longer bursts, but are padded to 16 channels.
@@ -122,12 +218,11 @@ static std::vector<hw::Layout> chooseLayouts(const Graph &graph) {
 
 std::vector<Point> cascader::findFront(const Graph &graph,
                                        const hw::System &system,
-                                       const WeightSizer &sizer) {
+                                       const WeightSizer &sizer,
+                                       llvm::ArrayRef<Point> rival) {
   WeightEstimates weights(graph, system, sizer);
-  std::vector<Point> points;
   Planner planner(graph, chooseLayouts(graph), system, weights);
-  Explorer(planner, graph, getSramRegion(system), points).explore();
-  return keepFront(std::move(points));
+  return Explorer(planner, graph, system, rival).explore();
 }
 
 std::vector<Point> cascader::keepFront(std::vector<Point> points) {
@@ -137,7 +232,8 @@ std::vector<Point> cascader::keepFront(std::vector<Point> points) {
            std::pair(b.bytes, b.plan.cycles);
   });
   for (Point &point : points)
-    if (front.empty() || point.plan.cycles < front.back().plan.cycles)
+    if (front.empty() ||
+        point.plan.cycles < front.back().plan.cycles * (1 - leastGain))
       front.push_back(std::move(point));
   return front;
 }

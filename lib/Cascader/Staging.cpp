@@ -22,74 +22,40 @@ namespace {
 class Stager {
 public:
   Stager(CostModel &costs, const Cascade &cascade, const Supply &direct,
-         const Gaps &gaps, const Wake &before)
-      : costs(costs), cascade(cascade), before(before), supply(direct),
-        gaps(gaps), quiet(gaps) {
-    for (Range bytes : before.bytes)
-      quiet.remove(bytes);
-  }
+         const Gaps &gaps)
+      : costs(costs), cascade(cascade), supply(direct), gaps(gaps) {}
 
   void keepResident();
   void stream();
-  Supply finish() && { return std::move(supply); }
+  Supply finish() && {
+    supply.spareBytes = gaps.getWidest();
+    return std::move(supply);
+  }
 
 private:
   bool isOpen(const Supply::Entry &entry) const {
     return !entry.staging && costs.graph.parts[entry.variant.part].hasWeights();
   }
-  /// The cycles of a copy that the previous run would hide.
-  int64_t getHidden(const Variant &variant, int64_t bytes) const {
-    if (variant.part != cascade.run.begin || !quiet.find(bytes))
-      return 0;
-    return std::min(before.cycles, costs.getCopyCycles(variant));
-  }
-  int64_t getBar(const Supply::Entry &entry) const;
   int64_t allocate(int64_t bytes);
   int64_t getStreamedCycles(const Variant &variant);
   void adopt(Supply::Entry &entry, Supply::Entry staged);
 
   CostModel &costs;
   const Cascade &cascade;
-  const Wake &before;
   Supply supply;
-  /// What is free, and the part of it that the previous run has left alone.
-  Gaps gaps, quiet;
+  Gaps gaps;
 };
 } // namespace
-
-static int64_t countCopies(const Graph &graph, const Cascade &cascade,
-                           const Variant &variant) {
-  int64_t count = 0;
-  for (Stripes stripes : cascade.stripes[variant.part - cascade.run.begin])
-    count += stripes.count;
-  if (variant.sliceDepth)
-    count *= llvm::divideCeilSigned(graph.parts[variant.part].getShape().depth,
-                                    variant.sliceDepth);
-  return count;
-}
 
 /// A small gain is not worth more commands and SRAM.
 static bool isGain(int64_t cycles, int64_t former) {
   return cycles < former - former / 64;
 }
 
-/// The cycles that staging has to beat. A last part that reads its weights in
-/// place also keeps the next run from prefetching.
-int64_t Stager::getBar(const Supply::Entry &entry) const {
-  unsigned next = entry.variant.part + 1;
-  if (next != cascade.run.end || !costs.graph.parts[next].hasWeights())
-    return entry.cycles;
-  return entry.cycles + std::min(costs.getCopyCycles({next}),
-                                 costs.getCopyCycles(entry.variant));
-}
-
 int64_t Stager::allocate(int64_t bytes) {
-  std::optional<int64_t> address = quiet.find(bytes);
-  if (!address)
-    address = gaps.find(bytes);
-  for (Gaps *free : {&gaps, &quiet})
-    free->remove({*address, *address + bytes});
-  return *address;
+  int64_t address = *gaps.find(bytes);
+  gaps.remove({address, address + bytes});
+  return address;
 }
 
 void Stager::adopt(Supply::Entry &entry, Supply::Entry staged) {
@@ -101,10 +67,10 @@ void Stager::keepResident() {
   struct Offer {
     Supply::Entry *entry;
     Variant variant;
-    int64_t bytes, cycles;
+    int64_t bytes, cycles, bar;
 
     double getMerit() const {
-      return static_cast<double>(entry->cycles - cycles) / bytes;
+      return static_cast<double>(bar - cycles) / bytes;
     }
   };
   llvm::SmallVector<Offer> offers;
@@ -114,26 +80,28 @@ void Stager::keepResident() {
       continue;
     Variant variant = entry.variant;
     variant.isStaged = true;
-    if (int64_t bytes = costs.weights.getReserve(variant.part, 0);
-        bytes <= widest)
-      offers.push_back(
-          {&entry, variant, bytes,
-           costs.getCycles(variant, cascade) + costs.getCopyCycles(variant)});
+    int64_t bytes = costs.weights.getSlicings(variant.part).front().reserve;
+    if (bytes > widest)
+      continue;
+    // Reading weights again takes the flash from copies for later layers.
+    int64_t copy = costs.getCopyCycles(variant);
+    int64_t repeats = costs.getLoad(entry.variant, cascade).flashCycles - copy;
+    offers.push_back({&entry, variant, bytes,
+                      costs.getLoad(variant, cascade).cycles + copy,
+                      entry.cycles + std::max<int64_t>(repeats, 0) / 2});
   }
   llvm::stable_sort(
       offers, [](auto &a, auto &b) { return a.getMerit() > b.getMerit(); });
-  for (auto [entry, variant, bytes, cycles] : offers) {
-    cycles -= getHidden(variant, bytes);
-    if (isGain(cycles, getBar(*entry)) && gaps.find(bytes))
+  for (auto [entry, variant, bytes, cycles, bar] : offers)
+    if (isGain(cycles, bar) && gaps.find(bytes))
       adopt(*entry,
             {variant, cycles,
              Staging{getSramRegion(costs.system), {allocate(bytes)}, bytes}});
-  }
 }
 
 int64_t Stager::getStreamedCycles(const Variant &variant) {
-  int64_t count = countCopies(costs.graph, cascade, variant);
-  int64_t compute = costs.getCycles(variant, cascade);
+  int64_t count = costs.count(variant, cascade);
+  int64_t compute = costs.getLoad(variant, cascade).cycles;
   int64_t copy = costs.getCopyCycles(variant), copying = copy * count;
   if (int64_t depth = costs.graph.parts[variant.part].getShape().depth;
       variant.sliceDepth)
@@ -148,25 +116,22 @@ void Stager::stream() {
   int64_t room = gaps.getWidestPair(), bytes = 0;
   llvm::SmallVector<std::pair<Supply::Entry *, Supply::Entry>> chosen;
   for (Supply::Entry &entry : supply.entries) {
-    if (!isOpen(entry) || !countCopies(costs.graph, cascade, entry.variant))
+    if (!isOpen(entry) || !costs.count(entry.variant, cascade))
       continue;
     Variant variant = entry.variant;
     variant.isStaged = true;
-    int64_t depth = costs.graph.parts[variant.part].getShape().depth;
     Supply::Entry best = entry;
-    for (int64_t slice = alignment * costs.system.target->getNumCores();;
-         slice *= 2) {
-      variant.sliceDepth = slice < depth ? slice : 0;
-      int64_t reserve =
-          costs.weights.getReserve(variant.part, variant.sliceDepth);
+    auto slicings = costs.weights.getSlicings(variant.part);
+    for (auto [depth, reserve] : llvm::reverse(slicings)) {
+      variant.sliceDepth = depth;
       if (reserve > room)
         break;
-      int64_t cycles = getStreamedCycles(variant) - getHidden(variant, reserve);
-      if (isGain(cycles, best.staging ? best.cycles : getBar(entry)))
+      int64_t cycles = getStreamedCycles(variant);
+      if (isGain(cycles, best.cycles))
         best = {variant, cycles, Staging{.bytes = reserve}};
       else if (best.staging)
         break;
-      if (!variant.sliceDepth || entry.variant.sliceDepth)
+      if (entry.variant.sliceDepth)
         break;
     }
     if (best.staging) {
@@ -177,12 +142,6 @@ void Stager::stream() {
   if (chosen.empty())
     return;
 
-  // Taking the middle of a gap could leave no room for the second buffer.
-  Gaps rest = gaps;
-  if (std::optional<int64_t> first = quiet.find(bytes))
-    rest.remove({*first, *first + bytes});
-  if (!rest.find(bytes))
-    quiet = gaps;
   Staging shared{getSramRegion(costs.system),
                  {allocate(bytes), allocate(bytes)},
                  bytes,
@@ -214,50 +173,23 @@ static Supply getDirectSupply(CostModel &costs, const Cascade &cascade,
                llvm::concat<const Access>(part.outputs, part.inputs)))
         if (const Resident *own = findResident(costs.graph, access, placed))
           variant.fastOperands |= (own->region == hw::fastRegion) << bit;
-    int64_t cycles = costs.getCycles(variant, cascade);
+    int64_t cycles = costs.getLoad(variant, cascade).cycles;
     supply.entries.push_back({variant, cycles});
     supply.cycles += cycles;
   }
   return supply;
 }
 
-static Wake getWake(CostModel &costs, const Cascade &cascade,
-                    llvm::ArrayRef<Resident> placed, const Supply &supply) {
-  const Supply::Entry &last = supply.entries.back();
-  const Part &part = costs.graph.parts[last.variant.part];
-  if (part.hasWeights() && !last.staging)
-    return {};
-  Wake wake{
-      costs.getCycles(last.variant, cascade) /
-      std::max<int64_t>(countCopies(costs.graph, cascade, last.variant), 1)};
-  for (const Access &access :
-       llvm::concat<const Access>(part.outputs, part.inputs))
-    if (const Resident *own = findResident(costs.graph, access, placed);
-        own && own->region == getSramRegion(costs.system))
-      wake.bytes.push_back(own->bytes);
-  if (last.staging) {
-    int64_t copies = -1;
-    for (const Supply::Entry &entry : supply.entries)
-      if (entry.staging && entry.staging->streamed)
-        copies += countCopies(costs.graph, cascade, entry.variant);
-    int64_t address =
-        last.staging->addresses[last.staging->streamed ? copies % 2 : 0];
-    wake.bytes.push_back({address, address + last.staging->bytes});
-  }
-  return wake;
-}
-
 Supply cascader::supplyWeights(CostModel &costs, const Cascade &cascade,
                                llvm::ArrayRef<Resident> placed,
-                               const Gaps &gaps, const Wake &before) {
+                               const Gaps &gaps) {
   if (!costs.graph.parts[cascade.run.begin].operation)
     return {};
   Supply best = getDirectSupply(costs, cascade, placed);
-  const hw::MemoryMode &mode = costs.system.mode;
-  if (mode.constantPort == mode.cachePort)
+  if (!costs.canStage())
     return best;
 
-  Stager resident(costs, cascade, best, gaps, before), streamed = resident;
+  Stager resident(costs, cascade, best, gaps), streamed = resident;
   resident.keepResident();
   resident.stream();
   best = std::move(resident).finish();
@@ -267,7 +199,6 @@ Supply cascader::supplyWeights(CostModel &costs, const Cascade &cascade,
         isGain(other.cycles, best.cycles))
       best = std::move(other);
   }
-  best.wake = getWake(costs, cascade, placed, best);
   return best;
 }
 

@@ -12,15 +12,6 @@
 
 namespace ethosu::cascader {
 
-/// The last kernel operation of a run, behind which the next run's first copy
-/// can hide.
-struct Wake {
-  /// The cycles for which it leaves the weights' memory idle.
-  int64_t cycles = 0;
-  /// The SRAM that it uses, which a copy would have to wait for.
-  llvm::SmallVector<Range, 4> bytes;
-};
-
 /// How the parts of a placed run get their weights, and what the run then
 /// costs.
 struct Supply {
@@ -33,14 +24,14 @@ struct Supply {
   /// One for each part; none on the host.
   llvm::SmallVector<Entry, 1> entries;
   int64_t cycles = 0;
-  Wake wake;
+  /// The widest gap that the buffers leave.
+  int64_t spareBytes = 0;
 };
 
 /// The fastest supply for `cascade`, whose occupants lie at `placed`, that
 /// keeps its staging buffers within `gaps`.
 Supply supplyWeights(CostModel &costs, const Cascade &cascade,
-                     llvm::ArrayRef<Resident> placed, const Gaps &gaps,
-                     const Wake &before);
+                     llvm::ArrayRef<Resident> placed, const Gaps &gaps);
 
 } // namespace ethosu::cascader
 

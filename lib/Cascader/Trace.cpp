@@ -30,6 +30,7 @@ private:
   void runUntil(unsigned part, int64_t rows);
   void runStripe(unsigned part, int64_t limit);
   void pull(unsigned reader, const Access &input, Range rows);
+  void finishRowsBefore(unsigned part);
 
   const Graph &graph;
   Run run;
@@ -102,8 +103,30 @@ void Tracer::pull(unsigned reader, const Access &input, Range rows) {
         runUntil(other, getProgress(other).total);
 }
 
+/// A tensor is alive from its first row to its last, so one that is assembled
+/// of rows should grow from one end.
+void Tracer::finishRowsBefore(unsigned part) {
+  auto getRows = [&](unsigned writer) {
+    const Part &own = graph.parts[writer];
+    return own.outputs.front().getRows({0, own.getShape().height});
+  };
+  if (!graph.parts[part].operation)
+    return;
+  Range rows = getRows(part);
+  for (unsigned other :
+       writers.find(graph.parts[part].outputs.front().tensor)->second) {
+    if (other >= part)
+      break;
+    if (run.bottomUp ? getRows(other).begin >= rows.end
+                     : getRows(other).end <= rows.begin)
+      runUntil(other, getProgress(other).total);
+  }
+}
+
 void Tracer::runStripe(unsigned part, int64_t limit) {
   Progress &own = getProgress(part);
+  if (own.done == 0)
+    finishRowsBefore(part);
   int64_t next = std::min(own.done + own.height, limit);
   Range rows = run.bottomUp ? Range{own.total - next, own.total - own.done}
                             : Range{own.done, next};

@@ -35,6 +35,7 @@ void ethosu::buildPipeline(OpPassManager &passes,
       createCascade({options.goal, options.sramLimit, options.preserveInputs}));
   passes.addPass(createEthosUToNPU());
   passes.addPass(createEncodeWeights());
+  passes.addPass(createPrefetch());
   passes.addPass(createSynchronize());
 }
 

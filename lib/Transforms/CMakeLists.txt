@@ -8,6 +8,7 @@ ethosu_add_library(EthosUTransforms MLIR
   Order.cpp
   Outline.cpp
   Overlap.cpp
+  Prefetch.cpp
   Prototype.cpp
   ResolveMovement.cpp
   Restructure.cpp

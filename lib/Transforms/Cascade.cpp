@@ -123,8 +123,9 @@ static LogicalResult getNetworks(ModuleOp module,
 }
 
 LogicalResult Forms::search(ModuleOp module, const hw::System &system) {
-  auto find = [&](const Network &network) {
-    return findFront(network.graph, system, getSizer(network, *system.target));
+  auto find = [&](const Network &network, ArrayRef<Point> rival = {}) {
+    return findFront(network.graph, system, getSizer(network, *system.target),
+                     rival);
   };
   if (failed(getNetworks(module, networks[own])))
     return failure();
@@ -142,7 +143,7 @@ LogicalResult Forms::search(ModuleOp module, const hw::System &system) {
        llvm::zip_equal(fronts, networks[restructured], differs)) {
     if (!isNew)
       continue;
-    for (Point &point : find(network))
+    for (Point &point : find(network, front))
       front.emplace_back(std::move(point)).form = restructured;
     front = keepFront(std::move(front));
   }

@@ -54,8 +54,12 @@ std::vector<Point> keepFront(std::vector<Point> points);
 /// Plans with addresses, from the least SRAM to the fewest cycles. Each needs
 /// more bytes and fewer cycles than the one before. No goal steers the search,
 /// so a higher limit never picks a slower plan.
+///
+/// It spends little time where it cannot beat `rival`, the front of another
+/// form of the same network.
 std::vector<Point> findFront(const Graph &graph, const hw::System &system,
-                             const WeightSizer &sizer);
+                             const WeightSizer &sizer,
+                             llvm::ArrayRef<Point> rival = {});
 
 /// The point that best meets `goal` in `limit` bytes, or null if none fits.
 const Point *pick(llvm::ArrayRef<Point> front, Goal goal,

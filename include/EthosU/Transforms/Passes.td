@@ -119,6 +119,15 @@ def EncodeWeights : Pass<"npu-encode-weights", "::mlir::ModuleOp"> {
   }];
 }
 
+def Prefetch : Pass<"npu-prefetch", "::mlir::ModuleOp"> {
+  let summary = "Moves copies of constants ahead of the kernel operations";
+  let description = [{
+    Expects encoded weights. Each copy moves up to where, by the estimated
+    cycles, the one before it ends and its destination is free. A program that
+    already has waits is left as it is.
+  }];
+}
+
 def Synchronize : Pass<"npu-synchronize", "::mlir::ModuleOp"> {
   let summary = "Adds waits, and sets each BLOCKDEP";
   let description = [{

@@ -1,0 +1,53 @@
+//===- Skyline.cpp - Since when each byte is free -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Skyline.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace ethosu;
+using namespace ethosu::cascader;
+
+void Skyline::set(Range bytes, int64_t time) {
+  bytes.end = llvm::alignTo(bytes.end, alignment);
+  Slot *first = llvm::partition_point(
+      edges, [&](Slot edge) { return edge.address < bytes.begin; });
+  Slot *last = std::find_if(
+      first, edges.end(), [&](Slot edge) { return edge.address > bytes.end; });
+  Slot after{bytes.end, last[-1].time};
+  edges.insert(edges.erase(first, last), {{bytes.begin, time}, after});
+}
+
+std::optional<Skyline::Slot> Skyline::find(int64_t bytes, int64_t now) const {
+  Slot best{0, never};
+  for (const Slot *first = edges.begin();
+       first != edges.end() && best.time > now; ++first) {
+    int64_t time = now;
+    for (const Slot *edge = first;
+         time < best.time && edge->address < first->address + bytes; ++edge)
+      time = std::max(time, edge->time);
+    if (time < best.time)
+      best = {first->address, time};
+  }
+  return best.time == never ? std::nullopt : std::optional(best);
+}
+
+int64_t Skyline::getTime(Range bytes) const {
+  int64_t time = 0;
+  for (auto [edge, next] : llvm::zip(edges, llvm::drop_begin(edges)))
+    if (edge.address < bytes.end && bytes.begin < next.address)
+      time = std::max(time, edge.time);
+  return time;
+}
+
+void Skyline::flatten(int64_t now) {
+  for (Slot &edge : edges)
+    edge.time = std::max(edge.time, now);
+  // The last edge is the end of the region.
+  edges.erase(std::unique(edges.begin(), edges.end() - 1,
+                          [](Slot a, Slot b) { return a.time == b.time; }),
+              edges.end() - 1);
+}

@@ -1,0 +1,41 @@
+//===- Skyline.h - Since when each byte is free ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_CASCADER_SKYLINE_H
+#define ETHOSU_LIB_CASCADER_SKYLINE_H
+
+#include "EthosU/Cascader/Graph.h"
+
+namespace ethosu::cascader {
+
+/// For each address of a region, the time from which nothing needs its byte.
+class Skyline {
+public:
+  static constexpr int64_t never = INT64_MAX;
+
+  explicit Skyline(int64_t bytes) : edges{{0, 0}, {bytes, never}} {}
+
+  struct Slot {
+    int64_t address, time;
+  };
+
+  void set(Range bytes, int64_t time);
+  /// Where `bytes` are free soonest, and the lowest such place. All times up to
+  /// `now` are equally good.
+  std::optional<Slot> find(int64_t bytes, int64_t now) const;
+  /// When all of `bytes` are free.
+  int64_t getTime(Range bytes) const;
+  /// Joins the ranges that are free by `now`, to keep the others quick to find.
+  void flatten(int64_t now);
+
+private:
+  /// Each holds up to the next, by rising address.
+  llvm::SmallVector<Slot, 16> edges;
+};
+
+} // namespace ethosu::cascader
+
+#endif // ETHOSU_LIB_CASCADER_SKYLINE_H

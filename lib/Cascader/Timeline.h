@@ -1,0 +1,36 @@
+//===- Timeline.h - Fetches weights ahead along a route -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_CASCADER_TIMELINE_H
+#define ETHOSU_LIB_CASCADER_TIMELINE_H
+
+#include "Staging.h"
+
+namespace ethosu::cascader {
+
+/// A run whose tensors have their places.
+struct Leg {
+  const Cascade *cascade;
+  /// One for each occupant.
+  Residents placed;
+  /// What is alive before the run.
+  Residents live;
+};
+
+/// The runs that cover a graph. It says all about a plan but how the weights
+/// arrive.
+using Route = std::vector<Leg>;
+
+/// Completes `route` with the quickest staging found in `budget` bytes.
+///
+/// The copies follow one another as closely as the free bytes allow, so layers
+/// that wait for the MAC array pay for later ones that would wait for the
+/// flash.
+Plan stageRoute(CostModel &costs, const Route &route, int64_t budget);
+
+} // namespace ethosu::cascader
+
+#endif // ETHOSU_LIB_CASCADER_TIMELINE_H

@@ -1,0 +1,179 @@
+//===- Prefetch.cpp - Starts copies ahead of their readers ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The NPU reads its commands in order and stalls at a full queue, so a copy
+// that is too early holds up the kernel operations behind it, and one that is
+// too late leaves the flash idle. This pass merges the two kinds of command in
+// the order in which their queues would take them.
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Dialect/EthosU/Annotations.h"
+#include "EthosU/Dialect/NPU/NPUOps.h"
+#include "EthosU/Transforms/Passes.h"
+#include "Overlap.h"
+
+#include <deque>
+
+namespace ethosu {
+#define GEN_PASS_DEF_PREFETCH
+#include "EthosU/Transforms/Passes.h.inc"
+} // namespace ethosu
+
+using namespace mlir;
+using namespace ethosu;
+using namespace ethosu::npu;
+
+namespace {
+struct Kernel {
+  Operation *op;
+  Traffic traffic;
+  int64_t cycles;
+  /// How long it keeps the port of the constants busy.
+  int64_t flashCycles;
+  /// The cycles of all the kernel operations before it.
+  int64_t earlierCycles;
+  /// When its copies are complete, and when it is.
+  int64_t ready = 0, end = 0;
+};
+
+struct Copy {
+  Operation *op;
+  int64_t cycles;
+  /// It must come after this many kernel operations, and before that many.
+  size_t earliest, latest;
+};
+
+class Prefetcher {
+public:
+  explicit Prefetcher(const hw::System &system) : system(system) {}
+
+  /// These return false for a command that rules out any reordering.
+  bool add(Operation *op, const hw::KernelOperation &kernel);
+  bool add(Operation *op, const hw::Dma &dma);
+  bool add(Operation *, hw::KernelWait) { return false; }
+  bool add(Operation *, hw::DmaWait) { return false; }
+
+  void reorder();
+
+private:
+  using Queue = std::deque<Copy>;
+
+  /// When the first `count` kernel operations are complete.
+  int64_t getEnd(int64_t count) const {
+    return count > 0 ? kernels[count - 1].end : 0;
+  }
+  int64_t getStart(const Copy &copy) const {
+    return std::max(flashFree, getEnd(copy.earliest));
+  }
+  bool isDue(const Copy &copy) const;
+  bool delays(const Copy &copy, const Copy &urgent) const;
+  Queue *findDueQueue();
+
+  const hw::System &system;
+  std::vector<Kernel> kernels;
+  /// Weights may pass tables, whose slots are free only a little in advance.
+  Queue weights, tables;
+  /// The number of kernel operations that have their place.
+  size_t next = 0;
+  int64_t flashFree = 0;
+};
+} // namespace
+
+bool Prefetcher::add(Operation *op, const hw::KernelOperation &kernel) {
+  hw::Cost cost = system.target->estimateCost(kernel, system);
+  const hw::MemoryMode &mode = system.mode;
+  kernels.push_back(
+      {op, Traffic::get(kernel, *system.target), cost.cycles,
+       mode.constantPort == mode.cachePort
+           ? 0
+           : cost.ports[mode.constantPort].cycles,
+       kernels.empty() ? 0
+                       : kernels.back().earlierCycles + kernels.back().cycles});
+  return true;
+}
+
+bool Prefetcher::add(Operation *op, const hw::Dma &dma) {
+  Queue &queue = dma.destination.region == hw::shramRegion ? tables : weights;
+  Traffic traffic{{dma.source}, {dma.destination}};
+  size_t earliest = kernels.size();
+  size_t floor = queue.empty() ? 0 : queue.back().earliest;
+  while (earliest > floor &&
+         !kernels[earliest - 1].traffic.conflictsWith(traffic))
+    --earliest;
+  queue.push_back({op, system.target->estimateCycles(dma, system), earliest,
+                   kernels.size()});
+  return dma.source.region == hw::constantRegion;
+}
+
+/// Whether `copy` could start before the next kernel operation can be queued.
+bool Prefetcher::isDue(const Copy &copy) const {
+  if (copy.latest == next)
+    return true;
+  int64_t depth = system.target->getConcurrency().kernelOperations;
+  return copy.earliest <= next &&
+         getStart(copy) < getEnd(int64_t(next) + 1 - depth);
+}
+
+bool Prefetcher::delays(const Copy &copy, const Copy &urgent) const {
+  if (urgent.latest >= copy.latest)
+    return false;
+  int64_t deadline = getEnd(next) + kernels[urgent.latest].earlierCycles -
+                     kernels[next].earlierCycles;
+  return getStart(copy) + copy.cycles + urgent.cycles > deadline;
+}
+
+Prefetcher::Queue *Prefetcher::findDueQueue() {
+  for (auto [own, other] : {std::pair(&tables, &weights), {&weights, &tables}})
+    if (!own->empty() && isDue(own->front()) &&
+        (other->empty() || !delays(own->front(), other->front())))
+      return own;
+  return nullptr;
+}
+
+void Prefetcher::reorder() {
+  for (; next < kernels.size(); ++next) {
+    while (Queue *queue = findDueQueue()) {
+      const Copy &copy = queue->front();
+      copy.op->moveBefore(kernels[next].op);
+      flashFree = getStart(copy) + copy.cycles;
+      if (copy.latest < kernels.size())
+        kernels[copy.latest].ready = flashFree;
+      queue->pop_front();
+    }
+    Kernel &kernel = kernels[next];
+    int64_t start = std::max(getEnd(next), kernel.ready);
+    kernel.end = start + kernel.cycles;
+    // A copy would slow an operation that wants over half of the flash.
+    if (2 * kernel.flashCycles > kernel.cycles)
+      flashFree = std::max(flashFree, start) + kernel.flashCycles;
+    else if (flashFree > start)
+      flashFree += kernel.flashCycles;
+  }
+}
+
+namespace {
+struct Prefetch : ethosu::impl::PrefetchBase<Prefetch> {
+  void runOnOperation() override {
+    FailureOr<hw::System> system = getSystem(getOperation());
+    if (failed(system))
+      return signalPassFailure();
+    for (ProgramOp program : getOperation().getOps<ProgramOp>()) {
+      FailureOr<std::vector<hw::Command>> commands = getCommands(program);
+      if (failed(commands))
+        return signalPassFailure();
+      Prefetcher prefetcher(*system);
+      auto add = [&](auto entry) {
+        auto &[op, command] = entry;
+        return std::visit([&](auto &own) { return prefetcher.add(&op, own); },
+                          command);
+      };
+      if (llvm::all_of(llvm::zip_equal(*program.getBody(), *commands), add))
+        prefetcher.reorder();
+    }
+  }
+};
+} // namespace
