@@ -28,7 +28,8 @@ struct Planner::State {
   int64_t cycles = 0;
   /// In order of owner.
   Residents live;
-  int64_t widestGap = 0;
+  /// What ranks it: the widest gap, or else its lasting room.
+  int64_t room = 0;
 };
 
 Planner::Planner(const Graph &graph, std::vector<hw::Layout> layouts,
@@ -261,10 +262,10 @@ bool Planner::extend(const State &from, const Cascade &cascade, int64_t budget,
     auto twin = llvm::find_if(
         into, [&](auto &other) { return other->live == state.live; });
     if (twin == into.end()) {
-      state.widestGap = Gaps(budget, sram, state.live).getWidest();
+      state.room = Gaps(budget, sram, state.live).getWidest();
       into.push_back(std::make_unique<State>(std::move(state)));
     } else if (state.cycles < (*twin)->cycles) {
-      state.widestGap = (*twin)->widestGap;
+      state.room = (*twin)->room;
       **twin = std::move(state);
     }
   }
@@ -302,20 +303,48 @@ void Planner::advance(const State &from, Candidate &candidate, int64_t budget,
   }
 }
 
-void Planner::prune(States &states, size_t breadth) {
-  llvm::stable_sort(states, [](auto &a, auto &b) {
-    return std::pair(a->cycles, -a->widestGap) <
-           std::pair(b->cycles, -b->widestGap);
+/// The sum of the widest gaps that are left as the live tensors die.
+int64_t Planner::getLastingRoom(const State &state, int64_t budget) const {
+  Residents live = state.live;
+  std::ranges::sort(live, std::greater(), [&](const Resident &resident) {
+    return std::pair(storage.lifetimes[resident.owner].end, resident.owner);
   });
-  if (states.size() <= fastStates + breadth)
-    return;
-  std::stable_sort(
-      states.begin() + fastStates, states.end(),
-      [](auto &a, auto &b) { return a->widestGap > b->widestGap; });
-  states.resize(fastStates + breadth);
+  Gaps gaps(budget);
+  int64_t room = 0;
+  for (const Resident &resident : live) {
+    if (resident.region == sram)
+      gaps.remove(resident.bytes);
+    room += gaps.getWidest();
+  }
+  return room;
 }
 
-std::optional<Route> Planner::findRoute(int64_t budget, size_t breadth) {
+void Planner::prune(States &states, int64_t budget, Breadth breadth) const {
+  llvm::stable_sort(states, [](auto &a, auto &b) {
+    return std::pair(a->cycles, -a->room) < std::pair(b->cycles, -b->room);
+  });
+  size_t count = fastStates + breadth.now + breadth.later;
+  if (states.size() <= count)
+    return;
+  auto sortByRoom = [&](size_t first) {
+    std::stable_sort(states.begin() + first, states.end(),
+                     [](auto &a, auto &b) { return a->room > b->room; });
+    // States that differ only in small tensors would crowd out the others.
+    for (auto kept = states.begin() + first, next = kept + 1;
+         next != states.end(); ++next)
+      if ((*next)->room < (*kept)->room - budget / 256)
+        std::rotate(++kept, next, next + 1);
+  };
+  sortByRoom(fastStates);
+  if (breadth.later) {
+    for (auto &state : llvm::drop_begin(states, count - breadth.later))
+      state->room = getLastingRoom(*state, budget);
+    sortByRoom(count - breadth.later);
+  }
+  states.resize(count);
+}
+
+std::optional<Route> Planner::findRoute(int64_t budget, Breadth breadth) {
   // The number of parts before each cut that are short of room by themselves.
   std::vector<unsigned> numTight = {0};
   for (auto &starting : candidates)
@@ -325,7 +354,7 @@ std::optional<Route> Planner::findRoute(int64_t budget, size_t breadth) {
   std::vector<States> cuts(candidates.size() + 1);
   cuts[0].push_back(std::make_unique<State>());
   for (auto [cut, starting] : llvm::enumerate(candidates)) {
-    prune(cuts[cut], breadth);
+    prune(cuts[cut], budget, breadth);
     for (std::unique_ptr<State> &state : cuts[cut]) {
       for (Candidate &candidate : starting)
         if (Range run = candidate.run;

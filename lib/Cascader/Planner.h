@@ -29,8 +29,12 @@ public:
   int64_t getPlenty();
   /// How many parts there are to place, over all runs and stripe heights.
   size_t getWork() const;
-  /// Each cut keeps the fastest states, and `breadth` that leave the most room.
-  std::optional<Route> findRoute(int64_t budget, size_t breadth);
+  /// How many states each cut keeps, besides the fastest, for leaving the most
+  /// room now, and for leaving the most as their tensors die.
+  struct Breadth {
+    size_t now = 2, later = 0;
+  };
+  std::optional<Route> findRoute(int64_t budget, Breadth breadth);
   /// The budget may be above the one for which `route` was found.
   Plan getPlan(const Route &route, int64_t budget) {
     return stageRoute(costs, route, budget);
@@ -65,7 +69,8 @@ private:
                       bool isSliced, int64_t budget, States &into);
   void advance(const State &from, Candidate &candidate, int64_t budget,
                States &into);
-  static void prune(States &states, size_t breadth);
+  int64_t getLastingRoom(const State &state, int64_t budget) const;
+  void prune(States &states, int64_t budget, Breadth breadth) const;
   static Route getRoute(const State &last);
 
   Storage storage;

@@ -24,9 +24,9 @@ constexpr double cycleResolution = 0.015, byteResolution = 1.0 / 512,
 constexpr double routeResolution = 0.05;
 /// Routes that need less are tried where the cycles are this near the fewest.
 constexpr double leanRange = 0.25;
-/// How many roomy states a cut keeps. Near the least SRAM few of them lead
-/// anywhere, so there it keeps as many as the size of the network allows.
-constexpr size_t usualBreadth = 2, mostBreadth = 256, mostWork = 12000;
+/// Near the least SRAM few states lead anywhere, so there a cut keeps as many
+/// as the size of the network allows.
+constexpr size_t mostBreadth = 128, mostWork = 8000;
 
 namespace {
 /// Tries budgets in an order that depends on nothing but the network.
@@ -55,7 +55,7 @@ private:
   int64_t getMostBytes();
   bool isBeaten(int64_t bytes, int64_t cycles) const;
   Sample stage(KnownRoute &route, int64_t budget);
-  std::optional<Sample> sample(int64_t budget, size_t breadth = usualBreadth);
+  std::optional<Sample> sample(int64_t budget, Planner::Breadth breadth = {});
   Sample improve(Sample low, int64_t budget, bool reroutes);
   Sample tryLeanerRoutes(Sample best);
   Sample findLeast();
@@ -94,7 +94,7 @@ Explorer::Sample Explorer::stage(KnownRoute &route, int64_t budget) {
 }
 
 std::optional<Explorer::Sample> Explorer::sample(int64_t budget,
-                                                 size_t breadth) {
+                                                 Planner::Breadth breadth) {
   std::optional<Route> route = planner.findRoute(budget, breadth);
   if (!route)
     return std::nullopt;
@@ -145,12 +145,12 @@ Explorer::Sample Explorer::findLeast() {
   int64_t budget = planner.getLowerBound(), tooFew = budget - alignment;
   int64_t step = llvm::alignTo(budget / 128 + 1, alignment);
   size_t breadth =
-      std::clamp(mostWork / planner.getWork(), usualBreadth, mostBreadth);
+      std::clamp<size_t>(mostWork / planner.getWork(), 2, mostBreadth);
   auto attempt = [&](int64_t bytes) {
     std::optional<Sample> found = sample(bytes);
-    if (found || breadth == usualBreadth || isBeaten(bytes, INT64_MAX))
+    if (found || isBeaten(bytes, INT64_MAX))
       return found;
-    return sample(bytes, breadth);
+    return sample(bytes, {breadth, breadth});
   };
   std::optional<Sample> least;
   for (; !(least = attempt(budget)); step *= 2)

@@ -12,6 +12,7 @@ ethosu_add_library(EthosUTransforms MLIR
   Prototype.cpp
   ResolveMovement.cpp
   Restructure.cpp
+  Stages.cpp
   Storage.cpp
   Synchronize.cpp
   Fit/ArgMax.cpp
@@ -37,6 +38,7 @@ ethosu_add_library(EthosUTransforms MLIR
   Simplify/Movement.cpp
   Simplify/Pads.cpp
   Simplify/Simplify.cpp
+  Simplify/Sums.cpp
   Simplify/Transposes.cpp
   Tiling.cpp
   WindowCall.cpp

@@ -10,27 +10,13 @@
 #include "EthosU/Dialect/EthosU/MovementOps.h"
 #include "EthosU/Transforms/Storage.h"
 #include "Prototype.h"
-#include "mlir/Dialect/Quant/IR/QuantTypes.h"
+#include "Stages.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace ethosu;
 using cascader::Access;
 using cascader::Part;
-
-/// The size of a tensor of numbers, or 0 for any other value.
-static int64_t getNumBytes(Value value) {
-  auto type = dyn_cast<RankedTensorType>(value.getType());
-  if (!type || !type.hasStaticShape())
-    return 0;
-  Type element = type.getElementType();
-  if (auto quantized = dyn_cast<quant::QuantizedType>(element))
-    element = quantized.getStorageType();
-  if (!element.isIntOrFloat())
-    return 0;
-  return type.getNumElements() *
-         llvm::divideCeil(element.getIntOrFloatBitWidth(), 8);
-}
 
 static bool isFunctionBody(Block *block) {
   return block->isEntryBlock() && isa<func::FuncOp>(block->getParentOp());

@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/EthosUInterfaces.h"
+#include "EthosU/Dialect/EthosU/ComputeOps.h"
 #include "EthosU/Dialect/EthosU/LayerOps.h"
+#include "EthosU/Dialect/EthosU/MovementOps.h"
 #include "EthosU/Transforms/Passes.h"
 #include "EthosU/Transforms/Storage.h"
 #include "Restructure.h"
@@ -17,6 +18,21 @@ namespace ethosu {
 
 using namespace mlir;
 using namespace ethosu;
+
+/// Once one piece is written, `assemble` takes all its bytes. These copies can
+/// then fill it at no cost, and may free their sources.
+static SmallVector<Value> getReadyCopies(Operation *assemble,
+                                         const SetVector<Operation *> &done) {
+  return llvm::filter_to_vector(assemble->getOperands(), [&](Value piece) {
+    auto copy = piece.getDefiningOp<IdentityOp>();
+    if (!copy)
+      return false;
+    Operation *source = copy.getIfm().getDefiningOp();
+    if (isa_and_nonnull<ViewOp>(source))
+      source = source->getOperand(0).getDefiningOp();
+    return !source || done.contains(source);
+  });
+}
 
 void ethosu::orderOps(Block &body) {
   // The most compute ops on a path to each op.
@@ -30,6 +46,7 @@ void ethosu::orderOps(Block &body) {
 
   // A network can be deeper than the stack, so keep one of our own.
   SetVector<Operation *> ordered;
+  DenseSet<Operation *> begun;
   SmallVector<std::pair<Operation *, bool>> stack;
   // State is overwritten only after the results are done.
   for (Operation &op : llvm::reverse(body))
@@ -39,8 +56,15 @@ void ethosu::orderOps(Block &body) {
   stack.emplace_back(terminator, false);
   while (!stack.empty()) {
     auto [op, isReady] = stack.pop_back_val();
-    if (isReady)
-      ordered.insert(op);
+    if (isReady && ordered.insert(op)) {
+      for (Operation *user : op->getUsers()) {
+        if (!isa<AssembleOp>(user) || !begun.insert(user).second)
+          continue;
+        SmallVector<Value> copies = getReadyCopies(user, ordered);
+        for (Value copy : llvm::reverse(copies))
+          stack.emplace_back(copy.getDefiningOp(), false);
+      }
+    }
     if (ordered.contains(op))
       continue;
     stack.emplace_back(op, true);

@@ -10,10 +10,10 @@
 #include "EthosU/Transforms/Passes.h"
 #include "EthosU/Transforms/Storage.h"
 #include "Rewrite.h"
+#include "Stages.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Iterators.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 namespace ethosu {
 #define GEN_PASS_DEF_OUTLINE
@@ -22,13 +22,6 @@ namespace ethosu {
 
 using namespace mlir;
 using namespace ethosu;
-
-/// Constants and their views are cloned into each function that reads them.
-static bool isConstant(Operation *op) {
-  while (isa_and_nonnull<ViewOp>(op))
-    op = op->getOperand(0).getDefiningOp();
-  return isa_and_nonnull<ConstantOp>(op);
-}
 
 /// Whether `attr` is what a front end has recorded, such as a tensor's name.
 static bool isForeign(NamedAttribute attr) {
@@ -41,12 +34,6 @@ static bool castsHostTensor(Operation *op) {
     return false;
   Operation *source = op->getOperand(0).getDefiningOp();
   return !source || !(isEthosUOp(source) || isCast(source));
-}
-
-static bool isStorable(Value value) {
-  auto type = dyn_cast<RankedTensorType>(value.getType());
-  return type && type.hasStaticShape() &&
-         type.getElementType().isSignlessInteger() && getBits(value) >= 8;
 }
 
 /// Gives the NPU something to do wherever the host expects a tensor from it.
@@ -77,39 +64,6 @@ static void copyBypasses(Block &block) {
       use.set(copy);
     }
   }
-}
-
-namespace {
-/// Host ops, and then the NPU ops that need no later ones.
-struct Stage {
-  SmallVector<Operation *> host, npu;
-};
-} // namespace
-
-/// Puts each op in the earliest stage that can have it, which gives the fewest.
-static SmallVector<Stage> findStages(Block &block) {
-  SmallVector<Stage> stages(1);
-  DenseMap<Operation *, unsigned> stageOf;
-  unsigned lastEffect = 0;
-  for (Operation &op : block.without_terminator()) {
-    if (isConstant(&op))
-      continue;
-    bool onNpu = isEthosUOp(&op), hasEffects = !isMemoryEffectFree(&op);
-    unsigned stage = hasEffects ? lastEffect : 0;
-    SetVector<Value> operands(op.operand_begin(), op.operand_end());
-    getUsedValuesDefinedAbove(op.getRegions(), operands);
-    for (Value operand : operands)
-      if (auto found = stageOf.find(operand.getDefiningOp());
-          found != stageOf.end())
-        stage = std::max(stage,
-                         found->second + (!onNpu && isEthosUOp(found->first)));
-    if (hasEffects)
-      lastEffect = stage;
-    stageOf[&op] = stage;
-    stages.resize(std::max<size_t>(stages.size(), stage + 1));
-    (onNpu ? stages[stage].npu : stages[stage].host).push_back(&op);
-  }
-  return stages;
 }
 
 static Value cloneConstant(OpBuilder &builder, Value value, IRMapping &clones) {

@@ -68,6 +68,7 @@ struct Simplify : ethosu::impl::SimplifyBase<Simplify> {
     simplify::populateIdentityRewrites(rewrites);
     simplify::populatePadRewrites(rewrites);
     simplify::populateChannelRewrites(rewrites);
+    simplify::populateSumRewrites(rewrites);
     do {
       if (failed(rewrites.apply(module)))
         return signalPassFailure();

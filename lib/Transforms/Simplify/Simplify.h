@@ -17,6 +17,7 @@ void populateChannelRewrites(RewriteSet &rewrites);
 void populateIdentityRewrites(RewriteSet &rewrites);
 void populateMovementRewrites(RewriteSet &rewrites);
 void populatePadRewrites(RewriteSet &rewrites);
+void populateSumRewrites(RewriteSet &rewrites);
 
 /// Returns whether it changed anything. The views that it leaves need folding.
 bool cancelTransposes(mlir::ModuleOp module);

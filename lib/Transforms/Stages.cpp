@@ -1,0 +1,141 @@
+//===- Stages.cpp - Turns of the host and the NPU -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Stages.h"
+#include "EthosU/Dialect/EthosU/Casts.h"
+#include "EthosU/Dialect/EthosU/LayerOps.h"
+#include "Rewrite.h"
+#include "mlir/Dialect/Quant/IR/QuantTypes.h"
+#include "mlir/Transforms/RegionUtils.h"
+#include "llvm/ADT/MapVector.h"
+
+using namespace mlir;
+using namespace ethosu;
+
+/// A smaller saving is not worth the copies that a new boundary may need.
+constexpr int64_t leastSaving = 1024;
+
+using StageMap = llvm::MapVector<Operation *, unsigned>;
+
+bool ethosu::isConstant(Operation *op) {
+  while (isa_and_nonnull<ViewOp>(op))
+    op = op->getOperand(0).getDefiningOp();
+  return isa_and_nonnull<ConstantOp>(op);
+}
+
+bool ethosu::isStorable(Value value) {
+  auto type = dyn_cast<RankedTensorType>(value.getType());
+  return type && type.hasStaticShape() &&
+         type.getElementType().isSignlessInteger() && getBits(value) >= 8;
+}
+
+int64_t ethosu::getNumBytes(Value value) {
+  auto type = dyn_cast<RankedTensorType>(value.getType());
+  if (!type || !type.hasStaticShape())
+    return 0;
+  Type element = type.getElementType();
+  if (auto quantized = dyn_cast<quant::QuantizedType>(element))
+    element = quantized.getStorageType();
+  if (!element.isIntOrFloat())
+    return 0;
+  return type.getNumElements() *
+         llvm::divideCeil(element.getIntOrFloatBitWidth(), 8);
+}
+
+/// The earliest stage that can have each op, which gives the fewest.
+static StageMap findEarliest(Block &block) {
+  StageMap stages;
+  unsigned lastEffect = 0;
+  for (Operation &op : block.without_terminator()) {
+    if (isConstant(&op))
+      continue;
+    bool onNpu = isEthosUOp(&op), hasEffects = !isMemoryEffectFree(&op);
+    unsigned stage = hasEffects ? lastEffect : 0;
+    SetVector<Value> operands(op.operand_begin(), op.operand_end());
+    getUsedValuesDefinedAbove(op.getRegions(), operands);
+    for (Value operand : operands)
+      if (auto *found = stages.find(operand.getDefiningOp());
+          found != stages.end())
+        stage = std::max(stage,
+                         found->second + (!onNpu && isEthosUOp(found->first)));
+    if (hasEffects)
+      lastEffect = stage;
+    stages[&op] = stage;
+  }
+  return stages;
+}
+
+/// The ops whose result is larger than what it can be computed from, and those
+/// bytes.
+static DenseMap<Operation *, int64_t> findExpansions(const StageMap &stages) {
+  DenseMap<Operation *, int64_t> expansions;
+  for (Operation *op : llvm::make_first_range(stages)) {
+    if (op->getNumResults() != 1 || op->getNumRegions() ||
+        !isMemoryEffectFree(op))
+      continue;
+    bool onNpu = isEthosUOp(op);
+    int64_t result = getNumBytes(op->getResult(0)), kept = 0;
+    for (Value operand : op->getOperands()) {
+      Operation *source = operand.getDefiningOp();
+      if (isConstant(source))
+        continue;
+      // The NPU can follow a host op only if it has a turn in between.
+      if (operand.hasOneUse() && expansions.contains(source) &&
+          (onNpu || isCast(op) ||
+           !isEthosUOp(skipCasts(operand).getDefiningOp())))
+        kept += expansions[source];
+      else
+        kept += getNumBytes(operand) && (!onNpu || isStorable(operand))
+                    ? getNumBytes(operand)
+                    : result;
+    }
+    // The host keeps this operand anyway, so the result is a second tensor.
+    if (onNpu && op->getNumOperands() == 1 && kept <= result &&
+        !llvm::all_of(op->getOperand(0).getUsers(), isEthosUOp))
+      kept = 0;
+    if (kept + leastSaving <= result)
+      expansions[op] = kept;
+  }
+  return expansions;
+}
+
+/// Moves each expansion to the last stage before its users that is there
+/// anyway.
+static void deferExpansions(Block &block, StageMap &stages) {
+  SmallVector<bool> hasNpu;
+  for (auto [op, stage] : stages) {
+    hasNpu.resize(std::max<size_t>(hasNpu.size(), stage + 1));
+    hasNpu[stage] |= isEthosUOp(op);
+  }
+  DenseMap<Operation *, int64_t> expansions = findExpansions(stages);
+  for (auto &[op, stage] : llvm::reverse(stages)) {
+    if (!expansions.contains(op))
+      continue;
+    bool onNpu = isEthosUOp(op);
+    unsigned latest = hasNpu.size() - 1;
+    for (Operation *user : op->getUsers())
+      if (auto *found = stages.find(block.findAncestorOpInBlock(*user));
+          found != stages.end())
+        latest = std::min(latest,
+                          found->second - (onNpu && !isEthosUOp(found->first)));
+    while (onNpu && !hasNpu[latest])
+      --latest;
+    stage = latest;
+  }
+}
+
+SmallVector<Stage> ethosu::findStages(Block &block) {
+  StageMap stageOf = findEarliest(block);
+  // State is overwritten in place, so none of its readers may come later.
+  if (block.getOps<StoreStateOp>().empty())
+    deferExpansions(block, stageOf);
+  SmallVector<Stage> stages;
+  for (auto [op, stage] : stageOf) {
+    stages.resize(std::max<size_t>(stages.size(), stage + 1));
+    (isEthosUOp(op) ? stages[stage].npu : stages[stage].host).push_back(op);
+  }
+  return stages;
+}
