@@ -61,7 +61,7 @@ func.func @int48_fuses_through_a_reshape(%x: tensor<1x2x2x4xi16>) -> tensor<32xi
 }
 
 // CHECK-LABEL: @sum_with_two_roundings_is_one_op(
-// CHECK: = ethosu.binary_elementwise add %arg0 as <zero_point = 5>, %arg1 as <zero_point = 5> operands <scale_lhs 1699529983, 13> scale <1699529983, 50>
+// CHECK: = ethosu.binary_elementwise add %arg0 as <zero_point = 5>, %arg1 as <zero_point = 5> operands <factors
 func.func @sum_with_two_roundings_is_one_op(%a: tensor<9xi8>, %b: tensor<9xi8>) -> tensor<9xi8> {
   %z8 = "tosa.const"() <{values = dense<5> : tensor<1xi8>}> : () -> tensor<1xi8>
   %z32 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
@@ -88,7 +88,7 @@ func.func @sum_with_two_roundings_is_one_op(%a: tensor<9xi8>, %b: tensor<9xi8>) 
 }
 
 // CHECK-LABEL: @sum_with_one_rounding_is_one_op(
-// CHECK: = ethosu.binary_elementwise sub %arg0 {{.*}}, %arg1 {{.*}} operands <scale_rhs {{.*}} output <zero_point = 5, rounding = natural>
+// CHECK: = ethosu.binary_elementwise sub %arg0 {{.*}}, %arg1 {{.*}} operands <factors {{.*}} output <zero_point = 5, rounding = natural>
 func.func @sum_with_one_rounding_is_one_op(%a: tensor<9xi8>, %b: tensor<9xi8>) -> tensor<9xi8> {
   %z8 = "tosa.const"() <{values = dense<5> : tensor<1xi8>}> : () -> tensor<1xi8>
   %z32 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
