@@ -104,6 +104,7 @@ int64_t Planner::getLowerBound() {
     return 0;
   // For each cut, the least peak over the ways to reach it.
   std::vector<int64_t> bound(candidates.size() + 1, INT64_MAX);
+  std::vector<Range> causes(bound.size());
   bound[0] = 0;
   for (auto [cut, starting] : llvm::enumerate(candidates)) {
     for (Candidate &candidate : starting) {
@@ -120,9 +121,14 @@ int64_t Planner::getLowerBound() {
                 std::min(peak, getTrace(candidate, candidate.heights.size() - 1,
                                         isSliced, bottomUp)
                                    .peakBytes);
-      best = std::min(best, std::max(bound[cut], peak));
+      if (peak < best) {
+        best = std::max(bound[cut], peak);
+        causes[candidate.run.end] =
+            peak > bound[cut] ? candidate.run : causes[cut];
+      }
     }
   }
+  bottleneck = causes.back();
   return llvm::alignTo(bound.back(), alignment);
 }
 
@@ -376,4 +382,18 @@ Route Planner::getRoute(const State &last) {
   for (auto [leg, next] : llvm::zip(route, llvm::drop_begin(route)))
     next.live = getSurvivors(leg.live, *leg.cascade, leg.placed);
   return route;
+}
+
+Plan Planner::getPlan(const Route &route, int64_t budget) {
+  Plan plan = stageRoute(costs, route, budget);
+  // Other runs may take as much as they find, but could do with less.
+  const Leg &busiest =
+      *std::ranges::max_element(route, {}, [&](const Leg &leg) {
+        Run run = leg.cascade->run;
+        return std::pair(run.begin < bottleneck.end &&
+                             bottleneck.begin < run.end,
+                         leg.cascade->peakBytes);
+      });
+  plan.busiest = busiest.cascade->run;
+  return plan;
 }

@@ -36,9 +36,7 @@ public:
   };
   std::optional<Route> findRoute(int64_t budget, Breadth breadth);
   /// The budget may be above the one for which `route` was found.
-  Plan getPlan(const Route &route, int64_t budget) {
-    return stageRoute(costs, route, budget);
-  }
+  Plan getPlan(const Route &route, int64_t budget);
 
 private:
   /// A run that may be a cascade. Its traces are made when first needed.
@@ -76,6 +74,8 @@ private:
   Storage storage;
   CostModel costs;
   unsigned sram;
+  /// The run that sets the lower bound.
+  Range bottleneck;
   /// For each cut, the next part of its program that has weights, or 0.
   std::vector<unsigned> nextWeights;
   /// By their first part, the shortest first.

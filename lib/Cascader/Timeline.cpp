@@ -267,14 +267,9 @@ Plan Scheduler::getPlan(const Route &route) {
             std::vector<Buffer>(graph.tensors.size()),
             best.kernelEnd};
   const History *history = best.history;
-  int64_t peakBytes = -1;
   for (const Leg &leg : llvm::reverse(route)) {
     const Cascade &cascade = *leg.cascade;
     plan.cascades.push_back(cascade.run);
-    if (cascade.peakBytes >= peakBytes) {
-      peakBytes = cascade.peakBytes;
-      plan.busiest = cascade.run;
-    }
     for (auto [occupant, resident] :
          llvm::zip_equal(cascade.occupants, leg.placed))
       plan.buffers[occupant.owner] = {resident.region, resident.bytes.begin,

@@ -81,9 +81,12 @@ static std::string describePeak(const Network &network, const Plan &plan) {
       continue;
     auto source =
         network.ops[tensor.lifetime.begin]->getLoc()->findInstanceOf<NameLoc>();
-    std::string name = tensor.lifetime.begin == 0 ? "an input"
-                       : source ? "'" + source.getName().str() + "'"
-                                : "a tensor";
+    // Converters join the names of the layers that they fuse.
+    std::string name =
+        tensor.lifetime.begin == 0 ? "an input or a state"
+        : source
+            ? "'" + source.getName().getValue().split(';').first.str() + "'"
+            : "a tensor";
     if (buffer.ringRows)
       name = llvm::formatv("{0} rows of {1}", buffer.ringRows, name);
     alive.emplace_back(buffer.getBytes(tensor), name);

@@ -87,3 +87,21 @@ func.func @names_stay_with_the_host(%x: !t) -> !t {
   %0 = ethosu.identity %x {tfl.tensor = #tfl.tensor<name = "y">} : (!t) -> !t
   return %0 : !t
 }
+
+// -----
+
+!small = tensor<1024xi8>
+!large = tensor<1024xi32>
+// The host has less to keep if the wide tensor is made when it is needed.
+// CHECK-LABEL: @expansion_waits
+// CHECK:      private @expansion_waits_npu0
+// CHECK-NOT:    -> tensor<1024xi32>
+// CHECK:      private @expansion_waits_npu1
+// CHECK-NEXT:   ethosu.identity {{.*}} -> tensor<1024xi32>
+func.func @expansion_waits(%x: !small) -> (!small, !large) {
+  %0 = ethosu.identity %x : (!small) -> !small
+  %wide = ethosu.identity %0 : (!small) -> !large
+  %1 = tfl.abs %0 : (!small) -> !small
+  %2 = ethosu.identity %1 : (!small) -> !small
+  return %2, %wide : !small, !large
+}

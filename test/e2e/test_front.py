@@ -53,6 +53,22 @@ def one_row():
     return g.build(g.conv2d(x, 4, kernel=(1, 3)))
 
 
+def stacked():
+    g = Graph()
+    x = g.input([1, 64, 16, 16], scale=0.05, zero_point=0)
+    ends = g.conv2d(x, 16, stride=[8, 1], scale=0.05, zero_point=0)
+    rows = g.conv2d(x, 16, scale=0.05, zero_point=0)
+    return g.build(g.op("CONCATENATION", [ends, rows], axis=1, scale=0.05, zero_point=0))
+
+
+def segmentation():
+    g = Graph()
+    x = g.op("RESIZE_BILINEAR", [g.input([1, 17, 17, 21]), [129, 129]], align_corners=True)
+    classes = g.tensor([1, 129, 129], "int32")
+    g.emit("ARG_MAX", [x, [3]], [classes], output_type="INT32")
+    return g.build(classes)
+
+
 @pytest.mark.parametrize(
     ("build", "most"),
     [
@@ -61,6 +77,8 @@ def one_row():
         (expansion, 3 * 32 * 200 // 2),  # half of what three rows of all channels take
         (global_pool, 24 * 8 * 64 // 3),  # a third of the pool's input
         (one_row, 256 * 64 // 4),  # a quarter of the inner tensor
+        (stacked, 96 * 16 * 16),  # the output grows over the input from one end
+        (segmentation, 129 * 129 * 21 // 3),  # a third of the resized tensor
     ],
 )
 def test_least_sram(build, most, config):

@@ -69,7 +69,7 @@ struct Plan {
   std::vector<Buffer> buffers;
   /// An estimate.
   int64_t cycles = 0;
-  /// The cascade during which the most bytes are alive.
+  /// The cascade that keeps the network from running in fewer bytes.
   Range busiest;
 
   /// The end of the last buffer in `region`.

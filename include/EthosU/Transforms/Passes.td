@@ -70,7 +70,8 @@ def Outline : Pass<"ethosu-outline", "::mlir::ModuleOp"> {
   let description = [{
     Each largest convex set of `ethosu` ops becomes a private function marked
     `ethosu.npu`, so that the host calls the NPU as seldom as the graph allows.
-    Host ops stay in their dialect, and those with effects stay in order.
+    Host ops stay in their dialect, and those with effects stay in order. An op
+    whose result is larger than its sources waits for its users.
   }];
   let dependentDialects = ["EthosUDialect", "::mlir::func::FuncDialect"];
 }
@@ -88,8 +89,8 @@ def ResolveMovement : Pass<"ethosu-resolve-movement", "::mlir::ModuleOp"> {
 def Order : Pass<"ethosu-order", "::mlir::ModuleOp"> {
   let summary = "Orders the ops of NPU functions so that few tensors are alive";
   let description = [{
-    Goes depth first from the results, taking the deepest operand first. Unused
-    ops are removed.
+    Goes depth first from the results, taking the deepest operand first. Copies
+    into an assembly follow its first piece. Unused ops are removed.
   }];
 }
 

@@ -20,19 +20,19 @@ using namespace ethosu::fit;
 namespace {
 class Search {
 public:
-  Search(ArgMaxOp op, Emitter &emit)
-      : emit(emit), input(op.getIfm(), 0, op.getIsUnsigned()),
-        axis(op.getAxis()), count(getShape(input.value)[axis]),
-        isSmallest(op.getSmallest()), reduced(getShape(input.value)) {
+  /// `input` is that of `op`, or some of its pixels.
+  Search(ArgMaxOp op, Value input, Emitter &emit)
+      : emit(emit), input(input, 0, op.getIsUnsigned()), axis(op.getAxis()),
+        count(getShape(input)[axis]), isSmallest(op.getSmallest()),
+        reduced(getShape(input)) {
     reduced[axis] = 1;
   }
 
-  Value run() {
-    return getBits(input.value) == 8 && count <= 256 ? packIndices()
-                                                     : markWinners();
-  }
+  Value getLargestKey() { return isPacked() ? packIndices() : markWinners(); }
+  Value getIndex(Value key);
 
 private:
+  bool isPacked() const { return getBits(input.value) == 8 && count <= 256; }
   Value getIndices(unsigned bits, int64_t first, int64_t step);
   Value subtract(Operand lhs, uint32_t lhsFactor, Operand rhs,
                  uint32_t rhsFactor, unsigned bits);
@@ -79,11 +79,8 @@ Value Search::packIndices() {
                   input.isUnsigned);
   Operand values(input.value, range.min + (isSmallest ? 127 : 128),
                  input.isUnsigned);
-  Value key = getLargest(isSmallest ? subtract(indices, 1, values, 256, 16)
-                                    : subtract(values, 256, indices, 1, 16));
-  Value value = emit.binary(BinaryKind::Add, key, emit.scalar(key, 127),
-                            Output::getPlain(16), {1, 8});
-  return subtract(value, 256, key, 1, 32);
+  return getLargest(isSmallest ? subtract(indices, 1, values, 256, 16)
+                               : subtract(values, 256, indices, 1, 16));
 }
 
 /// The key is `-index` where the value is the best, and lower elsewhere.
@@ -95,16 +92,65 @@ Value Search::markWinners() {
   Value gaps = emit.binary(BinaryKind::Sub, isSmallest ? best : input,
                            isSmallest ? input : best, Output::getPlain(bits));
   Value indices = getIndices(bits, 0, 1);
-  Value key = getLargest(
-      bits == 16
-          ? subtract(gaps, count, indices, 1, bits)
-          : combine(emit, BinaryKind::Sub,
-                    combine(emit, BinaryKind::Mul, gaps, count), indices));
-  return combine(emit, BinaryKind::Mul, key, -1);
+  return getLargest(bits == 16
+                        ? subtract(gaps, count, indices, 1, bits)
+                        : combine(emit, BinaryKind::Sub,
+                                  combine(emit, BinaryKind::Mul, gaps, count),
+                                  indices));
+}
+
+Value Search::getIndex(Value key) {
+  if (!isPacked())
+    return combine(emit, BinaryKind::Mul, key, -1);
+  Value value = emit.binary(BinaryKind::Add, key, emit.scalar(key, 127),
+                            Output::getPlain(16), {1, 8});
+  return subtract(value, 256, key, 1, 32);
+}
+
+/// Where the pixels of a piece lie among the pixels of its assembly, if `map`
+/// keeps each pixel's `depth` channels together.
+static std::optional<IndexMap>
+getPixelMap(const IndexMap &map, ArrayRef<int64_t> shape, int64_t depth) {
+  std::optional<SmallVector<int64_t>> strides = map.getStrides(shape);
+  if (!strides || shape.empty() || shape.back() != depth ||
+      strides->pop_back_val() != 1 || map.getOffset() % depth != 0)
+    return std::nullopt;
+  for (int64_t &stride : *strides) {
+    if (stride % depth != 0)
+      return std::nullopt;
+    stride /= depth;
+  }
+  return IndexMap(map.getOffset() / depth, shape.drop_back(), *strides);
+}
+
+/// Segmentation ends in a resize and a search of the classes. If each piece of
+/// the resized tensor is searched by itself, the whole never exists.
+static Value getKeysByPieces(ArgMaxOp op, Emitter &emit) {
+  constexpr int64_t leastMeanPiece = 4096;
+  auto whole = op.getIfm().getDefiningOp<AssembleOp>();
+  SmallVector<int64_t> shape(getShape(op.getIfm()));
+  if (!whole || !whole->hasOneUse() || op.getAxis() + 1 != shape.size() ||
+      getNumElements(whole) < leastMeanPiece * whole->getNumOperands())
+    return nullptr;
+  SmallVector<Piece> pieces;
+  for (auto [index, piece] : llvm::enumerate(whole.getPieces())) {
+    std::optional<IndexMap> map =
+        getPixelMap(whole.getMap(index), getShape(piece), shape.back());
+    if (!map || getShape(piece).size() != shape.size())
+      return nullptr;
+    pieces.push_back({piece, *map});
+  }
+  for (Piece &piece : pieces)
+    piece.value = Search(op, piece.value, emit).getLargestKey();
+  shape.back() = 1;
+  return emit.assemble(shape, pieces);
 }
 
 static Value expandArgMax(ArgMaxOp op, Rewriter &emit) {
-  return emit.reshape(Search(op, emit).run(), getShape(op));
+  Search search(op, op.getIfm(), emit);
+  Value key = getKeysByPieces(op, emit);
+  return emit.reshape(search.getIndex(key ? key : search.getLargestKey()),
+                      getShape(op));
 }
 
 void fit::populateArgMaxRewrites(RewriteSet &rewrites) {

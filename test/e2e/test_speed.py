@@ -1,0 +1,52 @@
+"""Each way to save cycles saves them, by the cycle model, and stays exact."""
+
+import re
+
+import numpy as np
+import pytest
+
+from builder import Graph
+from environment import run_tool
+from harness import assert_exact, compile_model
+
+
+def cycles(compiled, folder):
+    path = folder / "compiled.tflite"
+    path.write_bytes(compiled)
+    return int(re.search(rb"estimated cycles: (\d+)", run_tool("ethosu-run", "--profile", path))[1])
+
+
+def test_weights_arrive_behind_layers_long_before_theirs(tmp_path):
+    def build(with_head):
+        g = Graph()
+        x = g.conv2d(g.conv2d(g.input([1, 64, 64, 8]), 16, kernel=3), 16, kernel=3, stride=2)
+        for _ in range(6):
+            x = g.conv2d(x, 16, kernel=3)
+        x = g.pool("MAX_POOL_2D", x, kernel=8, stride=8)
+        return g.build(g.fully_connected(x, 128) if with_head else x)
+
+    model = build(with_head=True)
+    compiled = compile_model(model)
+    assert_exact(model, compiled, inferences=1)
+    # The flash takes two cycles for each of the head's weights.
+    head = cycles(compiled, tmp_path) - cycles(compile_model(build(with_head=False)), tmp_path)
+    assert head < 2 * 256 * 128 / 8
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint8"])
+def test_sums_by_factors_agree_on_every_pair(dtype):
+    g, outputs = Graph(seed=5), []
+    values = np.arange(256) + np.iinfo(dtype).min
+    for index in range(12):
+        # Powers of two put many results exactly on a tie.
+        scales = 2.0 ** (g.rng.uniform(-6, -3, 3) if index % 3 else g.rng.integers(-5, -3, 3))
+        zeros = g.rng.choice(values, 3).tolist()
+        x = g.input([1, 48, 48, 1], dtype, scales[0], zeros[0])
+        y = g.constant(values.reshape(1, 1, 1, 256), dtype, scales[1], zeros[1])
+        name = "SUB" if index % 2 else "ADD"
+        outputs.append(g.op(name, [x, y], scale=scales[2], zero_point=zeros[2]))
+    model = g.build(*outputs)
+    assert_exact(model, compile_model(model), inferences=2)
+    source = run_tool("ethosu-translate", "--import-tflite", stdin=model)
+    passes = ["--ethosu-attach-system", "--tfl-to-ethosu", "--ethosu-simplify"]
+    assert run_tool("ethosu-opt", *passes, stdin=source).count(b"operands <factors") >= 10
