@@ -9,8 +9,8 @@ export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file
 
 BUILD_PACKAGES=(
   ccache clang-22 cmake flatbuffers-compiler flatbuffers-compiler-dev libclang-rt-22-dev
-  libflatbuffers-dev libgmock-dev libgtest-dev libminizip-dev libmlir-22-dev libzstd-dev lld-22
-  llvm-22-dev llvm-22-tools mlir-22-tools ninja-build python3-venv zlib1g-dev
+  libflatbuffers-dev libgmock-dev libgtest-dev libminizip-dev libmlir-22-dev libsimpleini-dev
+  libzstd-dev lld-22 llvm-22-dev llvm-22-tools mlir-22-tools ninja-build python3-venv zlib1g-dev
 )
 
 # Installs those of the named Debian packages that are missing.

@@ -9,6 +9,7 @@ set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS -O2)
 
 ethosu_add_library(EthosUHardware
   ${hot_sources}
+  Configuration.cpp
   Payload.cpp
   System.cpp
   Target.cpp

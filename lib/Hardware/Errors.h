@@ -7,6 +7,7 @@
 #ifndef ETHOSU_LIB_HARDWARE_ERRORS_H
 #define ETHOSU_LIB_HARDWARE_ERRORS_H
 
+#include "EthosU/Hardware/Spelling.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Error.h"
@@ -26,8 +27,11 @@ auto lookUp(const Table &table, llvm::StringRef what, llvm::StringRef name,
   for (const auto &entry : table)
     if (getName(entry) == name)
       return entry;
-  return makeError("unknown {0} '{1}'; choose one of {2}", what, name,
-                   llvm::join(llvm::map_range(table, getName), ", "));
+  auto names = llvm::map_range(table, getName);
+  std::string suggestion = suggestNearest(name, names);
+  return makeError("unknown {0} '{1}'{2} The choices are {3}", what, name,
+                   suggestion.empty() ? "." : suggestion,
+                   llvm::join(names, ", "));
 }
 
 /// Keeps the first of a series of failures, so that rules read as a list.

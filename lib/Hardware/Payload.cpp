@@ -14,6 +14,7 @@ using namespace ethosu::hw;
 constexpr uint32_t cop1Magic = 0x31504F43;
 constexpr uint32_t cop2Magic = 0x32504F43;
 constexpr uint32_t metadataMagic = 0x4D554556;
+constexpr uint32_t streamEntry = 1;
 
 namespace {
 /// COP1 is a list of these, each named by the low byte of its first word.
@@ -24,22 +25,52 @@ struct Contents {
   uint32_t config = 0, id = 0;
   ArrayRef<uint32_t> commands;
   bool hasSeparateIo = false;
+  int64_t fastBytes = 0;
 };
 } // namespace
 
-std::vector<uint8_t> ethosu::hw::writePayload(const Payload &payload) {
+/// The idle actions put the commands on a 16-byte boundary.
+static std::vector<uint32_t> getCop1Header(const Payload &payload) {
   constexpr uint32_t optimiserRelease = 0x0010;
   uint32_t size = payload.words.size();
-  // The idle actions put the commands on a 16-byte boundary.
-  const uint32_t header[] = {cop1Magic,
-                             optimiserRelease << 16 | ConfigAction,
-                             payload.target->getConfigWord(),
-                             payload.target->getIdWord(),
-                             NoAction,
-                             NoAction,
-                             NoAction,
-                             size << 16 | (size >> 16) << 8 | StreamAction};
-  std::vector<uint8_t> bytes(sizeof(header) + 4 * payload.words.size());
+  return {cop1Magic,
+          optimiserRelease << 16 | ConfigAction,
+          payload.target->getConfigWord(),
+          payload.target->getIdWord(),
+          NoAction,
+          NoAction,
+          NoAction,
+          size << 16 | (size >> 16) << 8 | StreamAction};
+}
+
+/// Three nested records, each with its length: the list of entries, the entry
+/// of the stream, and its metadata, which is padded to a 16-byte boundary.
+static std::vector<uint32_t> getCop2Header(const Payload &payload) {
+  constexpr uint32_t version = 1, metadataBytes = 36, fieldBytes = 20;
+  uint32_t entryBytes = 4 + metadataBytes + 4 * payload.words.size();
+  return {cop2Magic,
+          version,
+          8 + entryBytes,
+          0,
+          streamEntry,
+          entryBytes,
+          metadataBytes,
+          metadataMagic,
+          version,
+          fieldBytes,
+          payload.target->getConfigWord(),
+          payload.target->getIdWord(),
+          payload.hasSeparateIo ? 2u : 1u,
+          Lo_32(payload.fastBytes),
+          Hi_32(payload.fastBytes),
+          ~0u};
+}
+
+std::vector<uint8_t> ethosu::hw::writePayload(const Payload &payload) {
+  std::vector<uint32_t> header = payload.isCop2 || payload.hasSeparateIo
+                                     ? getCop2Header(payload)
+                                     : getCop1Header(payload);
+  std::vector<uint8_t> bytes(4 * (header.size() + payload.words.size()));
   for (auto [i, word] :
        enumerate(concat<const uint32_t>(header, payload.words)))
     support::endian::write32le(&bytes[4 * i], word);
@@ -94,11 +125,11 @@ static Expected<Contents> readCop2Stream(ArrayRef<uint32_t> entry) {
     return makeError("the command stream's metadata is not VEUM, version 1");
   if (fields[5] != 1 && fields[5] != 2)
     return makeError("the payload has the unknown addressing {0}", fields[5]);
-  return Contents{fields[3], fields[4], entry, fields[5] == 2};
+  return Contents{fields[3], fields[4], entry, fields[5] == 2,
+                  int64_t(Make_64(fields[7], fields[6]))};
 }
 
 static Expected<Contents> readCop2(ArrayRef<uint32_t> words) {
-  constexpr uint32_t streamEntry = 1;
   if (words.size() < 3 || words[2] || words[1] / 4 > words.size() - 3)
     return makeError("the payload is truncated");
   if ((words[0] & 0xFFFF) != 1)
@@ -168,5 +199,6 @@ Expected<Payload> ethosu::hw::readPayload(ArrayRef<uint8_t> bytes) {
       size > target->getLimits().streamBytes)
     return makeError("a command stream of {0} bytes exceeds the limit of {1}",
                      size, target->getLimits().streamBytes);
-  return Payload{&*target, commands.vec(), contents->hasSeparateIo};
+  return Payload{&*target, commands.vec(), contents->hasSeparateIo,
+                 words[0] == cop2Magic, contents->fastBytes};
 }

@@ -5,19 +5,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Hardware/System.h"
+#include "BuiltIn.h"
 #include "Errors.h"
 #include "EthosU/Hardware/Target.h"
 
 using namespace llvm;
 using namespace ethosu::hw;
-
-namespace {
-struct BuiltInConfig {
-  StringRef product;
-  bool isDefault;
-  SystemConfig config;
-};
-} // namespace
 
 static Memory getSram(int64_t outstanding) {
   return {"Sram", 1, 32, 32, 32, outstanding, outstanding};
@@ -31,7 +24,7 @@ static Memory getDram(double clockScale, int64_t reads) {
   return {"Dram", clockScale, 128, 500, 250, reads, reads / 2};
 }
 
-static ArrayRef<BuiltInConfig> getConfigs() {
+ArrayRef<BuiltInConfig> ethosu::hw::getBuiltInConfigs() {
   static const BuiltInConfig configs[] = {
       {"Ethos-U55",
        false,
@@ -55,7 +48,7 @@ static ArrayRef<BuiltInConfig> getConfigs() {
   return configs;
 }
 
-static ArrayRef<MemoryMode> getModes() {
+ArrayRef<MemoryMode> ethosu::hw::getBuiltInModes() {
   static const MemoryMode modes[] = {
       {"Sram_Only", 0, 0, 0, std::nullopt},
       {"Shared_Sram", 1, 0, 0, std::nullopt},
@@ -67,16 +60,17 @@ static ArrayRef<MemoryMode> getModes() {
   return modes;
 }
 
-static Expected<SystemConfig> getConfig(const Target &target, StringRef name) {
+Expected<SystemConfig> ethosu::hw::getBuiltInConfig(const Target &target,
+                                                    StringRef name) {
   if (name.empty())
-    return find_if(getConfigs(),
+    return find_if(getBuiltInConfigs(),
                    [&](const BuiltInConfig &entry) {
                      return entry.isDefault &&
                             entry.product == target.getProduct();
                    })
         ->config;
   auto found = lookUp(
-      getConfigs(), "system configuration", name,
+      getBuiltInConfigs(), "system configuration", name,
       [](const BuiltInConfig &entry) { return StringRef(entry.config.name); });
   if (!found)
     return found.takeError();
@@ -84,6 +78,11 @@ static Expected<SystemConfig> getConfig(const Target &target, StringRef name) {
     return makeError("system configuration {0} is for an {1}, not for {2}",
                      name, found->product, target.getName());
   return found->config;
+}
+
+StringRef ethosu::hw::getDefaultMode(const SystemConfig &config) {
+  return config.ports[1].name == "Dram" ? "Dedicated_Sram_384KB"
+                                        : "Shared_Sram";
 }
 
 unsigned MemoryMode::getPort(unsigned region) const {
@@ -98,14 +97,13 @@ Expected<System> System::get(StringRef accelerator, StringRef systemConfig,
       Target::get(accelerator.empty() ? "ethos-u55-256" : accelerator);
   if (!target)
     return target.takeError();
-  auto config = getConfig(*target, systemConfig);
+  auto config = getBuiltInConfig(*target, systemConfig);
   if (!config)
     return config.takeError();
   if (memoryMode.empty())
-    memoryMode =
-        config->ports[1].maxWrites ? "Dedicated_Sram_384KB" : "Shared_Sram";
+    memoryMode = getDefaultMode(*config);
   auto mode =
-      lookUp(getModes(), "memory mode", memoryMode,
+      lookUp(getBuiltInModes(), "memory mode", memoryMode,
              [](const MemoryMode &entry) { return StringRef(entry.name); });
   if (!mode)
     return mode.takeError();
@@ -127,5 +125,9 @@ Error System::verify() const {
                        "has read-only {3}",
                        mode.name, port, config.name, config.ports[port].name);
   }
+  if (StringRef cache = config.ports[mode.cachePort].name; cache != "Sram")
+    return makeError(
+        "memory mode {0} needs Sram on AXI port {1}, where {2} has {3}",
+        mode.name, mode.cachePort, config.name, cache);
   return Error::success();
 }

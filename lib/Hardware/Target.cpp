@@ -20,6 +20,8 @@ ArrayRef<const Target *> Target::getAll() {
 }
 
 Expected<const Target &> Target::get(StringRef name) {
+  if (name.starts_with("ethos-u85"))
+    return makeError("{0}: Ethos-U85 is not supported yet", name);
   auto found = lookUp(getAll(), "accelerator", name,
                       [](const Target *target) { return target->getName(); });
   if (!found)

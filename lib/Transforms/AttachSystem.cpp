@@ -5,6 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Dialect/EthosU/Annotations.h"
+#include "EthosU/Dialect/EthosU/Deployment.h"
+#include "EthosU/Hardware/Configuration.h"
 #include "EthosU/Hardware/Target.h"
 #include "EthosU/Transforms/Passes.h"
 
@@ -21,24 +23,48 @@ struct AttachSystem : ethosu::impl::AttachSystemBase<AttachSystem> {
   using Base::Base;
 
   void runOnOperation() override {
-    ModuleOp module = getOperation();
-    // Another accelerator starts from its own defaults.
-    auto old = module->getAttrOfType<SystemAttr>(systemAttrName);
-    llvm::Expected<hw::System> system =
-        old && accelerator.empty()
-            ? hw::System::get(old.getAccelerator(),
-                              config.empty() ? old.getConfig()
-                                             : StringRef(config),
-                              memoryMode.empty() ? old.getMemoryMode()
-                                                 : StringRef(memoryMode))
-            : hw::System::get(accelerator, config, memoryMode);
-    if (!system) {
-      emitError(module.getLoc(), llvm::toString(system.takeError()));
-      return signalPassFailure();
+    if (llvm::Error error = attach(getOperation())) {
+      emitError(getOperation().getLoc(), llvm::toString(std::move(error)));
+      signalPassFailure();
     }
-    module->setAttr(systemAttrName,
-                    SystemAttr::get(&getContext(), system->target->getName(),
-                                    system->config.name, system->mode.name));
   }
+  llvm::Error attach(ModuleOp module);
 };
 } // namespace
+
+llvm::Error AttachSystem::attach(ModuleOp module) {
+  std::string npu = accelerator, configName = config, modeName = memoryMode;
+  llvm::Expected<hw::Configuration> sections = hw::Configuration::read(*files);
+  if (!sections)
+    return sections.takeError();
+  // Another accelerator starts from its own defaults.
+  if (npu.empty() && module->hasAttr(systemAttrName)) {
+    FailureOr<hw::System> old = getSystem(module);
+    if (failed(old))
+      return llvm::createStringError("the module's system is not valid");
+    npu = old->target->getName();
+    configName = config.empty() ? old->config.name : configName;
+    modeName = memoryMode.empty() ? old->mode.name : modeName;
+    if (sections->empty() && module->hasAttr(configurationAttrName))
+      *sections = llvm::cantFail(
+          hw::Configuration::parse(hw::Configuration::print(*old)));
+  }
+  llvm::Expected<hw::System> system =
+      sections->getSystem(npu, configName, modeName);
+  if (!system)
+    return system.takeError();
+
+  Builder builder(module);
+  StringRef name = system->target->getName();
+  if (sections->empty()) {
+    module->setAttr(systemAttrName,
+                    builder.getAttr<SystemAttr>(name, system->config.name,
+                                                system->mode.name));
+    module->removeAttr(configurationAttrName);
+  } else {
+    module->setAttr(systemAttrName, builder.getAttr<SystemAttr>(name, "", ""));
+    module->setAttr(configurationAttrName,
+                    builder.getStringAttr(hw::Configuration::print(*system)));
+  }
+  return llvm::Error::success();
+}

@@ -9,6 +9,7 @@ ethosu_add_library(EthosUTransforms MLIR
   Outline.cpp
   Overlap.cpp
   Prefetch.cpp
+  PlaceEdges.cpp
   Prototype.cpp
   ResolveMovement.cpp
   Restructure.cpp

@@ -11,15 +11,22 @@
 
 namespace ethosu::hw {
 
+/// The regions of a payload that has separate ones for its inputs and outputs.
+constexpr unsigned inputRegion = 3, outputRegion = 4;
+
 struct Payload {
   const Target *target = nullptr;
   std::vector<uint32_t> words;
   /// Whether inputs lie in region 3 and outputs in region 4, rather than in the
   /// arena. Only COP2 can say so.
   bool hasSeparateIo = false;
+  bool isCop2 = false;
+  /// The size of region 2, which COP2 lets the driver check.
+  int64_t fastBytes = 0;
 };
 
-/// Wraps a command stream as COP1, which every driver release accepts.
+/// Wraps a command stream as COP1, which every driver release accepts, unless
+/// it needs COP2.
 std::vector<uint8_t> writePayload(const Payload &payload);
 
 /// Reads COP1 or COP2, making the checks that the driver makes.

@@ -13,7 +13,9 @@ def AttachSystem : Pass<"ethosu-attach-system", "::mlir::ModuleOp"> {
   let summary = "Says which NPU and memories the module is compiled for";
   let description = [{
     Sets the module's `ethosu.system`. A module that has one keeps it, or at
-    least its accelerator, unless an option says otherwise.
+    least its accelerator, unless an option says otherwise. A system from a
+    configuration file is written out in `ethosu.configuration`, so that the IR
+    needs the file no more.
   }];
   let options = [
     Option<"accelerator", "accelerator-config", "std::string", "",
@@ -22,6 +24,7 @@ def AttachSystem : Pass<"ethosu-attach-system", "::mlir::ModuleOp"> {
            "The clock and the memories">,
     Option<"memoryMode", "memory-mode", "std::string", "",
            "Which memory holds the constants, the arena and the cache">,
+    ListOption<"files", "config", "std::string", "Configuration files">,
   ];
   let dependentDialects = ["EthosUDialect"];
 }
@@ -111,6 +114,29 @@ def Cascade : Pass<"ethosu-cascade", "::mlir::ModuleOp"> {
            "Keep the network's inputs intact to the end">,
   ];
   let dependentDialects = ["EthosUDialect", "npu::NPUDialect"];
+}
+
+def PlaceEdges : Pass<"ethosu-place-edges", "::mlir::ModuleOp"> {
+  let summary = "Moves the host's tensors to where the firmware wants them";
+  let description = [{
+    Expects a plan. Pads the arena so that every tensor of the host has the
+    alignment, and plans again if that breaks the limit. With separate regions,
+    the inputs and outputs of NPU functions then move above all else, and
+    `ethosu.separate_io` says where region 1 ends. `ethosu.cop2` records the
+    format of the driver's payload, which separate regions need.
+  }];
+  let options = [
+    Option<"hostAlignment", "cpu-tensor-alignment", "int64_t", "16",
+           "The alignment of the host's tensors, in bytes">,
+    Option<"separateIo", "separate-io-regions", "bool", "false",
+           "Put inputs in region 3 and outputs in region 4">,
+    Option<"copFormat", "cop-format", "std::string", [{"COP1"}], "COP1 or COP2">,
+    Option<"goal", "optimise", "cascader::Goal", "cascader::Goal::Performance",
+           "What to ask of a new plan", "::ethosu::getGoalValues()">,
+    Option<"limit", "arena-cache-size", "int64_t", "-1",
+           "The most bytes of SRAM; by default, the memory mode's">,
+  ];
+  let dependentDialects = ["EthosUDialect"];
 }
 
 def EncodeWeights : Pass<"npu-encode-weights", "::mlir::ModuleOp"> {

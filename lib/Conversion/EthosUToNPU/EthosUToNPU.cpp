@@ -6,7 +6,9 @@
 
 #include "EthosU/Conversion/Passes.h"
 #include "EthosU/Dialect/EthosU/Annotations.h"
+#include "EthosU/Dialect/EthosU/Deployment.h"
 #include "EthosU/Dialect/NPU/Weights.h"
+#include "EthosU/Hardware/Payload.h"
 #include "EthosU/Transforms/Network.h"
 #include "TableSlots.h"
 
@@ -146,6 +148,21 @@ LogicalResult Expander::expand(Run cascade) {
   return success();
 }
 
+/// The plan as `program` sees it, if region 1 ends at `arenaBytes`.
+static Plan separateEdges(Plan plan, const Network::Call &call,
+                          npu::ProgramOp program, int64_t arenaBytes) {
+  auto move = [&](ArrayRef<unsigned> tensors, ArrayRef<int64_t> offsets,
+                  unsigned region) {
+    for (auto [tensor, offset] : llvm::zip_equal(tensors, offsets))
+      if (offset >= arenaBytes)
+        plan.buffers[tensor] = {region,
+                                offset - getSeparateBase(offsets, arenaBytes)};
+  };
+  move(call.inputs, program.getInputs(), hw::inputRegion);
+  move(call.outputs, program.getOutputs(), hw::outputRegion);
+  return plan;
+}
+
 static LogicalResult lowerCall(const Network &network, const Plan &plan,
                                Network::Call call, const hw::Target &target,
                                npu::ConstantPool &pool) {
@@ -157,7 +174,11 @@ static LogicalResult lowerCall(const Network &network, const Plan &plan,
   auto program = npu::ProgramOp::create(
       builder, call.callee.getLoc(), call.callee.getName(),
       getOffsets(call.inputs), getOffsets(call.outputs));
-  Expander expander(network, plan, target, pool,
+  std::optional<Plan> separate;
+  if (auto end = program->getParentOp()->getAttrOfType<IntegerAttr>(
+          separateIoAttrName))
+    separate = separateEdges(plan, call, program, end.getInt());
+  Expander expander(network, separate ? *separate : plan, target, pool,
                     &program.getRegion().emplaceBlock());
   for (Run cascade : plan.cascades)
     if (cascade.begin >= call.parts.begin && cascade.end <= call.parts.end &&
@@ -206,6 +227,8 @@ static LogicalResult lower(ModuleOp module) {
   if (fastBytes && !system->mode.hasFastRegion())
     return emitError(module.getLoc()) << "the plan uses region 2, which "
                                       << system->mode.name << " does not have";
+  if (auto end = module->getAttrOfType<IntegerAttr>(separateIoAttrName))
+    arenaBytes = end.getInt();
   auto builder = OpBuilder::atBlockEnd(module.getBody());
   npu::RegionsOp::create(builder, module.getLoc(), arenaBytes, fastBytes,
                          pool.getAttr(module.getContext()));

@@ -5,8 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Dialect/EthosU/Annotations.h"
+#include "EthosU/Dialect/EthosU/Deployment.h"
 #include "EthosU/Dialect/EthosU/EthosUInterfaces.h"
 #include "EthosU/Dialect/EthosU/Inexact.h"
+#include "EthosU/Hardware/Configuration.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
@@ -51,7 +53,14 @@ LogicalResult EthosUDialect::verifyOperationAttribute(Operation *op,
   if (name == systemAttrName)
     return require(isa<ModuleOp>(op) && isa<SystemAttr>(value),
                    "an #ethosu.system on a module");
-  if (name == preserveInputsAttrName)
+  if (name == configurationAttrName)
+    return require(isa<ModuleOp>(op) && isa<StringAttr>(value),
+                   "a string on a module");
+  if (name == separateIoAttrName)
+    return require(isa<ModuleOp>(op) && isa<IntegerAttr>(value) &&
+                       cast<IntegerAttr>(value).getType().isSignlessInteger(64),
+                   "an i64 on a module");
+  if (name == preserveInputsAttrName || name == cop2AttrName)
     return require(isa<ModuleOp>(op) && isa<UnitAttr>(value),
                    "a unit attribute on a module");
   if (name == frontAttrName)
@@ -87,11 +96,19 @@ LogicalResult EthosUDialect::verifyRegionArgAttribute(Operation *op, unsigned,
 }
 
 FailureOr<hw::System> ethosu::getSystem(ModuleOp module) {
-  if (auto system = module->getAttrOfType<SystemAttr>(systemAttrName))
-    return system.getValue();
-  return mlir::emitError(module.getLoc())
-         << "the module has no '" << systemAttrName
-         << "'; --ethosu-attach-system gives it one";
+  auto names = module->getAttrOfType<SystemAttr>(systemAttrName);
+  if (!names)
+    return mlir::emitError(module.getLoc())
+           << "the module has no '" << systemAttrName
+           << "'; --ethosu-attach-system gives it one";
+  auto text = module->getAttrOfType<StringAttr>(configurationAttrName);
+  if (!text)
+    return names.getValue();
+  llvm::Expected<hw::System> system =
+      hw::Configuration::parseSystem(names.getAccelerator(), text);
+  if (!system)
+    return mlir::emitError(module.getLoc(), llvm::toString(system.takeError()));
+  return *system;
 }
 
 BufferAttr ethosu::getBuffer(Value value) {

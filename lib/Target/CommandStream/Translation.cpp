@@ -6,6 +6,7 @@
 
 #include "EthosU/Target/CommandStream/Translation.h"
 #include "EthosU/Dialect/EthosU/Annotations.h"
+#include "EthosU/Dialect/EthosU/Deployment.h"
 #include "mlir/Tools/mlir-translate/Translation.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/EndianStream.h"
@@ -14,21 +15,30 @@
 using namespace mlir;
 using namespace ethosu;
 
-FailureOr<hw::Payload> ethosu::getPayload(npu::ProgramOp program) {
-  FailureOr<hw::System> system = getSystem(program.getParentOp());
-  FailureOr<std::vector<hw::Command>> commands = npu::getCommands(program);
-  if (failed(system) || failed(commands))
+FailureOr<hw::Payload> ethosu::getPayload(ModuleOp module,
+                                          ArrayRef<hw::Command> commands) {
+  FailureOr<hw::System> system = getSystem(module);
+  if (failed(system))
     return failure();
-  hw::Payload payload{system->target,
-                      system->target->encodeCommands(*commands)};
+  hw::Payload payload{system->target, system->target->encodeCommands(commands),
+                      module->hasAttr(separateIoAttrName),
+                      module->hasAttr(cop2AttrName)};
+  for (npu::RegionsOp regions : module.getOps<npu::RegionsOp>())
+    payload.fastBytes = regions.getFast();
   int64_t bytes = payload.words.size() * sizeof(uint32_t);
   if (int64_t most = system->target->getLimits().streamBytes; bytes > most)
-    return emitError(program.getLoc()) << "the command stream has " << bytes
-                                       << " bytes, but the limit is " << most;
+    return emitError(module.getLoc()) << "the command stream has " << bytes
+                                      << " bytes, but the limit is " << most;
   return payload;
 }
 
-/// Each program's words end with STOP, so several can follow one another.
+FailureOr<hw::Payload> ethosu::getPayload(npu::ProgramOp program) {
+  FailureOr<std::vector<hw::Command>> commands = npu::getCommands(program);
+  if (failed(commands))
+    return failure();
+  return getPayload(program.getParentOp(), *commands);
+}
+
 static LogicalResult emitStreams(ModuleOp module, raw_ostream &os) {
   std::vector<uint32_t> words;
   for (npu::ProgramOp program : module.getOps<npu::ProgramOp>()) {

@@ -7,6 +7,7 @@
 #include "Archive.h"
 #include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/EthosU/Casts.h"
+#include "EthosU/Dialect/EthosU/Deployment.h"
 #include "EthosU/Dialect/NPU/Weights.h"
 #include "EthosU/Dialect/TFL/Tensors.h"
 #include "EthosU/Target/CommandStream/Translation.h"
@@ -31,14 +32,16 @@ public:
 
 private:
   FailureOr<hw::Payload> readHost(func::FuncOp function);
-  int64_t getOffset(Value value, int64_t bytes);
+  void addPlaces(ValueRange values, ArrayRef<int64_t> offsets,
+                 unsigned separateRegion);
+  hw::Span getPlace(Value value, int64_t bytes);
   LogicalResult addTensors(StringRef role, ValueRange values);
   void addScratch(const std::string &name, int64_t bytes, int64_t region);
 
   ModuleOp module;
   npu::RegionsOp regions;
   int64_t arenaBytes;
-  DenseMap<Value, int64_t> offsets;
+  DenseMap<Value, hw::Span> places;
   SmallVector<Value> variables;
   NumPyArchive archive;
 };
@@ -52,6 +55,16 @@ static bool isVariable(Operation &op) {
   return isa_and_nonnull<tfl::TFLDialect>(op.getDialect()) &&
          op.getNumOperands() == 0 && op.getNumResults() == 1 &&
          tfl::getTensorInfo(op.getResult(0)).getIsVariable();
+}
+
+void Exporter::addPlaces(ValueRange values, ArrayRef<int64_t> offsets,
+                         unsigned separateRegion) {
+  int64_t end = regions.getArena();
+  for (auto [value, offset] : llvm::zip_equal(values, offsets))
+    places[skipCasts(value)] =
+        offset >= end && module->hasAttr(separateIoAttrName)
+            ? hw::Span{separateRegion, offset - getSeparateBase(offsets, end)}
+            : hw::Span{hw::arenaRegion, offset};
 }
 
 /// Learns where the program's tensors lie, and returns its commands.
@@ -72,30 +85,21 @@ FailureOr<hw::Payload> Exporter::readHost(func::FuncOp function) {
     if (program)
       return emitExportError(op.getLoc()) << "it holds only one program";
     program = module.lookupSymbol<npu::ProgramOp>(invoke.getProgram());
-    for (auto [value, offset] :
-         llvm::zip_equal(invoke.getInputs(), program.getInputs()))
-      offsets[skipCasts(value)] = offset;
-    for (auto [value, offset] :
-         llvm::zip_equal(invoke.getOutputs(), program.getOutputs()))
-      offsets[value] = offset;
+    addPlaces(invoke.getInputs(), program.getInputs(), hw::inputRegion);
+    addPlaces(invoke.getOutputs(), program.getOutputs(), hw::outputRegion);
   }
-  if (program)
-    return getPayload(program);
-  FailureOr<hw::System> system = getSystem(module);
-  if (failed(system))
-    return failure();
-  return hw::Payload{system->target, system->target->encodeCommands({})};
+  return program ? getPayload(program) : getPayload(module, {});
 }
 
 /// The caller copies every input, even one that the program does not read.
-int64_t Exporter::getOffset(Value value, int64_t bytes) {
-  if (auto found = offsets.find(value); found != offsets.end())
+hw::Span Exporter::getPlace(Value value, int64_t bytes) {
+  if (auto found = places.find(value); found != places.end())
     return found->second;
   if (BufferAttr buffer = getBuffer(value))
-    return buffer.getAddress();
+    return {hw::arenaRegion, buffer.getAddress()};
   int64_t offset = llvm::alignTo(arenaBytes, 16);
   arenaBytes = offset + bytes;
-  return offsets[value] = offset;
+  return places[value] = {hw::arenaRegion, offset};
 }
 
 /// Pads `shape` with leading ones, or merges its leading axes.
@@ -108,7 +112,7 @@ static SmallVector<int64_t> fitShape(ArrayRef<int64_t> shape) {
 }
 
 LogicalResult Exporter::addTensors(StringRef role, ValueRange values) {
-  SmallVector<int64_t> shapes, sizes, places, zeroPoints;
+  SmallVector<int64_t> shapes, sizes, regionNumbers, offsets, zeroPoints;
   SmallVector<float> scales;
   for (Value value : values) {
     auto type = dyn_cast<RankedTensorType>(value.getType());
@@ -122,8 +126,10 @@ LogicalResult Exporter::addTensors(StringRef role, ValueRange values) {
     llvm::append_range(shapes, fitShape(type.getShape()));
     sizes.push_back(llvm::PowerOf2Ceil(
         llvm::divideCeil(element.getIntOrFloatBitWidth(), 8)));
-    places.push_back(
-        getOffset(skipCasts(value), type.getNumElements() * sizes.back()));
+    hw::Span place =
+        getPlace(skipCasts(value), type.getNumElements() * sizes.back());
+    regionNumbers.push_back(place.region);
+    offsets.push_back(place.offset);
     scales.push_back(uniform ? uniform.getScale() : 0);
     zeroPoints.push_back(uniform ? uniform.getZeroPoint() : 0);
   }
@@ -131,9 +137,8 @@ LogicalResult Exporter::addTensors(StringRef role, ValueRange values) {
   auto key = [&](StringRef name) { return (role + "_" + name).str(); };
   archive.addIntegers(key("shape"), shapes, {count, numAxes});
   archive.addIntegers(key("elem_size"), sizes, count);
-  archive.addIntegers(key("region"),
-                      SmallVector<int64_t>(count, hw::arenaRegion), count);
-  archive.addIntegers(key("offset"), places, count);
+  archive.addIntegers(key("region"), regionNumbers, count);
+  archive.addIntegers(key("offset"), offsets, count);
   archive.addFloats(key("scale"), scales);
   archive.addIntegers(key("zero_point"), zeroPoints, count);
   return success();

@@ -11,6 +11,8 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
 
+#include <cmath>
+
 using namespace ethosu;
 using namespace ethosu::tflite;
 using llvm::ArrayRef;
@@ -50,15 +52,6 @@ static int64_t getElementBytes(TensorType type) {
   }
 }
 
-/// TFLite Micro resets int8 state to its zero point, and other state to zero.
-static uint8_t getResetByte(const Tensor &tensor) {
-  if (tensor.type() != TensorType::INT8 || !tensor.quantization())
-    return 0;
-  ArrayRef<int64_t> zeroPoints =
-      toArrayRef(tensor.quantization()->zero_point());
-  return zeroPoints.empty() ? 0 : zeroPoints.front();
-}
-
 static Error readIndices(ArrayRef<int32_t> indices, const CompiledGraph &graph,
                          std::vector<unsigned> &result) {
   for (int32_t index : indices) {
@@ -75,9 +68,9 @@ static Error readPayload(const CompiledGraph &graph, CompiledOperator &op) {
   if (op.inputs.size() <= 1 + hw::fastRegion)
     return createStringError("an ethos-u operator needs a command stream, "
                              "constants and two scratch tensors");
-  ArrayRef<uint8_t> bytes = graph.tensors[op.inputs.front()].data;
+  op.payloadBytes = graph.tensors[op.inputs.front()].data;
   op.inputs.erase(op.inputs.begin());
-  return hw::readPayload(bytes).moveInto(op.payload);
+  return hw::readPayload(op.payloadBytes).moveInto(op.payload);
 }
 
 namespace {
@@ -121,8 +114,17 @@ Error Reader::readTensor(const Tensor &source, CompiledTensor &tensor) const {
     return createStringError("tensor " + tensor.describe() +
                              " has an impossible shape");
   tensor.numBytes = numBytes;
+  if (const QuantizationParameters *quantization = source.quantization()) {
+    ArrayRef<float> scales = toArrayRef(quantization->scale());
+    if (scales.size() == 1 && std::isfinite(scales.front()))
+      tensor.scale = scales.front();
+    for (int64_t zeroPoint :
+         toArrayRef(quantization->zero_point()).take_front())
+      tensor.zeroPoint = zeroPoint;
+  }
+  // TFLite Micro resets int8 state to its zero point, and other state to zero.
   if (source.is_variable())
-    tensor.resetByte = getResetByte(source);
+    tensor.resetByte = source.type() == TensorType::INT8 ? tensor.zeroPoint : 0;
   return readBuffer(source.buffer()).moveInto(tensor.data);
 }
 
@@ -221,6 +223,48 @@ std::vector<const CompiledOperator *> CompiledModel::getNpuOperators() const {
 
 std::vector<const CompiledOperator *> CompiledModel::getCpuOperators() const {
   return getOperators(*this, /*onNpu=*/false);
+}
+
+/// The tensors that stand for a fast region of its own.
+static std::vector<const CompiledTensor *>
+getFastTensors(const CompiledGraph &graph) {
+  std::vector<const CompiledTensor *> tensors;
+  for (const CompiledOperator &op : graph.operators)
+    if (op.payload && op.inputs[hw::fastRegion] != op.inputs[hw::arenaRegion])
+      tensors.push_back(&graph.tensors[op.inputs[hw::fastRegion]]);
+  return tensors;
+}
+
+int64_t CompiledModel::getPlannedBytes() const {
+  int64_t end = 0;
+  for (const CompiledGraph &graph : graphs) {
+    std::vector<const CompiledTensor *> fast = getFastTensors(graph);
+    for (const CompiledTensor &tensor : graph.tensors)
+      if (tensor.offset && !llvm::is_contained(fast, &tensor))
+        end = std::max(end, *tensor.offset + tensor.numBytes);
+  }
+  return end;
+}
+
+int64_t CompiledModel::getFastBytes() const {
+  int64_t bytes = 0;
+  for (const CompiledGraph &graph : graphs)
+    for (const CompiledTensor *tensor : getFastTensors(graph))
+      bytes = std::max(bytes, tensor->numBytes);
+  return bytes;
+}
+
+std::vector<unsigned>
+CompiledOperator::getSeparateTensors(const CompiledGraph &graph,
+                                     unsigned region) const {
+  std::vector<unsigned> tensors =
+      region == hw::inputRegion ? ArrayRef(inputs).drop_front(hw::inputRegion)
+                                : ArrayRef(outputs);
+  // State stays in the arena.
+  llvm::erase_if(tensors, [&](unsigned tensor) {
+    return graph.tensors[tensor].resetByte.has_value();
+  });
+  return tensors;
 }
 
 std::string CompiledTensor::describe() const {

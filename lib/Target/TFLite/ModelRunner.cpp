@@ -17,7 +17,6 @@ using llvm::formatv;
 using sim::ByteRange;
 using sim::ByteSet;
 
-constexpr unsigned firstIoRegion = hw::fastRegion + 1;
 constexpr int64_t tensorAlignment = 16;
 
 /// The tensors of each region of the NPU operator `op`. TFLite Micro passes one
@@ -27,19 +26,28 @@ getRegionTensors(const CompiledGraph &graph, const CompiledOperator &op) {
   std::vector<std::vector<unsigned>> regions;
   for (unsigned tensor : llvm::concat<const unsigned>(op.inputs, op.outputs))
     regions.push_back({tensor});
-  regions.resize(op.payload->hasSeparateIo ? firstIoRegion : hw::numRegions);
+  regions.resize(op.payload->hasSeparateIo ? hw::inputRegion : hw::numRegions);
   // The rules take regions to be apart, so the arena listed again is no region.
   if (regions[hw::fastRegion] == regions[hw::arenaRegion])
     regions[hw::fastRegion].clear();
-  if (!op.payload->hasSeparateIo)
-    return regions;
-  regions.emplace_back(op.inputs.begin() + firstIoRegion, op.inputs.end());
-  regions.push_back(op.outputs);
-  for (std::vector<unsigned> &tensors : regions)
-    llvm::erase_if(tensors, [&](unsigned tensor) {
-      return graph.tensors[tensor].resetByte.has_value();
-    });
+  if (op.payload->hasSeparateIo)
+    for (unsigned region : {hw::inputRegion, hw::outputRegion})
+      regions.push_back(op.getSeparateTensors(graph, region));
   return regions;
+}
+
+/// Whether `op` has separate regions, and the plan does not lay them out above
+/// the NPU's arena. Their tensors then follow one another.
+static bool needsPacking(const CompiledGraph &graph,
+                         const CompiledOperator &op) {
+  if (!op.payload->hasSeparateIo)
+    return false;
+  int64_t end = graph.tensors[op.inputs[hw::arenaRegion]].numBytes;
+  auto regions = getRegionTensors(graph, op);
+  return llvm::any_of(
+      llvm::concat<unsigned>(regions[hw::inputRegion],
+                             regions[hw::outputRegion]),
+      [&](unsigned tensor) { return graph.tensors[tensor].offset < end; });
 }
 
 /// Gives every tensor a place in one address space: the arena as planned, and
@@ -59,14 +67,14 @@ static std::vector<ByteRange> placeTensors(const CompiledGraph &graph) {
       if (tensor.offset.has_value() == isPlanned)
         place(index, tensor.offset);
 
-  // The fast region and separate ones are memories of their own, wherever the
-  // plan has their tensors.
+  // The fast region is a memory of its own, wherever the plan has its tensor.
+  // So are separate regions, unless the plan has made room for them.
   std::vector<char> isMoved(graph.tensors.size());
   for (const CompiledOperator &op : graph.operators) {
     if (!op.payload)
       continue;
     auto regions = getRegionTensors(graph, op);
-    regions.resize(op.payload->hasSeparateIo ? regions.size() : firstIoRegion);
+    regions.resize(needsPacking(graph, op) ? regions.size() : hw::inputRegion);
     for (const auto &tensors : llvm::drop_begin(regions, hw::fastRegion))
       for (unsigned tensor : tensors)
         if (!std::exchange(isMoved[tensor], true))
@@ -220,14 +228,15 @@ Error GraphChecker::check() {
 }
 
 Error tflite::checkModel(const CompiledModel &model) {
-  std::vector<const CompiledOperator *> operators = model.getNpuOperators();
-  for (const CompiledOperator *op : operators)
-    if (op->payload->hasSeparateIo && operators.size() > 1)
-      return createStringError("separate input and output regions are "
-                               "supported only with a single NPU operator");
-  for (const CompiledGraph &graph : model.graphs)
+  bool isAlone = model.getNpuOperators().size() == 1;
+  for (const CompiledGraph &graph : model.graphs) {
+    for (const CompiledOperator &op : graph.operators)
+      if (op.payload && !isAlone && needsPacking(graph, op))
+        return createStringError("the plan has no room for the separate input "
+                                 "and output regions of several NPU operators");
     if (Error error = GraphChecker(graph).check())
       return error;
+  }
   return Error::success();
 }
 

@@ -14,6 +14,9 @@ namespace ethosu {
 
 /// The words of a finished program, and the NPU that they are for.
 mlir::FailureOr<hw::Payload> getPayload(npu::ProgramOp program);
+/// Wraps `commands` as the programs of `module` are.
+mlir::FailureOr<hw::Payload> getPayload(mlir::ModuleOp module,
+                                        llvm::ArrayRef<hw::Command> commands);
 
 /// Registers --emit-command-stream and --import-command-stream.
 void registerCommandStreamTranslations(

@@ -29,12 +29,17 @@ struct CompiledTensor {
   std::optional<int64_t> offset;
   /// Set for state: the byte that a runtime's reset fills it with.
   std::optional<uint8_t> resetByte;
+  /// 0, unless the whole tensor has one scale.
+  double scale = 0;
+  int64_t zeroPoint = 0;
 
   /// As in `int8[1,12] 'logits'`.
   std::string describe() const;
   /// The same, followed by the first few integers in `contents`.
   std::string preview(llvm::ArrayRef<uint8_t> contents) const;
 };
+
+struct CompiledGraph;
 
 struct CompiledOperator {
   /// The builtin's name, or the custom code.
@@ -44,6 +49,12 @@ struct CompiledOperator {
   std::vector<unsigned> inputs, outputs;
   /// Absent for a CPU operator.
   std::optional<hw::Payload> payload;
+  /// The payload as the file has it.
+  llvm::ArrayRef<uint8_t> payloadBytes;
+
+  /// The tensors of region 3 or 4, if the payload has separate ones.
+  std::vector<unsigned> getSeparateTensors(const CompiledGraph &graph,
+                                           unsigned region) const;
 };
 
 struct CompiledGraph {
@@ -66,6 +77,11 @@ struct CompiledModel {
   /// The operators of every graph that run on the NPU, or on the CPU.
   std::vector<const CompiledOperator *> getNpuOperators() const;
   std::vector<const CompiledOperator *> getCpuOperators() const;
+
+  /// The end of the last planned tensor, but for the fast region's.
+  int64_t getPlannedBytes() const;
+  /// The size of the fast region's tensor, if that is not the arena's.
+  int64_t getFastBytes() const;
 };
 
 /// Prints the NPU, the sizes, the inputs and outputs and the CPU operators.

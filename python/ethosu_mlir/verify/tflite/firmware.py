@@ -1,5 +1,6 @@
 """Runs a compiled model as TFLite Micro and Arm's driver would."""
 
+import itertools
 from collections.abc import Sequence
 
 from ethosu_mlir.errors import ExecutionError
@@ -16,6 +17,14 @@ _FAST_SCRATCH = 3
 _FIRST_INPUT = 4
 _FAST_REGION = 2
 _MOST_REGIONS = 8
+# Where a COP2 payload says that its inputs are in region 3, and its outputs in region 4.
+_ADDRESSING = slice(48, 52)
+_SEPARATE = (2).to_bytes(4, "little")
+
+
+def _copy(source: Region, destination: Region) -> None:
+    destination.data[:] = source.data
+    destination.defined[:] = source.defined
 
 
 class Firmware(Executor):
@@ -72,10 +81,36 @@ class Firmware(Executor):
         inputs = operator.inputs[_FIRST_INPUT:]
 
         self.memory.expose(inputs)
-        self._programs[operator].run(regions)
+        payload = operator.inputs[0].constant().tobytes()
+        if payload.startswith(b"COP2") and payload[_ADDRESSING] == _SEPARATE:
+            self._run_separately(operator, regions[: _FAST_REGION + 1])
+        else:
+            self._programs[operator].run(regions)
         finished = (t for t in operator.outputs if self._last_writers[t] is operator)
         for tensor in (*finished, *(tensor for tensor in inputs if tensor.is_variable)):
             self.memory.collect(tensor)
+
+    def _run_separately(self, operator: Operator, regions: list[Region]) -> None:
+        """Copies the inputs into region 3, and the outputs out of region 4."""
+        inputs = [t for t in operator.inputs[_FIRST_INPUT:] if not t.is_variable]
+        arena_size = regions[1].data.size
+        third, sources = self._lay_out(inputs, arena_size)
+        fourth, results = self._lay_out(operator.outputs, arena_size)
+        for tensor, view in zip(inputs, sources, strict=True):
+            _copy(self.memory.region(tensor), view)
+        self._programs[operator].run([*regions, third, fourth])
+        for tensor, view in zip(operator.outputs, results, strict=True):
+            _copy(view, self.memory.region(tensor))
+
+    def _lay_out(self, tensors: Sequence[Tensor], arena_size: int) -> tuple[Region, list[Region]]:
+        """As planned, if the plan has them above the NPU's arena, or else one after another."""
+        offsets = [self.memory.offsets.get(tensor, -1) for tensor in tensors]
+        if min(offsets, default=0) < arena_size:
+            sizes = (-(-tensor.byte_size // ALIGNMENT) * ALIGNMENT for tensor in tensors)
+            offsets = list(itertools.accumulate(sizes, initial=0))
+        spans = [(at - offsets[0], t.byte_size) for t, at in zip(tensors, offsets, strict=False)]
+        region = Region.allocate(max(map(sum, spans), default=0))
+        return region, [region.view(*span) for span in spans]
 
     def _load(self, operator: Operator, bases: list[Tensor]) -> Program:
         if len(operator.inputs) < _FIRST_INPUT or operator.inputs[0].data is None:

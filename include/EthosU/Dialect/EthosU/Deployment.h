@@ -1,0 +1,40 @@
+//===- Deployment.h - What the firmware expects ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Attributes of a module that only some boards and runtimes need.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_DIALECT_ETHOSU_DEPLOYMENT_H
+#define ETHOSU_DIALECT_ETHOSU_DEPLOYMENT_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+
+namespace ethosu {
+
+/// A StringAttr: a configuration file with one system configuration and one
+/// memory mode, which take the place of the built-in ones in `ethosu.system`.
+constexpr llvm::StringLiteral configurationAttrName = "ethosu.configuration";
+/// A UnitAttr: the driver's payloads are COP2.
+constexpr llvm::StringLiteral cop2AttrName = "ethosu.cop2";
+/// An IntegerAttr: the size of region 1. The host keeps the inputs and outputs
+/// of programs above it, and the NPU reaches them as regions 3 and 4.
+constexpr llvm::StringLiteral separateIoAttrName = "ethosu.separate_io";
+
+/// Where region 3 or 4 starts, given the host's `offsets` for the inputs or the
+/// outputs of a program, and the size of region 1.
+inline int64_t getSeparateBase(llvm::ArrayRef<int64_t> offsets,
+                               int64_t arenaBytes) {
+  for (int64_t offset : offsets)
+    if (offset >= arenaBytes)
+      return offset;
+  return arenaBytes;
+}
+
+} // namespace ethosu
+
+#endif // ETHOSU_DIALECT_ETHOSU_DEPLOYMENT_H
