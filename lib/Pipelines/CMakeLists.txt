@@ -1,9 +1,18 @@
+set(LLVM_TABLEGEN_EXE ${LLVM_TOOLS_BINARY_DIR}/llvm-tblgen)
+set(LLVM_TARGET_DEFINITIONS Options.td)
+tablegen(LLVM Options.inc -gen-opt-parser-defs)
+add_public_tablegen_target(EthosUOptionsIncGen)
+
 ethosu_add_library(EthosUPipelines MLIR
+  CommandLine.cpp
   Compile.cpp
+  Observer.cpp
   Pipeline.cpp
   Registration.cpp
 
-  LINK EthosURaw EthosUTosaImport MLIRParser
+  DEPENDS EthosUOptionsIncGen
+  LINK EthosUCSources EthosURaw LLVMOption EthosUTosaImport MLIRParser
        EthosUCompiledModel EthosUTFLite EthosUTFLToEthosU EthosUToNPU
        EthosUTosaToEthosU EthosUTFLTransforms
        EthosUTransforms MLIRFuncDialect MLIRQuantDialect)
+target_include_directories(EthosUPipelines SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

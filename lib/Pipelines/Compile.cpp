@@ -5,40 +5,32 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Pipelines/Compile.h"
-#include "EthosU/Conversion/TosaToEthosU.h"
 #include "EthosU/Dialect/EthosU/Annotations.h"
-#include "EthosU/Dialect/EthosU/Inexact.h"
-#include "EthosU/Dialect/NPU/NPUOps.h"
 #include "EthosU/Dialect/TFL/TFLDialect.h"
+#include "EthosU/Hardware/Configuration.h"
+#include "EthosU/Hardware/Spelling.h"
 #include "EthosU/Pipelines/Registration.h"
+#include "EthosU/Target/C/Export.h"
 #include "EthosU/Target/Raw/Translation.h"
 #include "EthosU/Target/TFLite/Model.h"
 #include "EthosU/Target/TFLite/ModelRunner.h"
 #include "EthosU/Target/TFLite/Translation.h"
 #include "EthosU/Target/Tosa/Translation.h"
+#include "Observer.h"
+#include "Phases.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
+#include "mlir/Pass/PassInstrumentation.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/SourceMgr.h"
 
 #include <map>
 
 using namespace mlir;
 using namespace ethosu;
-
-static std::string getOperatorName(Operation *op) {
-  return op->getName().getDialectNamespace() == "tosa"
-             ? fromtosa::getOperatorName(op->getName().getStringRef())
-             : tfl::getOperatorName(op).str();
-}
-
-/// The name of the source operator at `loc`, if it has one.
-static std::string getSourceName(Location loc) {
-  auto named = loc->findInstanceOf<NameLoc>();
-  return named ? named.getName().str() : "";
-}
 
 /// Says where in the source `loc` is, as the start of a message.
 static std::string describe(Location loc) {
@@ -66,36 +58,14 @@ static OwningOpRef<ModuleOp> read(std::unique_ptr<llvm::MemoryBuffer> model,
   return importTFLite(std::move(model), &context);
 }
 
-static void describe(ModuleOp module, Compilation &compilation) {
-  module.walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (auto reason = op->getAttrOfType<StringAttr>(cpuReasonAttrName))
-      compilation.cpuOperators.push_back(
-          {getOperatorName(op), getSourceName(op->getLoc()), reason.str()});
-  });
-  if (auto entries = module->getAttrOfType<ArrayAttr>(inexactAttrName))
-    for (auto entry : entries.getAsRange<DictionaryAttr>())
-      compilation.inexactOperators.push_back(
-          {entry.getAs<StringAttr>("kind").str(),
-           entry.getAs<StringAttr>("name").str(),
-           entry.getAs<IntegerAttr>("steps").getInt()});
-  npu::RegionsOp regions = *npu::getRegions(module);
-  compilation.arenaBytes = regions.getArena();
-  compilation.fastBytes = regions.getFast();
-  compilation.constantBytes = regions.getConstants().size();
-  for (ArrayRef<int64_t> rest =
-           module->getAttrOfType<DenseI64ArrayAttr>(frontAttrName);
-       !rest.empty(); rest = rest.drop_front(2))
-    compilation.front.push_back({rest[0], rest[1]});
-}
-
 /// Only a .tflite file has room for host operators, and only for its own.
 static LogicalResult refuseHostOperators(ModuleOp module, OutputFormat format) {
   std::map<std::pair<std::string, StringRef>, int64_t> counts;
   module.walk<WalkOrder::PreOrder>([&](Operation *op) {
     auto reason = op->getAttrOfType<StringAttr>(cpuReasonAttrName);
-    if (reason && (format != OutputFormat::TFLite ||
+    if (reason && (format == OutputFormat::Raw ||
                    !isa_and_nonnull<tfl::TFLDialect>(op->getDialect())))
-      ++counts[{getOperatorName(op), reason}];
+      ++counts[{getOperatorKind(op), reason}];
   });
   if (counts.empty())
     return success();
@@ -124,58 +94,121 @@ static LogicalResult write(ModuleOp module, OutputFormat format,
                  succeeded(exportTFLite(module, tfliteStream)));
 }
 
+static void announce(const CompileOptions &options, StringRef stage) {
+  if (options.onProgress)
+    options.onProgress(stage);
+}
+
+namespace {
+struct Announcer : PassInstrumentation {
+  explicit Announcer(const CompileOptions &options) : options(options) {}
+  void runBeforePass(Pass *pass, Operation *) override {
+    announce(options, pass->getArgument());
+  }
+  const CompileOptions &options;
+};
+} // namespace
+
+static LogicalResult lower(ModuleOp module, const CompileOptions &options,
+                           Compilation &compilation) {
+  auto run = [&](auto addPasses, const auto &...arguments) {
+    PassManager passes(module.getContext());
+    // Verifying after every pass would take longer than the passes do.
+    passes.enableVerifier(false);
+    passes.addInstrumentation(std::make_unique<Announcer>(options));
+    addPasses(passes, arguments...);
+    return passes.run(module);
+  };
+  Observer observer(compilation);
+  if (failed(run(addPreparation, options)))
+    return failure();
+  observer.readSource(module);
+  if (failed(run(addPlanning, options)) ||
+      (options.explain && failed(observer.readPlan(module))) ||
+      failed(run(addCodeGeneration)) || failed(verify(module)))
+    return failure();
+  return observer.readResult(module);
+}
+
 static LogicalResult translate(std::unique_ptr<llvm::MemoryBuffer> model,
                                const CompileOptions &options,
                                MLIRContext &context, Compilation &compilation,
                                std::string &raw) {
+  announce(options, "reading");
   OwningOpRef<ModuleOp> module = read(std::move(model), context);
-  if (!module)
+  if (!module || failed(lower(*module, options, compilation)))
     return failure();
-  PassManager passes(&context);
-  // Verifying after every pass would take longer than the passes do.
-  passes.enableVerifier(false);
-  buildPipeline(passes, options);
-  if (failed(passes.run(*module)) || failed(verify(*module)))
-    return failure();
-  describe(*module, compilation);
-  compilation.edges = tfl::getEdges(*module);
+  announce(options, "writing");
+  if (options.sramLimit >= 0)
+    compilation.system.mode.cacheBytes = options.sramLimit;
   compilation.hasNewEdges =
       !options.inputShapes.empty() || !options.ioTypes.empty();
   return write(*module, options.format, compilation.bytes, raw);
 }
 
+static void describeSeparateIo(const tflite::CompiledModel &model,
+                               OutputFormat format, Compilation &compilation) {
+  compilation.separateIoBytes =
+      std::max<int64_t>(model.getPlannedBytes() - compilation.arenaBytes, 0);
+  if (format != OutputFormat::Raw &&
+      llvm::any_of(model.getNpuOperators(), [](const auto *op) {
+        return op->inputs.size() > hw::outputRegion;
+      }))
+    compilation.warnings.push_back(
+        "TFLite Micro passes one tensor as each region, so it cannot run an "
+        "NPU "
+        "operator that has separate regions and several inputs or state");
+}
+
 /// Reads the finished file back, as a runtime would.
-static llvm::Error check(Compilation &compilation) {
+static llvm::Error check(const CompileOptions &options,
+                         Compilation &compilation) {
+  announce(options, "checking");
+  compilation.modelBytes = compilation.bytes.size();
   llvm::Expected<tflite::CompiledModel> model =
       tflite::CompiledModel::read(compilation.bytes);
   if (!model)
     return model.takeError();
   for (const tflite::CompiledOperator *op : model->getNpuOperators())
     compilation.streams.push_back(op->payload->words);
+  if (options.separateIo)
+    describeSeparateIo(*model, options.format, compilation);
   return compilation.streams.empty() ? llvm::Error::success()
                                      : tflite::checkModel(*model);
 }
 
 /// A name that matches nothing is more likely a slip than a wish.
 static llvm::Error checkOperatorNames(ArrayRef<std::string> names) {
+  SmallVector<StringRef> known;
+  for (tflite::BuiltinOperator code : tflite::EnumValuesBuiltinOperator())
+    known.push_back(tflite::EnumNameBuiltinOperator(code));
   for (StringRef name : names)
-    if (llvm::none_of(tflite::EnumValuesBuiltinOperator(), [&](auto code) {
-          return name == tflite::EnumNameBuiltinOperator(code);
-        }))
+    if (!llvm::is_contained(known, name))
       return llvm::createStringError(
           "cannot ignore '" + name +
-          "': expected a TFLite operator, such as CONV_2D");
+          "': expected a TFLite operator, such as CONV_2D" +
+          suggestNearest(name, known));
   return llvm::Error::success();
+}
+
+/// So that the model does not get the blame.
+static llvm::Error checkOptions(const CompileOptions &options) {
+  auto sections = hw::Configuration::read(options.configFiles);
+  if (!sections)
+    return sections.takeError();
+  if (llvm::Error error =
+          sections
+              ->getSystem(options.accelerator, options.systemConfig,
+                          options.memoryMode)
+              .takeError())
+    return error;
+  return checkOperatorNames(options.ignoredOperators);
 }
 
 llvm::Expected<Compilation>
 ethosu::compile(std::unique_ptr<llvm::MemoryBuffer> model,
                 const CompileOptions &options) {
-  llvm::Expected<hw::System> system = hw::System::get(
-      options.accelerator, options.systemConfig, options.memoryMode);
-  if (!system)
-    return system.takeError();
-  if (llvm::Error error = checkOperatorNames(options.ignoredOperators))
+  if (llvm::Error error = checkOptions(options))
     return error;
   std::string file = model->getBufferIdentifier().str();
 
@@ -192,11 +225,11 @@ ethosu::compile(std::unique_ptr<llvm::MemoryBuffer> model,
     message = message.substr(0, message.find('\n'));
   });
 
-  Compilation compilation{.system = *system};
+  Compilation compilation{.name = llvm::sys::path::stem(file).str()};
   std::string raw;
   if (failed(translate(std::move(model), options, context, compilation, raw)))
     return llvm::createFileError(file, llvm::createStringError(message));
-  if (llvm::Error error = check(compilation))
+  if (llvm::Error error = check(options, compilation))
     return llvm::createFileError(
         file,
         llvm::createStringError(
@@ -204,5 +237,15 @@ ethosu::compile(std::unique_ptr<llvm::MemoryBuffer> model,
             llvm::toString(std::move(error))));
   if (options.format == OutputFormat::Raw)
     compilation.bytes = std::move(raw);
+  if (options.format == OutputFormat::C) {
+    llvm::Expected<CSources> sources =
+        exportC(compilation.bytes, compilation.system, options.sourceName,
+                options.cpuTensorAlignment);
+    if (!sources)
+      return llvm::createFileError(file, sources.takeError());
+    compilation.bytes = std::move(sources->source);
+    compilation.header = std::move(sources->header);
+    llvm::append_range(compilation.warnings, sources->warnings);
+  }
   return compilation;
 }

@@ -9,18 +9,23 @@
 #include "EthosU/Pipelines/Registration.h"
 #include "EthosU/Transforms/Passes.h"
 #include "EthosU/Transforms/TFL/Passes.h"
+#include "Phases.h"
 #include "mlir/Pass/PassManager.h"
 
 using namespace mlir;
 using namespace ethosu;
 
-void ethosu::buildPipeline(OpPassManager &passes,
-                           const CompileOptions &options) {
-  passes.addPass(createAttachSystem(
-      {options.accelerator, options.systemConfig, options.memoryMode}));
+void ethosu::addPreparation(OpPassManager &passes,
+                            const CompileOptions &options) {
+  passes.addPass(createAttachSystem({options.accelerator, options.systemConfig,
+                                     options.memoryMode,
+                                     llvm::to_vector(options.configFiles)}));
   passes.addPass(
       tfl::createResolveShapes({llvm::to_vector(options.inputShapes)}));
   passes.addPass(tfl::createQuantizeEdges({llvm::to_vector(options.ioTypes)}));
+}
+
+void ethosu::addPlanning(OpPassManager &passes, const CompileOptions &options) {
   passes.addPass(createTFLToEthosU(
       {llvm::to_vector(options.ignoredOperators), options.allowInexact}));
   passes.addPass(
@@ -33,13 +38,28 @@ void ethosu::buildPipeline(OpPassManager &passes,
   passes.addPass(createOrder());
   passes.addPass(
       createCascade({options.goal, options.sramLimit, options.preserveInputs}));
+  passes.addPass(createPlaceEdges(
+      {options.cpuTensorAlignment, options.separateIo,
+       options.useCop2 ? "COP2" : "COP1", options.goal, options.sramLimit}));
+}
+
+void ethosu::addCodeGeneration(OpPassManager &passes) {
   passes.addPass(createEthosUToNPU());
   passes.addPass(createEncodeWeights());
   passes.addPass(createPrefetch());
   passes.addPass(createSynchronize());
 }
 
+void ethosu::buildPipeline(OpPassManager &passes,
+                           const CompileOptions &options) {
+  addPreparation(passes, options);
+  addPlanning(passes, options);
+  addCodeGeneration(passes);
+}
+
 namespace {
+enum Cop { COP1, COP2 };
+
 struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<std::string> accelerator{*this, "accelerator-config",
                                   llvm::cl::desc("The NPU")};
@@ -63,6 +83,18 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
                                       llvm::cl::desc("Such as NAME=1x96x96x3")};
   ListOption<std::string> ioTypes{
       *this, "io-type", llvm::cl::desc("What float edges are to become")};
+  ListOption<std::string> configFiles{*this, "config",
+                                      llvm::cl::desc("Configuration files")};
+  Option<bool> separateIo{*this, "separate-io-regions",
+                          llvm::cl::desc("Use regions 3 and 4")};
+  Option<Cop> copFormat{*this, "cop-format",
+                        llvm::cl::desc("The driver's payload"),
+                        llvm::cl::init(COP1),
+                        llvm::cl::values(clEnumVal(COP1, "for every driver"),
+                                         clEnumVal(COP2, "for newer ones"))};
+  Option<int64_t> cpuTensorAlignment{
+      *this, "cpu-tensor-alignment", llvm::cl::desc("Of the host's tensors"),
+      llvm::cl::init(CompileOptions().cpuTensorAlignment)};
 };
 } // namespace
 
@@ -83,6 +115,11 @@ void ethosu::registerPipelines() {
                              options.inputShapes.end()},
              .ioTypes = {options.ioTypes.begin(), options.ioTypes.end()},
              .preserveInputs = options.preserveInputs,
-             .allowInexact = options.allowInexact});
+             .allowInexact = options.allowInexact,
+             .configFiles = {options.configFiles.begin(),
+                             options.configFiles.end()},
+             .useCop2 = options.copFormat == COP2,
+             .separateIo = options.separateIo,
+             .cpuTensorAlignment = options.cpuTensorAlignment});
       });
 }

@@ -5,16 +5,22 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Report/Summary.h"
-#include "EthosU/Simulator/Profile.h"
+#include "EthosU/Report/Timeline.h"
+#include "EthosU/Report/VelaSummary.h"
+#include "Text.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InterleavedRange.h"
 
-#include <set>
-
 using namespace ethosu;
 using llvm::formatv;
+
+/// Converters join the names of all that they fuse. The first says enough.
+static std::string abbreviate(llvm::StringRef name) {
+  llvm::StringRef first = name.split(';').first;
+  return printable(first.str()) + (first.size() < name.size() ? ";..." : "");
+}
 
 /// Operators of one kind that share a reason take one line.
 static void printCpuOperators(llvm::ArrayRef<CpuOperator> operators,
@@ -24,14 +30,17 @@ static void printCpuOperators(llvm::ArrayRef<CpuOperator> operators,
       groups;
   for (const CpuOperator &op : operators)
     groups[{op.kind, op.reason}].push_back(op.name);
-  for (const auto &[key, names] : groups) {
-    os << "  " << key.first;
+  constexpr size_t mostLines = 8;
+  for (const auto &[key, names] : groups.getArrayRef().take_front(mostLines)) {
+    os << "  " << printable(key.first.str());
     if (names.size() > 1)
       os << " x" << names.size();
     else if (!names.front().empty())
-      os << " '" << names.front() << "'";
-    os << ": " << key.second << '\n';
+      os << " '" << abbreviate(names.front()) << "'";
+    os << ": " << printable(key.second.str()) << '\n';
   }
+  if (groups.size() > mostLines)
+    os << "  and more, which --show-cpu-operations lists\n";
 }
 
 static void printInexactOperators(llvm::ArrayRef<InexactOperator> operators,
@@ -40,14 +49,15 @@ static void printInexactOperators(llvm::ArrayRef<InexactOperator> operators,
     os << formatv("Inexact operators = {0}\n", operators.size());
   for (const auto &[kind, name, steps] : operators)
     os << formatv("  {0}{1}: off by at most {2} step{3}\n", kind,
-                  name.empty() ? "" : " '" + name + "'", steps,
+                  name.empty() ? "" : " '" + abbreviate(name) + "'", steps,
                   steps == 1 ? "" : "s");
 }
 
 static void printEdges(llvm::ArrayRef<tfl::Edge> edges, llvm::raw_ostream &os) {
   for (const tfl::Edge &edge : edges) {
     os << formatv("{0,-10} '{1}' {2}",
-                  edge.isInput ? "Input:" : "Output:", edge.name, edge.type)
+                  edge.isInput ? "Input:" : "Output:", printable(edge.name),
+                  edge.type)
        << llvm::interleaved_array(edge.shape);
     // Nine digits give back the same float32.
     if (edge.scale != 0)
@@ -59,57 +69,95 @@ static void printEdges(llvm::ArrayRef<tfl::Edge> edges, llvm::raw_ostream &os) {
     os << "           real = scale * (integer - zero point)\n";
 }
 
-static void suggestIoType(llvm::ArrayRef<tfl::Edge> edges,
-                          llvm::raw_ostream &os) {
-  std::set<llvm::StringRef> types;
-  for (const tfl::Edge &edge : edges)
-    if (!edge.quantizableTo.empty())
-      types.insert(edge.quantizableTo);
-  if (!types.empty())
-    os << formatv("Hint:      --io-type {0} would drop the float conversions "
-                  "at the model's edges\n",
-                  llvm::join(types, ","));
+static void printOperators(const Compilation &compilation,
+                           llvm::raw_ostream &os) {
+  size_t total = compilation.operators.size(),
+         onCpu = compilation.cpuOperators.size();
+  auto printCount = [&](llvm::StringRef where, size_t count) {
+    os << formatv("{0} operators = {1} ({2:P1})\n", where, count,
+                  double(count) / std::max<size_t>(total, 1));
+  };
+  printCount("CPU", onCpu);
+  printCpuOperators(compilation.cpuOperators, os);
+  printCount("NPU", total - onCpu);
+  printInexactOperators(compilation.inexactOperators, os);
 }
 
-llvm::Error ethosu::printSummary(const Compilation &compilation,
-                                 llvm::raw_ostream &os) {
+static void printCosts(const Compilation &compilation,
+                       const Estimates &estimates, llvm::raw_ostream &os) {
   const hw::System &system = compilation.system;
-  int64_t commandBytes = 0, cycles = 0;
-  for (llvm::ArrayRef<uint32_t> words : compilation.streams) {
-    llvm::Expected<hw::DecodedStream> stream =
-        system.target->decodeCommands(words);
-    if (!stream)
-      return stream.takeError();
-    llvm::Expected<sim::Profile> profile = sim::profile(*stream, system);
-    if (!profile)
-      return profile.takeError();
-    commandBytes += words.size() * sizeof(uint32_t);
-    cycles += profile->cycles;
-  }
-
-  os << formatv("Target:    {0}, {1}, {2}\n", system.target->getName(),
-                system.config.name, system.mode.name);
-  os << formatv("NPU operators = {0}\nCPU operators = {1}\n",
-                compilation.streams.size(), compilation.cpuOperators.size());
-  printCpuOperators(compilation.cpuOperators, os);
-  printInexactOperators(compilation.inexactOperators, os);
   auto printRegion = [&](llvm::StringRef label, unsigned region,
                          int64_t bytes) {
     os << formatv("{0,-10} {1:N} bytes of {2}\n", label, bytes,
                   system.config.ports[system.mode.getPort(region)].name);
   };
   printRegion("Arena:", hw::arenaRegion, compilation.arenaBytes);
+  if (compilation.separateIoBytes)
+    printRegion("In, out:", hw::arenaRegion, compilation.separateIoBytes);
   if (system.mode.hasFastRegion())
     printRegion("Cache:", hw::fastRegion, compilation.fastBytes);
   printRegion("Constants:", hw::constantRegion, compilation.constantBytes);
-  printRegion("Commands:", hw::constantRegion, commandBytes);
-  os << formatv(
-      "NPU time:  {0:N} cycles, {1:F3} ms at {2:F0} MHz (an estimate)\n",
-      cycles, cycles / system.config.clockHz * 1e3,
-      system.config.clockHz / 1e6);
+  printRegion("Commands:", hw::constantRegion, estimates.commandBytes);
+
+  const sim::Profile &profile = estimates.profile;
+  os << formatv("NPU time:  {0:N} cycles, {1:F3} ms (an estimate)",
+                profile.cycles, 1e3 * estimates.seconds);
+  if (const int64_t *most = llvm::max_element(profile.cyclesByCause); *most)
+    os << formatv(
+        "; {0}: {1:P0}",
+        getLabel(sim::Cause(most - profile.cyclesByCause.begin()), system),
+        double(*most) / profile.cycles);
+  os << '\n';
+}
+
+void ethosu::printSummary(const Compilation &compilation,
+                          const Estimates &estimates, llvm::raw_ostream &os) {
+  printVelaHeader(compilation, estimates, os);
+  printOperators(compilation, os << '\n');
+  printCosts(compilation, estimates, os << '\n');
   if (compilation.hasNewEdges)
     printEdges(compilation.edges, os);
-  suggestIoType(compilation.edges, os);
+  std::vector<std::string> hints = getHints(compilation, estimates);
+  if (!compilation.explanation && !compilation.streams.empty())
+    hints.emplace_back(
+        "--report FILE.html would show where the SRAM and the time go");
+  if (!hints.empty())
+    os << "\nTo try next:\n  " << llvm::join(hints, "\n  ") << '\n';
+}
+
+llvm::Error ethosu::printSummary(const Compilation &compilation,
+                                 llvm::raw_ostream &os) {
+  llvm::Expected<Estimates> estimates = Estimates::get(compilation);
+  if (estimates)
+    printSummary(compilation, *estimates, os);
+  return estimates.takeError();
+}
+
+void ethosu::printPlacement(const Compilation &compilation,
+                            llvm::raw_ostream &os) {
+  for (const auto &[kind, name, reason] : compilation.operators)
+    os << printable(formatv("   {0}: {1} = {2}{3}", reason ? "CPU" : "NPU",
+                            kind, name, reason ? " (" + *reason + ")" : ""))
+       << '\n';
+  os << '\n';
+}
+
+llvm::Error ethosu::printOperatorCycles(const Compilation &compilation,
+                                        llvm::raw_ostream &os) {
+  llvm::Expected<Timeline> timeline = Timeline::get(compilation);
+  if (!timeline)
+    return timeline.takeError();
+  const char *format = "{0,-24} {1,10}  {2,-20} {3}\n";
+  os << formatv(format, "operator", "cycles", "chief cause", "name");
+  for (auto [op, activity] :
+       llvm::zip_equal(compilation.operators, timeline->operators)) {
+    std::string cause =
+        activity.cycles ? getLabel(activity.getChiefCause(), compilation.system)
+                        : "(fused or free)";
+    os << formatv(format, printable(op.kind), activity.cycles,
+                  op.cpuReason ? "(on the CPU)" : cause, abbreviate(op.name));
+  }
+  os << '\n';
   return llvm::Error::success();
 }
 

@@ -58,7 +58,7 @@ def test_output_in_a_missing_folder(model):
     assert_one_line_error(try_tool("ethosu-compile", model, "-o", output), output)
 
 
-@pytest.mark.parametrize("name", ["SOFTMAXX", "softmax"])
+@pytest.mark.parametrize("name", ["SOFTMAXX", "CONV2D"])
 def test_unknown_operator_to_ignore(model, name):
     assert_refused(model, "--ignore-ops", name, naming=name)
 

@@ -66,7 +66,8 @@ int ethosu::runKeepingOutput(int argc, char **argv,
   return 0;
 }
 
-void ethosu::addVersion() {
-  cl::AddExtraVersionPrinter(
-      [](raw_ostream &os) { os << "ethosu-mlir " ETHOSU_VERSION "\n"; });
+void ethosu::printVersion(raw_ostream &os) {
+  os << "ethosu-mlir " ETHOSU_VERSION "\n";
 }
+
+void ethosu::addVersion() { cl::AddExtraVersionPrinter(printVersion); }

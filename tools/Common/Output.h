@@ -25,6 +25,7 @@ int runKeepingOutput(
     int argc, char **argv,
     llvm::function_ref<llvm::LogicalResult(int, char **)> driver);
 
+void printVersion(llvm::raw_ostream &os);
 /// Makes --version name this project.
 void addVersion();
 

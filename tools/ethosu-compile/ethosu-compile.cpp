@@ -5,131 +5,127 @@
 //===----------------------------------------------------------------------===//
 
 #include "../Common/Output.h"
-#include "EthosU/Pipelines/Compile.h"
+#include "../Common/Progress.h"
+#include "EthosU/Hardware/Configuration.h"
+#include "EthosU/Pipelines/CommandLine.h"
+#include "EthosU/Report/Html.h"
+#include "EthosU/Report/Json.h"
 #include "EthosU/Report/Summary.h"
 #include "EthosU/Report/SupportedOperators.h"
-#include "EthosU/Transforms/Passes.h"
+#include "EthosU/Report/VelaSummary.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Path.h"
 
 using namespace ethosu;
-namespace cl = llvm::cl;
+using namespace llvm;
 
-static cl::OptionCategory category("Options");
-static cl::opt<std::string> modelPath(cl::Positional, cl::Required,
-                                      cl::desc("MODEL"), cl::cat(category));
-static cl::opt<std::string>
-    outputPath("o",
-               cl::desc("The compiled model (default: MODEL_npu.tflite, here)"),
-               cl::value_desc("file"), cl::cat(category));
-static cl::opt<OutputFormat> format(
-    "output-format",
-    cl::desc("The kind of file (default: raw if -o ends in .npz, else tflite)"),
-    cl::values(clEnumValN(OutputFormat::TFLite, "tflite", "a TFLite model"),
-               clEnumValN(OutputFormat::Raw, "raw",
-                          "the .npz that ExecuTorch reads")),
-    cl::cat(category));
-static cl::opt<std::string>
-    accelerator("accelerator-config",
-                cl::desc("The NPU (default: ethos-u55-256)"),
-                cl::value_desc("name"), cl::cat(category));
-static cl::opt<std::string>
-    systemConfig("system-config",
-                 cl::desc("The clock and the memories, such as "
-                          "Ethos_U55_High_End_Embedded"),
-                 cl::value_desc("name"), cl::cat(category));
-static cl::opt<std::string>
-    memoryMode("memory-mode",
-               cl::desc("Which memory holds what, such as Shared_Sram"),
-               cl::value_desc("name"), cl::cat(category));
-static cl::opt<cascader::Goal> goal("optimise",
-                                    cl::desc("What to ask of the plan"),
-                                    cl::init(CompileOptions().goal),
-                                    getGoalValues(), cl::cat(category));
-static cl::opt<uint64_t>
-    sramLimit("arena-cache-size",
-              cl::desc("The most SRAM that the model may need"),
-              cl::value_desc("bytes"), cl::cat(category));
-static cl::opt<bool>
-    preserveInputs("preserve-inputs",
-                   cl::desc("Keep the inputs intact through an inference"),
-                   cl::cat(category));
-static cl::opt<bool>
-    pareto("pareto", cl::desc("Also print the front of SRAM against cycles"),
-           cl::cat(category));
-static cl::opt<bool> allowInexact(
-    "allow-inexact",
-    cl::desc("Also place operators that have only an inexact lowering"),
-    cl::cat(category));
-static cl::list<std::string>
-    ignoredOperators("ignore-ops", cl::CommaSeparated,
-                     cl::desc("Kinds of operator to keep on the CPU"),
-                     cl::value_desc("A,B"), cl::cat(category));
-static cl::list<std::string>
-    inputShapes("input-shape",
-                cl::desc("The shape of an input that has open dimensions, such "
-                         "as 1,96,96,3; repeat it for each input"),
-                cl::value_desc("[name=]shape"), cl::cat(category));
-static cl::list<std::string>
-    ioTypes("io-type", cl::CommaSeparated,
-            cl::desc("Turn float inputs and outputs into the int8, uint8 or "
-                     "int16 that the model computes with"),
-            cl::value_desc("type"), cl::cat(category));
-// Like --help, it needs no model.
-static cl::opt<bool> supportedOpsReport(
-    "supported-ops-report",
-    cl::desc("Print the operators that run on the NPU, and exit"),
-    cl::ValueDisallowed, cl::callback([](const bool &) {
-      printSupportedOperators(llvm::outs());
-      std::exit(0);
-    }),
-    cl::cat(category));
+static ExitOnError check("ethosu-compile: error: ");
 
-static llvm::Error run() {
-  // An unset shell variable must not select another NPU.
-  if (accelerator.getNumOccurrences() && accelerator.empty())
-    return llvm::createStringError("--accelerator-config is empty");
-  auto model =
-      llvm::MemoryBuffer::getFile(modelPath, /*IsText=*/false,
-                                  /*RequiresNullTerminator=*/true,
-                                  /*IsVolatile=*/false, llvm::Align(16));
+static Expected<Compilation> compileFile(const CommandLine &line) {
+  if (line.modelPath.empty())
+    return createStringError("no model is given; see --help");
+  auto model = MemoryBuffer::getFile(line.modelPath, /*IsText=*/false,
+                                     /*RequiresNullTerminator=*/true,
+                                     /*IsVolatile=*/false, Align(16));
   if (!model)
-    return llvm::createFileError(modelPath, model.getError());
-  CompileOptions options{accelerator, systemConfig, memoryMode, goal};
-  if (sramLimit.getNumOccurrences())
-    options.sramLimit = std::min<uint64_t>(sramLimit, INT64_MAX);
-  options.ignoredOperators = ignoredOperators;
-  options.inputShapes = inputShapes;
-  options.ioTypes = ioTypes;
-  options.preserveInputs = preserveInputs;
-  options.allowInexact = allowInexact;
-  options.format = !format.getNumOccurrences() && outputPath.ends_with(".npz")
-                       ? OutputFormat::Raw
-                       : format;
-  llvm::Expected<Compilation> compilation = compile(std::move(*model), options);
-  if (!compilation)
-    return compilation.takeError();
+    return createFileError(line.modelPath, model.getError());
+  Progress progress;
+  CompileOptions options = line.options;
+  options.onProgress = [&](StringRef stage) { progress.setStage(stage); };
+  return compile(std::move(*model), options);
+}
 
-  if (outputPath.empty())
-    outputPath = (llvm::sys::path::stem(modelPath) +
-                  (format == OutputFormat::Raw ? "_npu.npz" : "_npu.tflite"))
-                     .str();
-  if (llvm::Error error =
-          writeOutput(outputPath, compilation->bytes, modelPath))
-    return error;
-  llvm::raw_ostream &report = outputPath == "-" ? llvm::errs() : llvm::outs();
-  if (pareto)
-    printFront(*compilation, report);
-  return printSummary(*compilation, report);
+/// The model comes last, so that a build never takes a failed run for done.
+static void writeFiles(const CommandLine &line, const Compilation &compilation,
+                       const Estimates &estimates) {
+  auto write = [&](StringRef path, auto print) {
+    std::string text;
+    raw_string_ostream os(text);
+    print(os);
+    check(writeOutput(path, text, line.modelPath));
+  };
+  std::string summary = line.getSummaryPath(compilation.system);
+  if (!summary.empty()) {
+    StringRef folder = sys::path::parent_path(summary);
+    if (std::error_code error = sys::fs::create_directories(
+            folder, /*IgnoreExisting=*/true, sys::fs::all_all))
+      check(createFileError(folder, error));
+    write(summary, [&](auto &os) { printVelaCsv(compilation, estimates, os); });
+  }
+  if (!line.reportPath.empty())
+    write(line.reportPath,
+          [&](auto &os) { check(printHtml(compilation, os)); });
+  if (!line.jsonPath.empty())
+    write(line.jsonPath, [&](auto &os) { check(printJson(compilation, os)); });
+  if (line.options.format == OutputFormat::C) {
+    SmallString<128> header(line.getOutputPath());
+    sys::path::replace_extension(header, "h");
+    check(writeOutput(header, compilation.header, line.modelPath));
+  }
+  check(writeOutput(line.getOutputPath(), compilation.bytes, line.modelPath));
+}
+
+static void printReports(const CommandLine &line,
+                         const Compilation &compilation,
+                         const Estimates &estimates) {
+  for (const std::string &note : line.notes)
+    errs() << "ethosu-compile: note: " << note << '\n';
+  for (const std::string &warning : compilation.warnings)
+    errs() << "ethosu-compile: warning: " << warning << '\n';
+  raw_ostream &os =
+      is_contained({line.outputPath, line.reportPath, line.jsonPath}, "-")
+          ? errs()
+          : outs();
+  if (line.printsJson)
+    return check(printJson(compilation, os));
+  if (line.printsFront)
+    printFront(compilation, os);
+  if (line.printsConfiguration)
+    os << hw::Configuration::print(compilation.system) << '\n';
+  if (line.printsPlacement)
+    printPlacement(compilation, os);
+  if (line.printsOperatorCycles)
+    check(printOperatorCycles(compilation, os));
+  printSummary(compilation, estimates, os);
+  if (line.printsCycles)
+    printVelaCycles(estimates, os << '\n');
+}
+
+static void run(const CommandLine &line) {
+  switch (line.action) {
+  case CommandLine::Action::Help:
+    return printCommandLineHelp(outs());
+  case CommandLine::Action::Version:
+    return printVersion(outs());
+  case CommandLine::Action::SupportedOperators:
+    return printSupportedOperators(outs());
+  case CommandLine::Action::ListConfigFiles:
+    outs() << "Available config files:\n" << hw::builtInFileName << '\n';
+    return;
+  case CommandLine::Action::ListConfigs: {
+    auto file = check(hw::Configuration::read(line.options.configFiles));
+    outs() << "Configurations defined in " << line.options.configFiles.front()
+           << ":\n";
+    for (const std::string &name : file.getSectionNames())
+      outs() << "   " << name << '\n';
+    return;
+  }
+  case CommandLine::Action::Compile:
+    Compilation compilation = check(compileFile(line));
+    Estimates estimates = check(Estimates::get(compilation));
+    writeFiles(line, compilation, estimates);
+    return printReports(line, compilation, estimates);
+  }
 }
 
 int main(int argc, char **argv) {
-  llvm::InitLLVM init(argc, argv);
-  addVersion();
-  cl::HideUnrelatedOptions(category);
-  cl::ParseCommandLineOptions(argc, argv,
-                              "Compiles a network for an Ethos-U NPU\n");
-  llvm::ExitOnError("ethosu-compile: error: ")(run());
+  InitLLVM init(argc, argv);
+  BumpPtrAllocator allocator;
+  SmallVector<const char *> arguments(argv + 1, argv + argc);
+  check(cl::ExpansionContext(allocator, cl::TokenizeGNUCommandLine)
+            .expandResponseFiles(arguments));
+  run(check(parseCommandLine(to_vector_of<std::string>(arguments))));
   return 0;
 }

@@ -9,9 +9,11 @@
 
 #include "EthosU/Cascader/Goal.h"
 #include "EthosU/Hardware/System.h"
+#include "EthosU/Pipelines/Explanation.h"
 #include "EthosU/Transforms/TFL/Edges.h"
 #include "llvm/Support/MemoryBuffer.h"
 
+#include <functional>
 #include <vector>
 
 namespace mlir {
@@ -20,7 +22,7 @@ class OpPassManager;
 
 namespace ethosu {
 
-enum class OutputFormat { TFLite, Raw };
+enum class OutputFormat { TFLite, Raw, C };
 
 struct CompileOptions {
   /// Empty names take their defaults.
@@ -39,10 +41,28 @@ struct CompileOptions {
   bool preserveInputs = false;
   /// Whether to place operators that have only an inexact lowering.
   bool allowInexact = false;
+  /// The paths of files that define more system configurations and modes.
+  std::vector<std::string> configFiles;
+  /// Separate regions for inputs and outputs imply COP2.
+  bool useCop2 = false, separateIo = false;
+  int64_t cpuTensorAlignment = 16;
+  /// For C: the name of both files without a suffix, and the identifiers' stem.
+  std::string sourceName = "model";
+  /// Whether to fill in Compilation::explanation.
+  bool explain = false;
+  /// If set, it is told the name of each stage as that starts.
+  std::function<void(llvm::StringRef)> onProgress;
 };
 
 /// Adds the passes from a source dialect to finished `npu` IR.
 void buildPipeline(mlir::OpPassManager &passes, const CompileOptions &options);
+
+/// An operator of the model, wherever it runs.
+struct SourceOperator {
+  std::string kind, name;
+  /// Absent if it is left to the NPU.
+  std::optional<std::string> cpuReason;
+};
 
 struct CpuOperator {
   /// Such as CONV_2D.
@@ -62,6 +82,7 @@ struct Compilation {
   /// The file to deploy.
   std::string bytes;
 
+  /// Its mode has the limit on SRAM that applied.
   hw::System system;
   std::vector<CpuOperator> cpuOperators;
   std::vector<InexactOperator> inexactOperators;
@@ -77,6 +98,20 @@ struct Compilation {
   };
   /// The plans that the goal chose among, by rising SRAM.
   std::vector<Tradeoff> front;
+
+  /// That of the model's file, without its folder and its suffix.
+  std::string name;
+  /// For C, what goes with the source in `bytes`.
+  std::string header;
+  std::vector<SourceOperator> operators;
+  int64_t sourceWeightBytes = 0;
+  /// What separate regions for inputs and outputs take, beside the arena.
+  int64_t separateIoBytes = 0;
+  /// The size of the .tflite file, whatever the format.
+  int64_t modelBytes = 0;
+  /// Lines about what might not work as the user expects.
+  std::vector<std::string> warnings;
+  std::optional<Explanation> explanation;
 };
 
 /// Compiles `model`, which is TFLite, TOSA, or MLIR text or bytecode, and

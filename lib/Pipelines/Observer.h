@@ -1,0 +1,44 @@
+//===- Observer.h - Reads the IR between the phases -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_PIPELINES_OBSERVER_H
+#define ETHOSU_LIB_PIPELINES_OBSERVER_H
+
+#include "EthosU/Pipelines/Compile.h"
+#include "EthosU/Transforms/Network.h"
+
+namespace ethosu {
+
+/// Such as CONV_2D.
+std::string getOperatorKind(mlir::Operation *op);
+/// The name of the source operator at `loc`, if it has one.
+std::string getSourceName(mlir::Location loc);
+
+/// Fills in what a Compilation says about its model. It follows operators by
+/// their locations, and changes nothing else in the IR.
+class Observer {
+public:
+  explicit Observer(Compilation &compilation) : compilation(compilation) {}
+
+  void readSource(mlir::ModuleOp module);
+  /// Only needed for an explanation.
+  mlir::LogicalResult readPlan(mlir::ModuleOp module);
+  mlir::LogicalResult readResult(mlir::ModuleOp module);
+
+private:
+  std::optional<size_t> findSource(mlir::Location loc) const;
+  mlir::LogicalResult addSteps(const Network &network,
+                               const Network::Runs &runs);
+  mlir::LogicalResult addStreams(mlir::ModuleOp module);
+  void readPlacement(mlir::ModuleOp module);
+
+  Compilation &compilation;
+  llvm::DenseMap<mlir::Location, size_t> sources, steps;
+};
+
+} // namespace ethosu
+
+#endif // ETHOSU_LIB_PIPELINES_OBSERVER_H

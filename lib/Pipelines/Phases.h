@@ -1,0 +1,23 @@
+//===- Phases.h - The pipeline, in three parts ----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_PIPELINES_PHASES_H
+#define ETHOSU_LIB_PIPELINES_PHASES_H
+
+#include "EthosU/Pipelines/Compile.h"
+
+namespace ethosu {
+
+/// Afterwards the source operators are those that have to run somewhere.
+void addPreparation(mlir::OpPassManager &passes, const CompileOptions &options);
+/// Afterwards every op has its stripes, and every tensor its address.
+void addPlanning(mlir::OpPassManager &passes, const CompileOptions &options);
+/// Afterwards the `npu` IR is finished.
+void addCodeGeneration(mlir::OpPassManager &passes);
+
+} // namespace ethosu
+
+#endif // ETHOSU_LIB_PIPELINES_PHASES_H

@@ -1,0 +1,251 @@
+//===- Timeline.cpp - What runs when, and what is alive -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Report/Timeline.h"
+#include "EthosU/Simulator/ByteSet.h"
+#include "llvm/ADT/STLExtras.h"
+
+#include <map>
+
+using namespace llvm;
+using namespace ethosu;
+using hw::Range;
+
+/// Grows `range`, which may be unset, to cover `other`.
+static void cover(Range &range, Range other) {
+  range = range == Range() ? other
+                           : Range{std::min(range.begin, other.begin),
+                                   std::max(range.end, other.end)};
+}
+
+sim::Cause Timeline::Activity::getChiefCause() const {
+  return sim::Cause(max_element(cyclesByCause) - cyclesByCause.begin());
+}
+
+void Timeline::Activity::add(const Activity &other) {
+  cover(time, other.time);
+  cycles += other.cycles;
+  kernelOperations += other.kernelOperations;
+  for (auto [total, part] : zip_equal(cyclesByCause, other.cyclesByCause))
+    total += part;
+}
+
+namespace {
+class Builder {
+public:
+  explicit Builder(const Compilation &compilation);
+  Expected<Timeline> build() &&;
+
+private:
+  void touch(size_t buffer, Range bytes, Range time);
+  void touch(std::optional<size_t> buffer, const hw::FeatureMap &map,
+             Range time);
+  void addHostStep(size_t index);
+  void addKernel(size_t step, const hw::KernelOperation &op, Range time);
+  void addCopy(size_t step, hw::Span destination, Range time);
+  Error addStream(const Explanation::Stream &stream);
+
+  const Compilation &compilation;
+  const Explanation &explanation;
+  Timeline result;
+  /// For each buffer, which of its slices anything has touched.
+  std::vector<std::vector<bool>> isTouched;
+  /// By step and by address, the buffers that weights are copied to.
+  std::map<std::pair<size_t, int64_t>, size_t> copies;
+};
+} // namespace
+
+/// A tensor's rows die one by one, so that another can grow over them.
+static Timeline::Buffer slice(const Explanation::Buffer &buffer) {
+  constexpr int64_t mostSlices = 32;
+  bool rolls = buffer.rows < buffer.height;
+  Timeline::Buffer result{buffer.name,
+                          rolls           ? "rolling buffer"
+                          : buffer.isEdge ? "input or output"
+                                          : "tensor",
+                          buffer.region,
+                          {buffer.address, buffer.address + buffer.bytes}};
+  int64_t rows = rolls ? 1 : std::max<int64_t>(buffer.rows, 1);
+  int64_t step = divideCeil(rows, mostSlices) * divideCeil(buffer.bytes, rows);
+  for (int64_t at = result.bytes.begin; at < result.bytes.end; at += step)
+    result.slices.push_back({{at, std::min(at + step, result.bytes.end)}});
+  return result;
+}
+
+Builder::Builder(const Compilation &compilation)
+    : compilation(compilation), explanation(*compilation.explanation) {
+  result.steps.resize(explanation.steps.size());
+  result.operators.resize(compilation.operators.size());
+  for (const Explanation::Buffer &buffer : explanation.buffers)
+    isTouched.emplace_back(
+        result.buffers.emplace_back(slice(buffer)).slices.size());
+}
+
+void Builder::touch(size_t buffer, Range bytes, Range time) {
+  for (auto [index, slice] : enumerate(result.buffers[buffer].slices)) {
+    if (slice.bytes.begin >= bytes.end || bytes.begin >= slice.bytes.end)
+      continue;
+    if (!isTouched[buffer][index])
+      slice.time = time;
+    isTouched[buffer][index] = true;
+    slice.time.end = std::max(slice.time.end, time.end);
+  }
+}
+
+void Builder::touch(std::optional<size_t> buffer, const hw::FeatureMap &map,
+                    Range time) {
+  if (!buffer)
+    return;
+  const Timeline::Buffer &own = result.buffers[*buffer];
+  if (own.slices.size() == 1 || map.region != own.region)
+    return touch(*buffer, own.bytes, time);
+  Range bytes;
+  for (int64_t y : {int64_t(0), map.shape.height - 1})
+    for (int64_t x : {int64_t(0), map.shape.width - 1})
+      cover(bytes, {map.getAddress(y, x, 0),
+                    map.getAddress(y, x, map.shape.depth - 1) + 1});
+  touch(*buffer, bytes, time);
+}
+
+void Builder::addHostStep(size_t index) {
+  const Explanation::Step &step = explanation.steps[index];
+  Range time{result.end, result.end + step.source.has_value()};
+  result.end = time.end;
+  result.steps[index].time = time;
+  for (const auto &buffers : {step.inputs, step.outputs})
+    for (std::optional<size_t> buffer : buffers)
+      if (buffer)
+        touch(*buffer, result.buffers[*buffer].bytes, time);
+}
+
+void Builder::addKernel(size_t index, const hw::KernelOperation &op,
+                        Range time) {
+  const Explanation::Step &step = explanation.steps[index];
+  ++result.steps[index].kernelOperations;
+  cover(result.steps[index].time, time);
+  touch(step.inputs.front(), op.ifm, time);
+  if (op.hasIfm2Tensor())
+    touch(step.inputs[1], op.ifm2, time);
+  touch(step.outputs.front(), op.ofm, time);
+  for (hw::Span span : ArrayRef(op.weights).take_front()) {
+    auto after = copies.upper_bound({index, span.offset});
+    if (span.region != hw::constantRegion && after != copies.begin() &&
+        std::prev(after)->first.first == index)
+      cover(result.buffers[std::prev(after)->second].slices.front().time, time);
+  }
+}
+
+void Builder::addCopy(size_t step, hw::Span destination, Range time) {
+  auto [entry, isNew] =
+      copies.try_emplace({step, destination.offset}, result.buffers.size());
+  if (isNew) {
+    std::optional<size_t> source = explanation.steps[step].source;
+    result.buffers.push_back({source ? compilation.operators[*source].name : "",
+                              "weights",
+                              destination.region,
+                              {},
+                              {Timeline::Slice()}});
+  }
+  Timeline::Buffer &buffer = result.buffers[entry->second];
+  cover(buffer.bytes,
+        {destination.offset, destination.offset + destination.length});
+  buffer.slices.front().bytes = buffer.bytes;
+  cover(buffer.slices.front().time, time);
+}
+
+Error Builder::addStream(const Explanation::Stream &stream) {
+  const hw::System &system = compilation.system;
+  Expected<hw::DecodedStream> decoded =
+      system.target->decodeCommands(stream.words);
+  if (!decoded)
+    return decoded.takeError();
+  Expected<sim::Profile> profile = sim::profile(*decoded, system);
+  if (!profile)
+    return profile.takeError();
+  for (auto [index, entry] : enumerate(profile->commands)) {
+    // The last is STOP.
+    size_t step = stream.steps[std::min(index, stream.steps.size() - 1)];
+    result.steps[step].cycles += entry.cycles;
+    result.steps[step].cyclesByCause[unsigned(entry.cause)] += entry.cycles;
+  }
+  for (auto [command, step, entry] :
+       zip(decoded->commands, stream.steps, profile->commands)) {
+    Range time{result.end + entry.start, result.end + entry.end};
+    const auto *dma = std::get_if<hw::Dma>(&command);
+    if (const auto *op = std::get_if<hw::KernelOperation>(&command))
+      addKernel(step, *op, time);
+    else if (dma && dma->destination.region != hw::shramRegion)
+      addCopy(step, dma->destination, time);
+  }
+  result.end += profile->cycles;
+  return Error::success();
+}
+
+/// The most bytes are alive just after some slice is born.
+static Timeline::Peak findPeak(ArrayRef<Timeline::Buffer> buffers,
+                               unsigned region) {
+  struct Entry {
+    size_t buffer;
+    Timeline::Slice slice;
+  };
+  std::map<int64_t, std::vector<Entry>> births;
+  for (auto [index, buffer] : enumerate(buffers))
+    if (buffer.region == region)
+      for (const Timeline::Slice &slice : buffer.slices)
+        births[slice.time.begin].push_back({index, slice});
+
+  Timeline::Peak peak{region};
+  std::vector<Entry> alive, atPeak;
+  for (const auto &[time, born] : births) {
+    append_range(alive, born);
+    erase_if(alive, [&](const Entry &x) { return x.slice.time.end <= time; });
+    std::vector<sim::ByteRange> ranges;
+    for (const Entry &entry : alive)
+      ranges.push_back({entry.slice.bytes.begin, entry.slice.bytes.end});
+    sim::ByteSet taken(std::move(ranges));
+    int64_t bytes = 0;
+    for (sim::ByteRange range : taken.getRanges())
+      bytes += range.end - range.begin;
+    if (bytes > peak.bytes) {
+      peak = {region, time, bytes};
+      atPeak = alive;
+    }
+  }
+  std::map<size_t, int64_t> sizes;
+  for (const Entry &entry : atPeak)
+    sizes[entry.buffer] += entry.slice.bytes.size();
+  peak.alive.assign(sizes.begin(), sizes.end());
+  sort(peak.alive, [](auto a, auto b) {
+    return std::pair(-a.second, a.first) < std::pair(-b.second, b.first);
+  });
+  return peak;
+}
+
+Expected<Timeline> Builder::build() && {
+  std::vector<bool> hasRun(explanation.streams.size());
+  for (auto [index, step] : enumerate(explanation.steps)) {
+    if (step.stream && !hasRun[*step.stream]) {
+      hasRun[*step.stream] = true;
+      if (Error error = addStream(explanation.streams[*step.stream]))
+        return error;
+    } else if (!step.isOnNpu) {
+      addHostStep(index);
+    }
+    if (step.source)
+      result.operators[*step.source].add(result.steps[index]);
+  }
+  for (Timeline::Buffer &buffer : result.buffers)
+    erase_if(buffer.slices, [](auto &slice) { return slice.time.empty(); });
+  result.peak = findPeak(
+      result.buffers, compilation.fastBytes ? hw::fastRegion : hw::arenaRegion);
+  return std::move(result);
+}
+
+Expected<Timeline> Timeline::get(const Compilation &compilation) {
+  if (!compilation.explanation)
+    return createStringError("this report needs CompileOptions::explain");
+  return Builder(compilation).build();
+}

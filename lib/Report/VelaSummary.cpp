@@ -1,0 +1,175 @@
+//===- VelaSummary.cpp - Figures in Vela's words --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Report/VelaSummary.h"
+#include "Text.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+using namespace ethosu;
+
+constexpr double kibi = 1024, mebi = kibi * kibi, gibi = mebi * kibi;
+
+/// As in `Ethos_U55_128`.
+static std::string getAcceleratorName(const hw::Target &target) {
+  std::string name =
+      (target.getProduct() + "-" + target.getName().rsplit('-').second).str();
+  std::ranges::replace(name, '-', '_');
+  return name;
+}
+
+static void printRow(const Twine &label, const std::string &value,
+                     StringRef unit, raw_ostream &os) {
+  constexpr int64_t width = 52;
+  std::string text = label.str();
+  text.append(
+      std::max<int64_t>(width - std::ssize(text) - std::ssize(value), 0) + 1,
+      ' ');
+  os << text << printable(value) << (unit.empty() ? "" : " ") << unit << '\n';
+}
+
+static std::string twoPlaces(double value) { return formatv("{0:F2}", value); }
+
+void ethosu::printVelaHeader(const Compilation &compilation,
+                             const Estimates &estimates, raw_ostream &os) {
+  const hw::System &system = compilation.system;
+  os << "Network summary for " << printable(compilation.name) << '\n';
+  printRow("Accelerator configuration", getAcceleratorName(*system.target), "",
+           os);
+  printRow("System configuration", system.config.name, "", os);
+  printRow("Memory mode", system.mode.name, "", os);
+  printRow("Accelerator clock", itostr(system.config.clockHz / 1e6), "MHz", os);
+  for (const MemoryUse &use : estimates.memories)
+    if (use.usedBytes || &use == &estimates.memories.front())
+      printRow("Total " + use.label + " used", twoPlaces(use.usedBytes / kibi),
+               "KiB", os);
+}
+
+static int64_t getFeatureReads(const MemoryUse &use) {
+  return std::max<int64_t>(
+      use.readBytes - use.weightReadBytes - use.commandReadBytes, 0);
+}
+
+static int64_t getFeatureWrites(const MemoryUse &use) {
+  return std::max<int64_t>(use.writtenBytes - use.weightWrittenBytes, 0);
+}
+
+static double getRate(const Estimates &estimates) {
+  return estimates.seconds > 0 ? 1 / estimates.seconds : 0;
+}
+
+static double getTops(const Estimates &estimates) {
+  return 2e-12 * estimates.macs * getRate(estimates);
+}
+
+/// The cycles in which the NPU waits for no memory.
+static int64_t getNpuCycles(const Estimates &estimates) {
+  int64_t cycles = 0;
+  for (sim::Cause cause :
+       {sim::Cause::MacArray, sim::Cause::OutputUnit, sim::Cause::Pipeline})
+    cycles += estimates.profile.cyclesByCause[unsigned(cause)];
+  return cycles;
+}
+
+void ethosu::printVelaCycles(const Estimates &estimates, raw_ostream &os) {
+  for (const MemoryUse &use : estimates.memories) {
+    int64_t total = use.readBytes + use.writtenBytes;
+    if (total == 0)
+      continue;
+    printRow("Design peak " + use.label + " bandwidth",
+             twoPlaces(use.bytesPerSecond / gibi), "GB/s", os);
+    printRow("Average " + use.label + " bandwidth",
+             twoPlaces(total * getRate(estimates) / gibi), "GB/s", os);
+    for (auto [what, bytes] :
+         {std::pair("Input   ", getFeatureReads(use)),
+          {"Weight  ", use.weightReadBytes + use.weightWrittenBytes},
+          {"Output  ", getFeatureWrites(use)},
+          {"Total   ", total}})
+      printRow(what + use.label + " bandwidth", twoPlaces(bytes / mebi),
+               "MB/batch", os);
+  }
+  printRow("Neural network macs", itostr(estimates.macs), "MACs/batch", os);
+  printRow("Network Tops/s", twoPlaces(getTops(estimates)), "Tops/s", os);
+  printRow("NPU cycles", itostr(getNpuCycles(estimates)), "cycles/batch", os);
+  for (const MemoryUse &use : estimates.memories)
+    printRow(use.label + " Access cycles", itostr(use.busyCycles),
+             "cycles/batch", os);
+  printRow("Total cycles", itostr(estimates.profile.cycles), "cycles/batch",
+           os);
+  printRow("Batch Inference time", twoPlaces(1e3 * estimates.seconds),
+           "ms, " + twoPlaces(getRate(estimates)) +
+               " inferences/s (batch size 1)",
+           os);
+}
+
+namespace {
+class Table {
+public:
+  void add(const Twine &column, StringRef text) {
+    columns.push_back(column.str());
+    if (text.find_first_of(",\"\r\n") == StringRef::npos)
+      values.push_back(text.str());
+    else
+      values.push_back('"' + join(split(text, '"'), "\"\"") + '"');
+  }
+  void add(const Twine &column, int64_t value) { add(column, itostr(value)); }
+  void add(const Twine &column, double value) {
+    std::string text = formatv("{0}", format("%.15g", value));
+    add(column, all_of(text, isDigit) ? text + ".0" : text);
+  }
+  void print(raw_ostream &os) const {
+    os << join(columns, ",") << "\r\n" << join(values, ",") << "\r\n";
+  }
+
+private:
+  std::vector<std::string> columns, values;
+};
+} // namespace
+
+void ethosu::printVelaCsv(const Compilation &compilation,
+                          const Estimates &estimates, raw_ostream &os) {
+  const hw::System &system = compilation.system;
+  const auto &memories = estimates.memories;
+  Table table;
+  table.add("experiment", "default");
+  table.add("network", compilation.name);
+  table.add("accelerator_configuration", getAcceleratorName(*system.target));
+  table.add("system_config", system.config.name);
+  table.add("memory_mode", system.mode.name);
+  table.add("core_clock", system.config.clockHz);
+  table.add("arena_cache_size", system.mode.cacheBytes.value_or(
+                                    system.target->getLimits().regionBytes) /
+                                    kibi);
+  for (const MemoryUse &use : memories)
+    table.add(use.key + "_bandwidth", use.bytesPerSecond / gibi);
+  table.add("weights_storage_area", memories[estimates.constantMemory].label);
+  table.add("feature_map_storage_area", memories[estimates.arenaMemory].label);
+  table.add("inferences_per_second", getRate(estimates));
+  table.add("batch_size", "1");
+  table.add("inference_time", estimates.seconds);
+  table.add("passes_before_fusing", std::ssize(compilation.operators));
+  table.add("passes_after_fusing", estimates.kernelOperations);
+  for (const MemoryUse &use : memories)
+    table.add(use.key + "_memory_used", use.usedBytes / kibi);
+  table.add("total_original_weights", compilation.sourceWeightBytes);
+  table.add("total_npu_encoded_weights", compilation.constantBytes);
+  for (const MemoryUse &use : memories) {
+    table.add(use.key + "_feature_map_read_bytes", getFeatureReads(use));
+    table.add(use.key + "_feature_map_write_bytes", getFeatureWrites(use));
+    table.add(use.key + "_weight_read_bytes", use.weightReadBytes);
+    table.add(use.key + "_weight_write_bytes", use.weightWrittenBytes);
+    table.add(use.key + "_total_bytes", use.readBytes + use.writtenBytes);
+  }
+  table.add("nn_macs", estimates.macs);
+  table.add("nn_tops", getTops(estimates));
+  table.add("cycles_npu", getNpuCycles(estimates));
+  for (const MemoryUse &use : memories)
+    table.add("cycles_" + use.key + "_access", use.busyCycles);
+  table.add("cycles_total", estimates.profile.cycles);
+  table.print(os);
+}

@@ -1,0 +1,4 @@
+ethosu_add_library(EthosUCSources
+  Export.cpp
+  Micro.cpp
+  LINK EthosUCompiledModel)
