@@ -42,36 +42,62 @@ static Term lowerClamp(tosa::ClampOp op, Lowering &lowering) {
 /// The low bits of an int16 input, which interpolate between two entries.
 constexpr unsigned fractionBits = 7;
 
-static Output getLookUp(Emitter &emit, unsigned bits,
-                        ArrayRef<int64_t> entries) {
-  Output output = Output::getPlain(bits);
-  output.stage.setTable(emit.table(bits, entries));
+static Output getLookUp(Emitter &emit, ArrayRef<int64_t> entries) {
+  Output output = Output::getPlain(16);
+  output.stage.setTable(emit.table(16, entries));
   return output;
+}
+
+/// Whether a step is beyond int16, which the NPU's tables cannot hold.
+static bool isSteep(ArrayRef<int64_t> entries) {
+  return std::ranges::adjacent_find(entries, [](int64_t a, int64_t b) {
+           return !llvm::isInt<16>(b - a);
+         }) != entries.end();
+}
+
+static OperandScalingAttr getFactors(Emitter &emit, uint32_t lhs,
+                                     uint32_t rhs) {
+  return emit.getBuilder().getAttr<OperandScalingAttr>(
+      hw::OperandScaling::Factors, lhs, rhs);
+}
+
+/// The entries at `index`, which counts from the middle of the table.
+static Value lookUpEntries(Emitter &emit, Value index, const Column &entries) {
+  if (!isSteep(entries))
+    return emit.identity(index, getLookUp(emit, entries),
+                         {1 << fractionBits, 0});
+  auto lookUpPart = [&](Formula part) {
+    return lookUpEntries(emit, index, mapColumns(entries, part));
+  };
+  Value halves = lookUpPart([](ArrayRef<int64_t> x) { return x[0] >> 1; });
+  Value rests = lookUpPart([](ArrayRef<int64_t> x) { return x[0] & 1; });
+  return emit.binary(Add, halves, rests, Output::getPlain(16), {},
+                     getFactors(emit, 2, 1));
 }
 
 /// The NPU rounds the fraction of an interpolation away. To keep it, both
 /// neighbours are looked up where there is none.
-static Term interpolate(Emitter &emit, Value input, ArrayRef<int64_t> entries) {
+static Term interpolate(Emitter &emit, Value input, const Column &entries) {
   constexpr int64_t unit = 1 << fractionBits;
   Output plain = Output::getPlain(16);
   Value index = emit.binary(Sub, input, emit.scalar(input, unit / 2), plain,
                             {1, fractionBits});
-  auto lookUp = [&](ArrayRef<int64_t> table) {
-    return emit.identity(index, getLookUp(emit, 16, table), {unit, 0});
-  };
-  SmallVector<int64_t> following(entries.drop_front());
+  Column following(entries.begin() + 1, entries.end());
   following.push_back(entries.back());
-  Value base = lookUp(entries);
-  Value slope = emit.binary(Sub, lookUp(following), base, plain);
-  Value fraction = emit.binary(Sub, input, index, plain, {},
-                               emit.getBuilder().getAttr<OperandScalingAttr>(
-                                   hw::OperandScaling::Factors, 1, unit));
+  Value fraction =
+      emit.binary(Sub, input, index, plain, {}, getFactors(emit, 1, unit));
+  Value rest = emit.binary(Sub, emit.scalar(input, unit), fraction, plain);
+  auto weigh = [&](const Column &table, Value weight) {
+    return Term::get(
+        combine(emit, Mul, lookUpEntries(emit, index, table), weight));
+  };
+  Term first = weigh(entries, rest), second = weigh(following, fraction);
   auto [min, max] = std::ranges::minmax(entries);
-  Term term = calculate(emit, Add, Term::get(combine(emit, Mul, base, unit)),
-                        Term::get(combine(emit, Mul, slope, fraction)), 0,
-                        {min * unit, max * unit});
+  Term term = calculate(emit, Add, first, second, 0, {min * unit, max * unit});
+  if (isSteep(entries))
+    return term;
 
-  term.producer = [input, table = getLookUp(emit, 16, entries),
+  term.producer = [input, table = getLookUp(emit, entries),
                    general = term.producer](Emitter &emit,
                                             const Rescaling &rescaling) {
     if (!rescaling.isShift() || rescaling.scales[0].shift != fractionBits ||
@@ -94,9 +120,8 @@ static Term lowerTable(tosa::TableOp op, Lowering &lowering) {
     return {};
   if (isNarrow)
     return lowering.choose(
-        lowering.store(
-            lowering.identity(input, getLookUp(lowering, 8, entries))),
-        1, [&](ArrayRef<int64_t> x) { return entries[x[0] - INT8_MIN]; });
+        lowering.store(lookUpBytes(lowering, input, 8, entries)), 1,
+        [&](ArrayRef<int64_t> x) { return entries[x[0] - INT8_MIN]; });
   return lowering.choose(
       interpolate(lowering, input, entries), 1, [&](ArrayRef<int64_t> x) {
         const int64_t *entry = &entries[(x[0] - INT16_MIN) >> fractionBits];
@@ -107,7 +132,5 @@ static Term lowerTable(tosa::TableOp op, Lowering &lowering) {
 
 void fromtosa::populateActivationPatterns(Patterns &patterns) {
   patterns.add<tosa::ClampOp>(numbers | UInt8, "", lowerClamp);
-  patterns.add<tosa::TableOp>(
-      Signed, "Constant table; int16 entries whose steps fit int16",
-      lowerTable);
+  patterns.add<tosa::TableOp>(Signed, "Constant table", lowerTable);
 }

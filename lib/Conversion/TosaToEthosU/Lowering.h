@@ -43,9 +43,6 @@ struct ConversionState {
   llvm::DenseSet<mlir::Value> shared;
 };
 
-/// An element of an operator's result, from those of its inputs.
-using Formula = llvm::function_ref<int64_t(llvm::ArrayRef<int64_t>)>;
-
 /// Rearranges the elements of a tensor of any width, by a view.
 using Movement = std::function<mlir::Value(Emitter &, mlir::Value)>;
 
@@ -97,13 +94,13 @@ public:
   /// a constant or a table if that saves ops, else `direct`, which may be
   /// empty.
   Term choose(Term direct, unsigned numInputs, Formula formula);
+  /// The result of reducing `input` by `kind`: `direct`, or a table likewise.
+  Term chooseReduction(Term direct, const Term &input, BinaryKind kind);
 
 private:
   Value fold(llvm::ArrayRef<Term> inputs, Formula formula);
-  std::shared_ptr<const Tabulation> tabulate(llvm::ArrayRef<Term> inputs,
-                                             Formula formula);
-  int64_t wrapResult(int64_t value) const;
-  bool exceeds(Value value, Value argument, int &budget) const;
+  Term chooseByBytes(Term direct, llvm::ArrayRef<Term> inputs, Formula formula);
+  Term chooseByPairs(Term direct, PairFunction function);
 
   Value result;
   ConversionState &state;

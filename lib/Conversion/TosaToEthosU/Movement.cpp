@@ -33,6 +33,7 @@ static Term moveTerm(Operation *op, Lowering &lowering, const Movement &move,
   } else {
     term.tabulation = nullptr;
   }
+  term.pairFunction = nullptr;
   if (term.producer)
     term.producer = [=, inner = term.producer](Emitter &emit,
                                                const Rescaling &rescaling) {

@@ -73,7 +73,7 @@ static Term lowerSum(tosa::ReduceSumOp op, Lowering &lowering) {
            bounds.within(int32Range)};
   sum.producer = producer;
   sum.isCostly = true;
-  return lowering.store(sum);
+  return lowering.chooseReduction(lowering.store(sum), input, BinaryKind::Add);
 }
 
 template <typename Op, ReduceKind Kind>
@@ -83,11 +83,13 @@ static Term lowerExtremum(Op op, Lowering &lowering) {
   Output output{getBits(source.value), {source.zeroPoint, source.isUnsigned}};
   source.value = lowering.reduce(Kind, source, getShape(op), output);
   Bounds bounds = input.bounds.getRange();
-  if (output.bits < getBits(input.value))
-    return getScaledTerm(lowering, {source}, bounds);
-  Term result = lowering.store(source.value);
+  Term result = output.bits < getBits(input.value)
+                    ? getScaledTerm(lowering, {source}, bounds)
+                    : lowering.store(source.value);
   result.bounds = bounds;
-  return result;
+  return lowering.chooseReduction(result, input,
+                                  Kind == ReduceKind::Max ? BinaryKind::Max
+                                                          : BinaryKind::Min);
 }
 
 static Term lowerArgMax(tosa::ArgMaxOp op, Lowering &lowering) {

@@ -8,8 +8,12 @@
 // one lookup. TOSA spells a leaky ReLU, a gated activation and the exponential
 // of a softmax as such chains.
 //
+// A reduction of two elements makes a function of both. The NPU can still look
+// it up if only their difference matters, as in any softmax of two classes.
+//
 //===----------------------------------------------------------------------===//
 
+#include "EthosU/Dialect/EthosU/CompositeOps.h"
 #include "EthosU/Dialect/EthosU/ComputeOps.h"
 #include "Lowering.h"
 
@@ -19,29 +23,48 @@ using namespace ethosu::fromtosa;
 
 using TabulationRef = std::shared_ptr<const Tabulation>;
 
-int64_t Lowering::wrapResult(int64_t value) const {
-  unsigned bits = getStorageBits(result);
-  return wrap(value, bits, bits == 1 || isUnsigned(result));
+/// `formula`, with results that keep the bits of the type of `tensor`.
+static auto wrapLike(Value tensor, Formula formula) {
+  unsigned bits = getStorageBits(tensor);
+  return [=, hasNoSign = bits == 1 || isUnsigned(tensor)](ArrayRef<int64_t> x) {
+    return wrap(formula(x), bits, hasNoSign);
+  };
+}
+
+/// Whether `value` takes more than `budget` ops, beyond those that exist
+/// anyway.
+static bool exceeds(Value value, function_ref<bool(Value)> exists,
+                    int &budget) {
+  Operation *op = value.getDefiningOp();
+  if (!op || exists(value))
+    return false;
+  if (isa<ComputeOpInterface, ReduceOp>(op))
+    --budget;
+  // Fitting splits these: the NPU cannot multiply as it widens.
+  if (auto identity = dyn_cast<IdentityOp>(op))
+    budget -= getBits(value) == 32 && getBits(identity.getIfm()) < 32 &&
+              identity.getScale().multiplier != 1;
+  return budget < 0 ||
+         llvm::any_of(
+             op->getOperands(),
+             [&](Value operand) { return exceeds(operand, exists, budget); });
 }
 
 Value Lowering::fold(ArrayRef<Term> inputs, Formula formula) {
   ArrayRef<int64_t> shape = getShape(result);
-  SmallVector<std::vector<int64_t>, 3> columns;
+  SmallVector<Column, 3> columns;
   for (const Term &input : inputs) {
-    std::optional<std::vector<int64_t>> elements = input.getElements();
+    std::optional<Column> elements = input.getElements();
     if (!elements || (elements->size() != 1 && getShape(input.value) != shape))
       return {};
     columns.push_back(std::move(*elements));
   }
-  std::vector<int64_t> values(getNumElements(result));
-  SmallVector<int64_t, 3> row(inputs.size());
-  for (auto [index, value] : llvm::enumerate(values)) {
-    for (auto [element, column] : llvm::zip_equal(row, columns))
-      element = column[index % column.size()];
-    value = wrapResult(formula(row));
-  }
-  return constant(shape, getOutput().bits, values);
+  return constant(shape, getOutput().bits, mapColumns(columns, formula));
 }
+
+//===----------------------------------------------------------------------===//
+// Functions of one byte
+//===----------------------------------------------------------------------===//
 
 /// `term` as a function of the nearest 8-bit tensor, or null.
 static TabulationRef getTabulation(const Term &term) {
@@ -49,11 +72,9 @@ static TabulationRef getTabulation(const Term &term) {
     return term.tabulation;
   if (!term.narrow || getBits(term.narrow->value) != 8)
     return nullptr;
-  Tabulation own{term.narrow->value, {}, term.tabulation};
-  for (auto [index, value] : llvm::enumerate(own.values))
-    value = wrap(index + INT8_MIN, 8, term.narrow->isUnsigned) -
-            term.narrow->zeroPoint;
-  return std::make_shared<Tabulation>(own);
+  return std::make_shared<Tabulation>(term.narrow->value,
+                                      readAs(*term.narrow, getByteCases()),
+                                      term.tabulation);
 }
 
 /// The same function in terms of `argument`, if that is among its origins.
@@ -87,49 +108,132 @@ static TabulationRef unify(MutableArrayRef<TabulationRef> functions) {
   return nullptr;
 }
 
-TabulationRef Lowering::tabulate(ArrayRef<Term> inputs, Formula formula) {
+static TabulationRef tabulate(ArrayRef<Term> inputs, Formula formula) {
   SmallVector<TabulationRef, 3> functions;
-  SmallVector<int64_t, 3> row;
   for (const Term &input : inputs) {
-    std::optional<int64_t> splat = input.getSplat();
-    row.push_back(splat.value_or(0));
-    if (!functions.emplace_back(splat ? nullptr : getTabulation(input)) &&
-        !splat)
+    bool isSplat = input.getSplat().has_value();
+    if (!functions.emplace_back(isSplat ? nullptr : getTabulation(input)) &&
+        !isSplat)
       return nullptr;
   }
   TabulationRef common = unify(functions);
-  if (!common || getShape(common->argument) != getShape(result))
+  if (!common)
     return nullptr;
-  Tabulation own = *common;
-  for (auto [index, value] : llvm::enumerate(own.values)) {
-    for (auto [element, function] : llvm::zip_equal(row, functions))
-      if (function)
-        element = function->values[index];
-    value = wrapResult(formula(row));
+  SmallVector<Column, 3> columns;
+  for (auto [input, function] : llvm::zip_equal(inputs, functions))
+    columns.push_back(function ? function->values : Column{*input.getSplat()});
+  return std::make_shared<Tabulation>(
+      common->argument, mapColumns(columns, formula), common->origin);
+}
+
+Term Lowering::chooseByBytes(Term direct, ArrayRef<Term> inputs,
+                             Formula formula) {
+  TabulationRef function = tabulate(inputs, formula);
+  if (!function || getShape(function->argument) != getShape(result))
+    return direct;
+
+  unsigned bits = getOutput().bits;
+  int budget = 1;
+  auto exists = [&](Value value) {
+    return value == function->argument || state.shared.contains(value);
+  };
+  auto [min, max] = std::ranges::minmax(function->values);
+  Bounds bounds =
+      direct.value ? direct.bounds.within({min, max}) : IntRange{min, max};
+  if ((bits == 8 || bits == 32) &&
+      (!direct.value || exceeds(direct.value, exists, budget))) {
+    direct.value =
+        lookUpBytes(*this, function->argument, bits, function->values);
+    if (bits == 8)
+      direct = store(direct.value);
   }
-  return std::make_shared<Tabulation>(own);
+  direct.bounds = bounds;
+  direct.tabulation = function;
+  return direct;
 }
 
-/// Whether `value` takes more than `budget` ops that nothing else needs.
-bool Lowering::exceeds(Value value, Value argument, int &budget) const {
-  Operation *op = value.getDefiningOp();
-  if (!op || value == argument || state.shared.contains(value))
-    return false;
-  if (isa<ComputeOpInterface>(op))
-    --budget;
-  // Fitting splits these: the NPU cannot multiply as it widens.
-  if (auto identity = dyn_cast<IdentityOp>(op))
-    budget -= getBits(value) == 32 && getBits(identity.getIfm()) < 32 &&
-              identity.getScale().multiplier != 1;
-  return budget < 0 ||
-         llvm::any_of(
-             op->getOperands(),
-             [&](Value operand) { return exceeds(operand, argument, budget); });
+//===----------------------------------------------------------------------===//
+// Functions of two neighbours
+//===----------------------------------------------------------------------===//
+
+/// The cases of `term` as a `PairFunction` of `argument`, or none.
+static Column getPairCases(const Term &term, Value argument) {
+  if (std::optional<int64_t> splat = term.getSplat())
+    return {*splat};
+  if (term.pairFunction && term.pairFunction->argument == argument)
+    return term.pairFunction->values;
+  Column cases;
+  if (TabulationRef function = rebase(getTabulation(term), argument))
+    for (int64_t value : function->values)
+      cases.insert(cases.end(), 256, value);
+  return cases;
 }
 
-Term Lowering::choose(Term direct, unsigned numInputs, Formula formula) {
+/// The entries for `lookUpLeads`, or none if more than the lead matters.
+static Column getByLeads(const Column &values, Operand pairs) {
+  Column numbers = readAs(pairs, getByteCases());
+  auto getIndex = [&](size_t pair) {
+    return maxLead + numbers[pair / 256] - numbers[pair % 256];
+  };
+  Column entries(2 * maxLead + 1);
+  for (auto [pair, value] : llvm::enumerate(values))
+    entries[getIndex(pair)] = value;
+  for (auto [pair, value] : llvm::enumerate(values))
+    if (entries[getIndex(pair)] != value)
+      return {};
+  return entries;
+}
+
+Term Lowering::chooseByPairs(Term direct, PairFunction function) {
+  ArrayRef<int64_t> shape = getShape(function.argument);
+  if (getShape(result).drop_back() != shape.drop_back())
+    return direct;
+  int budget = 3;
+  auto exists = [&](Value value) { return value == function.argument; };
+  if (getOutput().bits == 8 && getShape(result) == shape &&
+      (!direct.value || exceeds(direct.value, exists, budget)))
+    for (bool isUnsigned : {false, true}) {
+      Operand pairs(function.argument, 0, isUnsigned);
+      if (Column entries = getByLeads(function.values, pairs);
+          !entries.empty()) {
+        direct = store(lookUpLeads(*this, pairs, entries));
+        break;
+      }
+    }
+  direct.pairFunction = std::make_shared<PairFunction>(std::move(function));
+  return direct;
+}
+
+Term Lowering::chooseReduction(Term direct, const Term &input,
+                               BinaryKind kind) {
+  ArrayRef<int64_t> shape = getShape(input.value);
+  if (shape.empty() || shape.back() != 2 || getShape(result).back() != 1)
+    return direct;
+  TabulationRef function = getTabulation(input);
+  if (!input.pairFunction && !function)
+    return direct;
+  Value argument =
+      input.pairFunction ? input.pairFunction->argument : function->argument;
+  Column own = getPairCases(input, argument), other(256 * 256);
+  if (own.size() != other.size())
+    return direct;
+  for (auto [pair, value] : llvm::enumerate(other))
+    value = own[pair % 256 * 256 + pair / 256];
+  auto formula = [&](ArrayRef<int64_t> x) {
+    return applyBinary(kind, x[0], x[1]);
+  };
+  return chooseByPairs(
+      direct, {argument, mapColumns({own, other}, wrapLike(result, formula))});
+}
+
+//===----------------------------------------------------------------------===//
+// The choice
+//===----------------------------------------------------------------------===//
+
+Term Lowering::choose(Term direct, unsigned numInputs, Formula unwrapped) {
   if (hasRefused())
     return direct;
+  auto formula = wrapLike(result, unwrapped);
   auto inputs = llvm::map_to_vector<3>(
       result.getDefiningOp()->getOperands().take_front(numInputs),
       [&](Value input) { return getNumbers(input); });
@@ -139,24 +243,20 @@ Term Lowering::choose(Term direct, unsigned numInputs, Formula formula) {
       term.scaled = direct.scaled;
     return term;
   }
-  TabulationRef function = tabulate(inputs, formula);
-  if (!function)
-    return direct;
+  // A pattern may have passed its input's term on.
+  direct.pairFunction = nullptr;
+  direct = chooseByBytes(direct, inputs, formula);
 
-  unsigned bits = getOutput().bits;
-  int budget = 1;
-  auto [min, max] = std::ranges::minmax(function->values);
-  Bounds bounds =
-      direct.value ? direct.bounds.within({min, max}) : IntRange{min, max};
-  if ((bits == 8 || bits == 32) &&
-      (!direct.value || exceeds(direct.value, function->argument, budget))) {
-    Output output{bits};
-    output.stage.setTable(table(bits, function->values));
-    direct.value = identity(function->argument, output);
-    if (bits == 8)
-      direct = store(direct.value);
-  }
-  direct.bounds = bounds;
-  direct.tabulation = function;
-  return direct;
+  auto *paired =
+      llvm::find_if(inputs, [](const Term &x) { return bool(x.pairFunction); });
+  if (paired == inputs.end())
+    return direct;
+  Value argument = paired->pairFunction->argument;
+  auto columns = llvm::map_to_vector<3>(
+      inputs, [&](const Term &x) { return getPairCases(x, argument); });
+  if (llvm::any_of(columns, [](const Column &x) { return x.empty(); }))
+    return direct;
+  Column values = mapColumns(columns, formula);
+  values.resize(256 * 256, values.front());
+  return chooseByPairs(direct, {argument, std::move(values)});
 }

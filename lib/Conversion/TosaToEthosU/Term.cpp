@@ -236,19 +236,6 @@ fromtosa::getOperands(Emitter &emit, const Term &lhs, const Term &rhs) {
   return {lhs.getWide(emit), rhs.getWide(emit)};
 }
 
-int64_t fromtosa::applyBinary(BinaryKind kind, int64_t a, int64_t b) {
-  switch (kind) {
-  case BinaryKind::Add:
-    return a + b;
-  case BinaryKind::Sub:
-    return a - b;
-  case BinaryKind::Mul:
-    return a * b;
-  default:
-    return kind == BinaryKind::Min ? std::min(a, b) : std::max(a, b);
-  }
-}
-
 /// Whether a binary op on `operand` can apply the scale of `rescaling`.
 static bool binaryCanScale(Operand operand, const Rescaling &rescaling) {
   return rescaling.isShift() ||

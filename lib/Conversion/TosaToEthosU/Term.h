@@ -16,6 +16,7 @@
 
 #include "Bounds.h"
 #include "EthosU/Dialect/EthosU/Arithmetic.h"
+#include "EthosU/Dialect/EthosU/Tabulation.h"
 
 #include <functional>
 #include <memory>
@@ -70,9 +71,17 @@ struct Scaled {
 struct Tabulation {
   mlir::Value argument;
   /// In the order of the argument as int8.
-  std::array<int64_t, 256> values;
+  Column values;
   /// What the argument is itself a function of, if anything.
   std::shared_ptr<const Tabulation> origin;
+};
+
+/// A function of an element of an 8-bit tensor whose last axis has two, and of
+/// the other one. If the two can be exchanged, it may be reduced to one.
+struct PairFunction {
+  mlir::Value argument;
+  /// By the element and then by the other, each in its order as int8.
+  Column values;
 };
 
 struct Term {
@@ -83,6 +92,7 @@ struct Term {
   std::optional<Operand> narrow;
   std::optional<Scaled> scaled;
   std::shared_ptr<const Tabulation> tabulation;
+  std::shared_ptr<const PairFunction> pairFunction;
   Producer producer;
   /// Whether the producer is too much work to run once for each user.
   bool isCostly = false;
@@ -117,8 +127,6 @@ withoutScale(hw::Rounding rounding,
 std::pair<Operand, Operand> getOperands(Emitter &emit, const Term &lhs,
                                         const Term &rhs);
 
-/// What `kind`, which is no shift, makes of two numbers.
-int64_t applyBinary(BinaryKind kind, int64_t a, int64_t b);
 /// The int32 result of `kind`, which is no shift, rounded naturally after
 /// `shift`. `limits` may tell more than the operands' bounds do.
 Term calculate(Emitter &emit, BinaryKind kind, const Term &lhs, const Term &rhs,

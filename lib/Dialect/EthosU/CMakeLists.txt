@@ -11,6 +11,7 @@ ethosu_add_library(EthosUDialect MLIR
   LayerOps.cpp
   MovementOps.cpp
   Reciprocal.cpp
+  Tabulation.cpp
   Verifiers.cpp
 
   DEPENDS EthosUDialectIncGen

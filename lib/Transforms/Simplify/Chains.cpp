@@ -56,29 +56,14 @@ static void scaleOperands(BinaryElementwiseOp op, int64_t &a, int64_t &b) {
   (isFirst ? b : a) <<= headroom - 1;
 }
 
-static int64_t combine(BinaryElementwiseOp op, int64_t a, int64_t b) {
-  scaleOperands(op, a, b);
-  switch (op.getKind()) {
-  case BinaryKind::Add:
-    return a + b;
-  case BinaryKind::Sub:
-    return a - b;
-  case BinaryKind::Mul:
-    return a * b;
-  case BinaryKind::Min:
-    return std::min(a, b);
-  case BinaryKind::Max:
-    return std::max(a, b);
-  default:
-    llvm_unreachable("shifts are not evaluated");
-  }
-}
-
 /// What `op` stores for inputs that have lost their zero points.
 static int64_t evaluateOp(ComputeOpInterface op, const Output &output,
                           int64_t a, int64_t b) {
-  if (auto binary = dyn_cast<BinaryElementwiseOp>(*op))
-    return evaluate(combine(binary, a, b), binary.getScale(), output);
+  if (auto binary = dyn_cast<BinaryElementwiseOp>(*op)) {
+    scaleOperands(binary, a, b);
+    return evaluate(applyBinary(binary.getKind(), a, b), binary.getScale(),
+                    output);
+  }
   if (auto identity = dyn_cast<IdentityOp>(*op))
     return evaluate(a, identity.getScale(), output);
   auto unary = cast<UnaryElementwiseOp>(*op);
@@ -137,28 +122,25 @@ static std::optional<Chain> findChain(Operation *last) {
 }
 
 /// What the chain stores for each value of its source, read as `input`.
-static SmallVector<int64_t> tabulate(const Chain &chain, Operand input) {
-  DenseMap<Value, SmallVector<int64_t>> tables;
-  tables[chain.source] = llvm::to_vector(
-      llvm::seq_inclusive(getRange(input).min, getRange(input).max));
+static Column tabulate(const Chain &chain, Operand input) {
+  DenseMap<Value, Column> columns;
+  columns[chain.source] = getByteCases(input.isUnsigned);
   auto read = [&](Operand operand) {
-    SmallVector<int64_t> values = tables.lookup(operand.value);
-    if (values.empty())
-      values.assign(256, *getSplat(operand.value));
-    for (int64_t &value : values)
-      value = decode(value, operand) - operand.zeroPoint;
-    return values;
+    Column stored = columns.lookup(operand.value);
+    return readAs(operand,
+                  stored.empty() ? Column{*getSplat(operand.value)} : stored);
   };
   for (ComputeOpInterface op : llvm::reverse(chain.ops)) {
-    SmallVector<int64_t> values = read(getInput(op));
-    std::ranges::transform(values, read(getInput(op, op.getNumInputs() - 1)),
-                           values.begin(),
-                           [&, output = getOutput(op)](int64_t a, int64_t b) {
-                             return evaluateOp(op, output, a, b);
-                           });
-    tables[op->getResult(0)] = std::move(values);
+    Column values = mapColumns(
+        {read(getInput(op)), read(getInput(op, op.getNumInputs() - 1))},
+        [&, output = getOutput(op)](ArrayRef<int64_t> x) {
+          return evaluateOp(op, output, x[0], x[1]);
+        });
+    // An op on scalars alone gives one number for all cases.
+    values.resize(256, values.front());
+    columns[op->getResult(0)] = std::move(values);
   }
-  return tables.lookup(chain.ops.front()->getResult(0));
+  return readAs(input, columns.lookup(chain.ops.front()->getResult(0)));
 }
 
 static Value foldChain(ComputeOpInterface op, Rewriter &emit) {
@@ -173,14 +155,12 @@ static Value foldChain(ComputeOpInterface op, Rewriter &emit) {
 
   bool isUnsigned = op.getOutput().isUnsigned;
   Operand input(chain->source, 0, isUnsigned);
-  SmallVector<int64_t> entries = tabulate(*chain, input);
-  int32_t low = decode(entries.front(), input),
-          high = decode(entries.back(), input);
-  auto isClamped = [&](auto pair) {
-    int64_t value = getRange(input).min + int64_t(pair.index());
-    return decode(pair.value(), input) == std::clamp<int64_t>(value, low, high);
+  Column entries = tabulate(*chain, input);
+  int32_t low = entries.front(), high = entries.back();
+  auto clamp = [&](ArrayRef<int64_t> x) {
+    return std::clamp<int64_t>(x[0], low, high);
   };
-  if (low <= high && llvm::all_of(llvm::enumerate(entries), isClamped))
+  if (low <= high && entries == mapColumns(getByteCases(isUnsigned), clamp))
     return emit.identity(
         input, {8, {.isUnsigned = isUnsigned, .min = low, .max = high}});
 
@@ -189,9 +169,7 @@ static Value foldChain(ComputeOpInterface op, Rewriter &emit) {
                  llvm::none_of(result.getUsers(), isElementwise);
   if (isAlone && getNumElements(result) < minElementsForTable)
     return {};
-  Output output = getOutputLike(input);
-  output.stage.setTable(emit.table(8, entries));
-  return emit.identity(input, output);
+  return lookUpBytes(emit, input, 8, entries);
 }
 
 void simplify::populateChainRewrites(RewriteSet &rewrites) {

@@ -9,6 +9,7 @@
 
 #include "../Rewrite.h"
 #include "EthosU/Dialect/EthosU/Arithmetic.h"
+#include "EthosU/Dialect/EthosU/Tabulation.h"
 
 namespace ethosu::simplify {
 
@@ -21,13 +22,6 @@ void populateSumRewrites(RewriteSet &rewrites);
 
 /// Returns whether it changed anything. The views that it leaves need folding.
 bool cancelTransposes(mlir::ModuleOp module);
-
-/// The element that `operand` sees in the low bits of `stored`.
-inline int64_t decode(int64_t stored, Operand operand) {
-  unsigned bits = getBits(operand.value);
-  return operand.isUnsigned ? stored & llvm::maxUIntN(bits)
-                            : llvm::SignExtend64(stored, bits);
-}
 
 } // namespace ethosu::simplify
 
