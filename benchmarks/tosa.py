@@ -3,6 +3,7 @@
 Usage: build/venv/bin/python benchmarks/tosa.py MODEL ... [--converter PROGRAM]
 
 A .tflite model is first converted by tosa-converter-for-tflite, and also compiled as it is.
+No file holds a graph that keeps TOSA operators on the host, so it is run from its IR.
 """
 
 import argparse
@@ -15,9 +16,13 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 TOOLS = Path(os.environ.get("ETHOSU_BUILD_DIR", ROOT / "build")) / "bin"
-sys.path.insert(0, str(ROOT / "python"))
+sys.path[:0] = [str(ROOT / "python"), str(ROOT / "test/e2e")]
+os.environ.setdefault("ETHOSU_SIMULATOR_LIBRARY", str(TOOLS.parent / "lib/libEthosUSimulatorC.so"))
 
+from ethosu_mlir.errors import InputError  # noqa: E402
+from ethosu_mlir.verify import Reference  # noqa: E402
 from ethosu_mlir.verify.tflite.flatbuffer import pack, unpack  # noqa: E402
+from tosa_host import Host  # noqa: E402
 
 
 class StepError(Exception):
@@ -57,15 +62,25 @@ def measure(model: Path, accelerator: str, output: Path) -> str:
     return f"{kernels} operations, {cycles[-1]} cycles"
 
 
+def verify(graph: Path, options: argparse.Namespace, output: Path) -> str:
+    try:
+        figures = measure(graph, options.accelerator_config, output)
+    except StepError as error:
+        if "stay on the host" not in str(error):
+            raise
+        host = Host.compile(graph.read_bytes(), "--accelerator-config", options.accelerator_config)
+        failure = host.compare(Reference(graph, inferences=options.inferences))
+        return f"{failure or 'exact'} with its host operators; {host.count_kernels()} operations"
+    run(TOOLS / "ethosu-verify", graph, output, "--inferences", options.inferences)
+    return f"exact; {figures}"
+
+
 def describe(model: Path, options: argparse.Namespace, folder: Path) -> str:
     output = folder / "compiled.tflite"
-    graph, direct = model, ""
-    if model.suffix == ".tflite":
-        graph = convert(model, options.converter, folder)
-        direct = f"; as TFLite, {measure(model, options.accelerator_config, output)}"
-    figures = measure(graph, options.accelerator_config, output)
-    run(TOOLS / "ethosu-verify", graph, output, "--inferences", options.inferences)
-    return f"exact; {figures}{direct}"
+    if model.suffix != ".tflite":
+        return verify(model, options, output)
+    outcome = verify(convert(model, options.converter, folder), options, output)
+    return f"{outcome}; as TFLite, {measure(model, options.accelerator_config, output)}"
 
 
 def main() -> None:
@@ -79,7 +94,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             try:
                 outcome = describe(model, options, Path(folder))
-            except StepError as error:
+            except (StepError, InputError) as error:
                 outcome = str(error).replace(f"{folder}/", "")
         print(f"{model.stem}: {outcome}", flush=True)
 

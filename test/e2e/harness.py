@@ -9,7 +9,6 @@ from pathlib import Path
 
 from environment import run_tool, try_tool
 from ethosu_mlir.verify import Reference
-from ethosu_mlir.verify.report import compare_outputs
 from surgery import read
 from tosa_host import Host
 
@@ -34,21 +33,12 @@ def check_tosa(graph, config="ethos-u55-128", *flags, inferences=8):
         error = result.stderr.decode()
         if listed := error.partition("stay on the host: ")[2]:
             if inferences:
-                _assert_exact_with_host(graph, config, flags, inferences)
+                host = Host.compile(graph, "--accelerator-config", config, *flags)
+                assert not host.compare(reference(graph, inferences))
             return dict(re.findall(r"(\S+)(?: x\d+)? \((.*?)\)(?:; |$)", listed))
         assert result.returncode == 0, error
         assert_exact(graph, output.read_bytes(), inferences)
     return {}
-
-
-def _assert_exact_with_host(graph, config, flags, inferences):
-    is_flatbuffer = graph[4:8] == b"TOSA"
-    source = run_tool("ethosu-translate", "--import-tosa", stdin=graph) if is_flatbuffer else graph
-    options = re.sub(r"--([\w-]+)[ =]", r"\1=", " ".join(["--accelerator-config", config, *flags]))
-    pipeline = f"--ethosu-pipeline={options}"
-    host = Host(run_tool("ethosu-opt", pipeline, "--mlir-print-op-generic", stdin=source).decode())
-    for inference in reference(graph, inferences).inferences:
-        assert not compare_outputs(inference.outputs, host.run(inference.stimulus.arrays))
 
 
 def assert_exact(model, compiled, inferences=8):

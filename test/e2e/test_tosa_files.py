@@ -2,22 +2,23 @@
 
 import subprocess
 
-import numpy as np
 import pytest
 
-from environment import assert_one_line_error, run_tool, try_tool
+from environment import assert_one_line_error, try_tool
 from ethosu_mlir.errors import InputError
 from ethosu_mlir.verify import Reference, verify
 from ethosu_mlir.verify.formats import open_original
-from harness import assert_exact, check_tosa, compile_model
-from tosa_graphs import Const, OldBlock, Text, old_file, serialize
+from harness import check_tosa, compile_model
+from tosa_0_80 import OldBlock, old_file
+from tosa_builder import Const, Graph, serialize
+from tosa_host import Host
 
 CONFIG = "ethos-u55-128"
 
 
 def clamp(high=90, type="3x40xi8"):
-    text = Text()
-    text.op("clamp", [type], type, f"min_val = -5 : i8, max_val = {high} : i8")
+    text = Graph()
+    text.add("clamp", [type], type, f"min_val = -5 : i8, max_val = {high} : i8")
     return str(text).encode()
 
 
@@ -33,29 +34,14 @@ def test_each_form(form, output):
 
 @pytest.mark.parametrize("output", ["tflite", "raw"])
 def test_any_rank_and_type(output):
-    text = Text()
-    text.op("logical_not", ["i1"], "i1")
-    text.op("add", ["2x3x1x2x2x2xi32"] * 2, "2x3x1x2x2x2xi32")
-    text.op("identity", [Const([1, 2], "2xi16")], "2xi16")
-    text.arguments.append(("%unused", "tensor<i16>"))
-    text.results += [text.arguments[1], text.results[0]]
+    text = Graph()
+    twice = text.add("logical_not", ["i1"], "i1")
+    passed = text.keep(text.input((2, 3, 1, 2, 2, 2), "i32"))
+    text.add("add", [passed, "2x3x1x2x2x2xi32"], "2x3x1x2x2x2xi32")
+    text.add("identity", [Const([1, 2], "2xi16")], "2xi16")
+    text.input((), "i16")
+    text.keep(text.keep(twice))
     assert check_tosa(str(text), CONFIG, "--output-format", output, inferences=2) == {}
-
-
-def test_version_0_80():
-    rng, block = np.random.default_rng(0), OldBlock()
-    scale = np.int32([2**30]), np.int32([30])
-    x = block.op("RESCALE", ["3x20xui8"], "3x20xi8", "Rescale", 128, 0, *scale, True)
-    weights = Const(rng.integers(-127, 128, (5, 20), np.int8), "5x20xi8")
-    bias = Const(rng.integers(-999, 999, 5, np.int32), "5xi32")
-    y = block.op("FULLY_CONNECTED", [x, weights, bias], "3x5xi32", "FullyConnected", -3, 0)
-    scale = np.int32([2**30 + 12345]), np.int32([39])
-    block.op("RESCALE", [y], "3x5xi8", "Rescale", 0, 7, *scale, True, True)
-    data = old_file(block)
-    compiled = compile_model(data)
-    assert_exact(run_tool("ethosu-translate", "--import-tosa", stdin=data), compiled)
-    with pytest.raises(InputError, match=r"0\.80\.1.*--import-tosa"):
-        verify(data, compiled)
 
 
 def test_mismatch_is_found():
@@ -64,9 +50,9 @@ def test_mismatch_is_found():
 
 
 def test_inputs_keep_the_graph_defined():
-    text = Text()
-    total = text.op("add", ["50xi32"] * 2, "50xi32")
-    text.op("logical_right_shift", [total, "50xi32"], "50xi32")
+    text = Graph()
+    total = text.add("add", ["50xi32"] * 2, "50xi32")
+    text.add("logical_right_shift", [total, "50xi32"], "50xi32")
     domains = open_original(str(text).encode()).domains(0)
     assert [(d.low, d.high) for d in domains] == [(-(2**30), 2**30 - 1)] * 2 + [(0, 31)]
 
@@ -75,10 +61,11 @@ def test_inputs_keep_the_graph_defined():
     ("data", "words"),
     [
         (clamp()[:-20], "ethosu-opt refuses it"),
+        (old_file(OldBlock()), r"0\.80\.1.*--import-tosa"),
         (clamp(type="?x4xi8"), "static shape"),
         (serialize(clamp().decode())[:100], "damaged"),
     ],
-    ids=["syntax", "dynamic", "truncated"],
+    ids=["syntax", "old", "dynamic", "truncated"],
 )
 def test_bad_original(data, words):
     with pytest.raises(InputError, match=words):
@@ -103,11 +90,11 @@ def test_bad_model(data, words, tmp_path):
 
 
 def test_host_operators_between_programs():
-    text = Text()
-    x = text.op("abs", ["4x5xi32"], "4x5xi32")
-    real = text.op("cast", [x], "4x5xf32")
-    y = text.op("cast", [text.op("tanh", [real], "4x5xf32")], "4x5xi32")
-    text.op("sub", [y, x], "4x5xi32")
+    text = Graph()
+    x = text.add("abs", ["4x5xi32"], "4x5xi32")
+    real = text.add("cast", [x], "4x5xf32")
+    y = text.add("cast", [text.add("tanh", [real], "4x5xf32")], "4x5xi32")
+    text.add("sub", [y, x], "4x5xi32")
     assert check_tosa(str(text), inferences=2).keys() == {"CAST", "TANH"}
 
 
@@ -129,3 +116,30 @@ def test_programs_inside_control_flow():
       return %result : !t
     }"""
     assert check_tosa(text, inferences=4).keys() == {"COND_IF"}
+
+
+STATEFUL = """
+!t = tensor<2x3xi16>
+tosa.variable @"last/two" = dense<[[1, -2, 3], [400, 5, -6]]> : !t
+tosa.variable @flipped = dense<-128> : tensor<1x3xi8>
+func.func @main(%x: tensor<1x3xi16>) -> (!t, tensor<1x3xi8>) {
+  %read = tosa.variable_read @"last/two" : !t
+  %old = builtin.unrealized_conversion_cast %read : !t to !t
+  %all = tosa.concat %old, %x {axis = 0 : i32} : (!t, tensor<1x3xi16>) -> tensor<3x3xi16>
+  %start = tosa.const_shape {values = dense<[1, 0]> : tensor<2xindex>} : () -> !tosa.shape<2>
+  %size = tosa.const_shape {values = dense<[2, 3]> : tensor<2xindex>} : () -> !tosa.shape<2>
+  %new = tosa.slice %all, %start, %size : (tensor<3x3xi16>, !tosa.shape<2>, !tosa.shape<2>) -> !t
+  tosa.variable_write @"last/two", %new : !t
+  %before = tosa.variable_read @flipped : tensor<1x3xi8>
+  %low = tosa.cast %x : (tensor<1x3xi16>) -> tensor<1x3xi8>
+  %flipped = tosa.bitwise_not %low : (tensor<1x3xi8>) -> tensor<1x3xi8>
+  tosa.variable_write @flipped, %flipped : tensor<1x3xi8>
+  %y = tosa.reverse %old {axis = 1 : i32} : (!t) -> !t
+  return %y, %before : !t, tensor<1x3xi8>
+}
+"""
+
+
+def test_variables_in_the_host_function():
+    graph = STATEFUL.encode()
+    assert not Host.compile(graph).compare(Reference(graph, inferences=4))

@@ -8,7 +8,8 @@ from tosa_tools import tosa_serializer as official
 
 from environment import assert_one_line_error, run_tool, try_tool
 from ethosu_mlir.verify.tosa.mlir import to_generic
-from tosa_graphs import Const, OldBlock, Shape, Text, lists, old_file, serialize
+from tosa_0_80 import OldBlock, old_file
+from tosa_builder import Const, Graph, Shape, lists, serialize
 
 IMAGE = "1x6x8x2xi8"
 WINDOW = {"pad": [0, 1, 2, 0], "stride": [1, 2]}
@@ -50,10 +51,10 @@ def floats(value):
 
 def every_operator():
     """The same graph in the dialect and in version 0.80."""
-    new, old = Text(), OldBlock()
+    new, old = Graph(), OldBlock()
 
     def both(name, operands, results, added=(), attributes="", kind="NONE", *fields):
-        new.op(name, [*operands, *added], results, attributes)
+        new.add(name, [*operands, *added], results, attributes)
         fields = (np.int32(field) if isinstance(field, list) else field for field in fields)
         old.op(name.upper(), operands, results, kind, *fields)
 
@@ -130,10 +131,10 @@ def assert_imports_as(data, text):
 def test_every_operator():
     text, _ = every_operator()
     for name in ("sin", "cos"):
-        text.op(name, ["?x2xf32"], "?x2xf32")
+        text.add(name, ["?x2xf32"], "?x2xf32")
     ignore = "nan_mode = #tosa.nan_mode<IGNORE>"
-    text.op("maximum", ["2xf32"] * 2, "2xf32", ignore)
-    text.op("reduce_min", ["2xf32"], "1xf32", f"axis = 0 : i32, {ignore}")
+    text.add("maximum", ["2xf32"] * 2, "2xf32", ignore)
+    text.add("reduce_min", ["2xf32"], "1xf32", f"axis = 0 : i32, {ignore}")
     assert_imports_as(serialize(text), text)
 
 
@@ -144,20 +145,20 @@ def test_every_operator_of_0_80(patch):
 
 
 def test_constants_of_every_type():
-    text = Text()
-    text.op("identity", [Const("[true, false, true]", "3xi1")], "3xi1")
+    text = Graph()
+    text.add("identity", [Const("[true, false, true]", "3xi1")], "3xi1")
     for width in (4, 8, 16, 32, 48, 64):
         values = [1, 1 - 2 ** (width - 1), 2 ** (width - 1) - 1]
-        text.op("identity", [Const(values, f"3xi{width}")], f"3xi{width}")
+        text.add("identity", [Const(values, f"3xi{width}")], f"3xi{width}")
     for real in ("f32", "f16", "bf16", "f8E4M3FN", "f8E5M2", "f6E2M3FN", "f6E3M2FN", "f4E2M1FN"):
-        text.op("identity", [Const([1.0, -2.0, 3.0], f"3x{real}")], f"3x{real}")
+        text.add("identity", [Const([1.0, -2.0, 3.0], f"3x{real}")], f"3x{real}")
     assert_imports_as(serialize(text), text)
 
 
 def test_large_constant_is_a_blob():
     values = np.arange(-100, 100, dtype="<i2")
-    text = Text()
-    text.op("identity", [Const(values.tolist(), "200xi16")], "200xi16")
+    text = Graph()
+    text.add("identity", [Const(values.tolist(), "200xi16")], "200xi16")
     result = imported(serialize(text)).decode()
     assert "dense_resource" in result
     assert values.tobytes().hex().upper() in result
@@ -203,13 +204,13 @@ def test_control_flow_of_0_80():
 
 
 def test_fully_connected_becomes_a_convolution():
-    old, new = OldBlock(), Text()
+    old, new = OldBlock(), Graph()
     old.op("FULLY_CONNECTED", ["3x4xi8", "5x4xi8", "5xi32"], "3x5xi32", "FullyConnected", -3, 5)
-    x = new.op("reshape", ["3x4xi8", Shape([3, 1, 1, 4])], "3x1x1x4xi8")
-    weights = new.op("reshape", ["5x4xi8", Shape([5, 1, 1, 4])], "5x1x1x4xi8")
+    x = new.add("reshape", ["3x4xi8", Shape([3, 1, 1, 4])], "3x1x1x4xi8")
+    weights = new.add("reshape", ["5x4xi8", Shape([5, 1, 1, 4])], "5x1x1x4xi8")
     window = lists(pad=[0] * 4, stride=[1, 1], dilation=[1, 1]) + ", acc_type = i32"
-    y = new.op("conv2d", [x, weights, "5xi32", *zero_points(-3, 5)], "3x1x1x5xi32", window)
-    new.op("reshape", [y, Shape([3, 5])], "3x5xi32")
+    y = new.add("conv2d", [x, weights, "5xi32", *zero_points(-3, 5)], "3x1x1x5xi32", window)
+    new.add("reshape", [y, Shape([3, 5])], "3x5xi32")
     assert_imports_as(old_file(old), new)
 
 
@@ -243,8 +244,8 @@ def chain(links, major=1, minor=0):
 
 @pytest.mark.parametrize("minor", [0, 1])
 def test_operators_out_of_order(minor):
-    text = Text()
-    text.op("abs", [text.op("abs", ["2xi32"], "2xi32")], "2xi32")
+    text = Graph()
+    text.add("abs", [text.add("abs", ["2xi32"], "2xi32")], "2xi32")
     assert_imports_as(chain("yz xy", minor=minor), text)
 
 

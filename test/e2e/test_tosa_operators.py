@@ -270,6 +270,11 @@ def test_clamp_and_table(g, dtype):
         g.rescale(g.table(x), 2.0**-7, "i16")
         g.rescale(g.table(x), 2.0**-7, "i16", double=True)
         g.rescale(g.table(x), 1.3 * 2.0**-15)
+        # TOSA defines no result on a step beyond int16, so the input keeps clear of it.
+        entries = np.r_[-32768, 32767, g.random(511, 14) + 16000]
+        inside = g.clamp(x, -32768 + 128, 32767)
+        steep = g.op("table", inside, g.const(entries, "i16"), shape=x.shape, dtype="i32")
+        g.rescale(g.keep(steep), 2.0**-7, "i16")
 
 
 @exact()
@@ -285,11 +290,10 @@ def test_functions_of_one_byte(g):
         g.op(f"bitwise_{name}", widen(g, x, 999.0), wide)
 
 
-@exact()
-def test_softmax_with_a_newton_reciprocal(g):
-    x = widen(g, g.input((7, 12)))
+def softmax(g, x, width=30):
+    """As tosa-converter-for-tflite writes it, with a reciprocal by Newton's method."""
     index = g.rescale(g.op("sub", x, g.reduce("max", x, 1)), 128.0, "i16")
-    entries = g.const(np.int64(np.exp(np.minimum(np.arange(513) - 256, 0) / 30) * 32767), "i16")
+    entries = g.const(np.int64(np.exp(np.minimum(np.arange(513) - 256, 0) / width) * 32767), "i16")
     powers = g.op("table", index, entries, shape=x.shape, dtype="i32")
     powers = g.op("logical_left_shift", powers, g.scalar(9, x))
     total = g.reduce("sum", g.shift_right(powers, 12, rounds=True), 1)
@@ -301,6 +305,37 @@ def test_softmax_with_a_newton_reciprocal(g):
         inverse = g.op("add", inverse, g.mul(g.mul(inverse, error, 31), g.scalar(4, x)))
     shift = g.op("sub", g.scalar(35, x), zeros)
     g.rescale(g.shift_right(g.mul(powers, inverse, 30), shift, True), 1.0, zero_points=(0, -128))
+
+
+@exact()
+def test_softmax(g):
+    softmax(g, widen(g, g.input((7, 12))))
+
+
+def all_pairs(g):
+    """Every pair of bytes, in a tensor that is no constant."""
+    ramp = g.reshape(g.concat([g.const(np.arange(-128, 128), "i8"), g.input([1])], 0), (257, 1, 1))
+    rows = g.tile(ramp, (1, 257, 1))
+    return g.reshape(g.concat([rows, g.transpose(rows, (1, 0, 2))], 2), (-1, 2))
+
+
+@exact(width=[5, 60])
+def test_softmax_of_two_classes(g, width):
+    softmax(g, widen(g, all_pairs(g)), width)
+
+
+@exact()
+def test_functions_of_two_bytes(g):
+    pairs = all_pairs(g)
+    for x in (
+        widen(g, pairs),
+        widen(g, g.rescale(pairs, 1.0, zero_points=(0, -128), unsigned=(True, False))),
+        # More than the difference matters.
+        widen(g, pairs, 0.7),
+    ):
+        above = g.op("sub", x, g.reduce("min", x, 1))
+        square = g.mul(above, above)
+        g.rescale(g.op("sub", g.mul(square, g.scalar(3, x)), g.reduce("sum", square, 1)), 0.002)
 
 
 @exact(dtype=NUMBERS)
@@ -362,3 +397,8 @@ def test_types_beyond_the_profile_act_as_if_cast(dtype):
         return str(g).encode()
 
     assert_exact(build(casts=True), compile_model(build(casts=False), CONFIGS[1]), 4)
+
+
+@exact()
+def test_argmax_to_int64(g):
+    g.op("argmax", g.input((5, 7, 21)), shape=(5, 7), dtype="i64", axis="2 : i32")

@@ -1,77 +1,9 @@
-"""Writes TOSA graphs: as MLIR text, and as files of version 0.80, which no package writes."""
-
-from dataclasses import dataclass
+"""Writes TOSA files of version 0.80, which no package does."""
 
 import flatbuffers
 import numpy as np
 
-from ethosu_mlir.verify.tosa import mlir
-
-
-@dataclass(frozen=True)
-class Const:
-    values: object
-    type: str
-
-
-class Shape(tuple):
-    pass
-
-
-class Text:
-    """A function whose ops read new arguments and constants, and whose results it all returns."""
-
-    def __init__(self):
-        self.arguments, self.lines, self.results = [], [], []
-
-    def op(self, name, operands, results, attributes=""):
-        """An operand is a `Const`, a `Shape`, the type of an argument, or what `op` returned."""
-        operands = list(map(self._operand, operands))
-        types = [f"tensor<{result}>" for result in results.split()]
-        values = self._emit(name, operands, types, attributes)
-        self.results = [each for each in self.results if each not in operands] + values
-        return values[0]
-
-    def _emit(self, name, operands, types, attributes):
-        values = [(f"%v{len(self.lines)}_{i}", type) for i, type in enumerate(types)]
-        self.lines.append(
-            f'{_join(values, 0)} = "tosa.{name}"({_join(operands, 0)}) {{{attributes}}}'
-            f" : ({_join(operands, 1)}) -> ({_join(values, 1)})"
-        )
-        return values
-
-    def _operand(self, operand):
-        match operand:
-            case Const(values, type):
-                type = f"tensor<{type}>"
-                return self._emit("const", [], [type], f"values = dense<{values}> : {type}")[0]
-            case Shape():
-                values = f"values = dense<{list(operand)}> : tensor<{len(operand)}xindex>"
-                return self._emit("const_shape", [], [f"!tosa.shape<{len(operand)}>"], values)[0]
-            case str():
-                self.arguments.append((f"%a{len(self.arguments)}", f"tensor<{operand}>"))
-                return self.arguments[-1]
-        return operand
-
-    def __str__(self):
-        arguments = ", ".join(map(": ".join, self.arguments))
-        types = _join(self.results, 1)
-        body = "\n".join([*self.lines, f"return {_join(self.results, 0)} : {types}"])
-        return f"func.func @main({arguments}) -> ({types}) {{\n{body}\n}}\n"
-
-
-def _join(pairs, column):
-    return ", ".join(pair[column] for pair in pairs)
-
-
-def lists(**attributes):
-    return ", ".join(f"{k} = array<i64: {str(v)[1:-1]}>" for k, v in attributes.items())
-
-
-def serialize(text):
-    """What the official serialiser makes of MLIR text."""
-    return mlir.serialize(mlir.to_generic(str(text).encode()))
-
+from tosa_builder import Const
 
 _TYPES = "? i1 ui8 i4 i8 i16 i32 i48 f32 ui16 f16 bf16 i64"
 _OPERATORS = """? ARGMAX AVG_POOL2D CONV2D CONV3D DEPTHWISE_CONV2D FULLY_CONNECTED MATMUL MAX_POOL2D

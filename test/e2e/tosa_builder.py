@@ -5,12 +5,30 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ethosu_mlir.verify.tosa import mlir
+
+
+@dataclass(frozen=True)
+class Const:
+    values: object
+    type: str
+
+
+class Shape(tuple):
+    pass
+
 
 @dataclass(frozen=True)
 class Tensor:
     name: str
     shape: tuple
     dtype: str
+
+    @classmethod
+    def parse(cls, name, type):
+        """`type` is such as 2x?xi8."""
+        *shape, dtype = type.split("x")
+        return cls(name, tuple(size if size == "?" else int(size) for size in shape), dtype)
 
     @property
     def type(self):
@@ -25,6 +43,15 @@ class Tensor:
 
 def _array(values, bits=64):
     return f"array<i{bits}: {', '.join(map(str, values))}>"
+
+
+def lists(**attributes):
+    return ", ".join(f"{key} = {_array(values)}" for key, values in attributes.items())
+
+
+def serialize(text):
+    """What the official serialiser makes of MLIR text."""
+    return mlir.serialize(mlir.to_generic(str(text).encode()))
 
 
 def _slide(sizes, extents, stride, pad):
@@ -68,9 +95,37 @@ class Graph:
 
     def keep(self, x):
         """Makes `x` an output, whatever else uses it."""
-        self._unused.remove(x)
+        self._unused = [each for each in self._unused if each != x]
         self._kept.append(x)
         return x
+
+    def add(self, name, operands, results, attributes=""):
+        """Any op. An operand is a `Tensor`, a `Const`, a `Shape` or the type of a new input."""
+        operands = list(map(self._operand, operands))
+        results = [
+            Tensor.parse(f"%v{len(self._lines)}_{i}", type)
+            for i, type in enumerate(results.split())
+        ]
+        return self._emit(name, operands, results, attributes)
+
+    def _operand(self, operand):
+        match operand:
+            case Const(values, type):
+                return self.add("const", [], type, f"values = dense<{values}> : tensor<{type}>")
+            case Shape():
+                return self.const(operand, "index")
+            case str():
+                parsed = Tensor.parse("", operand)
+                return self.input(parsed.shape, parsed.dtype)
+        return operand
+
+    def _emit(self, name, operands, results, attributes):
+        names = [", ".join(x.name for x in side) for side in (operands, results)]
+        types = [", ".join(x.type for x in side) for side in (operands, results)]
+        signature = f"({types[0]}) -> ({types[1]})"
+        self._lines.append(f'{names[1]} = "tosa.{name}"({names[0]}) {{{attributes}}} : {signature}')
+        self._unused = [x for x in self._unused if x not in operands] + results
+        return results[0]
 
     def op(self, name, *operands, shape=None, dtype=None, **attributes):
         if shape is None:
@@ -80,12 +135,7 @@ class Graph:
             f"{key} = {str(value).lower() if isinstance(value, bool) else value}"
             for key, value in attributes.items()
         )
-        self._lines.append(
-            f'{result.name} = "tosa.{name}"({", ".join(x.name for x in operands)}) {{{fields}}}'
-            f" : ({', '.join(x.type for x in operands)}) -> {result.type}"
-        )
-        self._unused = [x for x in self._unused if x not in operands] + [result]
-        return result
+        return self._emit(name, operands, [result], fields)
 
     def const(self, values, dtype):
         values = np.asarray(values)

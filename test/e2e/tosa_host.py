@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from environment import run_tool
 from ethosu_mlir.verify.raw import RawModel
+from ethosu_mlir.verify.report import compare_outputs
 from ethosu_mlir.verify.tosa.network import TosaModel
 
 _OP = re.compile(r'\s*(?:(%\w+)(?::(\d+))? = )?"([\w.]+)"\((.*?)\)')
@@ -39,6 +40,9 @@ class Op:
                     self.text += block.ops[-1].text
             self.text += line
 
+    def symbol(self):
+        return re.search(r'name = "(.*?)"', self.text)[1]
+
     def types(self):
         sides = self.text.rpartition(" : (")[2].split(" -> ")
         return [re.findall(r"tensor<[^>]*>+|!tosa\.shape<\d+>", side) for side in sides]
@@ -50,10 +54,33 @@ class Host:
         lines = iter(text.splitlines())
         module = Op(next(lines), lines)
         self._attributes = re.findall(r"^}\) (\{.*\}) :", text, re.MULTILINE)[-1]
-        [self._main] = [op for op in module.blocks[0].ops if op.name == "func.func"]
-        self._programs = " ".join(op.text for op in module.blocks[0].ops if op is not self._main)
+        ops = module.blocks[0].ops
+        [self._main] = [op for op in ops if op.name == "func.func"]
+        self._programs = " ".join(op.text for op in ops if op.name.startswith("npu."))
+        self._declarations = {op.symbol(): op.text for op in ops if op.name == "tosa.variable"}
+        self._variables = {}
         self._resources = mark + resources
         self._networks = {}
+
+    @classmethod
+    def compile(cls, graph, *flags):
+        """`flags` are those of ethosu-compile."""
+        if graph[4:8] == b"TOSA":
+            graph = run_tool("ethosu-translate", "--import-tosa", stdin=graph)
+        pipeline = "--ethosu-pipeline=" + re.sub(r"--([\w-]+)[ =]", r"\1=", " ".join(flags))
+        return cls(
+            run_tool("ethosu-opt", pipeline, "--mlir-print-op-generic", stdin=graph).decode()
+        )
+
+    def count_kernels(self):
+        return self._programs.count('"npu.kernel"')
+
+    def compare(self, reference):
+        """The first difference from the inferences of a `Reference`, if there is one."""
+        for inference in reference.inferences:
+            if failure := compare_outputs(inference.outputs, self.run(inference.stimulus.arrays)):
+                return failure
+        return None
 
     def run(self, inputs):
         return self._run_block(self._main.blocks[0], inputs, {})
@@ -72,6 +99,11 @@ class Host:
                 return [op]
             case "builtin.unrealized_conversion_cast":
                 return operands
+            case "tosa.variable_write":
+                self._variables[op.symbol()] = operands
+                return [None]
+            case "tosa.variable_read" if op.symbol() in self._variables:
+                return self._variables[op.symbol()]
             case "tosa.cond_if":
                 return self._run_block(op.blocks[0 if operands[0] else 1], operands[1:], values)
             case "tosa.while_loop":
@@ -79,7 +111,8 @@ class Host:
                     operands = self._run_block(op.blocks[1], operands, values)
                 return operands
         sources = dict(zip(op.operands, operands, strict=True))
-        network = self._load(self._isolate(op, sources), op.name == "npu.invoke")
+        declaration = self._declarations[op.symbol()] if op.name == "tosa.variable_read" else ""
+        network = self._load(declaration + self._isolate(op, sources), op.name == "npu.invoke")
         results = network.run(0, [x for x in sources.values() if not isinstance(x, Op)])
         shapes = (list(map(int, re.findall(r"(\d+)x", type))) for type in op.types()[1])
         return [result.reshape(shape) for result, shape in zip(results, shapes, strict=True)]

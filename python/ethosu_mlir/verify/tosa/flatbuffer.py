@@ -11,13 +11,14 @@ from flatbuffers.table import Table
 from ethosu_mlir.errors import InputError
 from ethosu_mlir.verify.network import TensorType
 
-_DTYPES = {1: "bool", 3: "int8", 4: "int16", 5: "int32", 7: "float32", 8: "float16"}
+_DTYPES = {1: "bool", 3: "int8", 4: "int16", 5: "int32", 7: "float32", 8: "float16", 17: "int64"}
 
 
 @dataclass(frozen=True)
 class Graph:
     inputs: list[tuple[str, TensorType]]
     outputs: list[tuple[str, TensorType]]
+    variables: list[str]
     # The number of elements in all tensors of the main block.
     elements: int
 
@@ -39,6 +40,9 @@ class _Fields:
 
     def integer(self, field: int, default: int) -> int:
         return int(self._table.GetSlot(4 + 2 * field, default, number_types.Int32Flags))
+
+    def flag(self, field: int) -> bool:
+        return bool(self._table.GetSlot(4 + 2 * field, False, number_types.BoolFlags))
 
     def integers(self, field: int) -> tuple[int, ...]:
         return tuple(struct.unpack_from("<i", self._data, at)[0] for at in self._slots(field))
@@ -83,5 +87,6 @@ def _read_graph(root: _Fields) -> Graph:
     return Graph(
         inputs=list(map(describe, block.strings(3))),
         outputs=list(map(describe, block.strings(4))),
+        variables=[name for name, tensor in tensors.items() if tensor.flag(4)],
         elements=sum(abs(math.prod(tensor.integers(1))) for tensor in tensors.values()),
     )

@@ -26,7 +26,9 @@ def to_generic(source: bytes) -> str:
 def serialize(generic: str) -> bytes:
     plain = re.sub(_QUANTIZED, r"i\2", generic)
     signless = re.sub(r"(?<=[x< ])ui(?=\d+\b)", "i", plain)
-    return convert(signless.encode(), bundled("tosa-translate"), "--serialize")
+    # Converters leave casts that change nothing, for which the file has no operator.
+    copied = signless.replace('"builtin.unrealized_conversion_cast"', '"tosa.identity"')
+    return convert(copied.encode(), bundled("tosa-translate"), "--serialize")
 
 
 def restore_types(generic: str, types: list[TensorType]) -> list[TensorType]:

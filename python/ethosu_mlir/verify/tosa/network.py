@@ -21,13 +21,14 @@ _WORK_PER_VALUE = 100
 
 
 class TosaModel(Original):
-    stateful = False
-
     def __init__(self, data: bytes) -> None:
         self._data = data
         self._graph = graph = read_graph(data)
         self.entries = [Entry("main", [t for _, t in graph.inputs], [t for _, t in graph.outputs])]
         self.work = _WORK_PER_VALUE * max(graph.elements, 1)
+        self.stateful = bool(graph.variables)
+        # The files in which the last inference left the variables.
+        self._state: dict[str, bytes] = {}
 
     @classmethod
     def from_mlir(cls, source: bytes) -> Self:
@@ -59,26 +60,35 @@ class TosaModel(Original):
         return ["Reference: the TOSA reference model"]
 
     def _runs(self, inputs: Sequence[Array]) -> bool:
+        state = self._state
         try:
             self.run(0, inputs)
         except ExecutionError:
             return False
+        self._state = state
         return True
 
     def _evaluate(self, folder: Path, sources: dict[str, str], results: dict[str, str]) -> None:
+        variables = [f"variable{i}.npy" for i in range(len(self._graph.variables))]
+        for file, content in self._state.items():
+            (folder / file).write_bytes(content)
         description = {
             "tosa_file": "model.tosa",
             "ifm_name": list(sources),
             "ifm_file": list(sources.values()),
             "ofm_name": [name for name, _ in self._graph.outputs],
             "ofm_file": [results[name] for name, _ in self._graph.outputs],
+            "variable_name": self._graph.variables,
+            "variable_file": variables,
         }
         (folder / "model.tosa").write_bytes(self._data)
         (folder / "test.json").write_text(json.dumps(description))
         command = [str(bundled("tosa_reference_model")), f"--test_desc={folder}/test.json"]
         command += ["--tosa_level", "NONE", "--terminate_early"]
+        command += ["--initialize_variable_tensor_from_numpy", str(int(bool(self._state)))]
         # On an error it would start any debugger that is on the path.
         environment = {"PATH": str(folder), "OMP_NUM_THREADS": "1"}
         result = subprocess.run(command, env=environment, capture_output=True, check=False)
         if result.returncode or not all((folder / file).exists() for file in results.values()):
             raise ExecutionError(find_cause(result.stderr + result.stdout))
+        self._state = {file: (folder / file).read_bytes() for file in variables}
