@@ -4,11 +4,11 @@ import subprocess
 
 import pytest
 
-from environment import assert_one_line_error, try_tool
+from environment import assert_one_line_error, run_tool, try_tool
 from ethosu_mlir.errors import InputError
 from ethosu_mlir.verify import Reference, verify
 from ethosu_mlir.verify.formats import open_original
-from harness import check_tosa, compile_model
+from harness import assert_exact, check_tosa, compile_model
 from tosa_0_80 import OldBlock, old_file
 from tosa_builder import Const, Graph, serialize
 from tosa_host import Host
@@ -143,3 +143,10 @@ func.func @main(%x: tensor<1x3xi16>) -> (!t, tensor<1x3xi8>) {
 def test_variables_in_the_host_function():
     graph = STATEFUL.encode()
     assert not Host.compile(graph).compare(Reference(graph, inferences=4))
+
+
+def test_variables_become_those_of_tflite():
+    graph = STATEFUL.encode()
+    finished = run_tool("ethosu-opt", "--ethosu-pipeline", stdin=graph)
+    report = assert_exact(graph, run_tool("ethosu-translate", "--export-tflite", stdin=finished), 4)
+    assert {"READ_VARIABLE", "ASSIGN_VARIABLE", "CALL_ONCE"} <= set(report.cpu_operators)

@@ -17,4 +17,6 @@ ethosu_add_library(EthosUTFLite MLIR
   Reflection.cpp
   Registration.cpp
   TensorTable.cpp
-  LINK EthosUCommandStream EthosUTFLDialect EthosUTFLiteSchema MLIRFuncDialect MLIRTranslateLib)
+  Variables.cpp
+  LINK EthosUCommandStream EthosUTFLDialect EthosUTFLiteSchema MLIRFuncDialect
+       MLIRTosaDialect MLIRTranslateLib)

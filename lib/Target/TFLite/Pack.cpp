@@ -11,6 +11,7 @@
 #include "EthosU/Dialect/TFL/Tensors.h"
 #include "EthosU/Target/CommandStream/Translation.h"
 #include "EthosU/Target/TFLite/Translation.h"
+#include "Variables.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 using namespace mlir;
@@ -168,6 +169,7 @@ LogicalResult Packer::pack(func::FuncOp function) {
 }
 
 LogicalResult ethosu::packForTFLite(ModuleOp module) {
+  convertTosaVariables(module);
   if (module.getOps<npu::RegionsOp>().empty() &&
       module.getOps<npu::ProgramOp>().empty())
     return success();
