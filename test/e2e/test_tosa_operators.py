@@ -7,6 +7,8 @@ import pytest
 
 from harness import assert_exact, check_tosa, compile_model
 from tosa_builder import Graph
+from tosa_host import Host
+from tosa_runner import run_in_turn
 
 NARROW = ["i8", "i16"]
 NUMBERS = [*NARROW, "i32"]
@@ -51,6 +53,8 @@ def test_conv2d(g, dtype):
     narrow(g, g.conv(g.input((1, 2, 3, 1500), dtype), 3, (2, 1)), 3000, dtype)
     narrow(g, g.conv(x, 3, (1, 1)), 1e-3, "i32")
     narrow(g, g.conv(g.input((1, 3, 2, 900), dtype), 3, (2, 2), pad=(1, 0, 0, 0)), 0.02, "i32")
+    # As tosa-converter-for-tflite does, even to int48.
+    g.rescale(g.conv(x, 3, (1, 2)), 0.0013, dtype, double=True, scale32=True)
     if dtype == "i8":
         g.table(narrow(g, g.reshape(g.conv(x, 6, (1, 1)), (-1, 6)), 4, "i8"))
 
@@ -270,11 +274,16 @@ def test_clamp_and_table(g, dtype):
         g.rescale(g.table(x), 2.0**-7, "i16")
         g.rescale(g.table(x), 2.0**-7, "i16", double=True)
         g.rescale(g.table(x), 1.3 * 2.0**-15)
-        # TOSA defines no result on a step beyond int16, so the input keeps clear of it.
-        entries = np.r_[-32768, 32767, g.random(511, 14) + 16000]
-        inside = g.clamp(x, -32768 + 128, 32767)
-        steep = g.op("table", inside, g.const(entries, "i16"), shape=x.shape, dtype="i32")
-        g.rescale(g.keep(steep), 2.0**-7, "i16")
+
+
+def test_table_with_steps_beyond_int16():
+    """The reference model stops at such a step."""
+    g = Graph()
+    x, entries = g.input([1 << 16], "i16"), g.const(np.r_[-32768, 32767, g.random(511, 16)], "i16")
+    g.rescale(g.keep(g.op("table", x, entries, shape=x.shape, dtype="i32")), 2.0**-7, "i16")
+    graph, inputs = str(g).encode(), [np.arange(-32768, 32768, dtype=np.int16)]
+    [expected] = run_in_turn(graph, [inputs])
+    np.testing.assert_array_equal(Host.compile(graph).run(inputs), expected)
 
 
 @exact()

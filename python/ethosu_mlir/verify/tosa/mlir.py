@@ -13,6 +13,19 @@ from ethosu_mlir.verify.tosa.tools import bundled, convert
 _QUANTIZED = r"!quant\.uniform<([iu])(\d+)(?:<[^>]*>)?:\w+([^>]*)>"
 _SIGNATURE = re.compile(r'"func\.func"\(\) <\{.*?function_type = (.*?)(?:, \w+ =|\}>)')
 _ELEMENT = re.compile(rf"tensor<(?:[\d?*]+x)*(?:{_QUANTIZED}|(u?))")
+_LONG_RESCALE = re.compile(
+    r'(?P<result>%\w+) = "tosa\.rescale"\((?P<sums>\S+), (?P<scale>\S+, \S+), (?P<zero>\S+), '
+    r"(?P<middle>.*scale32 = true.* : \()(?P<shape>tensor<\w*?)i48>(?P<rest>.*)"
+)
+_IN_TWO_STEPS = """
+%one{n} = "tosa.const"() <{{values = dense<4> : tensor<1xi16>}}> : () -> tensor<1xi16>
+%shift{n} = "tosa.const"() <{{values = dense<2> : tensor<1xi8>}}> : () -> tensor<1xi8>
+%zero{n} = "tosa.const"() <{{values = dense<0> : tensor<1xi32>}}> : () -> tensor<1xi32>
+%sums{n} = "tosa.rescale"({sums}, %one{n}, %shift{n}, {zero}, %zero{n}) <{{input_unsigned = false,
+  output_unsigned = false, per_channel = false, scale32 = false,
+  rounding_mode = #tosa.rounding_mode<SINGLE_ROUND>}}>
+  : ({shape}i48>, tensor<1xi16>, tensor<1xi8>, tensor<1xi48>, tensor<1xi32>) -> {shape}i32>
+{result} = "tosa.rescale"(%sums{n}, {scale}, %zero{n}, {middle}{shape}i32>{rest}"""
 
 
 def to_generic(source: bytes) -> str:
@@ -23,8 +36,15 @@ def to_generic(source: bytes) -> str:
     return text
 
 
+def _narrow_first(rescale: re.Match[str]) -> str:
+    """TOSA forbids `scale32` on int48, but tosa-converter-for-tflite writes it. The reference
+    model takes it in two steps, which give the same numbers while the sums fit int32."""
+    fields = rescale.groupdict() | {"rest": rescale["rest"].replace("i48", "i32")}
+    return _IN_TWO_STEPS.format(n=rescale.start(), **fields)
+
+
 def serialize(generic: str) -> bytes:
-    plain = re.sub(_QUANTIZED, r"i\2", generic)
+    plain = re.sub(_QUANTIZED, r"i\2", _LONG_RESCALE.sub(_narrow_first, generic))
     signless = re.sub(r"(?<=[x< ])ui(?=\d+\b)", "i", plain)
     # Converters leave casts that change nothing, for which the file has no operator.
     copied = signless.replace('"builtin.unrealized_conversion_cast"', '"tosa.identity"')
