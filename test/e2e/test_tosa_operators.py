@@ -333,6 +333,13 @@ def test_softmax_of_two_classes(g, width):
     softmax(g, widen(g, all_pairs(g)), width)
 
 
+@pytest.mark.parametrize(("width", "kernels"), [(5, 1), (60, 3)])
+def test_softmax_of_two_classes_is_looked_up(width, kernels):
+    g = Graph()
+    softmax(g, widen(g, g.input((3, 2))), width)
+    assert Host.compile(str(g).encode()).count_kernels() == kernels
+
+
 @exact()
 def test_functions_of_two_bytes(g):
     pairs = all_pairs(g)
@@ -411,3 +418,25 @@ def test_types_beyond_the_profile_act_as_if_cast(dtype):
 @exact()
 def test_argmax_to_int64(g):
     g.op("argmax", g.input((5, 7, 21)), shape=(5, 7), dtype="i64", axis="2 : i32")
+
+
+@exact()
+def test_arithmetic_on_indices(g):
+    index = g.argmax(g.input((40, 300)), 1)
+    large = g.op("logical_right_shift", g.input([40], "i32"), g.const([2], "i32"))
+    large = g.op(
+        "maximum", g.op("minimum", large, g.const([2**30 - 1], "i32")), g.const([0], "i32")
+    )
+    for divisor in (1, 7, 48, 2**30 - 1):
+        g.op("intdiv", index, g.scalar(divisor, index))
+        g.op("intdiv", large, g.scalar(divisor, index))
+    g.mul(g.concat([index, g.const([-(2**24), 5], "i32")], 0), g.const([200], "i32"))
+    g.mul(g.const(g.random(40, 16), "i32"), g.input([40], "i32"))
+
+
+@exact()
+def test_indices_computed_from_constants(g):
+    pairs = g.concat([g.const(g.rng.integers(0, 4, (2, 5, 1)), "i32") for _ in range(2)], 2)
+    flat = g.reduce("sum", g.mul(pairs, g.const([[[4, 1]]], "i32")), 2)
+    g.op("gather", g.input((2, 16, 3)), g.reshape(flat, (2, 5)), shape=(2, 5, 3))
+    g.reduce("min", pairs, 1)

@@ -29,14 +29,22 @@ static Term lowerBinary(Operation *op, Lowering &lowering) {
 
 /// The low 32 bits of a product, from the products of 16-bit halves. The NPU
 /// itself would saturate.
-static Value multiplyWrapping(Emitter &emit, Value lhs, Value rhs) {
+static Value multiplyWrapping(Emitter &emit, const Term &lhs, const Term &rhs) {
+  auto isShort = [](const Term &x) {
+    return x.bounds.fits(IntRange::get(16, false));
+  };
+  if (isShort(lhs) && !isShort(rhs))
+    return multiplyWrapping(emit, rhs, lhs);
   auto getLow = [&](Value x) { return takeLowBits(emit, x, 16); };
   auto getHigh = [&](Value x) { return getLow(combine(emit, Shr, x, 16)); };
-  Value a = getLow(lhs), b = getLow(rhs);
+  Value x = lhs.getWide(emit), y = rhs.getWide(emit);
+  Value a = getLow(x), b = getLow(y);
   Value product = combine(emit, Mul, a, b);
-  Value first = getLow(combine(emit, Mul, getHigh(lhs), b));
-  Value second = combine(emit, Mul, a, getHigh(rhs));
-  Value cross = combine(emit, Add, widen(emit, first), second);
+  Value cross = combine(emit, Mul, getHigh(x), b);
+  if (!isShort(rhs)) {
+    Value first = widen(emit, getLow(cross));
+    cross = combine(emit, Add, first, combine(emit, Mul, a, getHigh(y)));
+  }
   Value carry = combine(emit, Sub, product, 1 << 15, 16);
   return joinHalves(emit, getLow(product),
                     getLow(combine(emit, Add, cross, carry)));
@@ -54,10 +62,8 @@ static Term lowerMul(tosa::MulOp op, Lowering &lowering) {
   bool wraps =
       shift == 0 && !Bounds::combine(lhs.bounds, rhs.bounds, std::multiplies())
                          .fits(int32Range);
-  Term product =
-      wraps ? Term::get(multiplyWrapping(lowering, lhs.getWide(lowering),
-                                         rhs.getWide(lowering)))
-            : calculate(lowering, Mul, lhs, rhs, shift);
+  Term product = wraps ? Term::get(multiplyWrapping(lowering, lhs, rhs))
+                       : calculate(lowering, Mul, lhs, rhs, shift);
   return lowering.choose(lowering.store(product), 2, [&](ArrayRef<int64_t> x) {
     return shiftRounding(x[0] * x[1], shift);
   });
@@ -118,12 +124,36 @@ static Term lowerByTable(Operation *, Lowering &lowering) {
   return result;
 }
 
-namespace {
-struct Quotient {
-  /// TOSA has no answer for a divisor of 0.
-  int64_t operator()(int64_t a, int64_t b) const { return b == 0 ? 0 : a / b; }
-};
-} // namespace
+/// Rounds `(2x - d + 1) / 2d`, which is far enough from any tie to bear the
+/// error of a reciprocal. Empty unless `x` is small enough, and not negative.
+static Term divide(Emitter &emit, const Term &x, const Term &divisor) {
+  constexpr int64_t limit = (1 << 30) - 1;
+  int64_t d = divisor.getSplat().value_or(0);
+  if (d <= 0 || d > limit || !x.bounds.fits({0, limit}))
+    return {};
+  uint32_t shift = 30 + llvm::Log2_64_Ceil(2 * d);
+  Value offset = emit.constant(getShape(divisor.value), 32, d - 1);
+  Value centred = combine(emit, Sub, calculate(emit, Add, x, x).value, offset);
+  IntRange range = x.bounds.getRange();
+  return {combine(emit, Mul, centred,
+                  llvm::divideNearest(uint64_t(1) << shift, 2 * d), shift),
+          IntRange{range.min / d, range.max / d}};
+}
+
+static Term lowerDivision(tosa::IntDivOp op, Lowering &lowering) {
+  Term direct = divide(lowering, lowering.getNumbers(op.getInput1()),
+                       lowering.getNumbers(op.getInput2()));
+  // TOSA has no answer for a divisor of 0.
+  Term result = lowering.choose(direct, 2, [](ArrayRef<int64_t> x) {
+    return x[1] == 0 ? 0 : x[0] / x[1];
+  });
+  lowering.require(
+      bool(result.value),
+      "the NPU cannot divide; use a MUL with a shift, divide an index by a "
+      "positive scalar, or make it a function of one 8-bit tensor and of "
+      "scalars");
+  return result;
+}
 
 static Term lowerBitwiseNot(tosa::BitwiseNotOp op, Lowering &lowering) {
   Term result = calculate(lowering, Sub, Term::get(lowering, -1),
@@ -150,5 +180,9 @@ void fromtosa::populateArithmeticPatterns(Patterns &patterns) {
                                   lowerByTable<std::bit_or<>>);
   patterns.add<tosa::BitwiseXorOp>(Int8 | Int32, table,
                                    lowerByTable<std::bit_xor<>>);
-  patterns.add<tosa::IntDivOp>(Int32, table, lowerByTable<Quotient>);
+  patterns.add<tosa::IntDivOp>(
+      Int32,
+      "By a positive scalar, of numbers known to be in 0..2^30-1; or a "
+      "function of one 8-bit tensor and of scalars",
+      lowerDivision);
 }

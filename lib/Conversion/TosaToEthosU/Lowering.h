@@ -94,11 +94,12 @@ public:
   /// a constant or a table if that saves ops, else `direct`, which may be
   /// empty.
   Term choose(Term direct, unsigned numInputs, Formula formula);
-  /// The result of reducing `input` by `kind`: `direct`, or a table likewise.
+  /// The result of reducing `input` by `kind`: likewise, or `direct`.
   Term chooseReduction(Term direct, const Term &input, BinaryKind kind);
 
 private:
   Value fold(llvm::ArrayRef<Term> inputs, Formula formula);
+  Value foldReduction(const Term &input, Formula formula);
   Term chooseByBytes(Term direct, llvm::ArrayRef<Term> inputs, Formula formula);
   Term chooseByPairs(Term direct, PairFunction function);
 

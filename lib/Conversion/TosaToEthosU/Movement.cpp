@@ -117,11 +117,38 @@ static Term lowerGather(tosa::GatherOp op, Lowering &lowering) {
              : lowering.store(gather(lowering, input, indices, shape[0]));
 }
 
+/// The pieces of `op` as one constant, if they all are.
+static Value joinConstants(tosa::ConcatOp op, Lowering &lowering) {
+  SmallVector<Column> pieces;
+  for (Value piece : op.getInput1()) {
+    std::optional<Column> elements = lowering.getTerm(piece).getElements();
+    if (!elements)
+      return {};
+    pieces.push_back(std::move(*elements));
+  }
+  Column joined;
+  int64_t rows = llvm::product_of(getShape(op).take_front(op.getAxis()));
+  for (int64_t row = 0; row < rows; ++row)
+    for (ArrayRef<int64_t> piece : pieces)
+      llvm::append_range(joined, piece.slice(row * (piece.size() / rows),
+                                             piece.size() / rows));
+  return lowering.constant(getShape(op), lowering.getOutput().bits, joined);
+}
+
 static Term lowerConcat(tosa::ConcatOp op, Lowering &lowering) {
-  auto pieces = llvm::map_to_vector(op.getInput1(), [&](Value piece) {
-    return lowering.getTerm(piece).value;
-  });
-  return lowering.store(lowering.concat(pieces, op.getAxis()));
+  if (Value joined = joinConstants(op, lowering))
+    return lowering.store(joined);
+  SmallVector<Value> pieces;
+  IntRange hull{INT64_MAX, INT64_MIN};
+  for (Value piece : op.getInput1()) {
+    Term term = lowering.getNumbers(piece);
+    IntRange range = term.bounds.getRange();
+    pieces.push_back(term.value);
+    hull = {std::min(hull.min, range.min), std::max(hull.max, range.max)};
+  }
+  Term result = lowering.store(lowering.concat(pieces, op.getAxis()));
+  result.bounds = hull;
+  return result;
 }
 
 static Term lowerPad(tosa::PadOp op, Lowering &lowering) {

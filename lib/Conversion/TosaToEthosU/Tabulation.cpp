@@ -50,16 +50,51 @@ static bool exceeds(Value value, function_ref<bool(Value)> exists,
              [&](Value operand) { return exceeds(operand, exists, budget); });
 }
 
+/// Gives the index in `small` of each element of its broadcast to `large`.
+static void forEachBroadcast(ArrayRef<int64_t> small, ArrayRef<int64_t> large,
+                             function_ref<void(int64_t)> visit) {
+  SmallVector<int64_t> origin(small.size(), 0);
+  auto steps = llvm::map_to_vector(
+      small, [](int64_t size) { return int64_t(size != 1); });
+  IndexMap::getSlice(small, origin, large, steps)
+      .forEachRun([&](int64_t first, IndexMap::Axis run) {
+        for (int64_t i = 0; i < run.size; ++i)
+          visit(first + i * run.stride);
+      });
+}
+
 Value Lowering::fold(ArrayRef<Term> inputs, Formula formula) {
   ArrayRef<int64_t> shape = getShape(result);
   SmallVector<Column, 3> columns;
   for (const Term &input : inputs) {
     std::optional<Column> elements = input.getElements();
-    if (!elements || (elements->size() != 1 && getShape(input.value) != shape))
+    if (!elements)
       return {};
     columns.push_back(std::move(*elements));
   }
+  for (auto [column, input] : llvm::zip_equal(columns, inputs))
+    if (column.size() != 1) {
+      Column own = std::exchange(column, {});
+      forEachBroadcast(getShape(input.value), shape,
+                       [&](int64_t index) { column.push_back(own[index]); });
+    }
   return constant(shape, getOutput().bits, mapColumns(columns, formula));
+}
+
+Value Lowering::foldReduction(const Term &input, Formula formula) {
+  std::optional<Column> elements = input.getElements();
+  if (!elements)
+    return {};
+  std::vector<std::optional<int64_t>> totals(getNumElements(result));
+  auto element = elements->begin();
+  forEachBroadcast(getShape(result), getShape(input.value), [&](int64_t index) {
+    std::optional<int64_t> &total = totals[index];
+    total = total ? formula({*total, *element}) : *element;
+    ++element;
+  });
+  return constant(
+      getShape(result), getOutput().bits,
+      llvm::map_to_vector(totals, [](auto total) { return *total; }));
 }
 
 //===----------------------------------------------------------------------===//
@@ -206,6 +241,12 @@ Term Lowering::chooseByPairs(Term direct, PairFunction function) {
 
 Term Lowering::chooseReduction(Term direct, const Term &input,
                                BinaryKind kind) {
+  auto apply = [&](ArrayRef<int64_t> x) {
+    return applyBinary(kind, x[0], x[1]);
+  };
+  auto formula = wrapLike(result, apply);
+  if (Value folded = foldReduction(input, formula))
+    return store(folded);
   ArrayRef<int64_t> shape = getShape(input.value);
   if (shape.empty() || shape.back() != 2 || getShape(result).back() != 1)
     return direct;
@@ -219,11 +260,7 @@ Term Lowering::chooseReduction(Term direct, const Term &input,
     return direct;
   for (auto [pair, value] : llvm::enumerate(other))
     value = own[pair % 256 * 256 + pair / 256];
-  auto formula = [&](ArrayRef<int64_t> x) {
-    return applyBinary(kind, x[0], x[1]);
-  };
-  return chooseByPairs(
-      direct, {argument, mapColumns({own, other}, wrapLike(result, formula))});
+  return chooseByPairs(direct, {argument, mapColumns({own, other}, formula)});
 }
 
 //===----------------------------------------------------------------------===//
