@@ -61,7 +61,7 @@ def test_inputs_keep_the_graph_defined():
     ("data", "words"),
     [
         (clamp()[:-20], "ethosu-opt refuses it"),
-        (old_file(OldBlock()), r"0\.80\.1.*--import-tosa"),
+        (old_file(OldBlock(), version=(0, 60, 0)), r"0\.60\.0"),
         (clamp(type="?x4xi8"), "static shape"),
         (serialize(clamp().decode())[:100], "damaged"),
     ],

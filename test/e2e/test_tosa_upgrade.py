@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from environment import run_tool
 from ethosu_mlir.verify import Reference
+from ethosu_mlir.verify.formats import open_original
 from ethosu_mlir.verify.report import compare_outputs
-from ethosu_mlir.verify.tosa.network import TosaModel
 from harness import compile_model
 from tosa_0_80 import OldBlock, old_file
 from tosa_builder import Const, Graph, Shape, lists
@@ -53,7 +52,8 @@ class Twins:
 
     def check(self):
         data, reference = old_file(self.old), Reference(str(self.new).encode(), inferences=4)
-        upgraded = TosaModel.from_mlir(run_tool("ethosu-translate", "--import-tosa", stdin=data))
+        upgraded = open_original(data)
+        assert "upgrade" in upgraded.notes()[-1]
         for inference in reference.inferences:
             outputs = upgraded.run(0, inference.stimulus.arrays)
             assert not compare_outputs(inference.outputs, outputs)

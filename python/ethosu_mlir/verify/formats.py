@@ -30,7 +30,7 @@ def _tflite() -> ModuleType:
 # after the first four bytes.
 _ORIGINALS: Mapping[bytes, Callable[[bytes], Original]] = {
     b"TFL3": lambda data: _tflite().OriginalModel(data),
-    b"TOSA": TosaModel,
+    b"TOSA": TosaModel.from_file,
     b"ML\xefR": TosaModel.from_mlir,
     _TEXT: TosaModel.from_mlir,
 }

@@ -60,20 +60,16 @@ class _Fields:
         return [_Fields(self._data, at) for at in self._slots(field)]
 
 
-def read_graph(data: bytes) -> Graph:
+def read_graph(data: bytes) -> Graph | None:
+    """None for another version than 1.x, which alone the reference model reads."""
     try:
-        return _read_graph(_Fields(data, 0))
+        root = _Fields(data, 0)
+        return _read_graph(root) if root.table(0).integer(0, -1) == 1 else None
     except (struct.error, LookupError, TypeError, ValueError):
         raise InputError("the TOSA file is damaged") from None
 
 
 def _read_graph(root: _Fields) -> Graph:
-    version = [root.table(0).integer(field, -1) for field in range(3)]
-    if version[0] != 1:
-        raise InputError(
-            f"the reference model does not read TOSA {'.'.join(map(str, version))}; "
-            "give what `ethosu-translate --import-tosa` makes of it"
-        )
     regions = root.tables(1)
     block = next((r for r in regions if r.string(0) == "main"), regions[0]).tables(1)[0]
     tensors = {tensor.string(0): tensor for tensor in block.tables(2)}

@@ -9,12 +9,13 @@ from typing import Self
 
 import numpy as np
 
-from ethosu_mlir.errors import ExecutionError
+from ethosu_mlir.errors import ExecutionError, InputError
+from ethosu_mlir.native import tool_path
 from ethosu_mlir.verify.network import Array, Domain, Entry, Original
 from ethosu_mlir.verify.tosa import mlir
 from ethosu_mlir.verify.tosa.domains import find_domains
 from ethosu_mlir.verify.tosa.flatbuffer import read_graph
-from ethosu_mlir.verify.tosa.tools import bundled, find_cause
+from ethosu_mlir.verify.tosa.tools import bundled, convert, find_cause
 
 # What the reference model spends on one element, in multiplications.
 _WORK_PER_VALUE = 100
@@ -23,12 +24,23 @@ _WORK_PER_VALUE = 100
 class TosaModel(Original):
     def __init__(self, data: bytes) -> None:
         self._data = data
-        self._graph = graph = read_graph(data)
+        if not (graph := read_graph(data)):
+            raise InputError("the reference model reads only version 1 of TOSA")
+        self._graph = graph
+        self._notes = ["Reference: the TOSA reference model"]
         self.entries = [Entry("main", [t for _, t in graph.inputs], [t for _, t in graph.outputs])]
         self.work = _WORK_PER_VALUE * max(graph.elements, 1)
         self.stateful = bool(graph.variables)
         # The files in which the last inference left the variables.
         self._state: dict[str, bytes] = {}
+
+    @classmethod
+    def from_file(cls, data: bytes) -> Self:
+        if read_graph(data):
+            return cls(data)
+        model = cls.from_mlir(convert(data, tool_path("ethosu-translate"), "--import-tosa"))
+        model._notes.append("It ran the compiler's upgrade of the graph, which is thus not checked")
+        return model
 
     @classmethod
     def from_mlir(cls, source: bytes) -> Self:
@@ -57,7 +69,7 @@ class TosaModel(Original):
         return find_domains(self.entries[0].inputs, self._runs)
 
     def notes(self) -> list[str]:
-        return ["Reference: the TOSA reference model"]
+        return self._notes
 
     def _runs(self, inputs: Sequence[Array]) -> bool:
         state = self._state
