@@ -8,6 +8,7 @@ ethosu_add_library(EthosUTransforms MLIR
   Order.cpp
   Outline.cpp
   Overlap.cpp
+  Pieces.cpp
   Prefetch.cpp
   PlaceEdges.cpp
   Prototype.cpp
@@ -26,7 +27,9 @@ ethosu_add_library(EthosUTransforms MLIR
   Fit/Pooling.cpp
   Fit/Reduce.cpp
   Fit/Resize.cpp
+  Fit/Shallow.cpp
   Fit/Shapes.cpp
+  Fit/Shuffles.cpp
   Fit/Softmax.cpp
   Fit/Strides.cpp
   Fit/TransposeConv.cpp

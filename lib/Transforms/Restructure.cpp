@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Restructure.h"
+#include "Pieces.h"
 #include "WindowCall.h"
 
 using namespace mlir;
@@ -112,7 +113,7 @@ static Value rewrite(ComputeOpInterface op, Emitter &emit,
 }
 
 bool ethosu::restructure(Block &body, const hw::Limits &limits) {
-  bool changed = false;
+  bool changed = computeInPieces(body);
   for (auto op : llvm::to_vector(body.getOps<ComputeOpInterface>())) {
     OpBuilder builder(op);
     Emitter emit(builder, op.getLoc());

@@ -49,6 +49,32 @@ static Value expandWideExtremum(BinaryElementwiseOp op, Rewriter &emit) {
   return emit.binary(BinaryKind::Add, lhs, rhs, getOutput(op));
 }
 
+/// A constant for each channel is a depthwise filter of one tap, and the
+/// MAC array multiplies faster than the output unit.
+static Value useWeights(BinaryElementwiseOp op, Rewriter &emit) {
+  // With fewer, reading each channel's scale takes longer than is saved.
+  constexpr int64_t leastPixels = 256;
+  Output output = getOutput(op);
+  int64_t depth = getShape(op).back();
+  if (op.getKind() != BinaryKind::Mul || getBits(op.getLhs()) != 8 ||
+      output.bits != 8 || output.stage.activation != hw::Activation::None ||
+      depth < emit.limits.microBlock.depth ||
+      getShape(op)[2] < emit.limits.microBlock.width ||
+      getNumElements(op) < leastPixels * depth ||
+      !llvm::isInt<32>(op.getScale().multiplier))
+    return {};
+  for (unsigned side : {0, 1}) {
+    Operand factors = getInput(op, side);
+    if (getShape(factors.value) == ArrayRef<int64_t>{1, 1, 1, depth} &&
+        ConstantView::get(factors.value))
+      return emit.depthwise(
+          getInput(op, 1 - side),
+          factors.with(emit.reshape(factors.value, {depth, 1, 1, 1})), {},
+          {{0, op.getScale()}}, output);
+  }
+  return {};
+}
+
 //===----------------------------------------------------------------------===//
 // Shapes
 //===----------------------------------------------------------------------===//
@@ -160,4 +186,5 @@ void fit::populateElementwiseRewrites(RewriteSet &rewrites) {
   rewrites.add(expandWideExtremum);
   rewrites.add(fitTwoSidedBroadcast);
   rewrites.add(fitRank);
+  rewrites.add(useWeights);
 }

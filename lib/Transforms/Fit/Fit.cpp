@@ -55,6 +55,10 @@ struct Fit : ethosu::impl::FitBase<Fit> {
     fit::populateWindowRewrites(rewrites);
     if (failed(rewrites.apply(module)))
       return signalPassFailure();
+    // Only now is it known which views are left for a copy to carry out.
+    fit::populateShuffleRewrites(rewrites);
+    if (failed(rewrites.apply(module)))
+      return signalPassFailure();
     for (Operation *op : collectEthosUOps(module))
       if (failed(fit::verifyNative(op, limits)))
         return signalPassFailure();

@@ -23,9 +23,15 @@ void populateMatMulRewrites(RewriteSet &rewrites);
 void populatePadRewrites(RewriteSet &rewrites);
 void populateReduceRewrites(RewriteSet &rewrites);
 void populateResizeRewrites(RewriteSet &rewrites);
+void populateShuffleRewrites(RewriteSet &rewrites);
 void populateSoftmaxRewrites(RewriteSet &rewrites);
 void populateTransposeConvRewrites(RewriteSet &rewrites);
 void populateWindowRewrites(RewriteSet &rewrites);
+
+/// A convolution that copies the `picks` of each window, counted in HWC order.
+mlir::Value emitSelection(Emitter &emit, Operand input,
+                          const WindowOptions &options,
+                          llvm::ArrayRef<int64_t> picks);
 
 //===----------------------------------------------------------------------===//
 // Shapes

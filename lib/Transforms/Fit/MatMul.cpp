@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // A constant operand becomes the weights of a convolution. Otherwise products
-// are taken element by element, into int32, and summed over the channels.
+// are taken element by element, and summed.
 //
 //===----------------------------------------------------------------------===//
 
@@ -101,10 +101,11 @@ static Value convolve(const Product &product, Emitter &emit) {
 
 /// The NPU broadcasts only one operand, so a tile of several rows needs as many
 /// copies of the other. `rowSize` is the number of products for one row.
-static Tile chooseTile(int64_t batches, int64_t rows, int64_t rowSize) {
-  // In units of one product's time.
-  constexpr double operationCost = 300, copyCost = 0.4;
-  constexpr int64_t maxProducts = 16384;
+static Tile chooseTile(int64_t batches, int64_t rows, int64_t rowSize,
+                       unsigned productBits) {
+  // In units of one product's time. An op also costs flash and compile time.
+  constexpr double operationCost = 1500, copyCost = 0.4;
+  int64_t maxProducts = (64 << 10) * 8 / productBits;
   Tile best{1, 1};
   double bestCost = INFINITY;
   for (int64_t count = 1; count <= rows; ++count) {
@@ -145,41 +146,67 @@ static Operand prepare(Emitter &emit, Operand operand,
                    {llvm::product_of(batches), matrix[0], matrix[1]}));
 }
 
-/// Multiplies `B x M x K` by `B x N x K`, a tile at a time.
-static Value sumProducts(Emitter &emit, Operand lhs, Operand rhs,
+/// Products of two bytes span less than 16 bits, but may need a zero point to
+/// lie within int16.
+static Output getProductOutput(Operand lhs, Operand rhs) {
+  SmallVector<int64_t, 4> corners;
+  for (int64_t a : {getRange(lhs).min, getRange(lhs).max})
+    for (int64_t b : {getRange(rhs).min, getRange(rhs).max})
+      corners.push_back((a - lhs.zeroPoint) * (b - rhs.zeroPoint));
+  auto [least, most] = std::ranges::minmax(corners);
+  Output output = Output::getPlain(16);
+  output.stage.zeroPoint =
+      std::clamp<int64_t>(0, INT16_MIN - least, INT16_MAX - most);
+  return output;
+}
+
+/// Sums `axis` of an image of products, which is its width or its depth.
+static Value sumAxis(Emitter &emit, Operand products, unsigned axis,
+                     const Output &output, hw::Scale scale) {
+  if (axis == 3)
+    return emit.pool(PoolingKind::ChannelSum, products, {}, output, scale);
+  return emit.pool(PoolingKind::Sum, products,
+                   {{1, getShape(products.value)[2]}}, output, scale);
+}
+
+/// Multiplies `B x M x K` by `B x N x K`, a tile at a time. If `axis` is not 3
+/// but 2, that is by `B x K x N`.
+static Value sumProducts(Emitter &emit, Operand lhs, Operand rhs, unsigned axis,
                          const Output &output, hw::Scale scale) {
-  ArrayRef<int64_t> left = getShape(lhs.value);
+  ArrayRef<int64_t> left = getShape(lhs.value), right = getShape(rhs.value);
   int64_t batches = left[0], rows = left[1], depth = left[2];
-  int64_t columns = getShape(rhs.value)[1];
-  Tile tile = chooseTile(batches, rows, columns * depth);
+  int64_t columns = right[1] * right[2] / depth;
+  Output stored = axis == 2 ? getProductOutput(lhs, rhs) : Output::getPlain(32);
+  Tile tile = chooseTile(batches, rows, columns * depth, stored.bits);
   SmallVector<int64_t> shape{batches, rows, columns};
   SmallVector<Piece> pieces;
   for (int64_t batch = 0; batch < batches; batch += tile.batches) {
     int64_t count = std::min(tile.batches, batches - batch);
     Value matrices =
         emit.reshape(emit.slice(rhs.value, 0, {batch, batch + count}),
-                     {count, 1, columns, depth});
-    matrices = emit.broadcast(matrices, {count, tile.rows, columns, depth});
+                     {count, 1, right[1], right[2]});
+    matrices = emit.broadcast(matrices, {count, tile.rows, right[1], right[2]});
     for (int64_t row = 0; row < rows; row += tile.rows) {
       int64_t height = std::min(tile.rows, rows - row);
       Value vectors =
           emit.slice(lhs.value, {batch, row, 0}, {count, height, depth});
+      SmallVector<int64_t> image{1, count * height, 1, 1};
+      image[axis] = depth;
       Value products = emit.binary(
           BinaryKind::Mul,
           rhs.with(emit.reshape(emit.slice(matrices, 1, {0, height}),
-                                {1, count * height, columns, depth})),
-          lhs.with(emit.reshape(vectors, {1, count * height, 1, depth})),
-          Output::getPlain(32));
-      pieces.push_back(
-          {emit.pool(PoolingKind::ChannelSum, products, {}, output, scale),
-           IndexMap::getSlice(shape, {batch, row, 0},
-                              {count, height, columns})});
+                                {1, count * height, right[1], right[2]})),
+          lhs.with(emit.reshape(vectors, image)), stored);
+      pieces.push_back({sumAxis(emit, {products, stored.stage.zeroPoint}, axis,
+                                output, scale),
+                        IndexMap::getSlice(shape, {batch, row, 0},
+                                           {count, height, columns})});
     }
   }
   return emit.assemble(shape, pieces);
 }
 
-static Value multiplyElements(const Product &product, Emitter &emit) {
+static Value multiplyElements(const Product &product, Rewriter &emit) {
   auto [lhs, rhs, channels, output] = product;
   SmallVector<int64_t> shape = product.getResultShape();
   SmallVector<int64_t> batches(ArrayRef(shape).drop_back(2));
@@ -192,11 +219,20 @@ static Value multiplyElements(const Product &product, Emitter &emit) {
   }
   unsigned bits = std::max(getBits(lhs.value), getBits(rhs.value));
   lhs = prepare(emit, lhs, batches, bits);
+  // Narrow products are best summed along the width, since the bus then moves
+  // whole rows. That takes enough columns to fill the channels.
+  unsigned axis = bits == 8 && shape.back() >= emit.limits.brickDepth &&
+                          depth <= emit.limits.kernelArea
+                      ? 2
+                      : 3;
+  if (axis == 2)
+    rhs.value = transposeMatrices(emit, rhs.value);
   rhs = prepare(emit, rhs, batches, bits);
   if (llvm::all_equal(channels) && channels.front().bias == 0)
     return emit.reshape(
-        sumProducts(emit, lhs, rhs, output, channels.front().scale), shape);
-  Value sums = sumProducts(emit, lhs, rhs, Output::getPlain(32), {});
+        sumProducts(emit, lhs, rhs, axis, output, channels.front().scale),
+        shape);
+  Value sums = sumProducts(emit, lhs, rhs, axis, Output::getPlain(32), {});
   return rescale(emit, emit.reshape(sums, shape), channels, output);
 }
 
@@ -210,7 +246,7 @@ static bool hasWeights(const Product &product) {
           getMagnitude(product.rhs) <= maxWeight);
 }
 
-static Value multiply(const Product &product, Emitter &emit) {
+static Value multiply(const Product &product, Rewriter &emit) {
   return hasWeights(product) ? convolve(product, emit)
                              : multiplyElements(product, emit);
 }
@@ -252,7 +288,7 @@ static SmallVector<Operand> splitBytes(Emitter &emit, Value value) {
 }
 
 /// Multiplies by a byte at a time, over depths whose sums fit 32 bits.
-static Value multiplyWide(const Product &product, Emitter &emit) {
+static Value multiplyWide(const Product &product, Rewriter &emit) {
   bool isSplit = getBits(product.rhs.value) == 16;
   SmallVector<Operand> bytes = isSplit ? splitBytes(emit, product.rhs.value)
                                        : SmallVector<Operand>{product.rhs};

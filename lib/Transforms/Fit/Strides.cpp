@@ -136,8 +136,7 @@ Value fit::fitDilation(WindowCall &call, Rewriter &emit) {
 // Stride
 //===----------------------------------------------------------------------===//
 
-/// Reads the columns of each stride as one deeper pixel.
-static Value foldColumnsIntoDepth(WindowCall &call, Emitter &emit) {
+Value fit::foldColumnsIntoDepth(WindowCall &call, Emitter &emit) {
   WindowAxis &x = call.axes[1];
   int64_t factor = x.stride, outputs = call.getOutputSize(1);
   int64_t depth = call.getInputDepth();

@@ -118,13 +118,17 @@ static Value fitGroups(WindowCall &call, Rewriter &emit) {
 }
 
 /// Makes one row of each image, where that needs no copy: the NPU takes far
-/// wider kernels than tall ones, and rows can stand in for the batch.
+/// wider kernels than tall ones, rows can stand in for the batch, and a column
+/// may fill only half of each micro-block.
 static Value turnIntoRow(WindowCall &call, Rewriter &emit) {
   auto [y, x] = call.axes;
   int64_t height = call.getInputSize(0), width = call.getInputSize(1);
   bool isColumn = width == 1 && x.isPointwise();
   bool isGlobal = y == WindowAxis{height} && x == WindowAxis{width};
-  bool isNeeded = call.getBatch() > 1 || y.stride > emit.limits.stride ||
+  bool isFaster = isColumn && call.getOutputSize(0) > 1 &&
+                  emit.limits.microBlock.width > emit.limits.microBlock.height;
+  bool isNeeded = isFaster || call.getBatch() > 1 ||
+                  y.stride > emit.limits.stride ||
                   y.getSpan() > getMaxKernelHeight(call, emit.limits);
   if (!isNeeded || y.isPointwise() || call.isUpscaled() ||
       !(isColumn || isGlobal))
@@ -166,9 +170,9 @@ static Value fitPadding(WindowCall &call, Rewriter &emit) {
 
 static Value fitWindowOp(WindowOpInterface op, Rewriter &emit) {
   WindowCall call(op);
-  for (auto step :
-       {normalize, fitUpscaling, fitPoolKind, removeWideZeroPoint, fitGroups,
-        turnIntoRow, fitBatch, fitDilation, fitStride, fitPadding, fitKernel})
+  for (auto step : {normalize, fitUpscaling, fitPoolKind, removeWideZeroPoint,
+                    fitGroups, turnIntoRow, fitBatch, fitDilation, fitStride,
+                    fitPadding, fitKernel, fillLanes})
     if (Value replacement = step(call, emit))
       return replacement;
   return fitExtents(op, emit);

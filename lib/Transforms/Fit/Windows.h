@@ -22,6 +22,10 @@ mlir::Value fitPoolKind(WindowCall &call, Rewriter &emit);
 /// Splits a dilation into phases, and drops the positions that no window reads.
 mlir::Value fitDilation(WindowCall &call, Rewriter &emit);
 mlir::Value fitStride(WindowCall &call, Rewriter &emit);
+/// Reads the columns of each stride as one deeper pixel.
+mlir::Value foldColumnsIntoDepth(WindowCall &call, Emitter &emit);
+/// Deepens the input of a convolution, where that makes it faster.
+mlir::Value fillLanes(WindowCall &call, Rewriter &emit);
 /// Splits a kernel that is too large, too deep or too heavy.
 mlir::Value fitKernel(WindowCall &call, Rewriter &emit);
 

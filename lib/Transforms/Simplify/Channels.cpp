@@ -167,9 +167,11 @@ static Value dropConstantChannels(Conv2DOp op, Rewriter &emit) {
   for (auto [index, weight] : llvm::enumerate(weights))
     if (weight != 0 && !getTap(call, constants[index % depth]))
       kept.set(index % depth);
-  // A tensor cannot be empty.
-  if (kept.none())
-    kept.set(0);
+  // A partly filled micro-block saves no time, and puts pixels out of line with
+  // the bus.
+  size_t lanes = emit.limits.inputLanes, unit = depth % lanes == 0 ? lanes : 1;
+  while (kept.none() || kept.count() % unit != 0)
+    kept.set(kept.find_first_unset());
   if (kept.all())
     return {};
 
