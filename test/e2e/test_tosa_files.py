@@ -150,3 +150,27 @@ def test_variables_become_those_of_tflite():
     finished = run_tool("ethosu-opt", "--ethosu-pipeline", stdin=graph)
     report = assert_exact(graph, run_tool("ethosu-translate", "--export-tflite", stdin=finished), 4)
     assert {"READ_VARIABLE", "ASSIGN_VARIABLE", "CALL_ONCE"} <= set(report.cpu_operators)
+
+
+def test_program_inside_a_loop():
+    text = """
+    !t = tensor<3x5xi32>
+    !n = tensor<i32>
+    func.func @main(%x: !t, %y: !t) -> (!t, !t) {
+      %zero = "tosa.const"() {values = dense<0> : !n} : () -> !n
+      %r:3 = "tosa.while_loop"(%zero, %x, %y) ({
+      ^bb0(%i: !n, %a: !t, %b: !t):
+        %three = "tosa.const"() {values = dense<3> : !n} : () -> !n
+        %go = tosa.greater %three, %i : (!n, !n) -> tensor<i1>
+        tosa.yield %go : tensor<i1>
+      }, {
+      ^bb0(%i: !n, %a: !t, %b: !t):
+        %one = "tosa.const"() {values = dense<1> : !n} : () -> !n
+        %next = tosa.add %i, %one : (!n, !n) -> !n
+        %larger = tosa.maximum %a, %b : (!t, !t) -> !t
+        %flipped = tosa.bitwise_not %larger : (!t) -> !t
+        tosa.yield %next, %flipped, %a : !n, !t, !t
+      }) : (!n, !t, !t) -> (!n, !t, !t)
+      return %r#1, %r#2 : !t, !t
+    }"""
+    assert check_tosa(text, inferences=2).keys() == {"WHILE_LOOP"}

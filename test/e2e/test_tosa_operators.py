@@ -74,6 +74,8 @@ def test_depthwise_conv2d_and_conv3d(g, dtype):
     volume = g.input((2, g.size(5, 7), g.size(5, 7), g.size(5, 7), 3), dtype)
     narrow(g, g.conv(volume, 4, (2, 3, 2), (2, 1, 4), (3, 1, 1), (1, 2, 1, 1, 0, 1)), 36, dtype)
     narrow(g, g.conv(volume, 5, (1, 1, 3)), 9, dtype)
+    deep = g.input((2, 3, 2, 3, 300), dtype)
+    narrow(g, g.conv(deep, 2, (2, 2, 2), pad=(1, 0, 0, 1, 0, 0)), 1, "i32")
 
 
 @exact(dtype=NARROW)
@@ -121,6 +123,7 @@ def test_pools(g, dtype):
         g.pool(kind, x, (10, 11), (4, 5), (3, 4, 2, 2))
         g.rescale(g.pool(kind, x, (2, 2)), 0.7, dtype)
         g.pool(kind, g.input((1, 300, 70, 1), dtype), (299, 70))
+        g.pool(kind, g.input((2, 95, 92, 2), dtype), (93, 91), (2, 1), (3, 1, 1, 2))
 
 
 @exact(dtype=NARROW)

@@ -104,6 +104,8 @@ class Host:
                 return [None]
             case "tosa.variable_read" if op.symbol() in self._variables:
                 return self._variables[op.symbol()]
+            case "npu.invoke":
+                operands = [self._evaluate(x) if isinstance(x, Op) else x for x in operands]
             case "tosa.cond_if":
                 return self._run_block(op.blocks[0 if operands[0] else 1], operands[1:], values)
             case "tosa.while_loop":
@@ -116,6 +118,9 @@ class Host:
         results = network.run(0, [x for x in sources.values() if not isinstance(x, Op)])
         shapes = (list(map(int, re.findall(r"(\d+)x", type))) for type in op.types()[1])
         return [result.reshape(shape) for result, shape in zip(results, shapes, strict=True)]
+
+    def _evaluate(self, constant):
+        return self._load(self._isolate(constant, {}), is_program=False).run(0, [])[0]
 
     @staticmethod
     def _isolate(op, sources):

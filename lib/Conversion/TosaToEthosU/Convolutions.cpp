@@ -104,16 +104,20 @@ static WindowOptions getOptions(Op op) {
           {pad[0], pad[2], pad[1], pad[3]}};
 }
 
-/// A row for each window of `op`, which holds its pixels in the weights' order.
-static Value unfoldWindows(tosa::Conv2DOp op, Emitter &emit, Operand input) {
-  auto [window, padding, upscale] = getOptions(op);
+/// A row for each window, which holds its pixels in the order of `filter`.
+static Value unfoldWindows(Emitter &emit, Operand input,
+                           ArrayRef<int64_t> filter,
+                           const WindowOptions &options,
+                           ArrayRef<int64_t> result) {
+  auto [window, padding, upscale] = options;
   Value padded =
       emit.pad(input.value, {0, padding.top, padding.left, 0},
                {0, padding.bottom, padding.right, 0}, input.zeroPoint);
-  ArrayRef<int64_t> shape = getShape(padded), filter = getShape(op.getWeight()),
-                    result = getShape(op);
+  ArrayRef<int64_t> shape = getShape(padded);
   int64_t pixel = shape[3], row = shape[2] * pixel;
-  IndexMap map(0, {shape[0], result[1], result[2], filter[1], filter[2], pixel},
+  IndexMap map(0,
+               {shape[0], result.end()[-3], result.end()[-2], filter[1],
+                filter[2], pixel},
                {shape[1] * row, window.strideY * row, window.strideX * pixel,
                 window.dilationY * row, window.dilationX * pixel, 1});
   return emit.view(
@@ -123,16 +127,19 @@ static Value unfoldWindows(tosa::Conv2DOp op, Emitter &emit, Operand input) {
 }
 
 /// `op` as a product of matrices.
-static Convolver getProduct(tosa::Conv2DOp op, Operand input, Operand weights) {
+template <typename Op>
+static Convolver getProduct(Op op, Operand input, Operand weights) {
   ArrayRef<int64_t> shape = getShape(op);
-  return [=](Emitter &emit, Channels channels, const Output &output) {
+  return [=, options = getOptions(op)](Emitter &emit, Channels channels,
+                                       const Output &output) {
+    Value windows =
+        unfoldWindows(emit, input, getShape(weights.value), options, shape);
     int64_t depth = getShape(weights.value).front();
     Value rows = emit.reshape(weights.value,
                               {depth, getNumElements(weights.value) / depth});
-    Value product = MatMulOp::create(emit.getBuilder(), emit.getLoc(),
-                                     input.with(unfoldWindows(op, emit, input)),
-                                     weights.with(emit.transpose(rows, {1, 0})),
-                                     channels, output);
+    Value product = MatMulOp::create(
+        emit.getBuilder(), emit.getLoc(), input.with(windows),
+        weights.with(emit.transpose(rows, {1, 0})), channels, output);
     return emit.reshape(product, shape);
   };
 }
@@ -189,7 +196,8 @@ static Term lowerConv3D(tosa::Conv3DOp op, Lowering &lowering) {
                                     const Output &output) {
         return emit.reshape(
             emit.conv(input, weights, options, channels, output), result);
-      });
+      },
+      getProduct(op, input, weights));
 }
 
 static Term lowerTransposeConv(tosa::TransposeConv2DOp op, Lowering &lowering) {

@@ -25,6 +25,36 @@ static Term lowerMaxPool(tosa::MaxPool2dOp op, Lowering &lowering) {
                     getPoolOptions(op), lowering.getOutput()));
 }
 
+/// What TOSA multiplies a sum of `count` elements by.
+static hw::Scale getReciprocal(int64_t count) {
+  uint32_t bits = llvm::Log2_64_Ceil(count);
+  return {uint32_t((((int64_t(1) << 30) + 1) << bits) / count), 30 + bits};
+}
+
+/// Each position has its own count, and so takes the place of a channel.
+static Value averagePadded(tosa::AvgPool2dOp op, Emitter &emit, Operand input,
+                           const Output &output) {
+  ArrayRef<int64_t> shape = getShape(op), pad = op.getPad();
+  auto count = [&](unsigned axis, int64_t position) {
+    int64_t first = position * op.getStride()[axis] - pad[2 * axis];
+    return std::min(first + op.getKernel()[axis],
+                    getShape(input.value)[axis + 1]) -
+           std::max<int64_t>(first, 0);
+  };
+  std::vector<hw::ChannelScale> scales;
+  for (int64_t y = 0; y < shape[1]; ++y)
+    for (int64_t x = 0; x < shape[2]; ++x)
+      scales.push_back({0, getReciprocal(count(0, y) * count(1, x))});
+  input.value = emit.pad(input.value, {0, pad[0], pad[2], 0},
+                         {0, pad[1], pad[3], 0}, input.zeroPoint);
+  Value sums = emit.pool(PoolingKind::Sum, input, {getPoolOptions(op).window},
+                         Output::getPlain(32));
+  sums = emit.transpose(
+      emit.reshape(sums, {shape[0], std::ssize(scales), shape[3]}), {0, 2, 1});
+  return emit.reshape(
+      emit.transpose(rescale(emit, sums, scales, output), {0, 2, 1}), shape);
+}
+
 /// TOSA multiplies by a reciprocal that is slightly too large. That rounds ties
 /// away from zero, until the sums are so large that its error shows.
 static Term lowerAveragePool(tosa::AvgPool2dOp op, Lowering &lowering) {
@@ -36,16 +66,14 @@ static Term lowerAveragePool(tosa::AvgPool2dOp op, Lowering &lowering) {
   if (count <= limit)
     return lowering.store(
         lowering.pool(PoolingKind::Average, input, options, output));
-  if (!lowering.require(
-          options.padding.isZero() && llvm::isUInt<30>(count),
-          "its window has {0} elements; use at most {1}, or no padding", count,
-          limit))
+  if (!lowering.require(llvm::isUInt<30>(count),
+                        "its window has {0} elements; use fewer than 2^30",
+                        count))
     return {};
-  uint32_t bits = llvm::Log2_64_Ceil(count);
-  hw::Scale reciprocal{uint32_t((((int64_t(1) << 30) + 1) << bits) / count),
-                       30 + bits};
-  return lowering.store(
-      lowering.pool(PoolingKind::Sum, input, options, output, reciprocal));
+  return lowering.store(options.padding.isZero()
+                            ? lowering.pool(PoolingKind::Sum, input, options,
+                                            output, getReciprocal(count))
+                            : averagePadded(op, lowering, input, output));
 }
 
 /// TOSA reduces one axis at a time, and the NPU several.
@@ -107,11 +135,8 @@ static Term lowerArgMax(tosa::ArgMaxOp op, Lowering &lowering) {
 void fromtosa::populateReductionPatterns(Patterns &patterns) {
   using enum ReduceKind;
   patterns.add<tosa::MaxPool2dOp>(Narrow, "", lowerMaxPool);
-  patterns.add<tosa::AvgPool2dOp>(
-      Signed,
-      "Constant zero points; a padded window has at most 2^20 elements, "
-      "or 8192 for int16",
-      lowerAveragePool);
+  patterns.add<tosa::AvgPool2dOp>(Signed, "Constant zero points",
+                                  lowerAveragePool);
   patterns.add<tosa::ReduceSumOp>(numbers, "", lowerSum);
   patterns.add<tosa::ReduceMaxOp>(numbers, "",
                                   lowerExtremum<tosa::ReduceMaxOp, Max>);
