@@ -14,8 +14,6 @@
 using namespace ethosu;
 using namespace ethosu::cascader;
 
-constexpr int64_t unknownDistance = INT64_MAX, noDistance = INT64_MIN;
-
 Storage::Storage(const Graph &graph, std::vector<hw::Layout> layouts,
                  int64_t sliceDepth)
     : graph(graph), layouts(std::move(layouts)), sliceDepth(sliceDepth),
@@ -209,24 +207,29 @@ int64_t Cascade::getHeight(unsigned part) const {
   return height;
 }
 
-static int64_t measureDistance(const Occupant &below, const Occupant &above) {
-  int64_t distance = noDistance;
-  auto a = below.spans.begin(), b = above.spans.begin();
-  while (a != below.spans.end() && b != above.spans.end()) {
+static Range measureDistance(const Occupant &placed, const Occupant &other) {
+  Range meeting{INT64_MAX, INT64_MIN};
+  auto a = placed.spans.begin(), b = other.spans.begin();
+  while (a != placed.spans.end() && b != other.spans.end()) {
     if (a->steps.begin < b->steps.end && b->steps.begin < a->steps.end)
-      distance = std::max(distance, a->bytes.end - b->bytes.begin);
+      meeting = {std::min(meeting.begin, a->bytes.begin - b->bytes.end),
+                 std::max(meeting.end, a->bytes.end - b->bytes.begin)};
     ++(a->steps.end < b->steps.end ? a : b);
   }
-  if (distance == noDistance)
-    return distance;
-  return llvm::divideCeilSigned(distance, alignment) * alignment;
+  if (meeting.begin > meeting.end)
+    return {};
+  return {llvm::divideFloorSigned(meeting.begin, alignment) * alignment,
+          llvm::divideCeilSigned(meeting.end, alignment) * alignment};
 }
 
-std::optional<int64_t> Cascade::getDistance(unsigned below,
-                                            unsigned above) const {
-  distances.resize(occupants.size() * occupants.size(), unknownDistance);
-  int64_t &distance = distances[below * occupants.size() + above];
-  if (distance == unknownDistance)
-    distance = measureDistance(occupants[below], occupants[above]);
-  return distance == noDistance ? std::nullopt : std::optional(distance);
+void Cascade::measureDistances() const {
+  size_t count = occupants.size();
+  forbidden.resize(count * count);
+  for (size_t other = 0; other < count; ++other) {
+    for (size_t placed = 0; placed < other; ++placed) {
+      Range range = measureDistance(occupants[placed], occupants[other]);
+      forbidden[other * count + placed] = range;
+      forbidden[placed * count + other] = {-range.end, -range.begin};
+    }
+  }
 }

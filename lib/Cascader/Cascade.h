@@ -64,13 +64,17 @@ class Cascade {
 public:
   Cascade(const Storage &storage, Run run, int64_t height, bool isSliced);
 
-  /// How far above occupant `below` occupant `above` must start, so that their
-  /// live bytes never meet; negative if it may start below it. Nothing if they
-  /// are never alive together.
+  /// The distances from the start of occupant `placed` at which occupant
+  /// `other` may not start, since their live bytes would meet. The ends are
+  /// allowed, and it is empty if they are never alive together.
   ///
   /// This one rule lets an output grow over its input, and lets rings that are
   /// never in use together share their bytes.
-  std::optional<int64_t> getDistance(unsigned below, unsigned above) const;
+  Range getForbidden(unsigned placed, unsigned other) const {
+    if (forbidden.empty())
+      measureDistances();
+    return forbidden[other * occupants.size() + placed];
+  }
 
   /// The rows of the tallest stripe of a part.
   int64_t getHeight(unsigned part) const;
@@ -89,7 +93,10 @@ public:
   int64_t peakBytes = 0, totalBytes = 0;
 
 private:
-  mutable std::vector<int64_t> distances;
+  void measureDistances() const;
+
+  /// Many traces are never placed, so this is filled on demand.
+  mutable std::vector<Range> forbidden;
 };
 
 } // namespace ethosu::cascader

@@ -92,6 +92,11 @@ static bool isLastUse(const Part &part, const Uses &uses) {
 static void findOwners(Graph &graph, llvm::ArrayRef<Uses> uses) {
   for (auto [index, tensor] : llvm::enumerate(graph.tensors))
     tensor.owner = index;
+  auto staysInArena = [&](unsigned tensor) {
+    return graph.hasCache && llvm::any_of(uses[tensor], [](const Use &use) {
+             return !use.part->operation;
+           });
+  };
   for (const Part &part : graph.parts) {
     if (!part.operation)
       continue;
@@ -104,6 +109,7 @@ static void findOwners(Graph &graph, llvm::ArrayRef<Uses> uses) {
     for (const Access &input : part.inputs) {
       const Tensor &source = graph.tensors[input.tensor];
       if (!source.isConstant && source.bytes == result.bytes &&
+          staysInArena(input.tensor) == staysInArena(output.tensor) &&
           isLastUse(part, uses[input.tensor])) {
         result.owner = source.owner;
         break;

@@ -112,10 +112,9 @@ std::optional<Residents> cascader::place(const Graph &graph,
               {other->bytes.begin - bytes, alignUp(other->bytes.end)});
       for (unsigned other : done)
         if (placed[other].region == region)
-          if (std::optional<int64_t> above = cascade.getDistance(other, index))
-            forbidden.push_back(
-                {placed[other].bytes.begin - *cascade.getDistance(index, other),
-                 placed[other].bytes.begin + *above});
+          if (Range range = cascade.getForbidden(other, index); !range.empty())
+            forbidden.push_back({placed[other].bytes.begin + range.begin,
+                                 placed[other].bytes.begin + range.end});
 
       std::optional<int64_t> address =
           region == sram

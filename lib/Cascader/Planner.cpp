@@ -100,8 +100,6 @@ const Cascade &Planner::getTrace(Candidate &candidate, size_t index,
 }
 
 int64_t Planner::getLowerBound() {
-  if (sram != hw::arenaRegion)
-    return 0;
   // For each cut, the least peak over the ways to reach it.
   std::vector<int64_t> bound(candidates.size() + 1, INT64_MAX);
   std::vector<Range> causes(bound.size());
@@ -129,7 +127,7 @@ int64_t Planner::getLowerBound() {
     }
   }
   bottleneck = causes.back();
-  return llvm::alignTo(bound.back(), alignment);
+  return lowerBound = llvm::alignTo(bound.back(), alignment);
 }
 
 /// Enough to stage the weights of `part` without much waiting.
@@ -213,15 +211,20 @@ int64_t Planner::getPlenty() {
   return llvm::alignTo(plenty, alignment);
 }
 
+/// Those that put the survivors at an end, with the others beside them, come
+/// first.
 static llvm::SmallVector<Way, 12> getWays(const Cascade &cascade,
                                           bool canSpill) {
   bool hasOthers = llvm::any_of(cascade.occupants, [](const Occupant &own) {
     return own.isBorn && !own.survives;
   });
   llvm::SmallVector<Way, 12> ways;
-  for (unsigned bits = 0; bits < (hasOthers ? 8 : 2); ++bits)
-    ways.push_back({bool(bits & 1), bool(bits & 2), bool(bits & 4), false});
-  if (canSpill)
+  for (unsigned bits = 0; bits < (hasOthers ? 8 : 2); ++bits) {
+    bool high = bits & 1;
+    ways.push_back({high, high != bool(bits & 2), !(bits & 4), false});
+  }
+  // One op has no reason for stripes but to overlap its input in SRAM.
+  if (canSpill && (cascade.run.size() > 1 || !cascade.isStriped()))
     ways.push_back({false, false, false, true});
   return ways;
 }
@@ -247,11 +250,23 @@ bool Planner::extend(const State &from, const Cascade &cascade, int64_t budget,
   bool canSpill = sram != hw::arenaRegion, fits = false;
   if (!canSpill && cascade.peakBytes > budget)
     return false;
+  // Only what survives a run can be spilled.
+  if (llvm::any_of(cascade.occupants,
+                   [&](const Occupant &own) {
+                     return own.isBorn && !own.survives && own.bytes > budget &&
+                            !storage.graph.tensors[own.owner].isShared;
+                   }) &&
+      cascade.run.size() > 1)
+    return false;
   Gaps before(budget, sram, from.live);
   llvm::SmallVector<Residents, 2> tried;
+  std::array<bool, 2> hasFitted = {};
   for (Way way : getWays(cascade, canSpill)) {
+    if (!isThorough && !way.spills && hasFitted[way.survivorsHigh])
+      continue;
     std::optional<Residents> placed =
         place(storage.graph, cascade, from.live, way, sram, budget);
+    hasFitted[way.survivorsHigh] |= placed.has_value();
     if (!placed || llvm::is_contained(tried, *placed))
       continue;
     tried.push_back(*placed);
@@ -351,6 +366,7 @@ void Planner::prune(States &states, int64_t budget, Breadth breadth) const {
 }
 
 std::optional<Route> Planner::findRoute(int64_t budget, Breadth breadth) {
+  isThorough = breadth.later > 0;
   // The number of parts before each cut that are short of room by themselves.
   std::vector<unsigned> numTight = {0};
   for (auto &starting : candidates)
@@ -395,5 +411,6 @@ Plan Planner::getPlan(const Route &route, int64_t budget) {
                          leg.cascade->peakBytes);
       });
   plan.busiest = busiest.cascade->run;
+  plan.leastBytes = lowerBound;
   return plan;
 }

@@ -22,7 +22,7 @@ public:
   Planner(const Graph &graph, std::vector<hw::Layout> layouts,
           const hw::System &system, const WeightEstimates &weights);
 
-  /// No plan needs less SRAM.
+  /// No plan that keeps all its tensors in SRAM needs less.
   int64_t getLowerBound();
   /// With this much, every part can run whole, on bricks that overlap nothing,
   /// and stage its weights.
@@ -74,8 +74,11 @@ private:
   Storage storage;
   CostModel costs;
   unsigned sram;
-  /// The run that sets the lower bound.
+  /// What getLowerBound found, and the run that sets it.
+  int64_t lowerBound = 0;
   Range bottleneck;
+  /// Whether to try more ways to place a run, once one has fitted.
+  bool isThorough = false;
   /// For each cut, the next part of its program that has weights, or 0.
   std::vector<unsigned> nextWeights;
   /// By their first part, the shortest first.

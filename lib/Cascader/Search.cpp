@@ -24,6 +24,8 @@ constexpr double cycleResolution = 0.015, byteResolution = 1.0 / 512,
 constexpr double routeResolution = 0.05;
 /// Routes that need less are tried where the cycles are this near the fewest.
 constexpr double leanRange = 0.25;
+/// Bricks that add more than this share to a tensor cost more than they save.
+constexpr double mostPadding = 0.5;
 /// Near the least SRAM few states lead anywhere, so there a cut keeps as many
 /// as the size of the network allows.
 constexpr size_t mostBreadth = 128, mostWork = 8000;
@@ -58,7 +60,7 @@ private:
   std::optional<Sample> sample(int64_t budget, Planner::Breadth breadth = {});
   Sample improve(Sample low, int64_t budget, bool reroutes);
   Sample tryLeanerRoutes(Sample best);
-  Sample findLeast();
+  Sample findLeast(int64_t bound);
   Sample refine(Sample low, Sample high);
 
   Planner &planner;
@@ -141,8 +143,8 @@ Explorer::Sample Explorer::tryLeanerRoutes(Sample best) {
   return best;
 }
 
-Explorer::Sample Explorer::findLeast() {
-  int64_t budget = planner.getLowerBound(), tooFew = budget - alignment;
+Explorer::Sample Explorer::findLeast(int64_t bound) {
+  int64_t budget = bound, tooFew = budget - alignment;
   int64_t step = llvm::alignTo(budget / 128 + 1, alignment);
   size_t breadth =
       std::clamp<size_t>(mostWork / planner.getWork(), 2, mostBreadth);
@@ -173,8 +175,13 @@ Explorer::Sample Explorer::refine(Sample low, Sample high) {
         same.cycles < high.cycles)
       high = same;
   double gain = double(low.cycles - high.cycles) / (high.cycles + 1);
-  double area = gain * (high.bytes - low.bytes) / (high.bytes + 1);
-  if (gain <= cycleResolution || areNeighbours(low.bytes, high.bytes) ||
+  // A sample of a large network takes long, so it has to promise more.
+  double area = gain * (high.bytes - low.bytes) / (high.bytes + 1) /
+                std::max(1.0, 4.0 * planner.getWork() / mostWork);
+  // Plans that are far from the fastest matter less.
+  double resolution =
+      high.cycles > 2 * fewestCycles ? routeResolution : cycleResolution;
+  if (gain <= resolution || areNeighbours(low.bytes, high.bytes) ||
       area <= areaResolution || isBeaten(low.bytes, high.cycles))
     return high;
   Sample middle = improve(low, getMidpoint(low.bytes, high.bytes),
@@ -192,25 +199,36 @@ int64_t Explorer::getMostBytes() {
 }
 
 std::vector<Point> Explorer::explore() && {
-  int64_t most = getMostBytes();
-  Sample low = findLeast();
-  Sample roomiest = low.bytes < most ? sample(most).value_or(low) : low;
-  while (low.bytes < roomiest.bytes) {
+  int64_t bound = planner.getLowerBound(), most = getMostBytes();
+  std::optional<Sample> roomiest = sample(most);
+  // A form that gains at neither end is unlikely to gain between them.
+  if (roomiest && !rival.empty() && bound >= rival.front().plan.leastBytes &&
+      rival.back().plan.cycles <= roomiest->cycles * (1 + cycleResolution))
+    return {};
+  Sample low = findLeast(system.mode.hasFastRegion() ? 0 : bound);
+  if (!roomiest)
+    roomiest = low;
+  while (low.bytes < roomiest->bytes) {
     int64_t budget =
         llvm::alignTo(low.bytes ? 2 * low.bytes : most / 32 + 1, alignment);
-    bool reroutes = low.cycles > roomiest.cycles * (1 + cycleResolution);
-    low = tryLeanerRoutes(
-        refine(low, budget < most ? improve(low, budget, reroutes) : roomiest));
+    bool reroutes = low.cycles > roomiest->cycles * (1 + cycleResolution);
+    low = tryLeanerRoutes(refine(
+        low, budget < most ? improve(low, budget, reroutes) : *roomiest));
   }
   return keepFront(std::move(points));
 }
 
 /// Bricks are read and written in longer bursts, but are padded to 16 channels.
-static std::vector<hw::Layout> chooseLayouts(const Graph &graph) {
+/// This takes them wherever that adds at most the share `padding` to a tensor.
+static std::vector<hw::Layout> chooseLayouts(const Graph &graph,
+                                             double padding) {
   std::vector<hw::Layout> layouts;
   layouts.reserve(graph.tensors.size());
   for (const Tensor &tensor : graph.tensors)
-    layouts.push_back(tensor.allowsBricks && tensor.shape.depth % alignment == 0
+    layouts.push_back(tensor.allowsBricks &&
+                              tensor.getPitch(hw::Layout::NHCWB16) <=
+                                  tensor.getPitch(hw::Layout::NHWC) *
+                                      (1 + padding)
                           ? hw::Layout::NHCWB16
                           : hw::Layout::NHWC);
   return layouts;
@@ -221,8 +239,17 @@ std::vector<Point> cascader::findFront(const Graph &graph,
                                        const WeightSizer &sizer,
                                        llvm::ArrayRef<Point> rival) {
   WeightEstimates weights(graph, system, sizer);
-  Planner planner(graph, chooseLayouts(graph), system, weights);
-  return Explorer(planner, graph, system, rival).explore();
+  auto explore = [&](std::vector<hw::Layout> layouts,
+                     llvm::ArrayRef<Point> known) {
+    Planner planner(graph, std::move(layouts), system, weights);
+    return Explorer(planner, graph, system, known).explore();
+  };
+  std::vector<hw::Layout> dense = chooseLayouts(graph, 0),
+                          padded = chooseLayouts(graph, mostPadding);
+  std::vector<Point> front = explore(dense, rival);
+  if (padded != dense && !front.empty())
+    llvm::append_range(front, explore(padded, front));
+  return keepFront(std::move(front));
 }
 
 std::vector<Point> cascader::keepFront(std::vector<Point> points) {

@@ -268,6 +268,10 @@ FailureOr<Network> NetworkBuilder::build() && {
   for (unsigned state : states)
     network.graph.parts.back().inputs.push_back(
         Access::getWhole(state, network.graph.tensors[state].bytes));
+  FailureOr<hw::System> system = getSystem(cast<ModuleOp>(symbols.getOp()));
+  if (failed(system))
+    return failure();
+  network.graph.hasCache = system->mode.hasFastRegion();
   network.graph.finalize();
   return std::move(network);
 }

@@ -30,6 +30,7 @@ public:
       : builder(context), maxExtent(limits.extent) {}
 
   void resolve(Block &body);
+  void gatherResults(Block &body);
 
 private:
   Copier getCopier(Operation *before) {
@@ -236,6 +237,29 @@ void Resolver::resolve(Block &body) {
       op.erase();
 }
 
+/// The host's tensors are in the arena, and beside a cache that is memory in
+/// which every short write costs a whole burst. Such results are better put
+/// together in the cache, and then copied.
+void Resolver::gatherResults(Block &body) {
+  constexpr int64_t leastRunBits = 128, leastElements = 1024;
+  for (OpOperand &use : body.getTerminator()->getOpOperands()) {
+    std::optional<Storage> storage = Storage::get(use.get());
+    auto whole = storage ? storage->root.getDefiningOp<AssembleOp>() : nullptr;
+    if (!whole || getNumElements(whole) < leastElements)
+      continue;
+    int64_t numRuns = 0;
+    for (auto [index, piece] : llvm::enumerate(whole.getPieces())) {
+      IndexMap map = whole.getMap(index);
+      ArrayRef<IndexMap::Axis> axes = map.getAxes();
+      numRuns +=
+          getNumElements(piece) /
+          (!axes.empty() && axes.back().stride == 1 ? axes.back().size : 1);
+    }
+    if (getNumElements(whole) * getBits(whole) < numRuns * leastRunBits)
+      use.set(getCopier(use.getOwner()).materialize(use.get()));
+  }
+}
+
 void ethosu::resolveMovement(Block &body, const hw::Limits &limits) {
   Resolver(body.getParentOp()->getContext(), limits).resolve(body);
 }
@@ -246,8 +270,12 @@ struct ResolveMovement : ethosu::impl::ResolveMovementBase<ResolveMovement> {
     FailureOr<hw::System> system = getSystem(getOperation());
     if (failed(system))
       return signalPassFailure();
-    for (func::FuncOp function : getNpuFunctions(getOperation()))
-      resolveMovement(function.front(), system->target->getLimits());
+    for (func::FuncOp function : getNpuFunctions(getOperation())) {
+      Resolver resolver(&getContext(), system->target->getLimits());
+      resolver.resolve(function.front());
+      if (system->mode.hasFastRegion())
+        resolver.gatherResults(function.front());
+    }
   }
 };
 } // namespace

@@ -95,6 +95,9 @@ struct Part {
 struct Graph {
   std::vector<Tensor> tensors;
   std::vector<Part> parts;
+  /// Whether the NPU has quicker memory than the arena, which the host's
+  /// tensors would keep others out of if they shared their bytes.
+  bool hasCache = false;
 
   /// Fills in the derived fields, once every part is there.
   void finalize();

@@ -71,6 +71,8 @@ struct Plan {
   int64_t cycles = 0;
   /// The cascade that keeps the network from running in fewer bytes.
   Range busiest;
+  /// No plan of the same graph holds all its tensors in fewer bytes.
+  int64_t leastBytes = 0;
 
   /// The end of the last buffer in `region`.
   int64_t getBytes(const Graph &graph, unsigned region) const;
