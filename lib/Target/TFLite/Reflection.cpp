@@ -103,16 +103,30 @@ struct Reader {
 };
 } // namespace
 
+/// `GetAnyFieldI` is in Debian's libflatbuffers.a, which is not built for use
+/// in a shared library, such as that of the C interface.
+static int64_t readInteger(const Table &table, const Field &field) {
+  const uint8_t *address = table.GetAddressOf(field.offset());
+  if (!address)
+    return field.default_integer();
+  reflection::BaseType type = field.type()->base_type();
+  APInt value(8 * GetTypeSize(type), 0);
+  llvm::LoadIntFromMemory(value, address, GetTypeSize(type));
+  bool isSigned = llvm::is_contained(
+      {reflection::Byte, reflection::Short, reflection::Int}, type);
+  return isSigned ? value.getSExtValue() : value.getZExtValue();
+}
+
 Attribute Reader::readScalar(const Field &field, const Table &table,
                              bool keepDefault) {
   reflection::BaseType type = field.type()->base_type();
   if (flatbuffers::IsFloat(type)) {
-    double value = flatbuffers::GetAnyFieldF(table, field);
-    return keepDefault || value != field.default_real()
+    auto value = flatbuffers::GetFieldF<float>(table, field);
+    return keepDefault || value != float(field.default_real())
                ? builder.getF32FloatAttr(value)
                : nullptr;
   }
-  int64_t value = flatbuffers::GetAnyFieldI(table, field);
+  int64_t value = readInteger(table, field);
   if (!keepDefault && value == field.default_integer())
     return nullptr;
   if (type == reflection::Bool)
@@ -152,7 +166,7 @@ FailureOr<Attribute> Reader::readUnion(const Object &object, const Field &field,
                                        const Table &table) {
   const Field *tag =
       object.fields()->LookupByKey(getUnionTypeName(field).c_str());
-  int64_t number = flatbuffers::GetAnyFieldI(table, *tag);
+  int64_t number = readInteger(table, *tag);
   if (number == 0)
     return Attribute();
   const auto *member = getEnum(field)->values()->LookupByKey(number);
