@@ -5,6 +5,7 @@ python examples/iree/run.py examples/iree/mixed.mlir
 """
 
 import argparse
+import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,11 +35,15 @@ def read_bytes(attribute: ir.Attribute) -> np.ndarray:
     return np.array(attribute).astype(np.uint8)
 
 
+def count_bits(element: ir.Type) -> int:
+    """The storage of an integer or a quantised type. IREE gives an i1 a byte, as the NPU does."""
+    return max(int(re.findall(r"\d+", str(element))[0]), 8)
+
+
 @dataclass
 class Result:
     offset: int
     shape: list[int]
-    # IREE stores an i1 in a byte, as the NPU does.
     element_bits: int
 
 
@@ -71,7 +76,7 @@ class Driver:
         offsets = list(function["npu.inputs"])
         types = function["function_type"].value.results
         results = [
-            Result(offset, tensor.shape, max(tensor.element_type.width, 8))
+            Result(offset, tensor.shape, count_bits(tensor.element_type))
             for offset, tensor in zip(function["npu.outputs"], types, strict=True)
         ]
         interface.export(

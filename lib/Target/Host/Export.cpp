@@ -6,6 +6,7 @@
 
 #include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/EthosU/Casts.h"
+#include "EthosU/Dialect/EthosU/Deployment.h"
 #include "EthosU/Dialect/NPU/Weights.h"
 #include "EthosU/Target/CommandStream/Translation.h"
 #include "EthosU/Target/Host/Translation.h"
@@ -82,6 +83,9 @@ LogicalResult ethosu::detachPrograms(ModuleOp module) {
   FailureOr<npu::RegionsOp> regions = npu::getRegions(module);
   if (failed(regions))
     return failure();
+  if (module->hasAttr(separateIoAttrName))
+    return emitError(module.getLoc(), "an external function keeps its tensors "
+                                      "in the arena; drop separate-io-regions");
   module.getContext()->loadDialect<func::FuncDialect>();
   SymbolTable symbols(module);
   SmallVector<Operation *> replaced;

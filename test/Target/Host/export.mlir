@@ -3,7 +3,10 @@
 // Stock mlir-opt would refuse any op, type or attribute of ours.
 // RUN: mlir-opt --split-input-file %t | FileCheck %s --implicit-check-not=unrealized_conversion_cast
 // RUN: not ethosu-translate --split-input-file --export-host %s 2>&1 | FileCheck %s --check-prefix=EARLY
+// RUN: ethosu-opt %s --split-input-file --ethosu-pipeline=separate-io-regions 2>%t.remarks \
+// RUN:   | not ethosu-translate --split-input-file --export-host 2>&1 | FileCheck %s --check-prefix=APART
 
+// APART: error: an external function keeps its tensors in the arena
 // EARLY: error: {{.*}}npu.regions
 
 // CHECK:       module attributes {npu.arena = {{[0-9]+}} : i64, npu.constants = {{.*}}, npu.fast = 0 : i64}
