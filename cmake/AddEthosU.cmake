@@ -34,8 +34,9 @@ function(_ethosu_configure_target name)
   cmake_parse_arguments(ARG "MLIR" "" "DEPENDS;LINK" ${ARGN})
   target_sources(${name} PRIVATE ${ARG_UNPARSED_ARGUMENTS})
   # An outside project links LLVM in the way that its MLIR does.
-  target_link_libraries(${name} PUBLIC ${ARG_LINK}
-    $<BUILD_INTERFACE:LLVMSupport> $<INSTALL_INTERFACE:EthosU::LLVM>)
+  list(APPEND ARG_LINK LLVMSupport)
+  list(TRANSFORM ARG_LINK REPLACE "^LLVM.+" "$<BUILD_INTERFACE:\\0>")
+  target_link_libraries(${name} PUBLIC ${ARG_LINK} $<INSTALL_INTERFACE:EthosU::LLVM>)
   if(ARG_DEPENDS)
     add_dependencies(${name} ${ARG_DEPENDS})
     add_dependencies(ethosu-headers ${ARG_DEPENDS})

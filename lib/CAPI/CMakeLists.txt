@@ -10,3 +10,5 @@ function(ethosu_add_c_library name)
 endfunction()
 
 ethosu_add_c_library(EthosUSimulatorC Model.cpp Simulator.cpp LINK EthosUCompiledModel)
+ethosu_add_c_library(EthosUCompilerC Compiler.cpp LINK EthosUReport)
+target_link_libraries(EthosUCompilerC PUBLIC EthosUSimulatorC)
