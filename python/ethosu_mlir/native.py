@@ -3,6 +3,7 @@
 import importlib.metadata
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 from ethosu_mlir.errors import InputError
@@ -35,7 +36,7 @@ def tool_path(name: str) -> Path:
 
 
 def run_tool(name: str, *arguments: str | os.PathLike[str], stdin: bytes = b"") -> bytes:
-    """Returns what a tool prints, or raises its error."""
+    """Returns a tool's output and passes on its warnings, or raises its error."""
     command = [tool_path(name), *arguments]
     try:
         result = subprocess.run(command, input=stdin, capture_output=True, check=False)
@@ -43,8 +44,11 @@ def run_tool(name: str, *arguments: str | os.PathLike[str], stdin: bytes = b"") 
         raise InputError(f"cannot run {command[0]}: {error.strerror}") from None
     if result.returncode < 0:
         raise InputError(f"{name} was stopped by signal {-result.returncode}")
+    lines = result.stderr.decode(errors="replace").splitlines()
     if result.returncode:
-        lines = result.stderr.decode(errors="replace").splitlines() or [f"{name} failed"]
-        line = next((line for line in lines if "error: " in line), lines[0])
+        line = next((line for line in lines if "error: " in line), "".join(lines[:1]))
         raise InputError(line.removeprefix(f"{name}: ").removeprefix("error: "))
+    for line in lines:
+        if line.startswith(f"{name}: "):
+            print(line, file=sys.stderr)
     return result.stdout
