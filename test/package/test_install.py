@@ -37,7 +37,7 @@ def test_c_compiles_and_simulates(embed):
     printed = subprocess.check_output(command, text=True)
     ramp = np.arange(32).reshape(1, 4, 4, 2)
     [inference] = Reference(model, inputs=[ramp], inferences=0).inferences
-    assert "ethos-u55-64" in printed
+    assert "Ethos_U55_64" in printed
     assert f"int8 output: {inference.outputs[0].tobytes().hex(' ')}\n" in printed
 
 
