@@ -1,6 +1,7 @@
 ethosu_add_library(EthosUCascader
   Cascade.cpp
   CostModel.cpp
+  Expansion.cpp
   Graph.cpp
   Placement.cpp
   Plan.cpp
@@ -9,6 +10,7 @@ ethosu_add_library(EthosUCascader
   Search.cpp
   Skyline.cpp
   Staging.cpp
+  TableSlots.cpp
   Timeline.cpp
   Trace.cpp
 

@@ -173,7 +173,8 @@ hw::BlockChoice CostModel::chooseBlock(const Variant &variant, int64_t height) {
 Schedule CostModel::getSchedule(const Variant &variant, int64_t height) {
   hw::Shape stripe = getStripe(variant, height);
   hw::BlockChoice choice = chooseBlock(variant, stripe.height);
-  return {stripe, choice.block, choice.traversal};
+  return {stripe, choice.block, choice.traversal, std::nullopt,
+          weights.getMean(variant.part, 0)};
 }
 
 Load CostModel::getLoad(const Variant &variant, const Cascade &cascade) {

@@ -7,14 +7,17 @@
 #include "Planner.h"
 #include "llvm/ADT/STLExtras.h"
 
+#include <cmath>
 #include <deque>
 
 using namespace ethosu;
 using namespace ethosu::cascader;
 
-/// A point must save this share of the cycles of the one before. Less is within
-/// the error of the estimates.
-constexpr double leastGain = 0.005;
+/// A point must save this share of the cycles of the one before.
+constexpr double leastGain = 0.0075;
+/// How far the search's estimates for two plans may be off, one against the
+/// other, and how far a judge's.
+constexpr double searchError = 0.08, judgeError = 0.002;
 /// The front is refined until its neighbours are this close in cycles, in
 /// bytes, or in the product of the two shares.
 constexpr double cycleResolution = 0.015, byteResolution = 1.0 / 512,
@@ -265,14 +268,34 @@ std::vector<Point> cascader::keepFront(std::vector<Point> points) {
   return front;
 }
 
+static const Point &pickFastest(llvm::ArrayRef<Point> front, Judge judge) {
+  llvm::ArrayRef<Point> close = front.drop_until([&](const Point &point) {
+    return point.plan.cycles <= front.back().plan.cycles * (1 + searchError);
+  });
+  if (close.size() == 1)
+    return close.front();
+  // A handicap that depends on the point alone keeps the choice monotonic.
+  return *std::ranges::min_element(close, {}, [&](const Point &point) {
+    return judge(point) * std::pow(1 + judgeError, &point - close.data());
+  });
+}
+
 const Point *cascader::pick(llvm::ArrayRef<Point> front, Goal goal,
-                            std::optional<int64_t> limit) {
-  int64_t fewest = front.back().plan.cycles;
-  front = front.take_while(
+                            std::optional<int64_t> limit, Judge judge) {
+  auto trust = [](const Point &point) { return point.plan.cycles; };
+  if (!judge)
+    judge = trust;
+  llvm::ArrayRef<Point> fitting = front.take_while(
       [&](const Point &point) { return !limit || point.bytes <= *limit; });
-  for (const Point &point : front)
-    if (goal == Goal::Smallest ||
-        (goal == Goal::Size && point.plan.cycles <= 3 * fewest))
-      return &point;
-  return front.empty() ? nullptr : &front.back();
+  if (fitting.empty())
+    return nullptr;
+  if (goal == Goal::Smallest)
+    return &fitting.front();
+  if (goal == Goal::Size) {
+    int64_t most = 3 * judge(pickFastest(front, judge));
+    for (const Point &point : fitting)
+      if (point.plan.cycles <= most * (1 + searchError) && judge(point) <= most)
+        return &point;
+  }
+  return &pickFastest(fitting, judge);
 }

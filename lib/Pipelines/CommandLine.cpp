@@ -225,8 +225,9 @@ void Reader::readReports() {
   line.printsCycles = args.hasArg(OPT_VerboseCycleEstimate, OPT_VerboseAll);
   line.printsOperatorCycles =
       args.hasArg(OPT_VerbosePerformance, OPT_VerboseAll);
-  options.explain = line.printsJson || line.printsOperatorCycles ||
-                    !line.reportPath.empty() || !line.jsonPath.empty();
+  options.explain = line.printsFront || line.printsJson ||
+                    line.printsOperatorCycles || !line.reportPath.empty() ||
+                    !line.jsonPath.empty();
 }
 
 void Reader::noteIgnored() {

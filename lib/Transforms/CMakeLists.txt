@@ -12,6 +12,7 @@ ethosu_add_library(EthosUTransforms MLIR
   Prefetch.cpp
   PlaceEdges.cpp
   Prototype.cpp
+  Rehearsal.cpp
   ResolveMovement.cpp
   Restructure.cpp
   Stages.cpp
@@ -48,4 +49,4 @@ ethosu_add_library(EthosUTransforms MLIR
   WindowCall.cpp
 
   DEPENDS EthosUTransformsIncGen
-  LINK EthosUCascader EthosUNPUDialect MLIRQuantDialect MLIRFuncDialect MLIRPass MLIRTransformUtils)
+  LINK EthosUCascader EthosUNPUDialect EthosUSimulator MLIRQuantDialect MLIRFuncDialect MLIRPass MLIRTransformUtils)

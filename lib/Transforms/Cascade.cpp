@@ -9,6 +9,7 @@
 #include "EthosU/Dialect/NPU/Weights.h"
 #include "EthosU/Transforms/Network.h"
 #include "EthosU/Transforms/Passes.h"
+#include "Rehearsal.h"
 #include "Restructure.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -190,20 +191,37 @@ CascadePass::choose(const Forms &forms, const hw::System &system) {
                   point.plan);
   }
 
+  DenseMap<const Point *, int64_t> verdicts;
+  auto getJudge = [&](size_t index) {
+    return [&, index](const Point &point) {
+      auto [entry, isNew] = verdicts.try_emplace(&point);
+      if (isNew)
+        entry->second =
+            rehearse(forms.networks[point.form][index], point.plan, system);
+      return entry->second;
+    };
+  };
   SmallVector<const Point *> points;
   int64_t spare = allowed - least;
-  for (ArrayRef<Point> front : forms.fronts) {
-    points.push_back(pick(front, goal, front.front().bytes + spare));
+  for (auto [index, front] : llvm::enumerate(forms.fronts)) {
+    points.push_back(
+        pick(front, goal, front.front().bytes + spare, getJudge(index)));
     if (!system.mode.hasFastRegion())
       spare -= points.back()->bytes - front.front().bytes;
   }
 
   // The first network is the entry; the others count with their least.
   SmallVector<int64_t> figures;
-  for (ArrayRef<Point> front : ArrayRef(forms.fronts).take_front())
-    for (const Point &point : front)
-      figures.append(
-          {point.bytes + least - front.front().bytes, point.plan.cycles});
+  auto judge = getJudge(0);
+  for (ArrayRef<Point> front : ArrayRef(forms.fronts).take_front()) {
+    for (const Point &point : front) {
+      if (measureFront &&
+          pick(front, Goal::Performance, point.bytes, judge) != &point)
+        continue;
+      figures.append({point.bytes + least - front.front().bytes,
+                      measureFront ? judge(point) : point.plan.cycles});
+    }
+  }
   getOperation()->setAttr(frontAttrName,
                           DenseI64ArrayAttr::get(&getContext(), figures));
   return points;

@@ -15,6 +15,7 @@
 #include "EthosU/Dialect/NPU/NPUOps.h"
 #include "EthosU/Transforms/Passes.h"
 #include "Overlap.h"
+#include "Sequence.h"
 
 #include <deque>
 
@@ -29,7 +30,7 @@ using namespace ethosu::npu;
 
 namespace {
 struct Kernel {
-  Operation *op;
+  size_t command;
   Traffic traffic;
   int64_t cycles;
   /// How long it keeps the port of the constants busy.
@@ -41,7 +42,7 @@ struct Kernel {
 };
 
 struct Copy {
-  Operation *op;
+  size_t command;
   int64_t cycles;
   /// It must come after this many kernel operations, and before that many.
   size_t earliest, latest;
@@ -52,12 +53,12 @@ public:
   explicit Prefetcher(const hw::System &system) : system(system) {}
 
   /// These return false for a command that rules out any reordering.
-  bool add(Operation *op, const hw::KernelOperation &kernel);
-  bool add(Operation *op, const hw::Dma &dma);
-  bool add(Operation *, hw::KernelWait) { return false; }
-  bool add(Operation *, hw::DmaWait) { return false; }
+  bool add(size_t command, const hw::KernelOperation &kernel);
+  bool add(size_t command, const hw::Dma &dma);
+  bool add(size_t, hw::KernelWait) { return false; }
+  bool add(size_t, hw::DmaWait) { return false; }
 
-  void reorder();
+  std::vector<size_t> getOrder();
 
 private:
   using Queue = std::deque<Copy>;
@@ -83,11 +84,11 @@ private:
 };
 } // namespace
 
-bool Prefetcher::add(Operation *op, const hw::KernelOperation &kernel) {
+bool Prefetcher::add(size_t command, const hw::KernelOperation &kernel) {
   hw::Cost cost = system.target->estimateCost(kernel, system);
   const hw::MemoryMode &mode = system.mode;
   kernels.push_back(
-      {op, Traffic::get(kernel, *system.target), cost.cycles,
+      {command, Traffic::get(kernel, *system.target), cost.cycles,
        mode.constantPort == mode.cachePort
            ? 0
            : cost.ports[mode.constantPort].cycles,
@@ -96,7 +97,7 @@ bool Prefetcher::add(Operation *op, const hw::KernelOperation &kernel) {
   return true;
 }
 
-bool Prefetcher::add(Operation *op, const hw::Dma &dma) {
+bool Prefetcher::add(size_t command, const hw::Dma &dma) {
   Queue &queue = dma.destination.region == hw::shramRegion ? tables : weights;
   Traffic traffic{{dma.source}, {dma.destination}};
   size_t earliest = kernels.size();
@@ -104,8 +105,8 @@ bool Prefetcher::add(Operation *op, const hw::Dma &dma) {
   while (earliest > floor &&
          !kernels[earliest - 1].traffic.conflictsWith(traffic))
     --earliest;
-  queue.push_back({op, system.target->estimateCycles(dma, system), earliest,
-                   kernels.size()});
+  queue.push_back({command, system.target->estimateCycles(dma, system),
+                   earliest, kernels.size()});
   return dma.source.region == hw::constantRegion;
 }
 
@@ -134,17 +135,19 @@ Prefetcher::Queue *Prefetcher::findDueQueue() {
   return nullptr;
 }
 
-void Prefetcher::reorder() {
+std::vector<size_t> Prefetcher::getOrder() {
+  std::vector<size_t> order;
   for (; next < kernels.size(); ++next) {
     while (Queue *queue = findDueQueue()) {
       const Copy &copy = queue->front();
-      copy.op->moveBefore(kernels[next].op);
+      order.push_back(copy.command);
       flashFree = getStart(copy) + copy.cycles;
       if (copy.latest < kernels.size())
         kernels[copy.latest].ready = flashFree;
       queue->pop_front();
     }
     Kernel &kernel = kernels[next];
+    order.push_back(kernel.command);
     int64_t start = std::max(getEnd(next), kernel.ready);
     kernel.end = start + kernel.cycles;
     // A copy would slow an operation that wants over half of the flash.
@@ -153,6 +156,21 @@ void Prefetcher::reorder() {
     else if (flashFree > start)
       flashFree += kernel.flashCycles;
   }
+  for (const Copy &copy : llvm::concat<const Copy>(tables, weights))
+    order.push_back(copy.command);
+  return order;
+}
+
+std::vector<size_t> ethosu::findPrefetchOrder(ArrayRef<hw::Command> commands,
+                                              const hw::System &system) {
+  Prefetcher prefetcher(system);
+  auto indices = llvm::seq(commands.size());
+  if (llvm::all_of(indices, [&](size_t index) {
+        return std::visit([&](auto &own) { return prefetcher.add(index, own); },
+                          commands[index]);
+      }))
+    return prefetcher.getOrder();
+  return {indices.begin(), indices.end()};
 }
 
 namespace {
@@ -165,14 +183,10 @@ struct Prefetch : ethosu::impl::PrefetchBase<Prefetch> {
       FailureOr<std::vector<hw::Command>> commands = getCommands(program);
       if (failed(commands))
         return signalPassFailure();
-      Prefetcher prefetcher(*system);
-      auto add = [&](auto entry) {
-        auto &[op, command] = entry;
-        return std::visit([&](auto &own) { return prefetcher.add(&op, own); },
-                          command);
-      };
-      if (llvm::all_of(llvm::zip_equal(*program.getBody(), *commands), add))
-        prefetcher.reorder();
+      Block *body = program.getBody();
+      SmallVector<Operation *> ops(llvm::make_pointer_range(*body));
+      for (size_t index : findPrefetchOrder(*commands, *system))
+        ops[index]->moveBefore(body, body->end());
     }
   }
 };

@@ -8,6 +8,7 @@
 #include "EthosU/Dialect/NPU/NPUOps.h"
 #include "EthosU/Transforms/Passes.h"
 #include "Overlap.h"
+#include "Sequence.h"
 
 #include <deque>
 
@@ -55,19 +56,23 @@ public:
       : target(target), kernels(target.getConcurrency().kernelOperations),
         dmas(target.getConcurrency().dmas) {}
 
-  void visit(Operation *op, const hw::KernelOperation &kernel);
-  void visit(Operation *op, const hw::Dma &dma);
-  void visit(Operation *, hw::KernelWait wait) { kernels.wait(wait.count); }
-  void visit(Operation *, hw::DmaWait wait) { dmas.wait(wait.count); }
+  void visit(const hw::KernelOperation &kernel);
+  void visit(const hw::Dma &dma);
+  void visit(hw::KernelWait wait) { pass(kernels, wait); }
+  void visit(hw::DmaWait wait) { pass(dmas, wait); }
+
+  std::vector<hw::Command> commands;
 
 private:
-  template <typename WaitOp>
-  void waitFor(Queue &queue, const Traffic &traffic, Operation *op) {
-    if (std::optional<unsigned> count = queue.findWait(traffic)) {
-      OpBuilder builder(op);
-      WaitOp::create(builder, op->getLoc(), *count);
-      queue.wait(*count);
-    }
+  template <typename Wait>
+  void pass(Queue &queue, Wait wait) {
+    queue.wait(wait.count);
+    commands.emplace_back(wait);
+  }
+  template <typename Wait>
+  void waitFor(Queue &queue, const Traffic &traffic) {
+    if (std::optional<unsigned> count = queue.findWait(traffic))
+      pass(queue, Wait{*count});
   }
 
   const hw::Target &target;
@@ -76,26 +81,35 @@ private:
 };
 } // namespace
 
-void Synchronizer::visit(Operation *op, const hw::KernelOperation &kernel) {
+void Synchronizer::visit(const hw::KernelOperation &kernel) {
   Traffic traffic = Traffic::get(kernel, target);
-  waitFor<DmaWaitOp>(dmas, traffic, op);
+  waitFor<hw::DmaWait>(dmas, traffic);
   // BLOCKDEP guards feature maps, but not weights that an operation wrote.
   Traffic streams;
   llvm::append_range(streams.reads, llvm::concat<const hw::Span>(
                                         kernel.weights, kernel.scales));
-  waitFor<KernelWaitOp>(kernels, streams, op);
+  waitFor<hw::KernelWait>(kernels, streams);
 
-  cast<KernelOp>(op).setBlockdep(
-      kernels.empty() ? 0 : getSafeBlockDependency(*previous, kernel, target));
+  std::get<hw::KernelOperation>(commands.emplace_back(kernel)).blockDependency =
+      kernels.empty() ? 0 : getSafeBlockDependency(*previous, kernel, target);
   kernels.issue(std::move(traffic));
   previous = &kernel;
 }
 
-void Synchronizer::visit(Operation *op, const hw::Dma &dma) {
+void Synchronizer::visit(const hw::Dma &dma) {
   Traffic traffic{{dma.source}, {dma.destination}};
-  waitFor<KernelWaitOp>(kernels, traffic, op);
-  waitFor<DmaWaitOp>(dmas, traffic, op);
+  waitFor<hw::KernelWait>(kernels, traffic);
+  waitFor<hw::DmaWait>(dmas, traffic);
   dmas.issue(std::move(traffic));
+  commands.emplace_back(dma);
+}
+
+std::vector<hw::Command> ethosu::synchronize(ArrayRef<hw::Command> commands,
+                                             const hw::Target &target) {
+  Synchronizer synchronizer(target);
+  for (const hw::Command &command : commands)
+    std::visit([&](auto &own) { synchronizer.visit(own); }, command);
+  return std::move(synchronizer.commands);
 }
 
 namespace {
@@ -108,11 +122,20 @@ struct Synchronize : ethosu::impl::SynchronizeBase<Synchronize> {
       FailureOr<std::vector<hw::Command>> commands = getCommands(program);
       if (failed(commands))
         return signalPassFailure();
-      Synchronizer synchronizer(*system->target);
-      SmallVector<Operation *> ops(
-          llvm::make_pointer_range(*program.getBody()));
-      for (auto [op, command] : llvm::zip_equal(ops, *commands))
-        std::visit([&](auto &own) { synchronizer.visit(op, own); }, command);
+      Block::iterator op = program.getBody()->begin();
+      for (const hw::Command &command :
+           synchronize(*commands, *system->target)) {
+        // New waits come after any that were there.
+        if (auto *kernel = std::get_if<hw::KernelOperation>(&command)) {
+          cast<KernelOp>(*op++).setBlockdep(kernel->blockDependency);
+        } else if (std::holds_alternative<hw::Dma>(command) ||
+                   isa<KernelWaitOp, DmaWaitOp>(*op)) {
+          ++op;
+        } else {
+          OpBuilder builder(&*op);
+          createCommand(builder, op->getLoc(), command);
+        }
+      }
     }
   }
 };

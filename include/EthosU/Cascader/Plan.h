@@ -45,12 +45,21 @@ struct Staging {
   bool streamed = false;
 };
 
+/// The encoded bytes of some weights, over all cores.
+struct EncodedSize {
+  int64_t weights = 0, scales = 0;
+
+  int64_t getTotal() const { return weights + scales; }
+};
+
 struct Schedule {
   /// The most that one kernel operation produces. It has the whole width.
   hw::Shape stripe;
   hw::Shape block;
   hw::Traversal traversal = hw::Traversal::DepthFirst;
   std::optional<Staging> staging;
+  /// The search's estimate for all the channels.
+  EncodedSize encoded;
 };
 
 /// Consecutive parts that run together.

@@ -24,13 +24,6 @@ struct WeightSlice {
   hw::Traversal traversal;
 };
 
-/// The encoded bytes of a slice, over all cores.
-struct EncodedSize {
-  int64_t weights = 0, scales = 0;
-
-  int64_t getTotal() const { return weights + scales; }
-};
-
 /// Encodes slices to learn their sizes. It gets many at once, to use threads.
 using WeightSizer =
     std::function<std::vector<EncodedSize>(llvm::ArrayRef<WeightSlice>)>;
@@ -61,9 +54,13 @@ std::vector<Point> findFront(const Graph &graph, const hw::System &system,
                              const WeightSizer &sizer,
                              llvm::ArrayRef<Point> rival = {});
 
+/// Gives the cycles of a point more exactly than the search, but more slowly.
+using Judge = llvm::function_ref<int64_t(const Point &)>;
+
 /// The point that best meets `goal` in `limit` bytes, or null if none fits.
+/// Points whose estimates are close go before `judge`, some more than once.
 const Point *pick(llvm::ArrayRef<Point> front, Goal goal,
-                  std::optional<int64_t> limit);
+                  std::optional<int64_t> limit, Judge judge = {});
 
 /// The search reserves staging buffers for estimated sizes. This encodes the
 /// weights that `plan` stages, and has those that overflow read in place.

@@ -48,7 +48,8 @@ struct CompileOptions {
   int64_t cpuTensorAlignment = 16;
   /// For C: the name of both files without a suffix, and the identifiers' stem.
   std::string sourceName = "model";
-  /// Whether to fill in Compilation::explanation.
+  /// Whether to fill in Compilation::explanation, and to run the cycle model on
+  /// every plan of the front.
   bool explain = false;
   /// If set, it is told the name of each stage as that starts.
   std::function<void(llvm::StringRef)> onProgress;

@@ -112,6 +112,8 @@ def Cascade : Pass<"ethosu-cascade", "::mlir::ModuleOp"> {
            "The most bytes of SRAM; by default, the memory mode's">,
     Option<"preserveInputs", "preserve-inputs", "bool", "false",
            "Keep the network's inputs intact to the end">,
+    Option<"measureFront", "measure-front", "bool", "false",
+           "Give `ethosu.front` the cycle model's figures, not the search's">,
   ];
   let dependentDialects = ["EthosUDialect", "npu::NPUDialect"];
 }

@@ -1,6 +1,5 @@
 ethosu_add_library(EthosUToNPU MLIR
   EthosUToNPU.cpp
-  TableSlots.cpp
 
   DEPENDS EthosUConversionIncGen
   LINK EthosUTransforms)

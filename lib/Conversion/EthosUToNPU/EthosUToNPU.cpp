@@ -4,13 +4,13 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "EthosU/Cascader/Expansion.h"
 #include "EthosU/Conversion/Passes.h"
 #include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/EthosU/Deployment.h"
 #include "EthosU/Dialect/NPU/Weights.h"
 #include "EthosU/Hardware/Payload.h"
 #include "EthosU/Transforms/Network.h"
-#include "TableSlots.h"
 
 namespace ethosu {
 #define GEN_PASS_DEF_ETHOSUTONPU
@@ -40,110 +40,43 @@ static std::vector<uint8_t> getTableBytes(DenseIntElementsAttr table) {
   return bytes;
 }
 
-namespace {
-/// Writes the commands of one program.
-class Expander {
-public:
-  Expander(const Network &network, const Plan &plan, const hw::Target &target,
-           npu::ConstantPool &pool, Block *body)
-      : network(network), plan(plan), target(target), pool(pool),
-        builder(OpBuilder::atBlockEnd(body)), tables(target.getTableMemory()) {}
-
-  LogicalResult expand(Run cascade);
-
-private:
-  LogicalResult emitSlice(const Step &step, Range channels);
-  npu::SpanAttr stage(const Step &step, npu::WeightsAttr weights);
-  void loadTable(Operation *source, hw::KernelOperation &op);
-
-  const Network &network;
-  const Plan &plan;
-  const hw::Target &target;
-  npu::ConstantPool &pool;
-  OpBuilder builder;
-  TableSlots tables;
-  DenseMap<Attribute, hw::Span> tableSpans;
-  /// By part and first channel.
+/// Writes the commands of one program at the end of `body`.
+static LogicalResult emitCommands(const Network &network, const Plan &plan,
+                                  Range parts, const hw::Target &target,
+                                  npu::ConstantPool &pool, Block *body) {
+  auto findTable = [&](unsigned part) -> std::optional<hw::Span> {
+    if (auto table =
+            cast<ComputeOpInterface>(network.ops[part]).getOutput().table)
+      return pool.add(getTableBytes(table));
+    return std::nullopt;
+  };
+  auto builder = OpBuilder::atBlockEnd(body);
+  // By part and first channel.
   DenseMap<std::pair<unsigned, int64_t>, npu::WeightsAttr> slices;
-  /// The slices that the current cascade has streamed.
-  size_t numStreamed = 0;
-  DenseSet<unsigned> stagedParts;
-};
-} // namespace
+  for (Kernel &kernel : expand(network.graph, plan, parts, target, findTable)) {
+    Operation *source = network.ops[kernel.part];
+    hw::KernelOperation &op = kernel.operation;
+    llvm::Expected<hw::ShramLayout> shram = target.layOutShram(op);
+    if (!shram)
+      return source->emitOpError("cannot have its block: ")
+             << llvm::toString(shram.takeError());
+    op.shram = *shram;
 
-npu::SpanAttr Expander::stage(const Step &step, npu::WeightsAttr weights) {
-  const std::optional<Staging> &staging = plan.schedules[step.part].staging;
-  if (!staging)
-    return nullptr;
-  size_t turn = staging->streamed ? numStreamed++ : 0;
-  auto buffer = builder.getAttr<npu::SpanAttr>(
-      staging->region, staging->addresses[turn % staging->addresses.size()],
-      staging->bytes);
-  if (staging->streamed || stagedParts.insert(step.part).second)
-    npu::DmaOp::create(builder, network.ops[step.part]->getLoc(), weights,
-                       buffer);
-  return buffer;
-}
-
-void Expander::loadTable(Operation *source, hw::KernelOperation &op) {
-  DenseIntElementsAttr table =
-      cast<ComputeOpInterface>(source).getOutput().table;
-  if (!table)
-    return tables.skip();
-  auto [entry, isNew] = tableSpans.try_emplace(table);
-  if (isNew)
-    entry->second = pool.add(getTableBytes(table));
-  if (std::optional<hw::Dma> load = tables.use(entry->second, op))
-    npu::createCommand(builder, source->getLoc(), *load);
-}
-
-LogicalResult Expander::emitSlice(const Step &step, Range channels) {
-  const Part &part = network.graph.parts[step.part];
-  const Schedule &schedule = plan.schedules[step.part];
-  Operation *source = network.ops[step.part];
-  hw::KernelOperation op =
-      getOperation(network.graph, part,
-                   {{step.rows.begin, 0, channels.begin},
-                    {step.rows.size(), schedule.stripe.width, channels.size()}},
-                   plan.buffers);
-  op.block = schedule.block;
-  op.traversal = schedule.traversal;
-
-  npu::WeightsAttr weights;
-  npu::SpanAttr staged;
-  if (part.hasWeights()) {
-    npu::WeightsAttr &known = slices[{step.part, channels.begin}];
-    if (!known)
-      known = npu::getWeights(cast<ConvolutionOpInterface>(source), channels,
-                              op.block.depth, op.traversal);
-    weights = known;
-    staged = stage(step, weights);
-  }
-  loadTable(source, op);
-  llvm::Expected<hw::ShramLayout> shram = target.layOutShram(op);
-  if (!shram)
-    return source->emitOpError("cannot have its block: ")
-           << llvm::toString(shram.takeError());
-  op.shram = *shram;
-
-  auto kernel = npu::KernelOp::create(builder, source->getLoc(), op);
-  kernel.setFilterAttr(weights);
-  kernel.setStagedAttr(staged);
-  return success();
-}
-
-LogicalResult Expander::expand(Run cascade) {
-  numStreamed = 0;
-  std::vector<Step> steps = traceCascade(network.graph, plan, cascade);
-  for (ArrayRef<Step> rest = steps; !rest.empty();) {
-    ArrayRef<Step> together = rest.take_front(1 + rest.front().handsOnSlices);
-    rest = rest.drop_front(together.size());
-    int64_t depth = network.graph.parts[together.front().part].getShape().depth;
-    int64_t slice = plan.schedules[together.front().part].stripe.depth;
-    for (int64_t first = 0; first < depth; first += slice)
-      for (const Step &step : together)
-        if (failed(emitSlice(step, {first, std::min(first + slice, depth)})))
-          return failure();
+    npu::WeightsAttr &weights = slices[{kernel.part, kernel.channels.begin}];
+    if (auto convolution = dyn_cast<ConvolutionOpInterface>(source);
+        convolution && !weights)
+      weights = npu::getWeights(convolution, kernel.channels, op.block.depth,
+                                op.traversal);
+    npu::SpanAttr staged;
+    if (kernel.staged)
+      staged = npu::SpanAttr::get(builder.getContext(), *kernel.staged);
+    if (kernel.copiesWeights)
+      npu::DmaOp::create(builder, source->getLoc(), weights, staged);
+    if (kernel.tableLoad)
+      npu::createCommand(builder, source->getLoc(), *kernel.tableLoad);
+    auto created = npu::KernelOp::create(builder, source->getLoc(), op);
+    created.setFilterAttr(weights);
+    created.setStagedAttr(staged);
   }
   return success();
 }
@@ -178,13 +111,9 @@ static LogicalResult lowerCall(const Network &network, const Plan &plan,
   if (auto end = program->getParentOp()->getAttrOfType<IntegerAttr>(
           separateIoAttrName))
     separate = separateEdges(plan, call, program, end.getInt());
-  Expander expander(network, separate ? *separate : plan, target, pool,
-                    &program.getRegion().emplaceBlock());
-  for (Run cascade : plan.cascades)
-    if (cascade.begin >= call.parts.begin && cascade.end <= call.parts.end &&
-        network.graph.parts[cascade.begin].operation &&
-        failed(expander.expand(cascade)))
-      return failure();
+  if (failed(emitCommands(network, separate ? *separate : plan, call.parts,
+                          target, pool, &program.getRegion().emplaceBlock())))
+    return failure();
 
   builder.setInsertionPoint(call.op);
   auto invoke =

@@ -4,12 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ETHOSU_LIB_CONVERSION_ETHOSUTONPU_TABLESLOTS_H
-#define ETHOSU_LIB_CONVERSION_ETHOSUTONPU_TABLESLOTS_H
+#ifndef ETHOSU_LIB_CASCADER_TABLESLOTS_H
+#define ETHOSU_LIB_CASCADER_TABLESLOTS_H
 
 #include "EthosU/Hardware/Target.h"
 
-namespace ethosu {
+namespace ethosu::cascader {
 
 /// Follows the tables that a program has loaded.
 class TableSlots {
@@ -35,6 +35,6 @@ private:
   uint64_t now = 0;
 };
 
-} // namespace ethosu
+} // namespace ethosu::cascader
 
-#endif // ETHOSU_LIB_CONVERSION_ETHOSUTONPU_TABLESLOTS_H
+#endif // ETHOSU_LIB_CASCADER_TABLESLOTS_H

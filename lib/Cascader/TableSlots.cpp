@@ -8,6 +8,7 @@
 #include "llvm/ADT/STLExtras.h"
 
 using namespace ethosu;
+using namespace ethosu::cascader;
 
 std::optional<hw::Dma> TableSlots::use(const hw::Span &table,
                                        hw::KernelOperation &op) {

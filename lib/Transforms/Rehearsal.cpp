@@ -1,0 +1,127 @@
+//===- Rehearsal.cpp - The cycles of a plan as commands -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Rehearsal.h"
+#include "EthosU/Cascader/Expansion.h"
+#include "EthosU/Simulator/Profile.h"
+#include "Sequence.h"
+
+using namespace mlir;
+using namespace ethosu;
+using namespace ethosu::cascader;
+
+namespace {
+/// Makes the commands of a plan, with constants that only have their lengths.
+class Sketch {
+public:
+  Sketch(const Network &network, const Plan &plan, const hw::Target &target)
+      : network(network), plan(plan), target(target) {}
+
+  std::vector<hw::Command> getCommands(Range parts);
+
+private:
+  hw::Span place(const void *owner, int64_t index, int64_t bytes);
+  std::optional<hw::Span> findTable(unsigned part);
+  std::optional<hw::Dma> setStreams(Kernel &kernel);
+
+  const Network &network;
+  const Plan &plan;
+  const hw::Target &target;
+  DenseMap<std::pair<const void *, int64_t>, int64_t> offsets;
+  int64_t constantBytes = 0;
+};
+} // namespace
+
+hw::Span Sketch::place(const void *owner, int64_t index, int64_t bytes) {
+  auto [entry, isNew] = offsets.try_emplace({owner, index}, constantBytes);
+  if (isNew)
+    constantBytes += bytes;
+  return {hw::constantRegion, entry->second, bytes};
+}
+
+std::optional<hw::Span> Sketch::findTable(unsigned part) {
+  const hw::KernelOperation &op = *network.graph.parts[part].operation;
+  Attribute table =
+      cast<ComputeOpInterface>(network.ops[part]).getOutput().table;
+  if (!table)
+    return std::nullopt;
+  return place(table.getAsOpaquePointer(), 0, op.getTableBytes());
+}
+
+/// Returns the copy that stages them, if this kernel needs one.
+std::optional<hw::Dma> Sketch::setStreams(Kernel &kernel) {
+  const Part &part = network.graph.parts[kernel.part];
+  EncodedSize whole = plan.schedules[kernel.part].encoded;
+  int64_t cores =
+      std::min<int64_t>(target.getNumCores(), kernel.channels.size());
+  auto getShare = [&](int64_t bytes) -> int64_t {
+    return llvm::alignTo(
+        bytes * kernel.channels.size() / part.getShape().depth / cores + 1,
+        alignment);
+  };
+  int64_t weights = getShare(whole.weights), scales = getShare(whole.scales);
+  // Rounding up must not take a slice beyond its buffer.
+  if (kernel.staged)
+    weights = std::clamp<int64_t>(
+        llvm::alignDown(kernel.staged->length / cores, alignment) - scales,
+        alignment, weights);
+  hw::Span source =
+      place(&part, kernel.channels.begin, cores * (weights + scales));
+  hw::Span all = kernel.staged.value_or(source);
+  all.length = source.length;
+  for (int64_t core = 0; core < target.getNumCores(); ++core) {
+    int64_t offset = all.offset + core * (weights + scales),
+            isUsed = core < cores;
+    kernel.operation.scales.push_back({all.region, offset, isUsed * scales});
+    kernel.operation.weights.push_back(
+        {all.region, offset + scales, isUsed * weights});
+  }
+  return kernel.copiesWeights ? std::optional(hw::Dma{source, all})
+                              : std::nullopt;
+}
+
+std::vector<hw::Command> Sketch::getCommands(Range parts) {
+  std::vector<hw::Command> commands;
+  for (Kernel &kernel :
+       expand(network.graph, plan, parts, target,
+              [&](unsigned part) { return findTable(part); })) {
+    if (network.graph.parts[kernel.part].hasWeights())
+      if (std::optional<hw::Dma> copy = setStreams(kernel))
+        commands.emplace_back(*copy);
+    if (kernel.tableLoad)
+      commands.emplace_back(*kernel.tableLoad);
+    kernel.operation.shram =
+        llvm::cantFail(target.layOutShram(kernel.operation));
+    commands.emplace_back(std::move(kernel.operation));
+  }
+  return commands;
+}
+
+int64_t ethosu::rehearse(const Network &network, const Plan &plan,
+                         const hw::System &system) {
+  const hw::Target &target = *system.target;
+  Sketch sketch(network, plan, target);
+  int64_t cycles = 0;
+  for (const Network::Call &call : network.calls) {
+    std::vector<hw::Command> commands = sketch.getCommands(call.parts), ordered;
+    for (size_t index : findPrefetchOrder(commands, system))
+      ordered.push_back(std::move(commands[index]));
+    llvm::Expected<hw::DecodedStream> stream = target.decodeCommands(
+        target.encodeCommands(synchronize(ordered, target)));
+    llvm::Expected<sim::Profile> profile =
+        stream ? sim::profile(*stream, system) : stream.takeError();
+    // A command that the NPU cannot take is reported where it is made.
+    if (!profile) {
+      if (getenv("DBG"))
+        llvm::errs() << profile.takeError() << "\n";
+      else
+        llvm::consumeError(profile.takeError());
+      return plan.cycles;
+    }
+    cycles += profile->cycles;
+  }
+  return cycles;
+}

@@ -1,0 +1,30 @@
+//===- Sequence.h - The order and the waits of commands -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The work of --npu-prefetch and --npu-synchronize, on commands that are not
+// in the IR.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_TRANSFORMS_SEQUENCE_H
+#define ETHOSU_LIB_TRANSFORMS_SEQUENCE_H
+
+#include "EthosU/Hardware/Target.h"
+
+namespace ethosu {
+
+/// The indices of `commands`, with each copy of constants moved up to where it
+/// can start.
+std::vector<size_t> findPrefetchOrder(llvm::ArrayRef<hw::Command> commands,
+                                      const hw::System &system);
+
+/// `commands` with the waits that they lack, and the highest safe BLOCKDEPs.
+std::vector<hw::Command> synchronize(llvm::ArrayRef<hw::Command> commands,
+                                     const hw::Target &target);
+
+} // namespace ethosu
+
+#endif // ETHOSU_LIB_TRANSFORMS_SEQUENCE_H
