@@ -60,7 +60,8 @@ public:
   Plan getPlan(const Route &route);
 
 private:
-  void mark(Timeline &timeline, const Leg &leg, int64_t time) const;
+  void occupy(Skyline &skyline, const Leg &leg) const;
+  void release(Timeline &timeline, const Leg &leg) const;
   std::optional<Timeline> sliceWeights(Timeline timeline,
                                        const Cascade &cascade, Variant variant,
                                        int64_t reserve);
@@ -78,11 +79,21 @@ private:
 };
 } // namespace
 
-void Scheduler::mark(Timeline &timeline, const Leg &leg, int64_t time) const {
-  for (const Resident &resident :
-       llvm::concat<const Resident>(leg.live, leg.placed))
-    if (resident.region == sram)
-      timeline.skyline.set(resident.bytes, time);
+void Scheduler::occupy(Skyline &skyline, const Leg &leg) const {
+  for (auto [occupant, resident] :
+       llvm::zip_equal(leg.cascade->occupants, leg.placed))
+    if (occupant.isBorn && resident.region == sram)
+      skyline.set(resident.bytes, Skyline::never);
+}
+
+void Scheduler::release(Timeline &timeline, const Leg &leg) const {
+  // A survivor may have grown over a tensor that dies, so it goes last.
+  for (bool survivors : {false, true})
+    for (auto [occupant, resident] :
+         llvm::zip_equal(leg.cascade->occupants, leg.placed))
+      if (occupant.survives == survivors && resident.region == sram)
+        timeline.skyline.set(resident.bytes,
+                             survivors ? Skyline::never : timeline.kernelEnd);
 }
 
 /// Runs an op in one stripe, with a buffer of its own for each depth slice.
@@ -218,44 +229,50 @@ void Scheduler::keepBest(Timelines &candidates) {
       kept.push_back(best);
   }
   timelines.clear();
-  for (Timeline *timeline : kept) {
-    timeline->history = &histories.emplace_back(
-        History{timeline->history, std::exchange(timeline->supply, {})});
-    timeline->skyline.flatten(timeline->flashEnd);
+  for (Timeline *timeline : kept)
     timelines.push_back(std::move(*timeline));
-  }
 }
 
 void Scheduler::advance(const Leg &leg) {
   const Cascade &cascade = *leg.cascade;
-  const Part &first = costs.graph.parts[cascade.run.begin];
-  bool isOneKernel = !cascade.isStriped() && cascade.run.size() == 1;
-  bool canBranch = isOneKernel && first.hasWeights() && costs.canStage();
-  Gaps gaps(canBranch ? 0 : budget, sram, leg.live);
-  for (const Resident &resident : leg.placed)
-    if (resident.region == sram)
-      gaps.remove(resident.bytes);
+  auto parts = llvm::ArrayRef(costs.graph.parts)
+                   .slice(cascade.run.begin, cascade.run.size());
+  bool canStage =
+      costs.canStage() && llvm::any_of(parts, std::mem_fn(&Part::hasWeights));
+  bool canBranch = canStage && cascade.run.size() == 1 && !cascade.isStriped();
+  Gaps gaps(0);
+  if (canStage && !canBranch) {
+    gaps = Gaps(budget, sram, leg.live);
+    for (const Resident &resident : leg.placed)
+      if (resident.region == sram)
+        gaps.remove(resident.bytes);
+  }
   Supply supply = supplyWeights(costs, cascade, leg.placed, gaps);
 
   Timelines candidates;
   for (Timeline &timeline : timelines) {
-    mark(timeline, leg, Skyline::never);
+    occupy(timeline.skyline, leg);
     if (canBranch) {
       branch(timeline, cascade, supply, candidates);
       continue;
     }
     timeline.supply = supply;
-    if (Timeline moved = timeline; relocate(moved))
-      timeline.supply = std::move(moved.supply);
+    if (canStage)
+      if (Timeline moved = timeline; relocate(moved))
+        timeline.supply = std::move(moved.supply);
     follow(timeline, cascade);
     // Nothing is fetched ahead across the host.
-    if (!first.operation)
+    if (!parts.front().operation)
       timeline.flashEnd = timeline.kernelEnd;
-    candidates.push_back(std::move(timeline));
   }
-  keepBest(candidates);
-  for (Timeline &timeline : timelines)
-    mark(timeline, leg, timeline.kernelEnd);
+  if (canBranch)
+    keepBest(candidates);
+  for (Timeline &timeline : timelines) {
+    timeline.history = &histories.emplace_back(
+        History{timeline.history, std::exchange(timeline.supply, {})});
+    release(timeline, leg);
+    timeline.skyline.flatten(timeline.flashEnd);
+  }
 }
 
 Plan Scheduler::getPlan(const Route &route) {

@@ -49,4 +49,4 @@ ethosu_add_library(EthosUTransforms MLIR
   WindowCall.cpp
 
   DEPENDS EthosUTransformsIncGen
-  LINK EthosUCascader EthosUNPUDialect EthosUSimulator MLIRQuantDialect MLIRFuncDialect MLIRPass MLIRTransformUtils)
+  LINK EthosUCascader EthosUNPUDialect EthosUProfile MLIRQuantDialect MLIRFuncDialect MLIRPass MLIRTransformUtils)

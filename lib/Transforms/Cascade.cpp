@@ -195,9 +195,10 @@ CascadePass::choose(const Forms &forms, const hw::System &system) {
   auto getJudge = [&](size_t index) {
     return [&, index](const Point &point) {
       auto [entry, isNew] = verdicts.try_emplace(&point);
+      const Network &network = forms.networks[point.form][index];
       if (isNew)
-        entry->second =
-            rehearse(forms.networks[point.form][index], point.plan, system);
+        entry->second = rehearse(network, point.plan, system,
+                                 getSizer(network, *system.target));
       return entry->second;
     };
   };

@@ -13,25 +13,35 @@ using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::cascader;
 
+/// The weights of a layer, or of a network, are encoded up to these sizes.
+constexpr int64_t mostLayerBytes = 16 << 10, mostNetworkBytes = 256 << 10;
+
 namespace {
 /// Makes the commands of a plan, with constants that only have their lengths.
 class Sketch {
 public:
-  Sketch(const Network &network, const Plan &plan, const hw::Target &target)
-      : network(network), plan(plan), target(target) {}
+  Sketch(const Network &network, const Plan &plan, const hw::Target &target,
+         const WeightSizer &sizer)
+      : network(network), plan(plan), target(target), sizer(sizer) {
+    for (const Schedule &schedule : plan.schedules)
+      networkBytes += schedule.encoded.getTotal();
+  }
 
   std::vector<hw::Command> getCommands(Range parts);
 
 private:
   hw::Span place(const void *owner, int64_t index, int64_t bytes);
   std::optional<hw::Span> findTable(unsigned part);
+  EncodedSize getSize(const Kernel &kernel);
   std::optional<hw::Dma> setStreams(Kernel &kernel);
 
   const Network &network;
   const Plan &plan;
   const hw::Target &target;
+  const WeightSizer &sizer;
+  DenseMap<std::pair<unsigned, int64_t>, EncodedSize> sizes;
   DenseMap<std::pair<const void *, int64_t>, int64_t> offsets;
-  int64_t constantBytes = 0;
+  int64_t constantBytes = 0, networkBytes = 0;
 };
 } // namespace
 
@@ -51,23 +61,33 @@ std::optional<hw::Span> Sketch::findTable(unsigned part) {
   return place(table.getAsOpaquePointer(), 0, op.getTableBytes());
 }
 
+EncodedSize Sketch::getSize(const Kernel &kernel) {
+  const Schedule &schedule = plan.schedules[kernel.part];
+  if (schedule.encoded.getTotal() > mostLayerBytes &&
+      networkBytes > mostNetworkBytes) {
+    int64_t depth = network.graph.parts[kernel.part].getShape().depth;
+    return {schedule.encoded.weights * kernel.channels.size() / depth,
+            schedule.encoded.scales * kernel.channels.size() / depth};
+  }
+  auto [entry, isNew] = sizes.try_emplace({kernel.part, kernel.channels.begin});
+  if (isNew)
+    entry->second = sizer(WeightSlice{kernel.part, kernel.channels,
+                                      schedule.block.depth, schedule.traversal})
+                        .front();
+  return entry->second;
+}
+
 /// Returns the copy that stages them, if this kernel needs one.
 std::optional<hw::Dma> Sketch::setStreams(Kernel &kernel) {
   const Part &part = network.graph.parts[kernel.part];
-  EncodedSize whole = plan.schedules[kernel.part].encoded;
+  EncodedSize size = getSize(kernel);
   int64_t cores =
       std::min<int64_t>(target.getNumCores(), kernel.channels.size());
-  auto getShare = [&](int64_t bytes) -> int64_t {
-    return llvm::alignTo(
-        bytes * kernel.channels.size() / part.getShape().depth / cores + 1,
-        alignment);
-  };
-  int64_t weights = getShare(whole.weights), scales = getShare(whole.scales);
-  // Rounding up must not take a slice beyond its buffer.
-  if (kernel.staged)
-    weights = std::clamp<int64_t>(
-        llvm::alignDown(kernel.staged->length / cores, alignment) - scales,
-        alignment, weights);
+  int64_t weights = llvm::alignTo(size.weights / cores, alignment);
+  int64_t scales = llvm::alignTo(size.scales / cores, alignment);
+  // As after confirmStaging.
+  if (kernel.staged && size.getTotal() > kernel.staged->length)
+    kernel.staged.reset();
   hw::Span source =
       place(&part, kernel.channels.begin, cores * (weights + scales));
   hw::Span all = kernel.staged.value_or(source);
@@ -79,8 +99,9 @@ std::optional<hw::Dma> Sketch::setStreams(Kernel &kernel) {
     kernel.operation.weights.push_back(
         {all.region, offset + scales, isUsed * weights});
   }
-  return kernel.copiesWeights ? std::optional(hw::Dma{source, all})
-                              : std::nullopt;
+  return kernel.staged && kernel.copiesWeights
+             ? std::optional(hw::Dma{source, all})
+             : std::nullopt;
 }
 
 std::vector<hw::Command> Sketch::getCommands(Range parts) {
@@ -101,9 +122,9 @@ std::vector<hw::Command> Sketch::getCommands(Range parts) {
 }
 
 int64_t ethosu::rehearse(const Network &network, const Plan &plan,
-                         const hw::System &system) {
+                         const hw::System &system, const WeightSizer &sizer) {
   const hw::Target &target = *system.target;
-  Sketch sketch(network, plan, target);
+  Sketch sketch(network, plan, target, sizer);
   int64_t cycles = 0;
   for (const Network::Call &call : network.calls) {
     std::vector<hw::Command> commands = sketch.getCommands(call.parts), ordered;
@@ -115,10 +136,7 @@ int64_t ethosu::rehearse(const Network &network, const Plan &plan,
         stream ? sim::profile(*stream, system) : stream.takeError();
     // A command that the NPU cannot take is reported where it is made.
     if (!profile) {
-      if (getenv("DBG"))
-        llvm::errs() << profile.takeError() << "\n";
-      else
-        llvm::consumeError(profile.takeError());
+      llvm::consumeError(profile.takeError());
       return plan.cycles;
     }
     cycles += profile->cycles;

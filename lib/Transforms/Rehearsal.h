@@ -7,15 +7,16 @@
 #ifndef ETHOSU_LIB_TRANSFORMS_REHEARSAL_H
 #define ETHOSU_LIB_TRANSFORMS_REHEARSAL_H
 
-#include "EthosU/Hardware/System.h"
+#include "EthosU/Cascader/Search.h"
 #include "EthosU/Transforms/Network.h"
 
 namespace ethosu {
 
-/// The cycle model's verdict on the streams that `plan` would become. Only the
-/// sizes of the weights are estimates, so that nothing has to be encoded.
+/// The cycle model's verdict on the streams that `plan` would become. Large
+/// layers count with the estimated sizes of their weights, which are close and
+/// spare encoding them.
 int64_t rehearse(const Network &network, const cascader::Plan &plan,
-                 const hw::System &system);
+                 const hw::System &system, const cascader::WeightSizer &sizer);
 
 } // namespace ethosu
 

@@ -504,10 +504,14 @@ BlockChoice U55Target::chooseBlock(const KernelOperation &op,
   }
 
   // The traversal that pads less goes first, and mostly rules the other out.
+  // One that pads much more would also need longer streams than those of `op`.
   OperationModel partKernel(*this, op, Traversal::PartKernelFirst, system);
-  bool isDepthFirst =
-      depthFirst.getLeastCycles() <= partKernel.getLeastCycles();
-  search.tryTraversal(isDepthFirst ? depthFirst : partKernel);
-  search.tryTraversal(isDepthFirst ? partKernel : depthFirst);
+  const OperationModel *first = &depthFirst, *second = &partKernel;
+  if (second->getLeastCycles() < first->getLeastCycles())
+    std::swap(first, second);
+  search.tryTraversal(*first);
+  if (second->getLeastCycles() <= 1.25 * first->getLeastCycles() ||
+      search.getBest().cycles == 0)
+    search.tryTraversal(*second);
   return search.getBest();
 }
