@@ -21,7 +21,7 @@ constexpr double searchError = 0.08, judgeError = 0.002;
 /// The front is refined until its neighbours are this close in cycles, in
 /// bytes, or in the product of the two shares.
 constexpr double cycleResolution = 0.015, byteResolution = 1.0 / 512,
-                 areaResolution = 0.0005;
+                 areaResolution = 0.001;
 /// It takes far longer to find a route than to stage its weights, so only
 /// neighbours that differ by this share, or lie far apart, get a new route.
 constexpr double routeResolution = 0.05;
@@ -31,7 +31,9 @@ constexpr double leanRange = 0.25;
 constexpr double mostPadding = 0.5;
 /// Near the least SRAM few states lead anywhere, so there a cut keeps as many
 /// as the size of the network allows.
-constexpr size_t mostBreadth = 128, mostWork = 8000;
+constexpr size_t mostBreadth = 128, mostWork = 6000;
+/// That of a network of some fifty layers.
+constexpr double usualWork = 2000;
 
 namespace {
 /// Tries budgets in an order that depends on nothing but the network.
@@ -39,7 +41,9 @@ class Explorer {
 public:
   Explorer(Planner &planner, const Graph &graph, const hw::System &system,
            llvm::ArrayRef<Point> rival)
-      : planner(planner), graph(graph), system(system), rival(rival) {}
+      : planner(planner), graph(graph), system(system), rival(rival),
+        coarseness(std::max(
+            1.0, (planner.getWork() + 8.0 * graph.parts.size()) / usualWork)) {}
 
   std::vector<Point> explore() &&;
 
@@ -58,6 +62,7 @@ private:
   };
 
   int64_t getMostBytes();
+  bool areNeighbours(int64_t low, int64_t high) const;
   bool isBeaten(int64_t bytes, int64_t cycles) const;
   Sample stage(KnownRoute &route, int64_t budget);
   std::optional<Sample> sample(int64_t budget, Planner::Breadth breadth = {});
@@ -70,6 +75,8 @@ private:
   const Graph &graph;
   const hw::System &system;
   llvm::ArrayRef<Point> rival;
+  /// A sample of a large network takes long, so it has to promise more.
+  double coarseness;
   std::deque<KnownRoute> routes;
   std::vector<Point> points;
   int64_t fewestCycles = INT64_MAX;
@@ -80,8 +87,9 @@ static int64_t getMidpoint(int64_t low, int64_t high) {
   return llvm::alignDown((low + high) / 2, alignment);
 }
 
-static bool areNeighbours(int64_t low, int64_t high) {
-  return high - low <= std::max<double>(alignment, high * byteResolution);
+bool Explorer::areNeighbours(int64_t low, int64_t high) const {
+  return high - low <=
+         std::max<double>(alignment, high * byteResolution * coarseness);
 }
 
 bool Explorer::isBeaten(int64_t bytes, int64_t cycles) const {
@@ -148,7 +156,8 @@ Explorer::Sample Explorer::tryLeanerRoutes(Sample best) {
 
 Explorer::Sample Explorer::findLeast(int64_t bound) {
   int64_t budget = bound, tooFew = budget - alignment;
-  int64_t step = llvm::alignTo(budget / 128 + 1, alignment);
+  int64_t step = llvm::alignTo(
+      int64_t(4 * budget * byteResolution * coarseness) + 1, alignment);
   size_t breadth =
       std::clamp<size_t>(mostWork / planner.getWork(), 2, mostBreadth);
   auto attempt = [&](int64_t bytes) {
@@ -178,9 +187,7 @@ Explorer::Sample Explorer::refine(Sample low, Sample high) {
         same.cycles < high.cycles)
       high = same;
   double gain = double(low.cycles - high.cycles) / (high.cycles + 1);
-  // A sample of a large network takes long, so it has to promise more.
-  double area = gain * (high.bytes - low.bytes) / (high.bytes + 1) /
-                std::max(1.0, 4.0 * planner.getWork() / mostWork);
+  double area = gain * (high.bytes - low.bytes) / (high.bytes + 1) / coarseness;
   // Plans that are far from the fastest matter less.
   double resolution =
       high.cycles > 2 * fewestCycles ? routeResolution : cycleResolution;
@@ -205,7 +212,8 @@ std::vector<Point> Explorer::explore() && {
   int64_t bound = planner.getLowerBound(), most = getMostBytes();
   std::optional<Sample> roomiest = sample(most);
   // A form that gains at neither end is unlikely to gain between them.
-  if (roomiest && !rival.empty() && bound >= rival.front().plan.leastBytes &&
+  if (roomiest && !rival.empty() &&
+      bound * (1 + cycleResolution) >= rival.front().plan.leastBytes &&
       rival.back().plan.cycles <= roomiest->cycles * (1 + cycleResolution))
     return {};
   Sample low = findLeast(system.mode.hasFastRegion() ? 0 : bound);
@@ -250,7 +258,7 @@ std::vector<Point> cascader::findFront(const Graph &graph,
   std::vector<hw::Layout> dense = chooseLayouts(graph, 0),
                           padded = chooseLayouts(graph, mostPadding);
   std::vector<Point> front = explore(dense, rival);
-  if (padded != dense && !front.empty())
+  if (padded != dense && rival.empty())
     llvm::append_range(front, explore(padded, front));
   return keepFront(std::move(front));
 }
