@@ -82,7 +82,8 @@ def test_host_operators_are_listed(model, tmp_path):
 )
 def test_verifier_finds_a_wrong_entry(model, key, words):
     archive = dict(np.load(io.BytesIO(compile_model(model, "ethos-u55-128", *RAW))))
-    archive[key][0] += 16
+    # Downwards if it can, since a tensor may lie at the end of the arena.
+    archive[key][0] += -16 if "offset" in key and archive[key][0] else 16
     np.savez(file := io.BytesIO(), **archive)
     report = reference(model, 8).verify(file.getvalue())
     assert not report.ok
