@@ -70,3 +70,12 @@ def two_signatures():
     second = g.subgraph()
     second.finish(second.fully_connected(second.input([1, 12]), 20), signature="decode")
     return g.build(g.conv2d(g.input(SHAPE), 4), signature="encode")
+
+
+def two_towers(name="image"):
+    """Two inputs and two outputs, none of a round size."""
+    g = Graph()
+    x, y = g.input([1, 9, 7, 3], scale=0.25, zero_point=-3), g.input([1, 9, 7, 5])
+    g.raw.tensors[x.index].name = name
+    joined = g.op("ADD", [g.conv2d(x, 5, kernel=3), y])
+    return g.build(g.pool("MAX_POOL_2D", joined), g.conv2d(joined, 3))

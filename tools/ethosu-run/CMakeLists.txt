@@ -1,1 +1,1 @@
-ethosu_add_tool(ethosu-run ethosu-run.cpp LINK EthosUToolCommon EthosUCompiledModel EthosUProfile)
+ethosu_add_tool(ethosu-run ethosu-run.cpp LINK EthosUToolCommon EthosURawModel EthosUProfile)

@@ -5,8 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "../Common/Output.h"
+#include "EthosU/Hardware/Configuration.h"
 #include "EthosU/Simulator/Disassembler.h"
 #include "EthosU/Simulator/Profile.h"
+#include "EthosU/Target/Raw/RawModel.h"
 #include "EthosU/Target/TFLite/ModelRunner.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
@@ -21,8 +23,9 @@ using namespace ethosu;
 using namespace llvm;
 
 static cl::OptionCategory general("General options");
-static cl::opt<std::string> path(cl::Positional, cl::Required, cl::cat(general),
-                                 cl::desc("<model.tflite | payload | stream>"));
+static cl::opt<std::string>
+    path(cl::Positional, cl::Required, cl::cat(general),
+         cl::desc("<model.tflite | model.npz | payload | stream>"));
 static cl::opt<bool> info("info", cl::cat(general),
                           cl::desc("Print the NPU, sizes and CPU operators"));
 static cl::opt<bool> disassemble("disassemble", cl::cat(general),
@@ -35,6 +38,9 @@ static cl::OptionCategory forProfiles("Options for estimating cycles");
 static cl::opt<bool>
     profile("profile", cl::cat(forProfiles),
             cl::desc("Print estimated cycles and bus traffic"));
+static cl::list<std::string>
+    configFiles("config", cl::cat(forProfiles), cl::value_desc("file"),
+                cl::desc("A configuration file, as for ethosu-compile"));
 static cl::opt<std::string>
     systemConfig("system-config", cl::cat(forProfiles), cl::value_desc("name"),
                  cl::desc("The clock and the memories"));
@@ -42,7 +48,7 @@ static cl::opt<std::string>
     memoryMode("memory-mode", cl::cat(forProfiles), cl::value_desc("name"),
                cl::desc("Which memory holds each region"));
 
-static cl::OptionCategory forModels("Options for a .tflite model");
+static cl::OptionCategory forModels("Options for a model");
 static cl::list<std::string>
     inputs("input", cl::cat(forModels), cl::value_desc("file"),
            cl::desc("Raw bytes of the next input (default: zeros)"));
@@ -105,9 +111,12 @@ static void checkAccelerator(const hw::Target &target) {
 static bool isReporting() { return info || disassemble || profile; }
 
 /// Profiles streams that run one after another.
-static void printProfile(ArrayRef<const hw::Payload *> payloads) {
-  hw::System system = exitOnError(hw::System::get(
-      payloads.front()->target->getName(), systemConfig, memoryMode));
+static void printProfile(ArrayRef<const hw::Payload *> payloads,
+                         StringRef likelyMode = "") {
+  hw::System system = exitOnError(
+      exitOnError(hw::Configuration::read(configFiles))
+          .getSystem(payloads.front()->target->getName(), systemConfig,
+                     memoryMode.empty() ? likelyMode : memoryMode));
   sim::Profile total;
   for (auto [index, payload] : enumerate(payloads)) {
     hw::DecodedStream stream =
@@ -176,28 +185,38 @@ static void checkMixedModel(const tflite::CompiledModel &model) {
   outs() << path << ": " << verdict << "\n";
 }
 
-static void handleModel(StringRef file) {
-  tflite::CompiledModel model = check(tflite::CompiledModel::read(file));
+static void printDisassembly(const tflite::CompiledModel &model) {
+  unsigned index = 0;
+  for (const tflite::CompiledGraph &graph : model.graphs) {
+    for (const tflite::CompiledOperator &op : graph.operators) {
+      if (!op.payload) {
+        outs() << "on the CPU: " << op.name << "\n";
+        continue;
+      }
+      outs() << "command stream " << index++ << ":\n";
+      tflite::printRegions(graph, op, outs());
+      sim::disassemble(check(sim::Program::create(*op.payload)).getStream(),
+                       outs());
+    }
+  }
+}
+
+static void handleModel(const tflite::CompiledModel &model) {
   require(regionFiles.empty() && regionSizes.empty() && regionOutputs.empty(),
-          "a .tflite model takes --input and --output, not regions");
+          "a model takes --input and --output, not regions");
   if (model.target)
     checkAccelerator(*model.target);
   if (info)
     check(tflite::printModelInfo(model, outs()));
   require(model.target || info,
           "'" + path + "' has no ethos-u operator; compile it first");
-  if (disassemble) {
-    for (auto [index, op] : enumerate(model.getNpuOperators())) {
-      outs() << "command stream " << index << ":\n";
-      sim::disassemble(check(sim::Program::create(*op->payload)).getStream(),
-                       outs());
-    }
-  }
+  if (disassemble)
+    printDisassembly(model);
   if (profile && model.target) {
     SmallVector<const hw::Payload *> payloads;
     for (const auto *op : model.getNpuOperators())
       payloads.push_back(&*op->payload);
-    printProfile(payloads);
+    printProfile(payloads, check(tflite::inferMemoryMode(model)));
     if (size_t count = model.getCpuOperators().size())
       outs() << "not counted: " << count << " CPU operator(s)\n";
   }
@@ -288,8 +307,10 @@ int main(int argc, char **argv) {
   StringRef bytes = file->getBuffer();
   if (bytes.starts_with("COP"))
     handleStream(check(hw::readPayload(arrayRefFromStringRef(bytes))));
+  else if (BumpPtrAllocator storage; bytes.starts_with("PK\3\4"))
+    handleModel(check(readRawModel(path, storage)));
   else if (accelerator.empty() || bytes.empty() || bytes.substr(4, 4) == "TFL3")
-    handleModel(bytes);
+    handleModel(check(tflite::CompiledModel::read(bytes)));
   else
     handleStream(readBareStream(bytes));
   return 0;

@@ -6,6 +6,7 @@
 
 #include "EthosU/Target/TFLite/CompiledModel.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <set>
@@ -21,7 +22,13 @@ struct Totals {
   int64_t arenaBytes = 0, fastBytes = 0;
   /// Operators usually share their constants.
   std::set<const CompiledTensor *> constants;
+  /// Whether weights are copied from the constants to the arena.
+  bool stagesInArena = false;
 
+  static llvm::Expected<Totals> get(const CompiledModel &model);
+  llvm::StringRef getMemoryMode() const {
+    return fastBytes ? "Dedicated_Sram" : stagesInArena ? "Shared_Sram" : "";
+  }
   llvm::Error add(const CompiledGraph &graph, const CompiledOperator &op);
 };
 } // namespace
@@ -37,6 +44,8 @@ llvm::Error Totals::add(const CompiledGraph &graph,
     if (const auto *kernel = std::get_if<hw::KernelOperation>(&command)) {
       ++kernelOperations;
       usesFastRegion |= kernel->ofm.region == hw::fastRegion;
+      for (const hw::Span &span : kernel->weights)
+        stagesInArena |= span.region == hw::arenaRegion;
     } else if (const auto *dma = std::get_if<hw::Dma>(&command)) {
       ++dmas;
       usesFastRegion |= dma->destination.region == hw::fastRegion;
@@ -50,6 +59,66 @@ llvm::Error Totals::add(const CompiledGraph &graph,
     fastBytes =
         std::max(fastBytes, graph.tensors[op.inputs[hw::fastRegion]].numBytes);
   return llvm::Error::success();
+}
+
+llvm::Expected<Totals> Totals::get(const CompiledModel &model) {
+  Totals totals;
+  for (const CompiledGraph &graph : model.graphs)
+    for (const CompiledOperator &op : graph.operators)
+      if (op.payload)
+        if (llvm::Error error = totals.add(graph, op))
+          return error;
+  return totals;
+}
+
+llvm::Expected<llvm::StringRef>
+tflite::inferMemoryMode(const CompiledModel &model) {
+  llvm::Expected<Totals> totals = Totals::get(model);
+  if (!totals)
+    return totals.takeError();
+  return totals->getMemoryMode();
+}
+
+static std::string describeMemoryMode(const Totals &totals) {
+  if (totals.fastBytes)
+    return "Dedicated_Sram, since region 2 is used";
+  return totals.stagesInArena
+             ? "Shared_Sram, since weights are copied into the arena"
+             : "Sram_Only or Shared_Sram, since no weights are copied";
+}
+
+static std::string describeEdge(const CompiledTensor &tensor) {
+  std::string text = tensor.describe();
+  if (tensor.scale != 0)
+    text += formatv(", scale {0}, zero point {1}",
+                    llvm::format("%.9g", tensor.scale), tensor.zeroPoint);
+  return text;
+}
+
+void tflite::printRegions(const CompiledGraph &graph,
+                          const CompiledOperator &op, llvm::raw_ostream &os) {
+  constexpr llvm::StringRef contents[] = {"constants", "arena", "fast memory"};
+  for (auto [region, what] : llvm::enumerate(contents))
+    if (region != hw::fastRegion ||
+        op.inputs[region] != op.inputs[hw::arenaRegion])
+      os << formatv("; r{0}: {1}, {2} bytes\n", region, what,
+                    graph.tensors[op.inputs[region]].numBytes);
+  auto print = [&](llvm::StringRef role, llvm::ArrayRef<unsigned> tensors,
+                   unsigned region) {
+    for (unsigned index : tensors) {
+      const CompiledTensor &tensor = graph.tensors[index];
+      std::string place = op.payload->hasSeparateIo && !tensor.resetByte
+                              ? formatv("r{0}", region).str()
+                          : tensor.offset
+                              ? formatv("r1+{0}", *tensor.offset).str()
+                              : "unplanned";
+      os << formatv("; {0}: {1} {2}\n", place,
+                    tensor.resetByte ? "state" : role, tensor.describe());
+    }
+  };
+  print("input", llvm::ArrayRef(op.inputs).drop_front(hw::inputRegion),
+        hw::inputRegion);
+  print("output", op.outputs, hw::outputRegion);
 }
 
 static std::string describeCpuOperators(const CompiledModel &model) {
@@ -67,11 +136,8 @@ static std::string describeCpuOperators(const CompiledModel &model) {
 llvm::Error tflite::printModelInfo(const CompiledModel &model,
                                    llvm::raw_ostream &os) {
   Totals totals;
-  for (const CompiledGraph &graph : model.graphs)
-    for (const CompiledOperator &op : graph.operators)
-      if (op.payload)
-        if (llvm::Error error = totals.add(graph, op))
-          return error;
+  if (llvm::Error error = Totals::get(model).moveInto(totals))
+    return error;
   int64_t constantBytes = 0;
   for (const CompiledTensor *tensor : totals.constants)
     constantBytes += tensor->data.size();
@@ -80,6 +146,15 @@ llvm::Error tflite::printModelInfo(const CompiledModel &model,
     os << formatv("{0,-16}{1}\n", label, value);
   };
   printRow("NPU", model.target ? model.target->getName() : "none");
+  if (model.target) {
+    const hw::Payload &payload = *model.getNpuOperators().front()->payload;
+    printRow("Memory mode", describeMemoryMode(totals));
+    printRow("Payload",
+             formatv("COP{0}{1}", payload.isCop2 ? 2 : 1,
+                     payload.hasSeparateIo
+                         ? ", with inputs in region 3 and outputs in region 4"
+                         : ""));
+  }
   printRow("NPU operators", formatv("{0}: {1} kernel operations, {2} DMAs",
                                     model.getNpuOperators().size(),
                                     totals.kernelOperations, totals.dmas));
@@ -91,9 +166,9 @@ llvm::Error tflite::printModelInfo(const CompiledModel &model,
 
   const CompiledGraph &graph = model.graphs.front();
   for (unsigned index : graph.inputs)
-    printRow("Input", graph.tensors[index].describe());
+    printRow("Input", describeEdge(graph.tensors[index]));
   for (unsigned index : graph.outputs)
-    printRow("Output", graph.tensors[index].describe());
+    printRow("Output", describeEdge(graph.tensors[index]));
   for (const CompiledTensor &tensor : graph.tensors)
     if (tensor.resetByte)
       printRow("State", tensor.describe());

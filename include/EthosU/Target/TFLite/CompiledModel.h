@@ -84,6 +84,14 @@ struct CompiledModel {
   int64_t getFastBytes() const;
 };
 
+/// The built-in memory mode that the streams show signs of, if they do. The
+/// file does not record it.
+llvm::Expected<llvm::StringRef> inferMemoryMode(const CompiledModel &model);
+
+/// Prints what each region of the NPU operator `op` holds, a line each.
+void printRegions(const CompiledGraph &graph, const CompiledOperator &op,
+                  llvm::raw_ostream &os);
+
 /// Prints the NPU, the sizes, the inputs and outputs and the CPU operators.
 llvm::Error printModelInfo(const CompiledModel &model, llvm::raw_ostream &os);
 
