@@ -32,7 +32,7 @@ public:
   int64_t getBytes() const;
   void alignHostTensors();
   /// Returns the size of what stays in region 1.
-  FailureOr<int64_t> separateEdges();
+  int64_t separateEdges();
 
 private:
   struct Slot {
@@ -136,25 +136,15 @@ static SmallVector<unsigned> getSeparateInputs(Network::Call call) {
   return tensors;
 }
 
-FailureOr<int64_t> Arena::separateEdges() {
+int64_t Arena::separateEdges() {
   llvm::MapVector<int64_t *, int64_t> edges;
   for (auto [network, plan] : llvm::zip_equal(networks, plans)) {
     for (const Network::Call &call : network.calls) {
-      for (const SmallVector<unsigned> &tensors :
-           {getSeparateInputs(call), call.outputs}) {
-        auto getPosition = [&](unsigned tensor) {
-          return edges
-                     .insert({&plan.buffers[tensor].address,
-                              network.graph.tensors[tensor].bytes})
-                     .first -
-                 edges.begin();
-        };
-        auto positions = llvm::map_to_vector(tensors, getPosition);
-        if (!positions.empty() && *llvm::min_element(positions) != positions[0])
-          return emitError(call.op->getLoc(),
-                           "separate regions cannot hold the inputs of this "
-                           "NPU operator, since it shares some with another");
-      }
+      SmallVector<unsigned> tensors = getSeparateInputs(call);
+      llvm::append_range(tensors, call.outputs);
+      for (unsigned tensor : tensors)
+        edges[&plan.buffers[tensor].address] =
+            network.graph.tensors[tensor].bytes;
     }
   }
 
@@ -227,12 +217,9 @@ LogicalResult PlaceEdges::run() {
   Arena arena(hostAlignment);
   if (failed(arena.read(module)) || failed(align(arena)))
     return failure();
-  if (separateIo) {
-    FailureOr<int64_t> bytes = arena.separateEdges();
-    if (failed(bytes))
-      return failure();
-    module->setAttr(separateIoAttrName, builder.getI64IntegerAttr(*bytes));
-  }
+  if (separateIo)
+    module->setAttr(separateIoAttrName,
+                    builder.getI64IntegerAttr(arena.separateEdges()));
   arena.write();
   return success();
 }

@@ -15,6 +15,7 @@ from builder import Graph
 from environment import assert_one_line_error, run_tool, try_tool
 from ethosu_mlir.verify.tflite.memory import Arena
 from ethosu_mlir.verify.tflite.model import Model
+from graphs import two_towers
 from harness import assert_exact, compile_model, compile_with_vela
 
 BOARD = """\
@@ -63,14 +64,6 @@ SDK_LINES = {
     ),
     "no flags": "model.tflite",
 }
-
-
-def two_towers():
-    """Two inputs and two outputs, none of a round size."""
-    g = Graph()
-    x, y = g.input([1, 9, 7, 3]), g.input([1, 9, 7, 5])
-    joined = g.op("ADD", [g.conv2d(x, 5, kernel=3), y])
-    return g.build(g.pool("MAX_POOL_2D", joined), g.conv2d(joined, 3))
 
 
 @pytest.fixture(autouse=True)
@@ -268,8 +261,8 @@ def test_separate_regions_leave_the_arena(config):
 
 def test_separate_regions_around_a_cpu_operator():
     g = Graph()
-    x = g.pool("MAX_POOL_2D", g.conv2d(g.input([1, 9, 9, 3]), 8))
-    model = g.build(g.conv2d(x, 4))
+    x = g.conv2d(g.input([1, 9, 9, 3]), 8)
+    model = g.build(g.op("ADD", [g.pool("MAX_POOL_2D", x, stride=1), x]))
     flags = ("--separate-io-regions", "--ignore-ops", "MAX_POOL_2D")
     compiled = compile_model(model, "ethos-u55-128", *flags)
     assert len(payloads(compiled)) == 2

@@ -93,7 +93,8 @@ static std::vector<ByteRange> getRegions(const CompiledGraph &graph,
     if (!tensors.empty())
       region = places[tensors.front()];
     for (unsigned tensor : tensors)
-      region.end = std::max(region.end, places[tensor].end);
+      region = {std::min(region.begin, places[tensor].begin),
+                std::max(region.end, places[tensor].end)};
   }
   return regions;
 }

@@ -29,10 +29,11 @@ constexpr llvm::StringLiteral separateIoAttrName = "ethosu.separate_io";
 /// outputs of a program, and the size of region 1.
 inline int64_t getSeparateBase(llvm::ArrayRef<int64_t> offsets,
                                int64_t arenaBytes) {
+  int64_t base = INT64_MAX;
   for (int64_t offset : offsets)
     if (offset >= arenaBytes)
-      return offset;
-  return arenaBytes;
+      base = std::min(base, offset);
+  return base;
 }
 
 } // namespace ethosu

@@ -108,7 +108,7 @@ class Firmware(Executor):
         if min(offsets, default=0) < arena_size:
             sizes = (-(-tensor.byte_size // ALIGNMENT) * ALIGNMENT for tensor in tensors)
             offsets = list(itertools.accumulate(sizes, initial=0))
-        spans = [(at - offsets[0], t.byte_size) for t, at in zip(tensors, offsets, strict=False)]
+        spans = [(at - min(offsets), t.byte_size) for t, at in zip(tensors, offsets, strict=False)]
         region = Region.allocate(max(map(sum, spans), default=0))
         return region, [region.view(*span) for span in spans]
 
