@@ -58,13 +58,15 @@ static OwningOpRef<ModuleOp> read(std::unique_ptr<llvm::MemoryBuffer> model,
   return importTFLite(std::move(model), &context);
 }
 
-/// Only a .tflite file has room for host operators, and only for its own.
+/// Only a .tflite file has room for host operators, and only for its own and
+/// for the variables that become its own.
 static LogicalResult refuseHostOperators(ModuleOp module, OutputFormat format) {
   std::map<std::pair<std::string, StringRef>, int64_t> counts;
   module.walk<WalkOrder::PreOrder>([&](Operation *op) {
     auto reason = op->getAttrOfType<StringAttr>(cpuReasonAttrName);
-    if (reason && (format == OutputFormat::Raw ||
-                   !isa_and_nonnull<tfl::TFLDialect>(op->getDialect())))
+    bool isTFLite = isa_and_nonnull<tfl::TFLDialect>(op->getDialect()) ||
+                    op->getName().getStringRef().starts_with("tosa.variable");
+    if (reason && (format == OutputFormat::Raw || !isTFLite))
       ++counts[{getOperatorKind(op), reason}];
   });
   if (counts.empty())

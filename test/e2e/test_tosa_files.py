@@ -147,8 +147,7 @@ def test_variables_in_the_host_function():
 
 def test_variables_become_those_of_tflite():
     graph = STATEFUL.encode()
-    finished = run_tool("ethosu-opt", "--ethosu-pipeline", stdin=graph)
-    report = assert_exact(graph, run_tool("ethosu-translate", "--export-tflite", stdin=finished), 4)
+    report = assert_exact(graph, compile_model(graph), 4)
     assert {"READ_VARIABLE", "ASSIGN_VARIABLE", "CALL_ONCE"} <= set(report.cpu_operators)
 
 
