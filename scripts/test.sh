@@ -2,6 +2,7 @@
 # Installs what is missing, builds, and runs every test.
 source "$(dirname "$0")/common.sh"
 set_up
+install_packages "${TEST_PACKAGES[@]}"
 
 # One suite's failure should not hide another's.
 status=0

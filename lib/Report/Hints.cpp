@@ -83,9 +83,8 @@ static void suggestMode(const Compilation &compilation,
   if (system.mode.constantPort == 1 && system.config.ports[0].name == "Sram" &&
       system.config.ports[1].name != "Sram" && bytes <= plausibleSram &&
       3 * waiting > estimates.profile.cycles)
-    hints.push_back(formatv("--memory-mode Sram_Only (about {0:N} KiB) would "
-                            "spare the {1:P0} spent "
-                            "waiting for {2}",
+    hints.push_back(formatv("--memory-mode Sram_Only (about {0:N} KiB) could "
+                            "spare up to the {1:P0} spent waiting for {2}",
                             divideCeil(bytes, 1024),
                             double(waiting) / estimates.profile.cycles,
                             getLabel(system.config.ports[1])));

@@ -195,7 +195,8 @@ static Timeline::Peak findPeak(ArrayRef<Timeline::Buffer> buffers,
   for (auto [index, buffer] : enumerate(buffers))
     if (buffer.region == region)
       for (const Timeline::Slice &slice : buffer.slices)
-        births[slice.time.begin].push_back({index, slice});
+        births[std::max(slice.time.begin, buffer.neededFrom)].push_back(
+            {index, slice});
 
   Timeline::Peak peak{region};
   std::vector<Entry> alive, atPeak;
@@ -237,6 +238,8 @@ Expected<Timeline> Builder::build() && {
     if (step.source)
       result.operators[*step.source].add(result.steps[index]);
   }
+  for (const auto &[place, buffer] : copies)
+    result.buffers[buffer].neededFrom = result.steps[place.first].time.begin;
   for (Timeline::Buffer &buffer : result.buffers)
     erase_if(buffer.slices, [](auto &slice) { return slice.time.empty(); });
   result.peak = findPeak(

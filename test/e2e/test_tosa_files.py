@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from environment import assert_one_line_error, run_tool, try_tool
+from environment import assert_one_line_error, try_tool
 from ethosu_mlir.errors import InputError
 from ethosu_mlir.verify import Reference, verify
 from ethosu_mlir.verify.formats import open_original

@@ -47,11 +47,13 @@ struct Timeline {
     unsigned region = 0;
     hw::Range bytes;
     std::vector<Slice> slices;
+    /// Weights may come earlier than this, but only into bytes that are spare.
+    int64_t neededFrom = 0;
   };
   /// Those of the explanation, and then those that weights are copied to.
   std::vector<Buffer> buffers;
 
-  /// When the most bytes of the region that the plan economises on are alive.
+  /// When the most bytes of the region that the plan economises on are needed.
   struct Peak {
     unsigned region = 0;
     int64_t time = 0, bytes = 0;
