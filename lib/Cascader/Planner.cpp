@@ -200,7 +200,13 @@ int64_t Planner::getPlenty() {
   int64_t plenty = 0;
   for (auto &starting : candidates) {
     const Cascade &whole = getTrace(starting.front(), 0);
-    int64_t bytes = getWantedBytes(whole);
+    int64_t bytes = whole.totalBytes;
+    // Weights that are read only once lose little by staying where they are.
+    for (unsigned part :
+         {unsigned(whole.run.begin), nextWeights[whole.run.end]})
+      if (hw::Shape shape = storage.graph.parts[part].getShape();
+          shape.height * shape.width > 1)
+        bytes += getWantedBytes(part);
     for (const Occupant &occupant : whole.occupants)
       if (const Tensor &tensor = storage.graph.tensors[occupant.owner];
           tensor.allowsBricks)
