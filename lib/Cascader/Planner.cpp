@@ -214,7 +214,19 @@ int64_t Planner::getPlenty() {
                  occupant.bytes;
     plenty = std::max(plenty, bytes);
   }
-  return llvm::alignTo(plenty, alignment);
+  // Weights that several parts read may stay, above all the tensors.
+  int64_t kept = 0, mostKept = 0;
+  llvm::DenseSet<unsigned> begun;
+  for (auto [index, part] : llvm::enumerate(storage.graph.parts)) {
+    if (!part.lastSharer || !costs.canStage())
+      continue;
+    int64_t bytes = costs.weights.getSlicings(*part.lastSharer).front().reserve;
+    kept += begun.insert(*part.lastSharer).second ? bytes
+            : *part.lastSharer == index           ? -bytes
+                                                  : 0;
+    mostKept = std::max(mostKept, kept);
+  }
+  return llvm::alignTo(plenty + mostKept, alignment);
 }
 
 /// Those that put the survivors at an end, with the others beside them, come

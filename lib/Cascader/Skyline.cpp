@@ -21,16 +21,19 @@ void Skyline::set(Range bytes, int64_t time) {
   edges.insert(edges.erase(first, last), {{bytes.begin, time}, after});
 }
 
-std::optional<Skyline::Slot> Skyline::find(int64_t bytes, int64_t now) const {
+std::optional<Skyline::Slot> Skyline::find(int64_t bytes, int64_t now,
+                                           int64_t floor) const {
   Slot best{0, never};
-  for (const Slot *first = edges.begin();
-       first != edges.end() && best.time > now; ++first) {
-    int64_t time = now;
+  const Slot *above = llvm::partition_point(
+      edges, [&](Slot edge) { return edge.address <= floor; });
+  for (const Slot *first = above - 1; first != edges.end() && best.time > now;
+       ++first) {
+    Slot slot{std::max(first->address, floor), now};
     for (const Slot *edge = first;
-         time < best.time && edge->address < first->address + bytes; ++edge)
-      time = std::max(time, edge->time);
-    if (time < best.time)
-      best = {first->address, time};
+         slot.time < best.time && edge->address < slot.address + bytes; ++edge)
+      slot.time = std::max(slot.time, edge->time);
+    if (slot.time < best.time)
+      best = slot;
   }
   return best.time == never ? std::nullopt : std::optional(best);
 }

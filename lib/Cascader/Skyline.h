@@ -23,9 +23,9 @@ public:
   };
 
   void set(Range bytes, int64_t time);
-  /// Where `bytes` are free soonest, and the lowest such place. All times up to
-  /// `now` are equally good.
-  std::optional<Slot> find(int64_t bytes, int64_t now) const;
+  /// Where `bytes` are free soonest, and the lowest such place from `floor` up.
+  /// All times up to `now` are equally good.
+  std::optional<Slot> find(int64_t bytes, int64_t now, int64_t floor = 0) const;
   /// When all of `bytes` are free.
   int64_t getTime(Range bytes) const;
   /// Joins the ranges that are free by `now`, to keep the others quick to find.

@@ -29,6 +29,8 @@ struct Timeline {
   const History *history = nullptr;
   /// That of the current leg.
   Supply supply;
+  /// The weights that stay for later parts, by the last of those.
+  llvm::SmallVector<std::pair<unsigned, Range>, 2> kept;
 
   /// Copies `bytes` to the place that is free soonest, and keeps it.
   std::optional<int64_t> copy(int64_t bytes, int64_t cycles) {
@@ -52,9 +54,9 @@ using Timelines = llvm::SmallVector<Timeline, 0>;
 
 class Scheduler {
 public:
-  Scheduler(CostModel &costs, int64_t budget)
-      : costs(costs), budget(budget), sram(getSramRegion(costs.system)),
-        timelines{{Skyline(budget)}} {}
+  Scheduler(CostModel &costs, int64_t budget, int64_t tensorsEnd)
+      : costs(costs), budget(budget), tensorsEnd(tensorsEnd),
+        sram(getSramRegion(costs.system)), timelines{{Skyline(budget)}} {}
 
   void advance(const Leg &leg);
   Plan getPlan(const Route &route);
@@ -67,12 +69,15 @@ private:
                                        int64_t reserve);
   void branch(const Timeline &from, const Cascade &cascade,
               const Supply &direct, Timelines &into);
+  bool share(Timeline &timeline, const Cascade &cascade, Variant variant);
   bool relocate(Timeline &timeline);
   void follow(Timeline &timeline, const Cascade &cascade);
   void keepBest(Timelines &candidates);
 
   CostModel &costs;
   int64_t budget;
+  /// No tensor ever lies above this.
+  int64_t tensorsEnd;
   unsigned sram;
   Timelines timelines;
   std::deque<History> histories;
@@ -94,6 +99,12 @@ void Scheduler::release(Timeline &timeline, const Leg &leg) const {
       if (occupant.survives == survivors && resident.region == sram)
         timeline.skyline.set(resident.bytes,
                              survivors ? Skyline::never : timeline.kernelEnd);
+  llvm::erase_if(timeline.kept, [&](const auto &kept) {
+    bool isDone = kept.first < leg.cascade->run.end;
+    if (isDone)
+      timeline.skyline.set(kept.second, timeline.kernelEnd);
+    return isDone;
+  });
 }
 
 /// Runs an op in one stripe, with a buffer of its own for each depth slice.
@@ -123,13 +134,46 @@ std::optional<Timeline> Scheduler::sliceWeights(Timeline timeline,
   return timeline;
 }
 
+/// Runs an op on weights that stay in SRAM for all the parts that have them, if
+/// there is room. --npu-prefetch drops the copies that find them there.
+bool Scheduler::share(Timeline &timeline, const Cascade &cascade,
+                      Variant variant) {
+  std::optional<unsigned> last = costs.graph.parts[variant.part].lastSharer;
+  if (!last)
+    return false;
+  variant.isStaged = true;
+  auto *kept = llvm::find_if(timeline.kept,
+                             [&](auto &own) { return own.first == *last; });
+  if (kept == timeline.kept.end()) {
+    int64_t bytes = costs.weights.getSlicings(variant.part).front().reserve;
+    std::optional<Skyline::Slot> slot =
+        timeline.skyline.find(bytes, timeline.flashEnd, tensorsEnd);
+    if (!slot || *last == variant.part)
+      return false;
+    timeline.flashEnd = slot->time + costs.getCopyCycles(variant);
+    timeline.kernelEnd = std::max(timeline.kernelEnd, timeline.flashEnd);
+    kept = &timeline.kept.emplace_back(
+        *last, Range{slot->address, slot->address + bytes});
+    timeline.skyline.set(kept->second, Skyline::never);
+  }
+  Load load = costs.getLoad(variant, cascade);
+  timeline.flashEnd += load.flashCycles;
+  timeline.kernelEnd += load.cycles;
+  timeline.supply.entries = {
+      {variant, load.cycles,
+       Staging{sram, {kept->second.begin}, kept->second.size()}}};
+  return true;
+}
+
 /// Adds the ways to supply an op with weights that runs in one stripe.
 void Scheduler::branch(const Timeline &from, const Cascade &cascade,
                        const Supply &direct, Timelines &into) {
   Variant variant = direct.entries.front().variant;
-  Timeline &unstaged = into.emplace_back(from);
-  unstaged.supply = direct;
-  unstaged.run(costs.getLoad(variant, cascade));
+  Timeline &first = into.emplace_back(from);
+  if (share(first, cascade, variant))
+    return;
+  first.supply = direct;
+  first.run(costs.getLoad(variant, cascade));
 
   variant.isStaged = true;
   int64_t best = INT64_MAX, misses = 0;
@@ -257,9 +301,12 @@ void Scheduler::advance(const Leg &leg) {
       continue;
     }
     timeline.supply = supply;
-    if (canStage)
+    if (canStage) {
       if (Timeline moved = timeline; relocate(moved))
         timeline.supply = std::move(moved.supply);
+      else if (!timeline.kept.empty())
+        timeline.supply = supplyWeights(costs, cascade, leg.placed, Gaps(0));
+    }
     follow(timeline, cascade);
     // Nothing is fetched ahead across the host.
     if (!parts.front().operation)
@@ -311,7 +358,12 @@ Plan Scheduler::getPlan(const Route &route) {
 
 Plan cascader::stageRoute(CostModel &costs, const Route &route,
                           int64_t budget) {
-  Scheduler scheduler(costs, budget);
+  int64_t tensorsEnd = 0;
+  for (const Leg &leg : route)
+    for (const Resident &resident : leg.placed)
+      if (resident.region == getSramRegion(costs.system))
+        tensorsEnd = std::max(tensorsEnd, resident.bytes.end);
+  Scheduler scheduler(costs, budget, llvm::alignTo(tensorsEnd, alignment));
   for (const Leg &leg : route)
     scheduler.advance(leg);
   return scheduler.getPlan(route);

@@ -182,6 +182,23 @@ static bool hasOwnPieces(AssembleOp op) {
   });
 }
 
+static void findSharedWeights(Network &network, hw::Range parts) {
+  DenseMap<std::tuple<Value, Attribute, Type>, unsigned> last;
+  for (int64_t index = parts.end; index-- > parts.begin;) {
+    Part &part = network.graph.parts[index];
+    if (!part.hasWeights())
+      continue;
+    Operation *op = network.ops[index];
+    auto [entry, isNew] =
+        last.try_emplace({op->getOperand(1), op->getPropertiesAsAttribute(),
+                          op->getOperand(0).getType()},
+                         index);
+    if (!isNew)
+      part.lastSharer = network.graph.parts[entry->second].lastSharer =
+          entry->second;
+  }
+}
+
 LogicalResult NetworkBuilder::addState(StoreStateOp op) {
   if (!isa<BlockArgument>(op.getState()))
     return op.emitOpError("needs a state that is a tensor of the host");
@@ -232,6 +249,7 @@ LogicalResult NetworkBuilder::addCall(func::CallOp op, func::FuncOp callee) {
     }
   }
   call.parts.end = std::ssize(network.ops);
+  findSharedWeights(network, call.parts);
 
   Operation *terminator = callee.front().getTerminator();
   for (auto [value, result] :

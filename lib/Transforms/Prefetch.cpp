@@ -28,6 +28,9 @@ using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::npu;
 
+/// How many earlier copies a new one is compared with.
+constexpr size_t mostIntact = 64;
+
 namespace {
 struct Kernel {
   size_t command;
@@ -70,6 +73,11 @@ private:
   int64_t getStart(const Copy &copy) const {
     return std::max(flashFree, getEnd(copy.earliest));
   }
+  void overwrite(const Traffic &traffic) {
+    llvm::erase_if(intact, [&](const hw::Dma &done) {
+      return traffic.conflictsWith({{done.destination}, {}});
+    });
+  }
   bool isDue(const Copy &copy) const;
   bool delays(const Copy &copy, const Copy &urgent) const;
   Queue *findDueQueue();
@@ -78,6 +86,8 @@ private:
   std::vector<Kernel> kernels;
   /// Weights may pass tables, whose slots are free only a little in advance.
   Queue weights, tables;
+  /// The latest copies of weights that nothing has overwritten.
+  SmallVector<hw::Dma> intact;
   /// The number of kernel operations that have their place.
   size_t next = 0;
   int64_t flashFree = 0;
@@ -94,12 +104,24 @@ bool Prefetcher::add(size_t command, const hw::KernelOperation &kernel) {
            : cost.ports[mode.constantPort].cycles,
        kernels.empty() ? 0
                        : kernels.back().earlierCycles + kernels.back().cycles});
+  overwrite(kernels.back().traffic);
   return true;
 }
 
 bool Prefetcher::add(size_t command, const hw::Dma &dma) {
   Queue &queue = dma.destination.region == hw::shramRegion ? tables : weights;
   Traffic traffic{{dma.source}, {dma.destination}};
+  if (&queue == &weights) {
+    if (llvm::any_of(intact, [&](const hw::Dma &done) {
+          return done.source == dma.source &&
+                 done.destination == dma.destination;
+        }))
+      return true;
+    overwrite(traffic);
+    if (intact.size() == mostIntact)
+      intact.erase(intact.begin());
+    intact.push_back(dma);
+  }
   size_t earliest = kernels.size();
   size_t floor = queue.empty() ? 0 : queue.back().earliest;
   while (earliest > floor &&
@@ -185,8 +207,11 @@ struct Prefetch : ethosu::impl::PrefetchBase<Prefetch> {
         return signalPassFailure();
       Block *body = program.getBody();
       SmallVector<Operation *> ops(llvm::make_pointer_range(*body));
-      for (size_t index : findPrefetchOrder(*commands, *system))
+      std::vector<size_t> order = findPrefetchOrder(*commands, *system);
+      for (size_t index : order)
         ops[index]->moveBefore(body, body->end());
+      for (size_t left = ops.size() - order.size(); left > 0; --left)
+        body->front().erase();
     }
   }
 };

@@ -17,7 +17,7 @@
 namespace ethosu {
 
 /// The indices of `commands`, with each copy of constants moved up to where it
-/// can start.
+/// can start, and without those that would change nothing.
 std::vector<size_t> findPrefetchOrder(llvm::ArrayRef<hw::Command> commands,
                                       const hw::System &system);
 

@@ -50,3 +50,19 @@ def test_sums_by_factors_agree_on_every_pair(dtype):
     source = run_tool("ethosu-translate", "--import-tflite", stdin=model)
     passes = ["--ethosu-attach-system", "--tfl-to-ethosu", "--ethosu-simplify"]
     assert run_tool("ethosu-opt", *passes, stdin=source).count(b"operands <factors") >= 10
+
+
+def test_weights_that_every_step_reads_are_fetched_once(tmp_path):
+    def build(steps):
+        g = Graph()
+        like = {"scale": 0.05, "zero_point": 0}
+        x = g.input([1, 96], **like)
+        weights = g.random_constant([96, 96], scale=0.002, zero_point=0)
+        for _ in range(steps):
+            x = g.op("FULLY_CONNECTED", [x, weights, None], **like)
+        return g.build(x)
+
+    model = build(8)
+    compiled = compile_model(model)
+    assert_exact(model, compiled, inferences=2)
+    assert cycles(compiled, tmp_path) < 3 * cycles(compile_model(build(1)), tmp_path)

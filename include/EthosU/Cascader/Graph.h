@@ -77,6 +77,8 @@ struct Part {
   /// IFM, then IFM2.
   llvm::SmallVector<Access, 2> inputs;
   llvm::SmallVector<Access, 1> outputs;
+  /// If several parts of a program have these weights and scales, the last.
+  std::optional<unsigned> lastSharer;
 
   bool hasWeights() const {
     return operation && hw::hasWeights(operation->kind);

@@ -152,8 +152,9 @@ def Prefetch : Pass<"npu-prefetch", "::mlir::ModuleOp"> {
   let summary = "Moves copies of constants ahead of the kernel operations";
   let description = [{
     Expects encoded weights. Each copy moves up to where, by the estimated
-    cycles, the one before it ends and its destination is free. A program that
-    already has waits is left as it is.
+    cycles, the one before it ends and its destination is free. A copy of
+    weights that are still there is dropped. A program that already has waits
+    is left as it is.
   }];
 }
 
