@@ -10,10 +10,6 @@
 using namespace mlir;
 using namespace ethosu;
 
-static int64_t getBytes(Value value) {
-  return getNumElements(value) * getBits(value) / 8;
-}
-
 namespace {
 /// Some channels of some pixels.
 struct Slice {
@@ -77,6 +73,17 @@ static SmallVector<Slice> getSlices(ComputeOpInterface op) {
   return slices;
 }
 
+/// Whether a few vectors are cut into a few parts. Nothing larger is worth
+/// cutting this way, since it has rows to cascade.
+static bool areGates(ArrayRef<Slice> slices) {
+  constexpr size_t mostParts = 8, mostVectors = 16;
+  return slices.size() <= mostParts && llvm::all_of(slices, [](Slice slice) {
+           ArrayRef<int64_t> whole = getShape(slice.view.getSource());
+           return slice.channels.size() < whole[3] &&
+                  size_t(whole[1] * whole[2]) <= mostVectors;
+         });
+}
+
 static Value emitSlice(ComputeOpInterface op, Slice slice) {
   OpBuilder builder(op);
   Emitter emit(builder, op.getLoc());
@@ -111,23 +118,14 @@ static void eraseIfUnused(Operation *op) {
 }
 
 bool ethosu::computeInPieces(Block &body) {
-  // Only vectors are cut this finely. A feature map has rows to cascade.
-  constexpr int64_t mostPixels = 16;
-  int64_t largest = 0, largestCut = 0;
-  for (Value argument : body.getArguments())
-    largest = std::max(largest, getBytes(argument));
   // The ops whose results an op that has been cut reads.
   DenseSet<Operation *> feeders;
   auto ops = llvm::to_vector(body.getOps<ComputeOpInterface>());
   for (ComputeOpInterface op : llvm::reverse(ops)) {
-    Value result = op->getResult(0);
-    largest = std::max(largest, getBytes(result));
-    bool isVector = getNumElements(result) <= mostPixels * getShape(result)[3];
     SmallVector<Slice> slices = getSlices(op);
-    if (slices.size() < 2 || !(isVector || feeders.contains(op)) ||
+    if (slices.size() < 2 || !(areGates(slices) || feeders.contains(op)) ||
         !isSliceable(op))
       continue;
-    largestCut = std::max(largestCut, getBytes(result));
     for (Slice &slice : slices) {
       slice.view.replaceAllUsesWith(emitSlice(op, slice));
       slice.view.erase();
@@ -138,5 +136,5 @@ bool ethosu::computeInPieces(Block &body) {
     }
     eraseIfUnused(op);
   }
-  return 2 * largestCut >= largest;
+  return !feeders.empty();
 }

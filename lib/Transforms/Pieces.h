@@ -12,8 +12,8 @@
 namespace ethosu {
 
 /// Where a result is only read in slices, as the gates and the time steps of a
-/// recurrent layer are, gives each slice an op of its own. Returns whether that
-/// got rid of one of the function's large tensors.
+/// recurrent layer are, gives each slice an op of its own. Returns whether
+/// there were any.
 bool computeInPieces(mlir::Block &body);
 
 } // namespace ethosu

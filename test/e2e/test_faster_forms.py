@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pytest
 
 import test_tflite_operators as operators
 from environment import run_tool
@@ -93,3 +94,22 @@ def test_smallest_lstm_holds_one_gate_at_a_time(g, dtype):
     edges = np.dtype(dtype).itemsize * (steps * (depth + units) + units)
     gates = 7 * 2 * units
     assert check(model, "ethos-u55-128", f"--arena-cache-size={edges + gates}") == []
+
+
+@types(["int8", "uint8"])
+def test_search_of_classes(g, dtype, tmp_path):
+    outputs = []
+    for name in ("ARG_MAX", "ARG_MIN"):
+        for classes in (2, 3, 21, 128):
+            x = g.input([1, *g.between(2, 12, 2), classes], dtype)
+            outputs.append(g.op(name, [x, 3], output_type="INT32"))
+    commands = run_checked(g, outputs, tmp_path)
+    assert "depthwise" in commands
+    assert "kernel=1x3 stride=1x3" in commands
+
+
+@pytest.mark.parametrize("mode", [{}, {"half_pixel_centers": True}])
+def test_resizes_run_in_stripes(g, mode):
+    x = g.conv2d(g.input([1, 32, 32, 1]), 32, 3)
+    model = g.build(g.conv2d(g.op("RESIZE_BILINEAR", [x, [64, 64]], **mode), 1, 3))
+    assert check(model, "ethos-u55-128", "--arena-cache-size=16000") == []

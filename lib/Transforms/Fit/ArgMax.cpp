@@ -33,6 +33,12 @@ public:
 
 private:
   bool isPacked() const { return getBits(input.value) == 8 && count <= 256; }
+  /// Whether a depthwise filter, which is twice as fast as a subtraction, can
+  /// make the keys. Its weight has to be below 256.
+  bool isFiltered() const {
+    return count <= 128 && axis == 3 && reduced.size() == 4;
+  }
+  uint32_t getRadix() const { return isFiltered() ? 128 : 256; }
   Value getIndices(unsigned bits, int64_t first, int64_t step);
   Value subtract(Operand lhs, uint32_t lhsFactor, Operand rhs,
                  uint32_t rhsFactor, unsigned bits);
@@ -69,16 +75,25 @@ Value Search::getLargest(Value keys) {
                      Output::getPlain(getBits(keys)));
 }
 
-/// The key is `256 * value - index`, with values within -128..127. Only the
+/// The key is `radix * value - index`, with values within -128..127. Only the
 /// lowest value saturates, to its key for index 0, which wins only if it
 /// should.
 Value Search::packIndices() {
   IntRange range = getRange(input);
+  Operand values(input.value, range.min + (isSmallest ? 127 : 128),
+                 input.isUnsigned);
+  if (isFiltered()) {
+    std::vector<hw::ChannelScale> channels(count);
+    for (auto [index, channel] : llvm::enumerate(channels))
+      channel.bias = -int64_t(index);
+    Value weights =
+        emit.constant({count, 1, 1, 1}, 16, isSmallest ? -128 : 128);
+    return getLargest(
+        emit.depthwise(values, weights, {}, channels, Output::getPlain(16)));
+  }
   int32_t first = isSmallest ? range.max : range.min;
   Operand indices(getIndices(8, first, isSmallest ? -1 : 1), first,
                   input.isUnsigned);
-  Operand values(input.value, range.min + (isSmallest ? 127 : 128),
-                 input.isUnsigned);
   return getLargest(isSmallest ? subtract(indices, 1, values, 256, 16)
                                : subtract(values, 256, indices, 1, 16));
 }
@@ -102,9 +117,10 @@ Value Search::markWinners() {
 Value Search::getIndex(Value key) {
   if (!isPacked())
     return combine(emit, BinaryKind::Mul, key, -1);
-  Value value = emit.binary(BinaryKind::Add, key, emit.scalar(key, 127),
-                            Output::getPlain(16), {1, 8});
-  return subtract(value, 256, key, 1, 32);
+  Value value =
+      emit.binary(BinaryKind::Add, key, emit.scalar(key, getRadix() / 2 - 1),
+                  Output::getPlain(16), {1, llvm::Log2_32(getRadix())});
+  return subtract(value, getRadix(), key, 1, 32);
 }
 
 /// Where the pixels of a piece lie among the pixels of its assembly, if `map`

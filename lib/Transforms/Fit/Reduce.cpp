@@ -87,6 +87,7 @@ static int64_t chooseFirstDepth(int64_t count, int64_t lanes) {
 }
 
 static Value emitReduction(const Reduction &reduction, Rewriter &emit) {
+  constexpr int64_t mostColumns = 64;
   auto [kind, input, outer, count, inner, output, scale] = reduction;
   auto reshape = [&](ArrayRef<int64_t> shape) {
     return input.with(emit.reshape(input.value, shape));
@@ -110,8 +111,13 @@ static Value emitReduction(const Reduction &reduction, Rewriter &emit) {
                   {{1, count / depth}}, getOutputLike(input));
     count = depth;
   }
-  return emit.pool(getPoolingKind(kind), reshape({1, outer, count, inner}),
-                   {{1, count}}, output, scale);
+  // A result of one column leaves part of each micro-block idle.
+  int64_t columns = count <= emit.limits.stride ? mostColumns : 1;
+  while (outer % columns != 0)
+    --columns;
+  return emit.pool(getPoolingKind(kind),
+                   reshape({1, outer / columns, columns * count, inner}),
+                   {{1, count, 1, count}}, output, scale);
 }
 
 /// Whether a pool can read the input in the shape that it has, as bricks.

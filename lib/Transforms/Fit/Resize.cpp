@@ -305,8 +305,10 @@ Value Resizer::filter(Run rows, Run columns) {
   SmallVector<int64_t> kernel{1, std::ssize(taps[0]), std::ssize(taps[1]), 1};
   Value filter = emit.constant(kernel, 16, weights);
   kernel[0] = shape[3];
+  // A copy of all the input would give way to the input itself, lying among the
+  // results, and they could then be no rolling buffer.
   Value result =
-      total == 1
+      total == 1 && pixels != input.value
           ? emit.identity(input.with(pixels), output, getScale(total))
           : emit.depthwise(input.with(pixels), emit.broadcast(filter, kernel),
                            {{.strideY = strides[0], .strideX = strides[1]}},
@@ -343,7 +345,9 @@ Value Resizer::interpolateAxes() {
 Value Resizer::run() {
   if (getTotal() == 1)
     return pickNearest();
-  if (Value pooled = poolDoubled())
+  // Filters are as fast as that pool and, unlike it, can run in stripes.
+  constexpr int64_t mostPooled = 8192;
+  if (Value pooled = getNumElements(op) <= mostPooled ? poolDoubled() : Value())
     return pooled;
   // Passes in int32 take about ten times as long as a filter, and few ops.
   constexpr int64_t fewFilters = 36, elementsPerFilter = 64;

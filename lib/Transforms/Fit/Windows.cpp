@@ -125,7 +125,10 @@ static Value turnIntoRow(WindowCall &call, Rewriter &emit) {
   int64_t height = call.getInputSize(0), width = call.getInputSize(1);
   bool isColumn = width == 1 && x.isPointwise();
   bool isGlobal = y == WindowAxis{height} && x == WindowAxis{width};
-  bool isFaster = isColumn && call.getOutputSize(0) > 1 &&
+  // One column of a wider image has to keep step with the rest of its rows.
+  auto view = call.input.value.getDefiningOp<ViewOp>();
+  bool isFaster = isColumn && (!view || view.isReshape()) &&
+                  call.getOutputSize(0) > 1 &&
                   emit.limits.microBlock.width > emit.limits.microBlock.height;
   bool isNeeded = isFaster || call.getBatch() > 1 ||
                   y.stride > emit.limits.stride ||
