@@ -80,8 +80,10 @@ void Planner::addCandidate(Range run) {
     candidate.heights.push_back(tallest);
   // Even parts overlap the most for their number, and micro-blocks have up to
   // two rows.
+  int64_t parts = isLarge(storage.graph) ? 4 : 2;
   for (int64_t height = tallest; height > thinnest;) {
-    height = height > 2 ? llvm::alignTo(llvm::divideCeil(height, 2), 2) : 1;
+    height =
+        height > parts ? llvm::alignTo(llvm::divideCeil(height, parts), 2) : 1;
     candidate.heights.push_back(height);
   }
   candidate.traces.resize(candidate.heights.size());

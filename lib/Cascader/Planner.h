@@ -13,6 +13,9 @@
 
 namespace ethosu::cascader {
 
+/// Whether the search has to leave choices out to finish quickly.
+inline bool isLarge(const Graph &graph) { return graph.parts.size() > 600; }
+
 /// Chooses cascades, stripes and addresses together, by walking the
 /// cuts between the parts. A state at a cut is the places of the live tensors
 /// and the cycles so far; an edge places one traced run. Only placed plans

@@ -212,9 +212,10 @@ std::vector<Point> Explorer::explore() && {
   int64_t bound = planner.getLowerBound(), most = getMostBytes();
   std::optional<Sample> roomiest = sample(most);
   // A form that gains at neither end is unlikely to gain between them.
+  double margin = 1 + cycleResolution * std::sqrt(coarseness);
   if (roomiest && !rival.empty() &&
-      bound * (1 + cycleResolution) >= rival.front().plan.leastBytes &&
-      rival.back().plan.cycles <= roomiest->cycles * (1 + cycleResolution))
+      bound * margin >= rival.front().plan.leastBytes &&
+      rival.back().plan.cycles <= roomiest->cycles * margin)
     return {};
   Sample low = findLeast(system.mode.hasFastRegion() ? 0 : bound);
   if (!roomiest)
@@ -258,7 +259,7 @@ std::vector<Point> cascader::findFront(const Graph &graph,
   std::vector<hw::Layout> dense = chooseLayouts(graph, 0),
                           padded = chooseLayouts(graph, mostPadding);
   std::vector<Point> front = explore(dense, rival);
-  if (padded != dense && rival.empty())
+  if (padded != dense && rival.empty() && !isLarge(graph))
     llvm::append_range(front, explore(padded, front));
   return keepFront(std::move(front));
 }
