@@ -9,5 +9,5 @@ status=0
 lit -sv build/test || status=1
 ctest --test-dir build -j "$(nproc)" --output-on-failure --no-tests=error || status=1
 OPENBLAS_NUM_THREADS=1 pytest -q -n "$(nproc)" --dist worksteal || status=1
-pytest -q test/package || status=1
+pytest -q -n 2 --dist loadfile test/package || status=1
 exit $status

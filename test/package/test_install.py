@@ -12,7 +12,9 @@ EXAMPLES = ROOT / "examples"
 
 
 def build(source, folder, prefix):
-    subprocess.check_call(["cmake", "-S", source, "-B", folder, f"-DCMAKE_PREFIX_PATH={prefix}"])
+    """With the system's default compiler and linker, which are not those of our own build."""
+    flags = ["-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}"]
+    subprocess.check_call(["cmake", "-S", source, "-B", folder, *flags])
     subprocess.check_call(["cmake", "--build", folder])
 
 
