@@ -381,6 +381,8 @@ def test_data_movement(g, dtype):
     g.tile(x, (1, 2, 1, 1, 3))
     g.concat([x, g.pad(x, [(0, 0), (0, 0), (1, 2), (0, 0), (0, 0)], 1), x], 2)
     g.pad(x, g.rng.integers(0, 3, (5, 2)), 1 if dtype == "i1" else -7)
+    for start in [(0, 1, 0, 2, 1), (0, 0, 0, 0, 0)]:
+        g.slice(g.pad(x, [(0, 0), (2, 0), (1, 1), (0, 3), (1, 0)], 1), start, (1, 2, 5, 4, 2))
     if dtype != "i1":
         g.gather(g.reshape(x, (2, 12, -1)), [[0, 2, 4, 11, 3], [7, 7, 1, 0, 5]])
 
@@ -443,3 +445,34 @@ def test_indices_computed_from_constants(g):
     flat = g.reduce("sum", g.mul(pairs, g.const([[[4, 1]]], "i32")), 2)
     g.op("gather", g.input((2, 16, 3)), g.reshape(flat, (2, 5)), shape=(2, 5, 3))
     g.reduce("min", pairs, 1)
+
+
+def prelu(g, least, most):
+    x = g.input((64, 16))
+    wide = widen(g, x)
+    slopes = g.const(g.rng.integers(least, most, (1, 16)), "i32")
+    sides = [
+        g.rescale(y, scale, zero_points=(0, 7))
+        for y, scale in [(wide, 1.1), (g.mul(wide, slopes), 0.02)]
+    ]
+    g.op("select", g.op("greater_equal", wide, g.scalar(0, wide), dtype="i1"), *sides, dtype="i8")
+
+
+@exact()
+def test_prelu(g):
+    for slopes in [(-40, 50), (60, 127), (-127, 127)]:
+        prelu(g, *slopes)
+
+
+@pytest.mark.parametrize("slopes", [(-40, 50), (60, 127)])
+def test_prelu_is_an_extremum(slopes):
+    g = Graph()
+    prelu(g, *slopes)
+    assert Host.compile(str(g).encode()).count_kernels() == 3
+
+
+def test_padding_joins_a_convolution_behind_a_slice():
+    g = Graph()
+    padded = g.pad(g.input((1, 8, 8, 4)), [(0, 0), (1, 1), (1, 1), (0, 0)], 5)
+    narrow(g, g.conv(g.slice(padded, (0, 0, 0, 0), (1, 9, 9, 4)), 4, (3, 3), (2, 2)), 36, "i8")
+    assert Host.compile(str(g).encode()).count_kernels() == 1

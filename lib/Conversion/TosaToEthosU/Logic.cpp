@@ -59,18 +59,31 @@ static Term lowerNot(tosa::LogicalNotOp op, Lowering &lowering) {
       [](ArrayRef<int64_t> x) { return !x[0]; });
 }
 
+static Term blend(Emitter &emit, const Term &condition, const Term &onTrue,
+                  const Term &onFalse) {
+  IntRange a = onTrue.bounds.getRange(), b = onFalse.bounds.getRange();
+  Term first = calculate(emit, Mul, condition, onTrue);
+  Term second = calculate(emit, Mul, negate(emit, condition), onFalse);
+  return calculate(emit, Add, first, second, 0,
+                   {std::min(a.min, b.min), std::max(a.max, b.max)});
+}
+
 static Term lowerSelect(tosa::SelectOp op, Lowering &lowering) {
   Term condition = lowering.getNumbers(op.getInput1());
   Term onTrue = lowering.getNumbers(op.getInput2()),
        onFalse = lowering.getNumbers(op.getInput3());
-  IntRange a = onTrue.bounds.getRange(), b = onFalse.bounds.getRange();
-  Term first = calculate(lowering, Mul, condition, onTrue);
-  Term second = calculate(lowering, Mul, negate(lowering, condition), onFalse);
-  Term result = calculate(lowering, Add, first, second, 0,
-                          {std::min(a.min, b.min), std::max(a.max, b.max)});
-  return lowering.choose(lowering.store(result), 3, [](ArrayRef<int64_t> x) {
-    return x[0] ? x[1] : x[2];
-  });
+  Value chosen;
+  for (bool isTaken : {true, false})
+    if (!chosen && getStorageBits(op) == 8)
+      chosen = selectByExtremum(lowering, condition, isTaken,
+                                isTaken ? onTrue : onFalse,
+                                (isTaken ? onFalse : onTrue).value);
+  Term result =
+      chosen && getShape(chosen) == getShape(op)
+          ? lowering.store(chosen)
+          : lowering.store(blend(lowering, condition, onTrue, onFalse));
+  return lowering.choose(
+      result, 3, [](ArrayRef<int64_t> x) { return x[0] ? x[1] : x[2]; });
 }
 
 void fromtosa::populateLogicPatterns(Patterns &patterns) {

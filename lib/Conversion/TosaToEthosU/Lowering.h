@@ -107,6 +107,12 @@ private:
   ConversionState &state;
 };
 
+/// Selects int8 numbers as a PReLU does: `taken` where `condition` is
+/// `isTaken`, both functions of one byte, and else `other`, a multiple of that
+/// byte. Null unless `taken` is then always the larger, or always the smaller.
+mlir::Value selectByExtremum(Emitter &emit, const Term &condition, bool isTaken,
+                             const Term &taken, mlir::Value other);
+
 } // namespace ethosu::fromtosa
 
 #endif // ETHOSU_LIB_CONVERSION_TOSATOETHOSU_LOWERING_H

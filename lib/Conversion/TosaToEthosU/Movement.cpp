@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "EthosU/Dialect/EthosU/CompositeOps.h"
 #include "Patterns.h"
 
 using namespace mlir;
@@ -80,6 +81,27 @@ static Term lowerReverse(tosa::ReverseOp op, Lowering &lowering) {
                    steps.back() == 1);
 }
 
+/// Cuts before it pads, so that the padding can still become a neighbour's.
+/// TOSA's windows must end at the edge, which takes such a cut. Null if only
+/// padding is left.
+static Value slicePadded(Emitter &emit, PadOp pad, ArrayRef<int64_t> origin,
+                         ArrayRef<int64_t> sizes) {
+  SmallVector<int64_t> starts, kept, before, after;
+  for (auto [start, size, lead, full] : llvm::zip_equal(
+           origin, sizes, pad.getBefore(), getShape(pad.getSource()))) {
+    int64_t begin = std::max(start, lead),
+            end = std::min(start + size, lead + full);
+    if (begin >= end)
+      return {};
+    starts.push_back(begin - lead);
+    kept.push_back(end - begin);
+    before.push_back(begin - start);
+    after.push_back(start + size - end);
+  }
+  return emit.pad(emit.slice(pad.getSource(), starts, kept), before, after,
+                  pad.getValue());
+}
+
 static Term lowerSlice(tosa::SliceOp op, Lowering &lowering) {
   ArrayRef<int64_t> shape = getShape(op.getInput1()), sizes = getShape(op);
   SmallVector<int64_t> origin =
@@ -88,6 +110,12 @@ static Term lowerSlice(tosa::SliceOp op, Lowering &lowering) {
     lowering.requireValid(start >= 0 && start + size <= full,
                           "it takes {0} of {1} elements, from {2}", size, full,
                           start);
+  if (!lowering.hasRefused() &&
+      lowering.getSoleProducer<tosa::PadOp>(op.getInput1()))
+    if (auto pad =
+            lowering.getTerm(op.getInput1()).value.getDefiningOp<PadOp>())
+      if (Value value = slicePadded(lowering, pad, origin, sizes))
+        return lowering.store(value);
   return moveByMap(op, lowering, IndexMap::getSlice(shape, origin, sizes),
                    shape.back() == sizes.back());
 }
