@@ -111,7 +111,7 @@ static Term lowerSlice(tosa::SliceOp op, Lowering &lowering) {
                           "it takes {0} of {1} elements, from {2}", size, full,
                           start);
   if (!lowering.hasRefused() &&
-      lowering.getSoleProducer<tosa::PadOp>(op.getInput1()))
+      llvm::all_of(op.getInput1().getUsers(), llvm::IsaPred<tosa::SliceOp>))
     if (auto pad =
             lowering.getTerm(op.getInput1()).value.getDefiningOp<PadOp>())
       if (Value value = slicePadded(lowering, pad, origin, sizes))
