@@ -4,7 +4,7 @@ Usage: build/venv/bin/python benchmarks/tosa.py MODEL ... [--converter PROGRAM]
 
 A .tflite model is first converted by tosa-converter-for-tflite, and also compiled as it is.
 No file holds a graph that keeps TOSA operators on the host, so it is run from its IR.
-So is one that the reference model refuses, against mlir-runner.
+One that the reference model refuses is only counted.
 """
 
 import argparse
@@ -15,8 +15,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-import numpy as np
-
 ROOT = Path(__file__).resolve().parents[1]
 TOOLS = Path(os.environ.get("ETHOSU_BUILD_DIR", ROOT / "build")) / "bin"
 sys.path[:0] = [str(ROOT / "python"), str(ROOT / "test/e2e")]
@@ -24,11 +22,8 @@ os.environ.setdefault("ETHOSU_SIMULATOR_LIBRARY", str(TOOLS.parent / "lib/libEth
 
 from ethosu_mlir.errors import InputError  # noqa: E402
 from ethosu_mlir.verify import Reference  # noqa: E402
-from ethosu_mlir.verify.formats import open_original  # noqa: E402
-from ethosu_mlir.verify.report import compare_outputs  # noqa: E402
 from ethosu_mlir.verify.tflite.flatbuffer import pack, unpack  # noqa: E402
 from tosa_host import Host  # noqa: E402
-from tosa_runner import run_in_turn  # noqa: E402
 
 
 class StepError(Exception):
@@ -68,25 +63,12 @@ def measure(model: Path, accelerator: str, output: Path) -> str:
     return f"{kernels} operations, {cycles[-1]} cycles"
 
 
-def compare_with_runner(graph: Path, host: Host, inferences: int) -> str:
-    rng, types = np.random.default_rng(0), open_original(graph).entries[0].inputs
-    series = [
-        [rng.integers(-(2**31), 2**31, x.shape).astype(x.dtype) for x in types]
-        for _ in range(inferences)
-    ]
-    for inputs, expected in zip(series, run_in_turn(graph.read_bytes(), series), strict=True):
-        outputs = [array.ravel().astype(np.int32) for array in host.run(inputs)]
-        if failure := compare_outputs(expected, outputs):
-            return failure
-    return "exact"
-
-
 def verify_from_ir(graph: Path, options: argparse.Namespace) -> str:
     host = Host.compile(graph.read_bytes(), "--accelerator-config", options.accelerator_config)
     try:
         outcome = host.compare(Reference(graph, inferences=options.inferences)) or "exact"
     except InputError as error:
-        outcome = f"{compare_with_runner(graph, host, options.inferences)} by mlir-runner ({error})"
+        outcome = f"not verified ({error})"
     return f"{outcome}; from IR, {host.count_kernels()} operations"
 
 

@@ -16,18 +16,6 @@ _PIPELINE = """builtin.module(
   func.func(tosa-to-linalg-named,tosa-to-linalg,tosa-to-arith{include-apply-rescale},tosa-to-tensor),
   one-shot-bufferize{bufferize-function-boundaries},convert-linalg-to-loops,
   expand-strided-metadata,lower-affine,convert-scf-to-cf,convert-to-llvm,reconcile-unrealized-casts)"""
-# Variables become global buffers, which each access copies.
-_VARIABLES = {
-    r"tosa\.variable @(\S+) = (.*) : tensor(\S+)": r'memref.global "private" @\1 : memref\3 = \2',
-    r"%(\w+) = tosa\.variable_read @(\S+) : tensor(\S+)": r"""
-        %m\1 = memref.get_global @\2 : memref\3
-        %t\1 = bufferization.to_tensor %m\1 restrict : memref\3 to tensor\3
-        %\1 = bufferization.alloc_tensor() copy(%t\1) : tensor\3""",
-    r"tosa\.variable_write @(\S+), %(\w+) : tensor(\S+)": r"""
-        %n\2 = memref.get_global @\1 : memref\3
-        bufferization.materialize_in_destination %\2 in writable %n\2
-          : (tensor\3, memref\3) -> ()""",
-}
 
 
 def _call(number, inputs, results):
@@ -47,10 +35,8 @@ def _call(number, inputs, results):
 
 
 def run_in_turn(graph, inferences):
-    """The flat outputs of `@main` for each list of signed inputs. Its variables last."""
+    """The flat outputs of `@main` for each list of signed inputs."""
     module = convert(graph, "mlir-opt-22", "--reconcile-unrealized-casts").decode()
-    for pattern, replacement in _VARIABLES.items():
-        module = re.sub(pattern, replacement, module)
     results = re.findall(r"tensor<\w+>", re.search(r"@main\(.*?\) -> (.*)", module)[1])
     lines = [line for number, x in enumerate(inferences) for line in _call(number, x, results)]
     driver = "func.func private @printMemrefI32(tensor<*xi32>)\n"
