@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Dialect/EthosU/Reciprocal.h"
+#include "EthosU/Dialect/EthosU/Tabulation.h"
 #include "Fit.h"
 
 using namespace mlir;
@@ -123,34 +124,17 @@ static Value expandNarrow(SoftmaxOp op, Emitter &emit,
 /// With two classes, each result is a function of its lead over the other.
 static Value expandPair(SoftmaxOp op, Emitter &emit,
                         ArrayRef<int64_t> entries) {
+  int64_t minimum = IntRange::get(8, op.getIsUnsigned()).min;
   auto getResult = [&](int64_t lead) {
     int64_t sum = roundShift(entries[255], sumShift) +
                   roundShift(entries[255 - std::abs(lead)], sumShift);
-    return normalize(entries[255 + std::min<int64_t>(lead, 0)], sum, 8);
+    return minimum +
+           normalize(entries[255 + std::min<int64_t>(lead, 0)], sum, 8);
   };
-  Operand input(emit.reshape(op.getIfm(), {1, 1, getNumElements(op) / 2, 2}), 0,
-                op.getIsUnsigned());
-  Value weights = emit.constant({2, 1, 1, 2}, 8, {1, -1, -1, 1});
-  // Gives the results for the leads from `first`, and the nearest for others.
-  auto lookUp = [&](int32_t first, int64_t offset) {
-    auto table = llvm::map_to_vector(llvm::seq(256), [&](int64_t index) {
-      return getResult(first + index) + offset;
-    });
-    return emit.conv(input, weights, {}, hw::ChannelScale(),
-                     getTableOutput(emit.table(8, table), INT8_MIN - first));
-  };
-
-  int32_t minimum = IntRange::get(8, op.getIsUnsigned()).min;
-  if (llvm::all_of(llvm::seq(-255, 256), [&](int lead) {
-        return getResult(lead) == getResult(std::clamp(lead, -128, 127));
-      }))
-    return emit.reshape(lookUp(-128, minimum), getShape(op));
-  // One table serves each sign. The other then gives the result of a tie.
-  Operand behind(lookUp(-255, 0), getResult(0), /*isUnsigned=*/true);
-  Operand ahead(lookUp(0, 0), 0, /*isUnsigned=*/true);
-  return emit.reshape(
-      emit.binary(Add, behind, ahead, {8, {minimum, op.getIsUnsigned()}}),
-      getShape(op));
+  Operand input(op.getIfm(), 0, op.getIsUnsigned());
+  return lookUpLeads(
+      emit, input,
+      llvm::map_to_vector(llvm::seq_inclusive(-maxLead, maxLead), getResult));
 }
 
 static Value expandWide(SoftmaxOp op, Emitter &emit) {
