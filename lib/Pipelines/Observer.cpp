@@ -79,6 +79,10 @@ void Observer::readSource(ModuleOp module) {
       distinguish(op, operators.size());
     sources[op->getLoc()] = operators.size();
     operators.push_back({getOperatorKind(op), getSourceName(op->getLoc())});
+    if (operators.back().kind == "RESCALE")
+      if (Operation *producer = op->getOperand(0).getDefiningOp())
+        if (std::optional<size_t> source = findSource(producer->getLoc()))
+          rescaled[operators.size() - 1] = *source;
   });
 }
 
@@ -160,6 +164,21 @@ LogicalResult Observer::addSteps(const Network &network,
   return success();
 }
 
+/// What TOSA fuses with a RESCALE takes the location of that, but users know it
+/// as the convolution or the addition.
+void Observer::creditRescaledOperators() {
+  std::vector<Explanation::Step> &all = compilation.explanation->steps;
+  DenseSet<size_t> busy;
+  for (const Explanation::Step &step : all)
+    if (step.source)
+      busy.insert(*step.source);
+  for (Explanation::Step &step : all)
+    if (step.isOnNpu && step.source)
+      if (auto found = rescaled.find(*step.source);
+          found != rescaled.end() && !busy.contains(found->second))
+        step.source = found->second;
+}
+
 LogicalResult Observer::readPlan(ModuleOp module) {
   compilation.explanation.emplace();
   module.getContext()->loadDialect<tfl::TFLDialect>();
@@ -176,6 +195,7 @@ LogicalResult Observer::readPlan(ModuleOp module) {
   for (const Network &network : *networks)
     if (failed(addSteps(network, runs)))
       return failure();
+  creditRescaledOperators();
   return success();
 }
 

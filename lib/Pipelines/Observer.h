@@ -32,11 +32,14 @@ private:
   std::optional<size_t> findSource(mlir::Location loc) const;
   mlir::LogicalResult addSteps(const Network &network,
                                const Network::Runs &runs);
+  void creditRescaledOperators();
   mlir::LogicalResult addStreams(mlir::ModuleOp module);
   void readPlacement(mlir::ModuleOp module);
 
   Compilation &compilation;
   llvm::DenseMap<mlir::Location, size_t> sources, steps;
+  /// For each RESCALE among the sources, the operator that it follows.
+  llvm::DenseMap<size_t, size_t> rescaled;
 };
 
 } // namespace ethosu

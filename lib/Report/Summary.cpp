@@ -98,6 +98,9 @@ static void printCosts(const Compilation &compilation,
     printRegion("Cache:", hw::fastRegion, compilation.fastBytes);
   printRegion("Constants:", hw::constantRegion, compilation.constantBytes);
   printRegion("Commands:", hw::constantRegion, estimates.commandBytes);
+  // The CPU's weights are in the file too.
+  if (!compilation.cpuOperators.empty())
+    printRegion("File:", hw::constantRegion, compilation.modelBytes);
 
   const sim::Profile &profile = estimates.profile;
   os << formatv("NPU time:  {0:N} cycles, {1:F3} ms (an estimate)",

@@ -204,6 +204,7 @@ static Timeline::Peak findPeak(ArrayRef<Timeline::Buffer> buffers,
     append_range(alive, born);
     erase_if(alive, [&](const Entry &x) { return x.slice.time.end <= time; });
     std::vector<sim::ByteRange> ranges;
+    ranges.reserve(alive.size());
     for (const Entry &entry : alive)
       ranges.push_back({entry.slice.bytes.begin, entry.slice.bytes.end});
     sim::ByteSet taken(std::move(ranges));

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from builder import Graph
-from environment import BUILD, run_tool
+from environment import BUILD, ROOT, run_tool
 from graphs import loop
 
 # Markup, a terminal's escape, a comment's start, and a byte that is not UTF-8.
@@ -95,6 +95,12 @@ def test_json_of_nested_graphs(tmp_path):
     report = json.loads(text)
     assert "WHILE" in [op["kind"] for op in report["operators"] if op["runs_on"] == "CPU"]
     assert sum(op["cycles"] for op in report["operators"]) == report["estimate"]["cycles"] > 0
+
+
+def test_a_fused_rescale_counts_as_its_convolution(tmp_path):
+    graph = ROOT / "examples" / "small_graph.mlir"
+    report = json.loads(run_tool("ethosu-compile", graph, "--json", "-o", tmp_path / "out"))
+    assert [op["kind"] for op in report["operators"] if op["cycles"]] == ["CONV2D"]
 
 
 class Sections(HTMLParser):
