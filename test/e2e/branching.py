@@ -1,135 +1,521 @@
-"""Seeded random networks whose tensors branch, join and are viewed in many ways."""
+"""Seeded random TFLite models, whose tensors branch, join and are viewed in many ways."""
 
-import math
+import numpy as np
 
-from builder import Graph
+from builder import Tensor, window
+from growth import MOST_ELEMENTS, Growing, Steps, size
+from test_composites import MODES, resize
+from test_lstm import lstm
+from test_tflite_operators import ACTIVATIONS, NARROW, SIGNED, UNARY, Cases, real, weighting
+from test_tflite_rare_operators import COMPARISONS, emit
 
-# No other step makes this operator, so ignoring it puts the CPU in the middle of a network.
+# Networks have this operator now and then, so ignoring it puts the CPU in the middle of them.
 CPU_OPERATOR = "MAXIMUM"
-_MOST_ELEMENTS = 24_000
+BYTES = ["int8", "uint8"]
+STORED = [*NARROW, "int32", "bool"]
+
+step = Steps()
 
 
-class _Grower:
-    """Each public method makes new tensors from `x`, and perhaps from earlier ones."""
+class _Grower(Growing, Cases):
+    def __init__(self, seed, is_network):
+        super().__init__(seed)
+        self.dtype = self.choose(["int8", "int8", "int8", "uint8", "int16"])
+        # How often a tensor has the usual quantisation, and how often an extreme one.
+        self._sharing, self._daring = self.choose([0, 0.5, 1]), self.choose([0, 0, 0.3])
+        self._usual = Cases._choose_quantisation(self, self.dtype, None, None)
+        # The largest magnitudes of int32 tensors. An overflow is undefined in the reference.
+        self.reach = {}
+        self.tensors = []
+        self.start(self.dtype, is_network)
 
-    def __init__(self, seed):
-        self.g = Graph(seed)
-        self.rng = self.g.rng
-        dtype = self.choose(["int8"] * 4 + ["int16"])
-        shape = [1, self.between(8, 32), self.between(3, 16), self.choose([3, 8, 16, 17, 32])]
-        # A concatenation needs its operands alike, so every tensor has this quantisation.
-        scale = 1 / 32 if dtype == "int8" else 1 / 8192
-        self.like = {"dtype": dtype, "scale": scale, "zero_point": 0 if dtype == "int16" else -7}
-        self.tensors = [self.g.input(shape, **self.like) for _ in range(self.choose([1, 1, 2]))]
+    def input(self, *arguments, **keywords):
+        self.grown.append(super().input(*arguments, **keywords))
+        return self.grown[-1]
 
-    def between(self, low, high):
-        return int(self.rng.integers(low, high + 1))
+    def emit(self, name, inputs, outputs, **options):
+        super().emit(name, inputs, outputs, **options)
+        self.grown += outputs
+        reach = max(self.reach.get(x, 2**16) for x in inputs if isinstance(x, Tensor | None))
+        self.reach.update(dict.fromkeys((x for x in outputs if x.dtype == "int32"), reach))
 
-    def choose(self, options):
-        return options[self.rng.integers(len(options))]
+    def _add(self, *arguments):
+        self.tensors.append(super()._add(*arguments))
+        return self.tensors[-1]
 
-    def partner(self, x, free_axis=None):
-        """Any tensor of the shape of `x`, itself included, but for its size along one axis."""
+    def _vary(self, dtype, scale, zero_point):
+        if dtype == self.dtype and self.chance(self._sharing):
+            return self._usual
+        if not self.chance(self._daring):
+            return scale, zero_point
+        limits = np.iinfo(dtype)
+        if dtype != "int16":
+            zero_point = self.choose([limits.min, limits.max, limits.min + 128, zero_point])
+        scale *= 2 ** self.rng.uniform(-6, 6)
+        return self.choose([scale, 2 ** np.round(np.log2(scale))]), zero_point
 
-        def key(tensor):
-            return [size for axis, size in enumerate(tensor.shape) if axis != free_axis]
+    def _choose_quantisation(self, dtype, scale, zero_point):
+        chosen = super()._choose_quantisation(dtype, scale, zero_point)
+        if scale is None and zero_point is None:
+            chosen = super()._choose_quantisation(dtype, *self._vary(dtype, *chosen))
+        return chosen
 
-        return self.choose([t for t in self.tensors if key(t) == key(x)])
+    def _calibrate(self, samples, dtype, scale, zero_point):
+        if dtype in NARROW and scale is None and zero_point is None:
+            scale, zero_point = self._vary(dtype, *self._fit(samples, dtype))
+        return super()._calibrate(samples, dtype, scale, zero_point)
 
-    def window(self, x):
-        kernel = [min(self.between(1, 4), size) for size in x.shape[1:3]]
-        stride = self.choose([1, 1, 1, 2, (2, 1), (3, 2)])
-        return {
-            "kernel": kernel,
-            "stride": stride,
-            "padding": self.choose(["SAME"] * 2 + ["VALID"]),
-        }
+    def reshape(self, x, shape):
+        return self.op("RESHAPE", [x, shape])
 
-    def convolve(self, x):
-        channels = self.choose([x.shape[3], 5, 16, 24, 48])
-        return [self.g.conv2d(x, channels, **self.window(x), **self.like)]
+    def convert(self, tensors, dtype):
+        x = [t for t in tensors if t.dtype in NARROW][-1]
+        if dtype == "int32":
+            return self.op("CAST", [x], dtype=dtype)
+        if x.dtype != "int8":
+            x = self.op("QUANTIZE", [x], dtype="int8")
+        if dtype == "bool":
+            return self.op(self.choose(COMPARISONS[2:]), [x, self.partner(x)])
+        return x if dtype == "int8" else self.op("QUANTIZE", [x], dtype=dtype)
 
-    def depthwise(self, x):
-        return [self.g.depthwise(x, **self.window(x), **self.like)]
+    def fresh(self, shape, dtype, **quantisation):
+        """A new constant or input."""
+        if dtype == "int32":
+            return self.constant(self.between(-999, 999, shape))
+        if self.chance(0.3):
+            return self.input(shape, dtype, **quantisation)
+        if dtype == "bool":
+            return self.constant(self.between(0, 1, shape), dtype)
+        return self.random_constant(shape, dtype, **quantisation)
 
-    def pool(self, x):
-        return [self.g.pool(self.choose(["MAX_POOL_2D", "AVERAGE_POOL_2D"]), x, **self.window(x))]
+    def partner(self, x):
+        """The other operand of an elementwise operator."""
+        if self.chance(0.6):
+            return self.choose(self.broadcastable(x))
+        return self.fresh(self.thinned(x.shape)[self.choose([0, self.axis(x)]) :], x.dtype)
 
-    def residual(self, x):
-        wide = self.g.conv2d(x, self.choose([32, 40, 64]), activation="RELU6")
-        narrow = self.g.conv2d(self.g.depthwise(wide, dilation=self.between(1, 2)), x.shape[3])
-        return [self.g.op("ADD", [narrow, x], **self.like)]
+    def pair_with(self, x):
+        return [x, self.partner(x)][:: self.choose([1, -1])]
 
-    def combine(self, x):
-        name = self.choose(["ADD", "SUB", "MUL"])
-        return [self.g.op(name, [self.partner(x), x], **self.like)]
+    def twin(self, x, free_axis=None):
+        """A tensor that can be joined to `x`."""
+        if self.chance(0.15):
+            return self.fresh(x.shape, **x.quantisation)
+        other = self.relative(x, free_axis)
+        if other.quantisation == x.quantisation:
+            return other
+        return self.op("QUANTIZE", [other], **x.quantisation)
 
-    def excite(self, x):
-        mean = self.g.op("MEAN", [x, [1, 2]], keep_dims=True)
-        return [self.g.op("MUL", [x, self.g.conv2d(mean, x.shape[3])], **self.like)]
+    def activation(self):
+        return self.choose(["NONE", *ACTIVATIONS])
 
-    def table(self, x):
-        y = self.g.op(self.choose(["LOGISTIC", "TANH"]), [x])
-        return [self.g.op("SUB", [y, self.partner(x)], **self.like)]
-
-    def concatenate(self, x):
-        axis = self.choose([1, 2, 3, 3])
-        pieces = [x, *(self.partner(x, axis) for _ in range(self.between(1, 2)))]
-        self.rng.shuffle(pieces)
-        return [self.g.op("CONCATENATION", pieces, axis=axis)]
-
-    def split(self, x):
-        axis = self.between(1, 3)
-        if x.shape[axis] == 1:
-            return []
-        sizes = [self.between(1, x.shape[axis] - 1), -1]
-        return self.g.op("SPLIT_V", [x, sizes, axis], outputs=2, num_splits=2)
-
-    def pad(self, x):
-        margins = [[0, 0], *([self.between(0, 2), self.between(0, 2)] for _ in range(3))]
-        if self.between(0, 2):
-            margins[3] = [0, 0]
-        return [self.g.op("PAD", [x, margins])]
-
-    def slice(self, x):
-        begin = [self.between(0, size // 3) for size in x.shape]
-        end = [size - self.between(0, size // 3) for size in x.shape]
-        steps = [1, self.between(1, 2), self.between(1, 2), 1]
-        return [self.g.op("STRIDED_SLICE", [x, begin, end, steps])]
-
-    def transpose(self, x):
-        return [self.g.op("TRANSPOSE", [x, [0, *self.rng.permutation([1, 2, 3])]])]
-
-    def reverse(self, x):
-        return [self.g.op("REVERSE_V2", [x, [self.between(1, 2)]])]
-
-    def reshape(self, x):
-        sizes, rest = [], math.prod(x.shape)
-        for _ in range(2):
-            sizes.append(self.choose([n for n in range(1, 41) if rest % n == 0][-4:]))
-            rest //= sizes[-1]
-        return [self.g.op("RESHAPE", [x, [1, sizes[0], rest, sizes[1]]])]
-
-    def detour(self, x):
-        return [self.g.op(CPU_OPERATOR, [x, self.partner(x)])]
+    def sliding(self, x, dilates=True):
+        kernel, stride, dilation = self.taps(x)
+        options = {"kernel": kernel, "stride": stride, "activation": self.activation()}
+        extent = (np.array(kernel) - 1) * (dilation if dilates else 1) + 1
+        if all(extent <= x.shape[1:3]) and self.chance(0.4):
+            options["padding"] = "VALID"
+        return options | ({"dilation": dilation} if dilates else {})
 
 
-_STEPS = [
-    *[_Grower.convolve, _Grower.concatenate, _Grower.combine] * 3,
-    *[_Grower.depthwise, _Grower.residual, _Grower.table] * 2,
-    *(_Grower.pool, _Grower.excite, _Grower.split, _Grower.pad, _Grower.slice),
-    *(_Grower.transpose, _Grower.reverse, _Grower.reshape, _Grower.detour),
-]
+# Operators with weights, and pools.
+
+
+@step(NARROW, image=True, network=6, weight=2)
+def convolve(g, x):
+    options = g.sliding(x) | weighting(g, x.dtype)
+    groups = g.divisor(x.shape[3], 4) if g.chance(0.15) else 1
+    channels = -(-g.channels(x, options["kernel"]) // groups) * groups
+    return g.conv2d(x, channels, groups=groups, **options)
+
+
+@step(NARROW, image=True, network=3)
+def depthwise(g, x):
+    multiplier = g.choose([1, 1, 1, 1, 2, 3])
+    return g.depthwise(x, multiplier=multiplier, per_channel=g.chance(0.7), **g.sliding(x))
+
+
+@step(NARROW, image=True, network=2)
+def pool(g, x):
+    return g.pool(g.choose(["MAX_POOL_2D", "AVERAGE_POOL_2D"]), x, **g.sliding(x, dilates=False))
+
+
+@step(NARROW, image=True, network=3, weight=0.2)
+def residual(g, x):
+    wide = g.conv2d(x, g.channels(x, [2]), activation="RELU6")
+    narrow = g.conv2d(g.depthwise(wide, dilation=g.between(1, 2)), min(x.shape[3], 64))
+    if narrow.shape == x.shape:
+        g.op("ADD", [narrow, x])
+
+
+@step(NARROW, image=True, network=2, weight=0.1)
+def heavy(g, x):
+    part, layers = g.heavy_layers(x)
+    x = g.op("SLICE", [x, [0] * 4, part])
+    for depth, kernel in layers:
+        x = g.conv2d(x, depth, kernel, activation=g.activation())
+        x = g.depthwise(x) if g.chance(0.3) else x
+
+
+@step(NARROW, image=True, network=1, weight=0.5)
+def share_weights(g, x):
+    first = g.conv2d(x, g.channels(x, [3, 3]), 3, bias=g.choose([True, "int32"]))
+    weights, bias = (g.tensors[index] for index in g.raw.operators[-1].inputs[1:])
+    other = first if first.shape[3] == x.shape[3] else g.relative(x, 1)
+    if other.scale != x.scale:
+        bias = g.constant(g.between(-999, 999, bias.shape), bias.dtype, other.scale * weights.scale)
+    g.op("CONV_2D", [other, weights, bias], **window(g.between(1, 2), g.between(1, 3)))
+
+
+@step(NARROW, image=True, network=1, weight=0.3)
+def excite(g, x):
+    mean = g.op("MEAN", [x, [1, 2]], keep_dims=True)
+    g.op("MUL", [x, g.op("LOGISTIC", [g.conv2d(mean, x.shape[3]) if x.shape[3] < 200 else mean])])
+
+
+@step(NARROW, network=1)
+def fully_connected(g, x):
+    x = g.reshape(x, [1, size(x)]) if g.chance(0.3) else x
+    options = {"activation": g.activation(), "keep_num_dims": g.chance(0.5)}
+    channels = g.channels(x, [1])
+    if g.chance(0.8):
+        return g.fully_connected(x, channels, **options, **weighting(g, x.dtype, False))
+    kind = ("int8", None, 0) if x.dtype == "int16" else (x.dtype,)
+    return g.op("FULLY_CONNECTED", [x, g.input([min(channels, 8), x.shape[-1]], *kind), None])
+
+
+@step(NARROW, image=True, network=0.7)
+def transpose_conv(g, x):
+    kernel, stride = np.array(g.between(1, 5, 2)), np.array(g.between(1, g.choose([2, 2, 4]), 2))
+    padding, channels = g.choose(["SAME", "VALID"]), g.channels(x, [*kernel, *stride])
+    sizes = (np.array(x.shape[1:3]) - 1) * stride + g.rng.integers(0, stride)
+    sizes += 1 if padding == "SAME" else kernel
+    shape = [channels, *kernel, x.shape[3]]
+    if x.dtype == "uint8":
+        weights = g.random_constant(shape, "uint8", 0.01)
+    else:
+        scales = g.rng.uniform(0.002, 0.01, channels)
+        weights = g.constant(g.rng.integers(-127, 128, shape), "int8", scales)
+    bias = g.rng.integers(-30, 30, channels) * np.iinfo(x.dtype).max
+    bias = g.constant(bias, "int64" if x.dtype == "int16" else "int32", x.scale * weights.scale)
+    inputs = [[x.shape[0], *sizes, channels], weights, x, bias][: g.between(3, 4)]
+    options = window(stride, padding=padding, fused_activation_function=g.activation())
+    g.op("TRANSPOSE_CONV", inputs, **options)
+
+
+@step(SIGNED, network=0.3)
+def batch_matmul(g, x):
+    x = g.as_rank(x, g.between(2, 4))
+    adj_x, adj_y = g.chance(0.3), g.chance(0.5)
+    rows, depth = x.shape[-2:][:: -1 if adj_x else 1]
+    if size(x) * rows < 200_000 and g.chance(0.5):
+        y, adj_y = g.relative(x), not adj_x
+    else:
+        sizes = [depth, min(g.between(1, 24), 200_000 // size(x))][:: -1 if adj_y else 1]
+        y = g.fresh([*(g.choose([n, 1]) for n in x.shape[:-2]), *sizes], x.dtype)
+    g.op("BATCH_MATMUL", [x, y], adj_x=adj_x, adj_y=adj_y)
+
+
+@step(SIGNED, weight=0.5)
+def recur(g, x):
+    x = g.as_rank(x, 3)
+    x = g.op("SLICE", [x, [0] * 3, np.minimum(x.shape, [3, 3, 40])])
+    lstm(g, x, g.between(1, 24), g.chance(0.5))
+
+
+# Elementwise operators.
+
+
+@step(NARROW, network=6, weight=4)
+def combine(g, x):
+    name = g.choose(["ADD", "ADD", "SUB", "MUL"])
+    return g.op(name, g.pair_with(x), fused_activation_function=g.activation())
+
+
+@step(NARROW, network=2)
+def extreme(g, x):
+    g.op(g.choose([CPU_OPERATOR, CPU_OPERATOR, "MINIMUM"]), g.pair_with(x))
+
+
+@step(SIGNED)
+def squared_difference(g, x):
+    g.op("SQUARED_DIFFERENCE", g.pair_with(x))
+
+
+@step(NARROW, network=3, weight=8)
+def unary(g, x):
+    name = g.choose([*UNARY[x.dtype], "GELU", "LEAKY_RELU", "LEAKY_RELU"])
+    options = {
+        "GELU": {"approximate": g.chance(0.5)},
+        "LEAKY_RELU": {"alpha": g.choose([0.01, 0.1, 0.2, 0.0, -0.4, 1.0, 1.7])},
+    }
+    keeps = "RELU" in name and g.chance(0.5)
+    g.op(name, [x], **options.get(name, {}), **(x.quantisation if keeps else {}))
+
+
+@step(["int8"])
+def root(g, x):
+    # The reference stops at a negative number.
+    g.op(g.choose(["SQRT", "RSQRT"]), [g.op("RELU", [x], zero_point=-128)])
+
+
+@step(NARROW, network=0.5)
+def prelu(g, x):
+    kind = "uint8" if x.dtype == "uint8" else "int8"
+    alpha = g.fresh(g.thinned(x.shape), kind, scale=g.choose([0.5, 1, 3]) / np.iinfo(kind).max)
+    g.op("PRELU", [x, alpha], **g.choose([{}, x.quantisation]))
+
+
+@step(BYTES, weight=0.5)
+def divide(g, x):
+    middle, divisor = np.iinfo(x.dtype).min + 128, g.between(1, 127) * g.choose([1, -1])
+    scale = x.scale / (0.03 * abs(divisor)) * g.rng.uniform(0.3, 0.9)
+    g.op("DIV", [x, g.constant([middle + divisor], x.dtype, 0.03, middle)], scale=scale)
+
+
+@step(NARROW, network=1, weight=2)
+def requantise(g, x):
+    g.op("QUANTIZE", [x], dtype=g.choose([x.dtype, "int8", g.dtype if x.dtype == "int8" else None]))
+
+
+@step(BYTES, network=0.3)
+def float_island(g, x):
+    y = g.op("DEQUANTIZE", [x])
+    for _ in range(g.between(0, 2)):
+        if g.chance(0.5):
+            y = g.op(g.choose(["ABS", "COS", "FLOOR", "NEG", "SIN", "TANH", "RELU"]), [y])
+        else:
+            y = g.op(g.choose(["ADD", "MUL", "MINIMUM"]), [y, real(g, [g.rng.uniform(-2, 2)])])
+    g.op("QUANTIZE", [y], dtype=x.dtype)
+
+
+@step([*BYTES, "int32"], weight=2)
+def compare(g, x):
+    g.op(g.choose(COMPARISONS), g.pair_with(x))
+
+
+@step(["bool"], weight=2)
+def logic(g, x):
+    name = g.choose(["LOGICAL_AND", "LOGICAL_OR", "LOGICAL_NOT", "EQUAL", "NOT_EQUAL"])
+    g.op(name, [x] if name == "LOGICAL_NOT" else g.pair_with(x))
+
+
+@step(["bool"])
+def select(g, x):
+    sides = [t for t in g.usable() if t.shape == x.shape and t.dtype in NARROW]
+    side = g.choose(sides) if sides else g.input(x.shape, g.dtype)
+    sides = [side, g.relative(side) if g.chance(0.5) else g.fresh(g.thinned(x.shape), side.dtype)]
+    emit(g, "SELECT_V2", [x, *sides[:: g.choose([1, -1])]], x.shape, side.dtype)
+
+
+@step(["int32"], weight=3)
+def integer_arithmetic(g, x):
+    name = g.choose(["ADD", "SUB", "MUL", "MINIMUM", "MAXIMUM", "NEG", "FLOOR_DIV", "FLOOR_MOD"])
+    operands = [x, [g.between(1, 300)]] if "FLOOR" in name else g.pair_with(x)
+    if name == "MUL":
+        operands = [x, g.between(-99, 99, g.thinned(x.shape))]
+    reach = g.reach[x] * 99 if name == "MUL" else 2 * max(g.reach.values())
+    if reach < 2**31:
+        g.reach[g.op(name, [x] if name == "NEG" else operands)] = reach
+
+
+@step(["int32", "bool"], weight=0.5)
+def leave_integers(g, x):
+    if x.dtype == "bool":
+        return g.op("CAST", [x], dtype="int32")
+    reals = g.op("CAST", [x], dtype="float32")
+    return emit(g, "QUANTIZE", [reals], x.shape, g.choose(BYTES), g.rng.uniform(0.05, 0.99))
+
+
+# Reductions.
+
+
+@step(NARROW, network=0.5, weight=3)
+def reduce(g, x):
+    axes = g.between(-len(x.shape), len(x.shape) - 1, g.between(1, 2))
+    name = g.choose(["MEAN", "MEAN", "SUM", "REDUCE_MAX", "REDUCE_MIN"])
+    g.op(name, [x, axes], keep_dims=g.chance(0.6), **g.choose([{}, {}, x.quantisation]))
+
+
+@step(SIGNED, weight=0.5)
+def reduce_prod(g, x):
+    g.op("REDUCE_PROD", [g.reshape(x, [g.divisor(size(x), 4), -1]), [0]])
+
+
+@step(["bool"])
+def reduce_truths(g, x):
+    g.op(g.choose(["REDUCE_ALL", "REDUCE_ANY"]), [x, [g.axis(x)]], keep_dims=g.chance(0.5))
+
+
+@step([*BYTES, "int32", "bool"], network=0.3)
+def arg_extreme(g, x):
+    axis, index = g.choose([g.axis(x), -1]), g.choose(["int32", "int32", "int64"])
+    name, shape = g.choose(["ARG_MAX", "ARG_MIN"]), np.delete(x.shape, axis).tolist()
+    emit(g, name, [x, [axis]], shape, index, output_type=index.upper())
+
+
+@step(NARROW, network=0.3)
+def softmax(g, x):
+    g.op("SOFTMAX", [x], beta=g.choose([1.0, 1.0, 0.5, 3.0]))
+
+
+@step(BYTES)
+def normalise(g, x):
+    g.op(g.choose(["L2_NORMALIZATION", "LOG_SOFTMAX"]), [g.as_rank(x, min(len(x.shape), 4))])
+
+
+# Data movement.
+
+
+@step(NARROW, image=True, network=1, weight=2)
+def enlarge(g, x):
+    mode, most = g.choose(MODES), 2 if size(x) > MOST_ELEMENTS // 8 else 4
+    less = "align_corners" in mode
+    sizes = (np.array(x.shape[1:3]) - less) * g.choose([2, most, g.between(1, most, 2)]) + less
+    sizes = sizes.tolist() if g.chance(0.7) else g.between(1, np.minimum(sizes, 30))
+    y = resize(g, g.choose(["RESIZE_BILINEAR", "RESIZE_NEAREST_NEIGHBOR"]), x, sizes, mode)
+    if x.dtype in BYTES and g.chance(0.25):
+        arg_extreme(g, y)
+
+
+@step(STORED, network=5, weight=3)
+def concatenate(g, x):
+    axis = g.choose([g.axis(x), len(x.shape) - 1])
+    rescales = x.dtype == "uint8" and g.chance(0.3)
+    pieces = [x, *((g.relative if rescales else g.twin)(x, axis) for _ in range(g.between(1, 2)))]
+    g.rng.shuffle(pieces)
+    g.op("CONCATENATION", pieces, axis=axis)
+
+
+@step([*NARROW, "int32"], network=2, weight=2)
+def split(g, x):
+    axis = g.axis(x)
+    if x.shape[axis] > 1 and g.chance(0.5):
+        sizes = [g.between(1, x.shape[axis] - 1), -1]
+        return g.op("SPLIT_V", [x, sizes, axis], 2, num_splits=2)
+    count = g.divisor(x.shape[axis], 4)
+    return g.op("SPLIT", [axis, x], count, num_splits=count)
+
+
+@step([*NARROW, "int32"])
+def stack(g, x):
+    axis = int(np.argmin(x.shape))
+    if x.shape[axis] <= 4 and g.chance(0.5):
+        g.op("UNPACK", [x], x.shape[axis], num=x.shape[axis], axis=axis)
+    elif len(x.shape) < 5:
+        g.op("PACK", [x, g.twin(x)], axis=g.between(0, len(x.shape)), values_count=2)
+
+
+@step(NARROW, network=2, weight=2)
+def pad(g, x):
+    margins, name = g.margins(x), g.choose(["PAD", "PAD", "PADV2", "MIRROR_PAD"])
+    if name == "MIRROR_PAD":
+        mode = g.choose(["REFLECT", "SYMMETRIC"])
+        most = np.array(x.shape)[:, None] - (mode == "REFLECT")
+        y = g.op(name, [x, np.minimum(margins, most)], mode=mode)
+    else:
+        value = [g.fresh([1], **x.quantisation)] if name == "PADV2" else []
+        y = g.op(name, [x, margins, *value])
+    if len(y.shape) == 4 and size(y) <= MOST_ELEMENTS and g.chance(0.6):
+        g.choose([convolve, depthwise, pool])(g, y)
+
+
+@step(STORED, network=2, weight=2)
+def cut(g, x):
+    start, sizes = g.box(x)
+    if g.chance(0.4):
+        return g.op("SLICE", [x, start, sizes])
+    steps, end = (
+        np.array([g.choose([1, 1, 1, 1, 2, 3, -1, -2]) for _ in sizes]),
+        np.add(start, sizes),
+    )
+    bounds = np.where(steps > 0, [start, end], [end - 1, np.subtract(start, x.shape) - 1])
+    masks = {name: g.between(0, 2 ** len(sizes) - 1) for name in ("begin_mask", "end_mask")}
+    return g.op("STRIDED_SLICE", [x, *bounds, steps], **g.choose([{}, masks]))
+
+
+@step(STORED, network=1.5, weight=2)
+def transpose(g, x):
+    order = g.rng.permutation(len(x.shape))
+    g.op("TRANSPOSE", [x, [0, *order[order > 0]] if g.is_network else order])
+
+
+@step(STORED, network=1)
+def reverse(g, x):
+    g.op("REVERSE_V2", [x, [g.axis(x)]])
+
+
+@step(STORED, network=1.5, weight=2)
+def reshape(g, x):
+    if g.is_network:
+        return g.reshape(x, [1, *g.factors(size(x), 3)])
+    if 1 in x.shape and g.chance(0.3):
+        return g.op("SQUEEZE", [x])
+    if len(x.shape) < 5 and g.chance(0.3):
+        return g.op("EXPAND_DIMS", [x, [g.between(0, len(x.shape))]])
+    return g.reshape(x, g.factors(size(x), g.between(1, 5)))
+
+
+@step(NARROW, image=True, network=1, weight=0.5)
+def shuffle_channels(g, x):
+    groups = g.reshape(x, [*x.shape[:3], g.divisor(x.shape[3], 4), -1])
+    y = g.reshape(g.op("TRANSPOSE", [groups, [0, 1, 2, 4, 3]]), x.shape)
+    if y.shape[3] % 2 == 0 and g.chance(0.5):
+        y = g.choose(g.op("SPLIT", [3, y], 2, num_splits=2))
+    g.choose([convolve, convolve, depthwise, combine])(g, y)
+
+
+@step([*NARROW, "int32"], network=0.5)
+def repeat(g, x):
+    if g.chance(0.5):
+        return g.op("TILE", [x, [g.choose([1, 1, 2]) for _ in x.shape]])
+    shape = [g.between(1, 3) if n == 1 else n for n in x.shape]
+    return g.op("BROADCAST_TO", [x, shape], version=2)
+
+
+@step([*NARROW, "int32"])
+def gather(g, x):
+    if g.chance(0.5):
+        axis = g.axis(x)
+        indices = g.between(0, x.shape[axis] - 1, g.between(1, min(x.shape[axis] + 1, 9)))
+        return g.op("GATHER", [x, g.choose([indices, sorted(indices), indices[0]])], axis=axis)
+    sizes = x.shape[: g.axis(x) + 1]
+    return g.op("GATHER_ND", [x, g.rng.integers(0, sizes, [g.between(1, 4), len(sizes)])])
+
+
+@step(BYTES, image=True, network=0.5)
+def move_blocks(g, x):
+    if blocks := [n for n in (2, 3) if x.shape[3] % n**2 == 0 and g.chance(0.7)]:
+        return g.op("DEPTH_TO_SPACE", [x], block_size=g.choose(blocks))
+    return g.op("SPACE_TO_DEPTH", [x], block_size=g.divisor(np.gcd(*x.shape[1:3]), 4))
+
+
+@step(BYTES, image=True, network=0.3)
+def through_batches(g, x):
+    block = np.array(g.between(1, 3, 2))
+    extra = -np.array(x.shape[1:3]) % block
+    y = g.op("SPACE_TO_BATCH_ND", [x, block, np.stack([block, block + extra], 1)])
+    if g.chance(0.4):
+        y = g.conv2d(y, g.channels(y, [3, 3]), 3, padding="VALID")
+    elif g.chance(0.6):
+        y = g.depthwise(y, padding="VALID")
+    g.op("BATCH_TO_SPACE_ND", [y, block, np.stack([0 * extra, extra], 1)])
+
+
+@step(["int8", "int32"], weight=0.3)
+def zeros(g, x):
+    g.like("ZEROS_LIKE", x)
+
+
+def random_model(seed, steps=None, is_network=None):
+    """About half are like real networks. The rest have any operator, on small and odd shapes."""
+    g = _Grower(seed, is_network)
+    while not g.raw.operators:
+        step.grow(g, steps or g.between(2, 9))
+    used = {index for operator in g.raw.operators for index in operator.inputs}
+    # Some outputs are also consumed, and some are inputs.
+    return g.build(*(x for x in g.grown if x.index not in used or g.chance(0.08)))
 
 
 def branching_model(seed, steps=10):
-    grower = _Grower(seed)
-    tensors, used = grower.tensors, set()
-    for _ in range(steps):
-        small = [t for t in tensors if math.prod(t.shape) <= _MOST_ELEMENTS]
-        x = small[-1] if grower.between(0, 2) else grower.choose(small)
-        tensors += grower.choose(_STEPS)(grower, x)
-    for operator in grower.g.raw.operators:
-        used.update(operator.inputs)
-    # Some outputs are also consumed, and some are inputs.
-    return grower.g.build(*(t for t in tensors if t.index not in used or not grower.between(0, 9)))
+    return random_model(seed, steps, is_network=True)
