@@ -66,8 +66,9 @@ static SmallVector<Slice> getSlices(ComputeOpInterface op) {
   int64_t unread = getNumElements(op->getResult(0));
   for (Operation *user : op->getUsers()) {
     std::optional<Slice> slice = Slice::get(dyn_cast<ViewOp>(user));
-    if (!slice || (unread -= getNumElements(slice->view)) < 0)
+    if (!slice || getNumElements(slice->view) > unread)
       return {};
+    unread -= getNumElements(slice->view);
     slices.push_back(*slice);
   }
   return slices;
