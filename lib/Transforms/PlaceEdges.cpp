@@ -192,9 +192,19 @@ LogicalResult PlaceEdges::align(Arena &arena) {
     arena.alignHostTensors();
     if (most < 0 || system->mode.hasFastRegion() || arena.getBytes() <= most)
       return success();
-    budget = std::min(budget, before) - (arena.getBytes() - most);
+    // The front starts with the least that any plan needs before padding.
+    auto front =
+        getOperation()->getAttrOfType<DenseI64ArrayAttr>(frontAttrName);
+    int64_t least = front && !front.empty() ? front[0] : before;
+    budget = std::min(budget, before);
+    if (budget <= least)
+      return emitError(getOperation().getLoc())
+             << "the smallest plan needs " << arena.getBytes()
+             << " bytes of SRAM with the CPU's tensors aligned to "
+             << hostAlignment.getValue() << ", but the limit is " << most;
+    budget = std::max(least, budget - (arena.getBytes() - most));
     OpPassManager passes(ModuleOp::getOperationName());
-    passes.addPass(createCascade({goal, std::max<int64_t>(budget, 0)}));
+    passes.addPass(createCascade({goal, budget}));
     if (failed(runPipeline(passes, getOperation())) ||
         failed(arena.read(getOperation())))
       return failure();

@@ -10,6 +10,7 @@ import sys
 import numpy as np
 import pytest
 
+import ethosu_mlir
 from branching import branching_model
 from builder import Graph
 from environment import assert_one_line_error, run_tool, try_tool
@@ -295,3 +296,14 @@ def test_alignment_keeps_to_the_limit():
     compiled = compile_model(model, *aligned, "--arena-cache-size", limit)
     assert arena(compiled) <= limit
     assert_exact(model, compiled, inferences=2)
+
+
+def test_alignment_takes_any_limit_that_the_smallest_plan_meets():
+    g = Graph()
+    model = g.build(g.conv2d(g.depthwise(g.conv2d(g.input([1, 15, 9, 3]), 24, kernel=3)), 5))
+    aligned = {"accelerator_config": "ethos-u55-128", "cpu_tensor_alignment": 1024}
+    report = ethosu_mlir.compile(model, optimise="Smallest", **aligned).report
+    least, unpadded = report["memory"]["arena_bytes"], report["front"][0]["sram_bytes"]
+    assert_exact(model, bytes(ethosu_mlir.compile(model, arena_cache_size=least, **aligned)))
+    with pytest.raises(ethosu_mlir.InputError, match=f"needs {least} .* limit is {unpadded}$"):
+        ethosu_mlir.compile(model, arena_cache_size=unpadded, **aligned)
