@@ -476,3 +476,14 @@ def test_padding_joins_a_convolution_behind_a_slice():
     padded = g.pad(g.input((1, 8, 8, 4)), [(0, 0), (1, 1), (1, 1), (0, 0)], 5)
     narrow(g, g.conv(g.slice(padded, (0, 0, 0, 0), (1, 9, 9, 4)), 4, (3, 3), (2, 2)), 36, "i8")
     assert Host.compile(str(g).encode()).count_kernels() == 1
+
+
+@exact(dtype=NUMBERS)
+def test_constants_as_outputs(g, dtype):
+    g.const(g.random((3, 5), 8), dtype)
+    g.concat([g.input([4], dtype), g.keep(g.const(g.random(7, 8), dtype))], 0)
+
+
+@exact()
+def test_long_boolean_constant(g):
+    g.op("logical_xor", g.input((9, 23), "i1"), g.const(-g.random((9, 23), 1), "i1"))

@@ -9,6 +9,7 @@
 #include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/EthosU/Constants.h"
 #include "Patterns.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace ethosu {
 #define GEN_PASS_DEF_TOSATOETHOSU
@@ -84,6 +85,15 @@ static bool requireStatic(Lowering &lowering, Operation *op) {
   return !lowering.hasRefused();
 }
 
+/// The caller expects every result in the arena, so something must write it.
+static void copyConstantResults(func::ReturnOp op) {
+  OpBuilder builder(op);
+  for (OpOperand &result : op->getOpOperands())
+    if (auto constant = result.get().getDefiningOp<tosa::ConstOp>())
+      result.set(tosa::IdentityOp::create(builder, constant.getLoc(),
+                                          constant.getType(), constant));
+}
+
 namespace {
 
 /// Lowers the operators of one block. What a block takes from outside comes
@@ -111,6 +121,7 @@ struct TosaToEthosUPass : ethosu::impl::TosaToEthosUBase<TosaToEthosUPass> {
   using TosaToEthosUBase::TosaToEthosUBase;
 
   void runOnOperation() override {
+    getOperation().walk(copyConstantResults);
     getOperation().walk<WalkOrder::PreOrder>([&](Block *block) {
       if (llvm::any_of(llvm::make_pointer_range(*block), isOperator))
         BlockConverter(*block, ignoreOps).convert();

@@ -1,5 +1,6 @@
 """Serialises the TOSA dialect with upstream's code: ethosu-opt only parses and prints."""
 
+import math
 import re
 from dataclasses import replace
 
@@ -17,6 +18,7 @@ _LONG_RESCALE = re.compile(
     r'(?P<result>%\w+) = "tosa\.rescale"\((?P<sums>\S+), (?P<scale>\S+, \S+), (?P<zero>\S+), '
     r"(?P<middle>.*scale32 = true.* : \()(?P<shape>tensor<\w*?)i48>(?P<rest>.*)"
 )
+_PACKED_BOOLS = re.compile(r'dense<"0x(\w+)">(?= : tensor<([\dx]+)xi1>)')
 _IN_TWO_STEPS = """
 %one{n} = "tosa.const"() <{{values = dense<4> : tensor<1xi16>}}> : () -> tensor<1xi16>
 %shift{n} = "tosa.const"() <{{values = dense<2> : tensor<1xi8>}}> : () -> tensor<1xi8>
@@ -43,7 +45,16 @@ def _narrow_first(rescale: re.Match[str]) -> str:
     return _IN_TWO_STEPS.format(n=rescale.start(), **fields)
 
 
+def _list_bools(constant: re.Match[str]) -> str:
+    """The two versions of MLIR disagree on how booleans are packed into hexadecimal."""
+    shape = [int(size) for size in constant[2].split("x")]
+    packed = np.frombuffer(bytes.fromhex(constant[1]), np.uint8)
+    bits = np.unpackbits(packed, count=math.prod(shape), bitorder="little")
+    return f"dense<{bits.reshape(shape).tolist()}>"
+
+
 def serialize(generic: str) -> bytes:
+    generic = _PACKED_BOOLS.sub(_list_bools, generic)
     plain = re.sub(_QUANTIZED, r"i\2", _LONG_RESCALE.sub(_narrow_first, generic))
     signless = re.sub(r"(?<=[x< ])ui(?=\d+\b)", "i", plain)
     # Converters leave casts that change nothing, for which the file has no operator.
