@@ -513,7 +513,9 @@ def random_model(seed, steps=None, is_network=None):
     while not g.raw.operators:
         step.grow(g, steps or g.between(2, 9))
     used = {index for operator in g.raw.operators for index in operator.inputs}
-    # Some outputs are also consumed, and some are inputs.
+    if g.chance(0.02):
+        g.grown.append(g.random_constant(g.shape(), g.dtype))
+    # Some outputs are also consumed, some are inputs, and some constant.
     return g.build(*(x for x in g.grown if x.index not in used or g.chance(0.08)))
 
 

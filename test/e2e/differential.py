@@ -10,11 +10,12 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
+from ai_edge_litert.schema_py_generated import BuiltinOperator
 
 import ethosu_mlir
 from branching import random_model
 from environment import CONFIGS
-from ethosu_mlir.errors import InputError
+from ethosu_mlir.errors import ExecutionError, InputError
 from harness import reference
 from shrinking import shrink
 from surgery import operator_names
@@ -45,10 +46,11 @@ def _draw_flags(rng, model):
         ["Sram_Only", "Shared_Sram", "Shared_Sram", *["Dedicated_Sram"] * 6 * has_dram]
     )
     is_tflite = model[4:8] == b"TFL3"
-    # TOSA operators on the host take far longer to check.
+    # --ignore-ops knows only TFLite's names. TOSA on the host takes far longer to check.
+    kinds = [kind for kind in kinds_in(model) if hasattr(BuiltinOperator, kind)] or ["ADD"]
     chances = {
         ("--optimise", rng.choice(["Size", "Smallest"])): 0.5,
-        ("--ignore-ops", rng.choice(kinds_in(model))): 0.25 if is_tflite else 0.02,
+        ("--ignore-ops", rng.choice(kinds)): 0.25 if is_tflite else 0.04,
         ("--preserve-inputs",): 0.1,
         _ALIGNED: 0.05,
         ("--output-format", "raw"): 0 if is_tflite else 0.3,
@@ -86,7 +88,8 @@ def attempt(model, flags, inferences):
             return Outcome(failure=str(error))
         for kind, count, reason in re.findall(r"(\S+)(?: x(\d+))? \((.*?)\)(?:; |$)", listed):
             outcome.left += [(kind, reason)] * int(count or 1)
-        outcome.failure = _compare_on_host(model, flags, expected) if expected else None
+        if expected:
+            _compare_on_host(model, flags, expected, outcome)
         return outcome
     report = compiled.report
     outcome.left = [(op["kind"], op["reason"]) for op in report["operators"] if "reason" in op]
@@ -99,13 +102,16 @@ def attempt(model, flags, inferences):
     return outcome
 
 
-def _compare_on_host(model, flags, expected):
+def _compare_on_host(model, flags, expected, outcome):
     """No file can hold the graph, so the flags that are about files do not apply."""
     words = [word for flag in flags if len(flag) > 1 and "format" not in flag[0] for word in flag]
     try:
-        return Host.compile(model, *words).compare(expected)
-    except (AssertionError, ethosu_mlir.errors.ExecutionError) as error:
-        return str(error)
+        outcome.failure = Host.compile(model, *words).compare(expected)
+    except (AssertionError, ExecutionError) as error:
+        outcome.failure = str(error)
+    except InputError as error:
+        # The reference model cannot give us an int48 tensor to pass on.
+        outcome.refusal = str(error)
 
 
 def _gist(failure):

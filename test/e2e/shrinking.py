@@ -24,8 +24,9 @@ class _Listing:
         read = dict.fromkeys(x for op in ops for x in op.operands)
         made = dict.fromkeys(x for op in ops for x in op.results)
         results = [x for x in made if x not in read and x not in outputs]
-        results = [*(x for x in outputs if x in made or x in read), *results]
-        sources = [x for x in self.declarations if x in read and x not in made]
+        dropped = {x for op in self.ops for x in op.results if x not in made and x not in read}
+        results = [*(x for x in outputs if x not in dropped), *results]
+        sources = [x for x in self.declarations if x in (*read, *results) and x not in made]
         return sources, results
 
 
@@ -101,7 +102,7 @@ class TosaListing(_Listing):
     def source(self, ops, outputs):
         sources, results = self.edges(ops, outputs)
         inputs = [f"{x}: {self.declarations[x]}" for x in sources if x not in self._constants]
-        results = [x for x in results if x not in sources]
+        results = [x for x in results if x not in sources or x in self._constants]
         types = ", ".join(self.declarations[x] for x in results)
         return [
             f'model = b"""func.func @main({", ".join(inputs)}) -> ({types}) {{',

@@ -206,7 +206,7 @@ def rescale(g, x, dtype=None):
     width = g.between(x.bits, 27) if dtype == "i32" and x.bits < 32 else min(int(dtype[1:]), 26)
     spread = g.rng.uniform(-1, 1, x.shape[-1] if g.chance(0.25) else None)
     scale = 2.0 ** (width - g.width(x) + spread * g.chance(0.8))
-    scale32 = np.max(scale) > 1000 or g.chance(0.8)
+    scale32 = bool(np.max(scale) > 1000) or g.chance(0.8)
     return g.rescale(x, scale, dtype, double=scale32 and g.chance(0.5), scale32=scale32)
 
 
@@ -256,8 +256,9 @@ def negate(g, x):
 @step(NUMBERS, weight=3)
 def shift(g, x):
     shape = g.thinned(x.shape)
-    amount = g.const(g.between(0, g.choose([3, x.bits - 1]), shape), x.dtype)
-    if g.chance(0.2):
+    if g.chance(0.8):
+        amount = g.const(g.between(0, g.choose([3, x.bits - 1]), shape), x.dtype)
+    else:
         amount = g.clamp(g.input(shape), 0, 7)
         amount = amount if x.bits == 8 else g.cast(amount, x.dtype)
     if g.chance(0.5):
@@ -414,8 +415,10 @@ def random_graph(seed, steps=None, is_network=None):
     """About half are like real networks. The rest have any operator, on small and odd shapes."""
     g = _Grower(seed, is_network)
     step.grow(g, steps or g.between(2, 8))
-    # Some outputs are also consumed. The reference model cannot return an input.
+    # Some outputs are also consumed, or constant. The reference model cannot return an input.
     for x in g.grown:
         if not x.name.startswith("%in") and g.chance(0.06):
             g.keep(x)
+    if g.chance(0.02):
+        g.const(g.random(g.shape(2), 8), g.choose(NUMBERS))
     return str(g).encode()
