@@ -50,7 +50,7 @@ class Output:
 
     @property
     def sram(self) -> int:
-        return self._size("Fast memory") or self._size("Arena")
+        return self._size("Fast memory" if self.bench.has_cache else "Arena")
 
     @property
     def flash(self) -> int:
@@ -72,6 +72,10 @@ class Bench:
     accelerator: str
     system: Sequence[str]
     folder: Path
+
+    @property
+    def has_cache(self) -> bool:
+        return any(word.startswith("Dedicated") for word in self.system)
 
     def ours(self, model: Path, *flags: str) -> Output:
         output = self.folder / "ours.tflite"
@@ -119,7 +123,11 @@ def race(bench: Bench, model: Path, theirs: Output, *goal: str) -> tuple[Output,
     kinds = {*ours.cpu_operators, *theirs.cpu_operators}
     ignore = ["--ignore-ops", ",".join(sorted(kind for kind in kinds if kind.isupper()))]
     theirs = bench.vela(model, *goal, *ignore)
-    return within(bench, model, theirs.sram, *ignore), theirs
+    ours = within(bench, model, theirs.sram, *ignore)
+    if ours.cpu_operators != theirs.cpu_operators:
+        left = f"{len(ours.cpu_operators)} operators on the CPU, Vela {len(theirs.cpu_operators)}"
+        print(f"{model.stem}: despite --ignore-ops we leave {left}", file=sys.stderr)
+    return ours, theirs
 
 
 def compare(bench: Bench, model: Path) -> tuple[list[float], str]:
@@ -136,8 +144,9 @@ def compare(bench: Bench, model: Path) -> tuple[list[float], str]:
         if not (report := reference.verify(data)).ok:
             sys.exit(f"{model.name} is not exact:\n{report}")
     ratios = [
-        smallest.sram / vela_small.sram,
-        small.sram / vela_small.sram,
+        # A cache may be empty, and a geometric mean cannot take that.
+        max(smallest.sram, 16) / max(vela_small.sram, 16),
+        max(small.sram, 16) / max(vela_small.sram, 16),
         tight.cycles / vela_tight.cycles,
         fast.cycles / vela_alike.cycles,
         fast.flash / vela_alike.flash,

@@ -2,6 +2,7 @@ ethosu_add_library(EthosUCascader
   Cascade.cpp
   CostModel.cpp
   Expansion.cpp
+  Explorer.cpp
   Graph.cpp
   Placement.cpp
   Plan.cpp

@@ -58,10 +58,15 @@ int64_t Gaps::getWidestPair() const {
   return llvm::alignDown(std::max(widest / 2, second), alignment);
 }
 
-/// The lowest or the highest address from 0 to `last` that lies strictly inside
-/// none of `forbidden`.
+/// The lowest or the highest multiple of `step` from 0 to `last` that lies
+/// strictly inside none of `forbidden`.
 static std::optional<int64_t> firstFit(llvm::MutableArrayRef<Range> forbidden,
-                                       int64_t last, bool high) {
+                                       int64_t last, int64_t step, bool high) {
+  if (step != alignment) {
+    last &= -step;
+    for (Range &range : forbidden)
+      range = {range.begin & -step, (range.end + step - 1) & -step};
+  }
   if (high)
     for (Range &range : forbidden)
       range = {last - range.end, last - range.begin};
@@ -100,8 +105,8 @@ std::optional<Residents> cascader::place(const Graph &graph,
     for (auto [index, occupant] : llvm::enumerate(occupants)) {
       if (!occupant.isBorn || occupant.survives != survivors)
         continue;
-      bool inArena =
-          graph.tensors[occupant.owner].isShared || (survivors && way.spills);
+      bool isShared = graph.tensors[occupant.owner].isShared;
+      bool inArena = isShared || (survivors && way.spills);
       unsigned region = inArena ? hw::arenaRegion : sram;
       int64_t bytes = alignUp(occupant.bytes);
 
@@ -116,11 +121,12 @@ std::optional<Residents> cascader::place(const Graph &graph,
             forbidden.push_back({placed[other].bytes.begin + range.begin,
                                  placed[other].bytes.begin + range.end});
 
+      int64_t step = isShared ? graph.hostAlignment : alignment;
       std::optional<int64_t> address =
           region == sram
-              ? firstFit(forbidden, budget - bytes,
+              ? firstFit(forbidden, budget - bytes, step,
                          survivors ? way.survivorsHigh : way.othersHigh)
-              : firstFit(forbidden, INT64_MAX, /*high=*/false);
+              : firstFit(forbidden, INT64_MAX, step, /*high=*/false);
       if (!address)
         return std::nullopt;
       placed[index] = {
@@ -129,4 +135,19 @@ std::optional<Residents> cascader::place(const Graph &graph,
     }
   }
   return placed;
+}
+
+Residents cascader::getSurvivors(llvm::ArrayRef<Resident> live,
+                                 const Cascade &cascade,
+                                 llvm::ArrayRef<Resident> placed) {
+  Residents survivors(live);
+  for (auto [occupant, resident] : llvm::zip_equal(cascade.occupants, placed)) {
+    auto *position = llvm::partition_point(
+        survivors, [&](auto &other) { return other.owner < resident.owner; });
+    if (occupant.isBorn && occupant.survives)
+      survivors.insert(position, resident);
+    else if (!occupant.isBorn && !occupant.survives)
+      survivors.erase(position);
+  }
+  return survivors;
 }

@@ -51,6 +51,10 @@ std::optional<Residents> place(const Graph &graph, const Cascade &cascade,
                                llvm::ArrayRef<Resident> live, Way way,
                                unsigned sram, int64_t budget);
 
+/// What is alive after `cascade`, in order of owner as `live` is.
+Residents getSurvivors(llvm::ArrayRef<Resident> live, const Cascade &cascade,
+                       llvm::ArrayRef<Resident> placed);
+
 } // namespace ethosu::cascader
 
 #endif // ETHOSU_LIB_CASCADER_PLACEMENT_H

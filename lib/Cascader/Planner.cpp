@@ -14,8 +14,14 @@ using namespace ethosu;
 using namespace ethosu::cascader;
 
 constexpr int64_t maxCascadeParts = 64;
+/// Beyond about this many, stripes cost more in commands than they save in
+/// rows.
+constexpr int64_t mostStripes = 1024;
 /// How many states a cut keeps for being fast.
 constexpr size_t fastStates = 2;
+/// States whose room differs by less than one such part of the budget are
+/// alike.
+constexpr int64_t roomClasses = 256;
 /// Thinner stripes are slower, so stop after this many heights have fitted.
 constexpr unsigned maxFittingHeights = 3;
 
@@ -81,6 +87,7 @@ void Planner::addCandidate(Range run) {
   // Even parts overlap the most for their number, and micro-blocks have up to
   // two rows.
   int64_t parts = isLarge(storage.graph) ? 4 : 2;
+  thinnest = std::max(thinnest, llvm::divideCeilSigned(tallest, mostStripes));
   for (int64_t height = tallest; height > thinnest;) {
     height =
         height > parts ? llvm::alignTo(llvm::divideCeil(height, parts), 2) : 1;
@@ -249,21 +256,6 @@ static llvm::SmallVector<Way, 12> getWays(const Cascade &cascade,
   return ways;
 }
 
-static Residents getSurvivors(llvm::ArrayRef<Resident> live,
-                              const Cascade &cascade,
-                              llvm::ArrayRef<Resident> placed) {
-  Residents survivors(live);
-  for (auto [occupant, resident] : llvm::zip_equal(cascade.occupants, placed)) {
-    auto *position = llvm::partition_point(
-        survivors, [&](auto &other) { return other.owner < resident.owner; });
-    if (occupant.isBorn && occupant.survives)
-      survivors.insert(position, resident);
-    else if (!occupant.isBorn && !occupant.survives)
-      survivors.erase(position);
-  }
-  return survivors;
-}
-
 /// Adds the states that `cascade` leads to. Returns whether it fits in SRAM.
 bool Planner::extend(const State &from, const Cascade &cascade, int64_t budget,
                      States &into) {
@@ -373,7 +365,7 @@ void Planner::prune(States &states, int64_t budget, Breadth breadth) const {
     // States that differ only in small tensors would crowd out the others.
     for (auto kept = states.begin() + first, next = kept + 1;
          next != states.end(); ++next)
-      if ((*next)->room < (*kept)->room - budget / 256)
+      if ((*next)->room < (*kept)->room - budget / roomClasses)
         std::rotate(++kept, next, next + 1);
   };
   sortByRoom(fastStates);
@@ -415,8 +407,6 @@ Route Planner::getRoute(const State &last) {
   for (const State *state = &last; state->parent; state = state->parent)
     route.push_back({state->cascade, state->placed});
   std::reverse(route.begin(), route.end());
-  for (auto [leg, next] : llvm::zip(route, llvm::drop_begin(route)))
-    next.live = getSurvivors(leg.live, *leg.cascade, leg.placed);
   return route;
 }
 

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Timeline.h"
+#include "EthosU/Cascader/Expansion.h"
 #include "Skyline.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -31,6 +32,8 @@ struct Timeline {
   Supply supply;
   /// The weights that stay for later parts, by the last of those.
   llvm::SmallVector<std::pair<unsigned, Range>, 2> kept;
+  /// How shared weights were first sliced. Each other way would cost flash.
+  std::map<unsigned, int64_t> sharedDepths;
 
   /// Copies `bytes` to the place that is free soonest, and keeps it.
   std::optional<int64_t> copy(int64_t bytes, int64_t cycles) {
@@ -41,12 +44,11 @@ struct Timeline {
     skyline.set({slot->address, slot->address + bytes}, Skyline::never);
     return slot->address;
   }
-  /// Runs kernel operations that read the flash. If they want more than half of
-  /// it, a copy beside them would slow them down.
+  /// Runs kernel operations that read the flash.
   void run(Load load) {
-    flashEnd =
-        std::max(flashEnd, kernelEnd) +
-        (2 * load.flashCycles > load.cycles ? load.cycles : load.flashCycles);
+    flashEnd = std::max(flashEnd, kernelEnd) +
+               (holdsFlash(load.cycles, load.flashCycles) ? load.cycles
+                                                          : load.flashCycles);
     kernelEnd = std::max(kernelEnd + load.cycles, flashEnd);
   }
 };
@@ -79,6 +81,8 @@ private:
   /// No tensor ever lies above this.
   int64_t tensorsEnd;
   unsigned sram;
+  /// What is alive before the current leg.
+  Residents live;
   Timelines timelines;
   std::deque<History> histories;
 };
@@ -105,6 +109,9 @@ void Scheduler::release(Timeline &timeline, const Leg &leg) const {
       timeline.skyline.set(kept.second, timeline.kernelEnd);
     return isDone;
   });
+  for (int64_t part = leg.cascade->run.begin; part < leg.cascade->run.end;
+       ++part)
+    timeline.sharedDepths.erase(part);
 }
 
 /// Runs an op in one stripe, with a buffer of its own for each depth slice.
@@ -177,7 +184,19 @@ void Scheduler::branch(const Timeline &from, const Cascade &cascade,
 
   variant.isStaged = true;
   int64_t best = INT64_MAX, misses = 0;
-  for (auto [depth, reserve] : costs.weights.getSlicings(variant.part)) {
+  auto slicings = costs.weights.getSlicings(variant.part);
+  std::optional<unsigned> last = costs.graph.parts[variant.part].lastSharer;
+  if (auto found =
+          last ? from.sharedDepths.find(*last) : from.sharedDepths.end();
+      found != from.sharedDepths.end()) {
+    auto same =
+        slicings
+            .drop_until([&](auto own) { return own.depth == found->second; })
+            .take_front();
+    if (from.skyline.find(same.front().reserve, Skyline::never - 1))
+      slicings = same;
+  }
+  for (auto [depth, reserve] : slicings) {
     variant.sliceDepth = depth;
     std::optional<Timeline> staged =
         sliceWeights(from, cascade, variant, reserve);
@@ -185,6 +204,8 @@ void Scheduler::branch(const Timeline &from, const Cascade &cascade,
       continue;
     int64_t end = staged->kernelEnd;
     bool waits = end > from.kernelEnd + staged->supply.entries.front().cycles;
+    if (last)
+      staged->sharedDepths.try_emplace(*last, depth);
     into.push_back(std::move(*staged));
     // Thinner slices shorten a wait, and fit into gaps that are free sooner.
     misses = end < best ? 0 : misses + 1;
@@ -260,7 +281,7 @@ void Scheduler::follow(Timeline &timeline, const Cascade &cascade) {
 }
 
 /// Which of the two ends matters depends on the layers that follow, so this
-/// keeps the best by each, and by their sum.
+/// keeps the best by each, with the other to break ties, and by their sum.
 void Scheduler::keepBest(Timelines &candidates) {
   llvm::SmallVector<Timeline *, 3> kept;
   for (auto [kernelWeight, flashWeight] :
@@ -286,7 +307,7 @@ void Scheduler::advance(const Leg &leg) {
   bool canBranch = canStage && cascade.run.size() == 1 && !cascade.isStriped();
   Gaps gaps(0);
   if (canStage && !canBranch) {
-    gaps = Gaps(budget, sram, leg.live);
+    gaps = Gaps(budget, sram, live);
     for (const Resident &resident : leg.placed)
       if (resident.region == sram)
         gaps.remove(resident.bytes);
@@ -320,6 +341,7 @@ void Scheduler::advance(const Leg &leg) {
     release(timeline, leg);
     timeline.skyline.flatten(timeline.flashEnd);
   }
+  live = getSurvivors(live, cascade, leg.placed);
 }
 
 Plan Scheduler::getPlan(const Route &route) {

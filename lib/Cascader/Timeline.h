@@ -16,8 +16,6 @@ struct Leg {
   const Cascade *cascade;
   /// One for each occupant.
   Residents placed;
-  /// What is alive before the run.
-  Residents live;
 };
 
 /// The runs that cover a graph. It says all about a plan but how the weights

@@ -36,11 +36,12 @@ void ethosu::addPlanning(OpPassManager &passes, const CompileOptions &options) {
   passes.addPass(createOutline());
   passes.addPass(createResolveMovement());
   passes.addPass(createOrder());
-  passes.addPass(createCascade({options.goal, options.sramLimit,
-                                options.preserveInputs, options.explain}));
-  passes.addPass(createPlaceEdges(
-      {options.cpuTensorAlignment, options.separateIo,
-       options.useCop2 ? "COP2" : "COP1", options.goal, options.sramLimit}));
+  passes.addPass(
+      createCascade({options.goal, options.sramLimit, options.preserveInputs,
+                     options.explain, options.cpuTensorAlignment}));
+  passes.addPass(
+      createPlaceEdges({options.cpuTensorAlignment, options.separateIo,
+                        options.useCop2 ? "COP2" : "COP1"}));
 }
 
 void ethosu::addCodeGeneration(OpPassManager &passes) {

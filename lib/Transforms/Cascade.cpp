@@ -107,7 +107,8 @@ class Forms {
 public:
   static constexpr unsigned own = 0, restructured = 1;
 
-  LogicalResult search(ModuleOp module, const hw::System &system);
+  LogicalResult search(ModuleOp module, const hw::System &system,
+                       int64_t hostAlignment);
 
   std::array<std::vector<Network>, 2> networks;
   /// For each network, over both of its forms.
@@ -126,8 +127,10 @@ static LogicalResult getNetworks(ModuleOp module,
   return found;
 }
 
-LogicalResult Forms::search(ModuleOp module, const hw::System &system) {
-  auto find = [&](const Network &network, ArrayRef<Point> rival = {}) {
+LogicalResult Forms::search(ModuleOp module, const hw::System &system,
+                            int64_t hostAlignment) {
+  auto find = [&](Network &network, ArrayRef<Point> rival = {}) {
+    network.graph.hostAlignment = hostAlignment;
     return findFront(network.graph, system, getSizer(network, *system.target),
                      rival);
   };
@@ -135,7 +138,7 @@ LogicalResult Forms::search(ModuleOp module, const hw::System &system) {
     return failure();
   twin = module.clone();
   SmallVector<bool> differs;
-  for (const Network &network : networks[own]) {
+  for (Network &network : networks[own]) {
     fronts.push_back(find(network));
     differs.push_back(restructure(network, *twin, system.target->getLimits()));
   }
@@ -168,13 +171,10 @@ struct CascadePass : ethosu::impl::CascadeBase<CascadePass> {
 };
 } // namespace
 
-/// One network may call another, so each has its own part of the arena. They
-/// share the fast region, which holds nothing between programs.
 FailureOr<SmallVector<const Point *>>
 CascadePass::choose(const Forms &forms, const hw::System &system) {
-  int64_t least = 0;
-  for (ArrayRef<Point> front : forms.fronts)
-    least += front.front().bytes;
+  JointFront joint(forms.fronts, system, hostAlignment);
+  int64_t least = joint.getFront().front().bytes;
   int64_t allowed = limit >= 0 ? limit
                                : system.mode.cacheBytes.value_or(
                                      system.target->getLimits().regionBytes);
@@ -192,40 +192,29 @@ CascadePass::choose(const Forms &forms, const hw::System &system) {
   }
 
   DenseMap<const Point *, int64_t> verdicts;
-  auto getJudge = [&](size_t index) {
-    return [&, index](const Point &point) {
-      auto [entry, isNew] = verdicts.try_emplace(&point);
-      const Network &network = forms.networks[point.form][index];
+  auto judge = [&](const Point &whole) {
+    int64_t cycles = 0;
+    for (auto [index, point] : llvm::enumerate(joint.getMembers(whole))) {
+      auto [entry, isNew] = verdicts.try_emplace(point);
+      const Network &network = forms.networks[point->form][index];
       if (isNew)
-        entry->second = rehearse(network, point.plan, system,
+        entry->second = rehearse(network, point->plan, system,
                                  getSizer(network, *system.target));
-      return entry->second;
-    };
-  };
-  SmallVector<const Point *> points;
-  int64_t spare = allowed - least;
-  for (auto [index, front] : llvm::enumerate(forms.fronts)) {
-    points.push_back(
-        pick(front, goal, front.front().bytes + spare, getJudge(index)));
-    if (!system.mode.hasFastRegion())
-      spare -= points.back()->bytes - front.front().bytes;
-  }
-
-  // The first network is the entry; the others count with their least.
-  SmallVector<int64_t> figures;
-  auto judge = getJudge(0);
-  for (ArrayRef<Point> front : ArrayRef(forms.fronts).take_front()) {
-    for (const Point &point : front) {
-      if (measureFront &&
-          pick(front, Goal::Performance, point.bytes, judge) != &point)
-        continue;
-      figures.append({point.bytes + least - front.front().bytes,
-                      measureFront ? judge(point) : point.plan.cycles});
+      cycles += entry->second;
     }
+    return cycles;
+  };
+  ArrayRef<Point> front = joint.getFront();
+  SmallVector<int64_t> figures;
+  for (const Point &point : front) {
+    if (!measureFront)
+      figures.append({point.bytes, point.plan.cycles});
+    else if (pick(front, Goal::Performance, point.bytes, judge) == &point)
+      figures.append({point.bytes, judge(point)});
   }
   getOperation()->setAttr(frontAttrName,
                           DenseI64ArrayAttr::get(&getContext(), figures));
-  return points;
+  return llvm::to_vector(joint.getMembers(*pick(front, goal, allowed, judge)));
 }
 
 LogicalResult CascadePass::run() {
@@ -234,7 +223,8 @@ LogicalResult CascadePass::run() {
     module->setAttr(preserveInputsAttrName, UnitAttr::get(&getContext()));
   FailureOr<hw::System> system = getSystem(module);
   Forms forms;
-  if (failed(system) || failed(forms.search(module, *system)))
+  if (failed(system) || failed(verifyHostAlignment(module, hostAlignment)) ||
+      failed(forms.search(module, *system, hostAlignment)))
     return failure();
   auto points = choose(forms, *system);
   if (failed(points))
@@ -253,6 +243,7 @@ LogicalResult CascadePass::run() {
     Plan plan = point->plan;
     confirmStaging(network.graph, plan, getSizer(network, *system->target));
     int64_t own = plan.getBytes(network.graph, hw::arenaRegion);
+    arenaBytes = llvm::alignTo(arenaBytes, hostAlignment);
     moveArena(plan, std::exchange(arenaBytes, arenaBytes + own));
     network.annotate(plan);
   }

@@ -315,3 +315,10 @@ FailureOr<std::vector<Network>> Network::getAll(ModuleOp module) {
   }
   return networks;
 }
+
+LogicalResult ethosu::verifyHostAlignment(ModuleOp module, int64_t bytes) {
+  if (bytes >= cascader::alignment && llvm::isPowerOf2_64(bytes))
+    return success();
+  return emitError(module.getLoc(),
+                   "an alignment must be a power of 2, and at least 16");
+}

@@ -11,6 +11,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "EthosU/Cascader/Expansion.h"
 #include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/NPU/NPUOps.h"
 #include "EthosU/Transforms/Passes.h"
@@ -172,8 +173,7 @@ std::vector<size_t> Prefetcher::getOrder() {
     order.push_back(kernel.command);
     int64_t start = std::max(getEnd(next), kernel.ready);
     kernel.end = start + kernel.cycles;
-    // A copy would slow an operation that wants over half of the flash.
-    if (2 * kernel.flashCycles > kernel.cycles)
+    if (cascader::holdsFlash(kernel.cycles, kernel.flashCycles))
       flashFree = std::max(flashFree, start) + kernel.flashCycles;
     else if (flashFree > start)
       flashFree += kernel.flashCycles;

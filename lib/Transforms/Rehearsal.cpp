@@ -30,7 +30,11 @@ public:
   std::vector<hw::Command> getCommands(Range parts);
 
 private:
-  hw::Span place(const void *owner, int64_t index, int64_t bytes);
+  /// Whose it is and, for weights, all that their encoding depends on.
+  using Constant =
+      std::tuple<const void *, int64_t, int64_t, int64_t, unsigned>;
+
+  hw::Span place(const Constant &constant, int64_t bytes);
   std::optional<hw::Span> findTable(unsigned part);
   EncodedSize getSize(const Kernel &kernel);
   std::optional<hw::Dma> setStreams(Kernel &kernel);
@@ -40,13 +44,13 @@ private:
   const hw::Target &target;
   const WeightSizer &sizer;
   DenseMap<std::pair<unsigned, int64_t>, EncodedSize> sizes;
-  DenseMap<std::pair<const void *, int64_t>, int64_t> offsets;
+  DenseMap<Constant, int64_t> offsets;
   int64_t constantBytes = 0, networkBytes = 0;
 };
 } // namespace
 
-hw::Span Sketch::place(const void *owner, int64_t index, int64_t bytes) {
-  auto [entry, isNew] = offsets.try_emplace({owner, index}, constantBytes);
+hw::Span Sketch::place(const Constant &constant, int64_t bytes) {
+  auto [entry, isNew] = offsets.try_emplace(constant, constantBytes);
   if (isNew)
     constantBytes += bytes;
   return {hw::constantRegion, entry->second, bytes};
@@ -58,7 +62,7 @@ std::optional<hw::Span> Sketch::findTable(unsigned part) {
       cast<ComputeOpInterface>(network.ops[part]).getOutput().table;
   if (!table)
     return std::nullopt;
-  return place(table.getAsOpaquePointer(), 0, op.getTableBytes());
+  return place({table.getAsOpaquePointer(), 0, 0, 0, 0}, op.getTableBytes());
 }
 
 EncodedSize Sketch::getSize(const Kernel &kernel) {
@@ -88,8 +92,12 @@ std::optional<hw::Dma> Sketch::setStreams(Kernel &kernel) {
   // As after confirmStaging.
   if (kernel.staged && size.getTotal() > kernel.staged->length)
     kernel.staged.reset();
-  hw::Span source =
-      place(&part, kernel.channels.begin, cores * (weights + scales));
+  const Part &owner =
+      network.graph.parts[part.lastSharer.value_or(kernel.part)];
+  const hw::KernelOperation &op = kernel.operation;
+  hw::Span source = place({&owner, kernel.channels.begin, kernel.channels.end,
+                           op.block.depth, unsigned(op.traversal)},
+                          cores * (weights + scales));
   hw::Span all = kernel.staged.value_or(source);
   all.length = source.length;
   for (int64_t core = 0; core < target.getNumCores(); ++core) {
@@ -134,10 +142,10 @@ int64_t ethosu::rehearse(const Network &network, const Plan &plan,
         target.encodeCommands(synchronize(ordered, target)));
     llvm::Expected<sim::Profile> profile =
         stream ? sim::profile(*stream, system) : stream.takeError();
-    // A command that the NPU cannot take is reported where it is made.
+    // Such a plan loses. If no other is left, making its commands says why.
     if (!profile) {
       llvm::consumeError(profile.takeError());
-      return plan.cycles;
+      return 2 * plan.cycles;
     }
     cycles += profile->cycles;
   }

@@ -1,13 +1,3 @@
-// Padding moves the output up by a row, which it can bear.
-// RUN: ethosu-opt %s --ethosu-place-edges=cpu-tensor-alignment=128 | FileCheck %s --check-prefix PADDED
-// PADDED: call @npu({{.*}}) {ethosu.buffers = [#ethosu.buffer<address = 128>]}
-// PADDED: #ethosu.buffer<address = 2112, rows = 3>
-
-// Three rows higher, it would overwrite input that is still needed, so it goes on top.
-// RUN: ethosu-opt %s --ethosu-place-edges=cpu-tensor-alignment=256 | FileCheck %s --check-prefix MOVED
-// MOVED: call @npu({{.*}}) {ethosu.buffers = [#ethosu.buffer<address = 2304>]}
-// MOVED: #ethosu.buffer<address = 2048, rows = 3>
-
 // Only the rolling buffer stays in region 1, and the gap below it closes.
 // RUN: ethosu-opt %s --ethosu-place-edges=separate-io-regions --ethosu-to-npu | FileCheck %s --check-prefix SEPARATE
 // SEPARATE: module attributes {ethosu.cop2, ethosu.separate_io = 192 : i64

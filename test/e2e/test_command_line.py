@@ -292,7 +292,6 @@ def test_alignment_keeps_to_the_limit():
     model = g.build(g.conv2d(g.depthwise(x), 5), g.pool("MAX_POOL_2D", x, stride=4))
     aligned = ("ethos-u55-128", "--cpu-tensor-alignment", 1024)
     limit = arena(compile_model(model))
-    assert arena(compile_model(model, *aligned)) > limit
     compiled = compile_model(model, *aligned, "--arena-cache-size", limit)
     assert arena(compiled) <= limit
     assert_exact(model, compiled, inferences=2)
@@ -303,7 +302,8 @@ def test_alignment_takes_any_limit_that_the_smallest_plan_meets():
     model = g.build(g.conv2d(g.depthwise(g.conv2d(g.input([1, 15, 9, 3]), 24, kernel=3)), 5))
     aligned = {"accelerator_config": "ethos-u55-128", "cpu_tensor_alignment": 1024}
     report = ethosu_mlir.compile(model, optimise="Smallest", **aligned).report
-    least, unpadded = report["memory"]["arena_bytes"], report["front"][0]["sram_bytes"]
+    least = report["memory"]["arena_bytes"]
+    assert report["front"][0]["sram_bytes"] == least
     assert_exact(model, bytes(ethosu_mlir.compile(model, arena_cache_size=least, **aligned)))
-    with pytest.raises(ethosu_mlir.InputError, match=f"needs {least} .* limit is {unpadded}$"):
-        ethosu_mlir.compile(model, arena_cache_size=unpadded, **aligned)
+    with pytest.raises(ethosu_mlir.InputError, match=f"at least {least} bytes"):
+        ethosu_mlir.compile(model, arena_cache_size=least - 1, **aligned)

@@ -7,13 +7,15 @@ import pytest
 
 from builder import Graph
 from environment import run_tool
+from ethosu_mlir.verify.tflite.flatbuffer import pack
 from harness import assert_exact, compile_model
 
 
 def cycles(compiled, folder):
     path = folder / "compiled.tflite"
     path.write_bytes(compiled)
-    return int(re.search(rb"estimated cycles: (\d+)", run_tool("ethosu-run", "--profile", path))[1])
+    text = run_tool("ethosu-run", "--profile", path)
+    return int(re.findall(rb"estimated cycles: (\d+)", text)[-1])
 
 
 def test_weights_arrive_behind_layers_long_before_theirs(tmp_path):
@@ -52,17 +54,44 @@ def test_sums_by_factors_agree_on_every_pair(dtype):
     assert run_tool("ethosu-opt", *passes, stdin=source).count(b"operands <factors") >= 10
 
 
-def test_weights_that_every_step_reads_are_fetched_once(tmp_path):
-    def build(steps):
-        g = Graph()
-        like = {"scale": 0.05, "zero_point": 0}
-        x = g.input([1, 96], **like)
-        weights = g.random_constant([96, 96], scale=0.002, zero_point=0)
-        for _ in range(steps):
-            x = g.op("FULLY_CONNECTED", [x, weights, None], **like)
-        return g.build(x)
+def recurrence(steps):
+    g = Graph()
+    like = {"scale": 0.05, "zero_point": 0}
+    x = g.input([1, 96], **like)
+    weights = g.random_constant([96, 96], scale=0.002, zero_point=0)
+    for _ in range(steps):
+        x = g.op("FULLY_CONNECTED", [x, weights, None], **like)
+    return g.build(x)
 
-    model = build(8)
-    compiled = compile_model(model)
-    assert_exact(model, compiled, inferences=2)
-    assert cycles(compiled, tmp_path) < 3 * cycles(compile_model(build(1)), tmp_path)
+
+def test_weights_that_every_step_reads_are_fetched_once(tmp_path):
+    compiled = compile_model(recurrence(8))
+    assert_exact(recurrence(8), compiled, inferences=2)
+    assert cycles(compiled, tmp_path) < 3 * cycles(compile_model(recurrence(1)), tmp_path)
+
+
+def two_signatures():
+    g = Graph()
+    for graph, name in ((g, "small"), (g.subgraph(), "large")):
+        x = graph.input([1, 16, 16, 8])
+        for channels in (48, 48, 8) if name == "large" else (16, 8):
+            x = graph.conv2d(x, channels, kernel=3)
+        graph.finish(x, signature=name)
+    return pack(g.model)
+
+
+@pytest.mark.parametrize("build", [two_signatures, lambda: recurrence(8)])
+def test_the_front_gives_the_cycles_of_the_streams(build, tmp_path):
+    source = tmp_path / "model.tflite"
+    source.write_bytes(build())
+    flags = ["--accelerator-config", "ethos-u55-128", "--pareto", "-o", tmp_path / "out.tflite"]
+    text = run_tool("ethosu-compile", source, *flags).decode()
+    front = np.array(re.findall(r"^ +(\d+) +(\d+)$", text, re.MULTILINE), int)
+    front = front[:: -(-len(front) // 8)]
+    measured = [
+        cycles(compile_model(source, "ethos-u55-128", "--arena-cache-size", limit), tmp_path)
+        for limit in front[:, 0]
+    ]
+    assert len(front) > 1
+    assert measured == sorted(measured, reverse=True)
+    assert measured == pytest.approx(front[:, 1], rel=0.01)

@@ -25,6 +25,12 @@ struct Kernel {
   std::optional<hw::Dma> tableLoad;
 };
 
+/// Whether an operation keeps the flash so busy that a copy beside it, which
+/// gets half of the port, would slow it down.
+inline bool holdsFlash(int64_t cycles, int64_t flashCycles) {
+  return 2 * flashCycles > cycles;
+}
+
 /// Where the table of a part lies among the constants, if it has one.
 using TableFinder = llvm::function_ref<std::optional<hw::Span>(unsigned part)>;
 

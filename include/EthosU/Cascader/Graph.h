@@ -100,6 +100,8 @@ struct Graph {
   /// Whether the NPU has quicker memory than the arena, which the host's
   /// tensors would keep others out of if they shared their bytes.
   bool hasCache = false;
+  /// The tensors that the host touches start on multiples of this.
+  int64_t hostAlignment = alignment;
 
   /// Fills in the derived fields, once every part is there.
   void finalize();

@@ -54,6 +54,26 @@ std::vector<Point> findFront(const Graph &graph, const hw::System &system,
                              const WeightSizer &sizer,
                              llvm::ArrayRef<Point> rival = {});
 
+/// The front of several networks that each run once. One may call another, so
+/// each has its own part of the arena. They share a fast region, which holds
+/// nothing between programs.
+class JointFront {
+public:
+  JointFront(llvm::ArrayRef<std::vector<Point>> fronts,
+             const hw::System &system, int64_t hostAlignment);
+
+  /// Their plans have only cycles.
+  llvm::ArrayRef<Point> getFront() const { return front; }
+  /// The point of each network that make up `point`.
+  llvm::ArrayRef<const Point *> getMembers(const Point &point) const {
+    return members[point.form];
+  }
+
+private:
+  std::vector<Point> front;
+  std::vector<llvm::SmallVector<const Point *, 2>> members;
+};
+
 /// Gives the cycles of a point more exactly than the search, but more slowly.
 using Judge = llvm::function_ref<int64_t(const Point &)>;
 

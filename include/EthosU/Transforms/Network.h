@@ -50,6 +50,9 @@ struct Network {
   llvm::SmallVector<Call, 1> calls;
 };
 
+/// Reports an error unless the host's tensors can have this alignment.
+mlir::LogicalResult verifyHostAlignment(mlir::ModuleOp module, int64_t bytes);
+
 } // namespace ethosu
 
 #endif // ETHOSU_TRANSFORMS_NETWORK_H

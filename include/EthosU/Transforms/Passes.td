@@ -114,6 +114,8 @@ def Cascade : Pass<"ethosu-cascade", "::mlir::ModuleOp"> {
            "Keep the network's inputs intact to the end">,
     Option<"measureFront", "measure-front", "bool", "false",
            "Give `ethosu.front` the cycle model's figures, not the search's">,
+    Option<"hostAlignment", "cpu-tensor-alignment", "int64_t", "16",
+           "The alignment of the host's tensors, in bytes">,
   ];
   let dependentDialects = ["EthosUDialect", "npu::NPUDialect"];
 }
@@ -121,9 +123,8 @@ def Cascade : Pass<"ethosu-cascade", "::mlir::ModuleOp"> {
 def PlaceEdges : Pass<"ethosu-place-edges", "::mlir::ModuleOp"> {
   let summary = "Moves the host's tensors to where the firmware wants them";
   let description = [{
-    Expects a plan. Pads the arena so that every tensor of the host has the
-    alignment, and plans again if that breaks the limit. With separate regions,
-    the inputs and outputs of NPU functions then move above all else, and
+    Expects a plan. With separate regions, the inputs and outputs of NPU
+    functions move above all else, each with the alignment, and
     `ethosu.separate_io` says where region 1 ends. `ethosu.cop2` records the
     format of the driver's payload, which separate regions need.
   }];
@@ -133,10 +134,6 @@ def PlaceEdges : Pass<"ethosu-place-edges", "::mlir::ModuleOp"> {
     Option<"separateIo", "separate-io-regions", "bool", "false",
            "Put inputs in region 3 and outputs in region 4">,
     Option<"copFormat", "cop-format", "std::string", [{"COP1"}], "COP1 or COP2">,
-    Option<"goal", "optimise", "cascader::Goal", "cascader::Goal::Performance",
-           "What to ask of a new plan", "::ethosu::getGoalValues()">,
-    Option<"limit", "arena-cache-size", "int64_t", "-1",
-           "The most bytes of SRAM; by default, the memory mode's">,
   ];
   let dependentDialects = ["EthosUDialect"];
 }

@@ -21,7 +21,8 @@ using namespace ethosu;
 
 /// A result this far from a tie stays the same if the sum moves by less.
 constexpr double margin = 1.0 / 512;
-constexpr int64_t largestFactor = 65535;
+/// The registers have 16 bits, but Arm's compiler is not known to go higher.
+constexpr int64_t largestFactor = 32768;
 constexpr size_t mostAttempts = 24;
 
 namespace {
