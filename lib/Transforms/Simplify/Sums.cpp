@@ -113,7 +113,7 @@ void ScaledSum::findTies(hw::Scale scale, const Output &output) {
 SmallVector<Factors> ScaledSum::getCandidates() const {
   SmallVector<std::pair<double, Factors>> found;
   for (int64_t coarse = 1; coarse <= largestFactor; ++coarse) {
-    auto fine = int64_t(coarse * ratio + 0.5);
+    int64_t fine = std::lrint(coarse * ratio);
     double miss = std::abs(coarse * ratio - fine);
     if (miss > 1.0 / 1024 || fine > largestFactor)
       continue;
