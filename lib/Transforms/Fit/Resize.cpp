@@ -168,6 +168,7 @@ public:
 
 private:
   int64_t getTotal() const { return axes[0].unit * axes[1].unit; }
+  bool canReduceUnits();
   bool isSampledAs(int64_t numerator, int64_t denominator) const;
   bool hasSmallWeights();
   hw::Scale getScale(int64_t total);
@@ -182,7 +183,9 @@ private:
   Rewriter &emit;
   Operand input;
   Output output;
-  /// Within the input. For a mean, the units are as small as they can be.
+  /// Whether the scale makes up for any factor that the weights drop.
+  bool isReduced;
+  /// Within the input. If so, the units are as small as they can be.
   std::array<Sampling, 2> axes;
   std::array<SmallVector<Run>, 2> runs;
 };
@@ -190,16 +193,25 @@ private:
 
 Resizer::Resizer(ResizeOp op, Rewriter &emit)
     : op(op), emit(emit), input(op.getIfm(), op.getInput()),
-      output{getBits(op), op.getOutput()} {
+      output{getBits(op), op.getOutput()}, isReduced(canReduceUnits()) {
   if (op.getMean())
     output.stage.rounding = hw::Rounding::Natural;
   for (auto [axis, sampling] : llvm::enumerate(axes)) {
     sampling = op.getSampling(axis);
     sampling.clamp(getShape(input.value)[axis + 1]);
-    if (op.getMean())
+    if (isReduced)
       sampling.reduce();
     runs[axis] = getFewestRuns(sampling);
   }
+}
+
+/// A single rounding does not care whether the weights or the shift hold a
+/// power of two.
+bool Resizer::canReduceUnits() {
+  int64_t total = llvm::product_of(op.getUnits());
+  return op.getMean() || (op.getOutput().rounding == hw::Rounding::Natural &&
+                          llvm::isPowerOf2_64(total) &&
+                          op.getScale().shift >= llvm::Log2_64(total));
 }
 
 /// Whether output `i` of both axes has the position `i * numerator /
@@ -214,8 +226,13 @@ bool Resizer::isSampledAs(int64_t numerator, int64_t denominator) const {
   return true;
 }
 
+/// The scale for weights that add up to `total`.
 hw::Scale Resizer::getScale(int64_t total) {
-  return op.getMean() && total > 1 ? getAwayScale(total) : op.getScale();
+  hw::Scale scale = op.getScale();
+  if (op.getMean())
+    return total > 1 ? getAwayScale(total) : scale;
+  scale.shift -= llvm::Log2_64(llvm::product_of(op.getUnits()) / total);
+  return scale;
 }
 
 Value Resizer::mapPairs(function_ref<Value(Run, Run)> compute) {
@@ -272,7 +289,7 @@ Value Resizer::poolDoubled() {
 }
 
 bool Resizer::hasSmallWeights() {
-  if (!op.getMean())
+  if (!isReduced)
     return getTotal() <= maxWeight + (getBits(input.value) == 8);
   return std::max<int64_t>(axes[0].unit - 1, 1) *
              std::max<int64_t>(axes[1].unit - 1, 1) <=
@@ -288,7 +305,7 @@ Value Resizer::filter(Run rows, Run columns) {
     int64_t unit = axes[axis].unit, fraction = along.input % unit;
     Run run{along.inputStep == 0 ? 1 : along.count, 0, 1, along.input / unit,
             std::max<int64_t>(along.inputStep / unit, 1)};
-    taps[axis] = {op.getMean() ? 1 : unit};
+    taps[axis] = {isReduced ? 1 : unit};
     if (fraction != 0) {
       taps[axis] = {unit - fraction, fraction};
       strides[axis] = std::exchange(run.inputStep, 1);
@@ -337,7 +354,7 @@ Value Resizer::interpolateAxes() {
   sum.add(interpolate(emit, low, 1, axes[0], keep), 0);
   sum.add(interpolate(emit, high, 1, axes[0], keep), 8);
   if (!op.getMean())
-    return sum.rescale({{0, op.getScale()}}, output);
+    return sum.rescale({{0, getScale(getTotal())}}, output);
   sum.lowerNegatives();
   return sum.rescale({{0, {1, llvm::Log2_64(getTotal())}}}, output);
 }
