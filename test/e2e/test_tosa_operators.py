@@ -64,6 +64,73 @@ def test_conv2d_with_computed_weights(g, dtype):
     x = g.input((2, g.size(5, 7), g.size(5, 7), g.size()), dtype)
     narrow(g, g.conv(x, 4, (1, 1), computed=True), 5, dtype, per_channel=False)
     narrow(g, g.conv(x, 3, (3, 2), (2, 1), (1, 3), (1, 0, 0, 2), computed=True), 30, dtype)
+    volume = g.input((2, 4, 3, 4, 2), dtype)
+    narrow(g, g.conv(volume, 3, (2, 2, 3), pad=(1, 0, 0, 1, 1, 0), computed=True), 24, dtype)
+
+
+@exact()
+def test_depthwise_conv2d_with_computed_weights(g):
+    x = g.input((2, g.size(5, 7), g.size(7, 9), g.size()))
+    narrow(g, g.conv(x, 1, (3, 3), pad=(1, 1, 1, 1), depthwise=True, computed=True), 9, "i8")
+    g.conv(x, 3, (2, 3), (4, 1), (1, 3), depthwise=True, computed=True)
+
+
+def grouped(g, dtype, starts, depth=1, filters=1):
+    """As tosa-converter-for-tflite splits a convolution into groups, which add their biases."""
+    x = g.input((1, 5, 6, max(starts) + depth), dtype)
+    padded = g.pad(x, [(0, 0), (1, 1), (0, 2), (0, 0)], 0)
+    zero_point, groups = int(dtype == "i8"), []
+    for index, start in enumerate(starts):
+        part = g.slice(padded, (0, 0, 0, start), (1, 7, 7, depth))
+        sums = g.conv(part, filters, (3, 3), (2, 2), zero_points=(0, 3 * zero_point))
+        sums = g.rescale(sums, 1.0, "i32", scale32=True)
+        sums = g.op("add", sums, g.const(g.random((1, 1, 1, filters), x.bits + 5), "i32"))
+        # The first scale is too large for a second rounding.
+        scale = g.rng.uniform(0.5, 1, filters) / (700 * depth if index else 1)
+        short = dtype == "i16"
+        result = g.rescale(
+            sums, scale, dtype, double=not short, scale32=not short, zero_points=(0, zero_point)
+        )
+        groups.append(g.clamp(result, -100, 1 << x.bits - 2))
+    g.concat(groups, 3)
+
+
+@exact(dtype=NARROW)
+def test_grouped_convolution(g, dtype):
+    grouped(g, dtype, range(1, 6))
+    grouped(g, dtype, [0, 12], depth=12, filters=5)
+    for unmerged in ([0, 2, 1], [0, 0], [0, 2]):
+        grouped(g, dtype, unmerged)
+
+
+@pytest.mark.parametrize("dtype", NARROW)
+def test_groups_are_joined(dtype):
+    g = Graph()
+    grouped(g, dtype, range(8))
+    assert Host.compile(str(g).encode()).count_kernels() == 1
+
+
+@exact()
+def test_biases_behind_the_sums(g):
+    def add(sums, *shape):
+        return g.op("add", g.const(g.random(shape, 14), "i32"), sums)
+
+    x = g.input((1, 4, 4, 4))
+    narrow(g, add(g.reshape(g.conv(x, 4, (1, 1)), (16, 4)), 1, 4), 4, "i8")
+    narrow(g, add(g.transpose(g.conv(x, 4, (1, 1)), (0, 3, 1, 2)), 1, 1, 1, 4), 4, "i8")
+    narrow(g, add(g.conv(x, 4, (1, 1)), 1, 1, 4, 1), 4, "i8")
+    add(g.conv(x, 1, (1, 1)), 1, 1, 1, 4)
+    add(g.matmul(g.input((2, 3, 5)), g.input((2, 5, 6))), 1, 1, 6)
+
+
+def test_slice_of_int48():
+    """The reference model has no such SLICE."""
+    g = Graph()
+    sums = g.conv(g.input((1, 4, 4, 3), "i16"), 4, (1, 1))
+    narrow(g, g.slice(sums, (0, 1, 0, 0), (1, 2, 3, 4)), 3, "i16")
+    graph, inputs = str(g).encode(), [np.int16(g.random((1, 4, 4, 3), 16))]
+    [[expected]] = run_in_turn(graph, [inputs])
+    np.testing.assert_array_equal(Host.compile(graph).run(inputs)[0].ravel(), expected)
 
 
 @exact(dtype=NARROW)
@@ -133,6 +200,9 @@ def test_resize(g, dtype):
         g.resize(x, "NEAREST_NEIGHBOR", scale, offset)
         g.rescale(g.resize(x, "BILINEAR", scale, offset), 1 / (scale[0] * scale[2]), dtype)
     narrow(g, g.resize(x, "BILINEAR", (2, 1, 2, 1)), 0.001, dtype)
+    # The units have a common factor, which a shift can absorb.
+    for scale, gain in [((8, 2, 16, 4), 1.0), ((32, 2, 32, 16), 0.7), ((4, 4, 2, 2), 1.0)]:
+        g.rescale(g.resize(x, "BILINEAR", scale), gain / (scale[0] * scale[2]), dtype)
 
 
 @exact(source=NUMBERS)
@@ -300,6 +370,35 @@ def test_functions_of_one_byte(g):
     for name in ("and", "or", "xor"):
         g.op(f"bitwise_{name}", x, g.scalar(0x5A, x))
         g.op(f"bitwise_{name}", widen(g, x, 999.0), wide)
+
+
+def floor_division(g, x):
+    """As tosa-converter-for-tflite writes it: one less if it is inexact and negative."""
+    divisor = g.scalar(7, x)
+    quotient = g.op("intdiv", x, divisor)
+    exact = g.op("equal", g.mul(quotient, divisor), x, dtype="i1")
+    negative = g.op("greater", g.scalar(0, x), g.mul(x, divisor), dtype="i1")
+    lowers = g.op("logical_and", g.op("logical_not", exact), negative)
+    return g.op("select", lowers, g.op("sub", quotient, g.scalar(1, x)), quotient, dtype="i32")
+
+
+@exact()
+def test_tests_that_bounds_decide(g):
+    index = g.argmax(g.input((40, 9)), 1)
+    floor_division(g, index)
+    floor_division(g, widen(g, g.input([40])))
+    for limit in (-1, 0, 1, 8, 9):
+        for name in ("greater", "greater_equal"):
+            test = g.op(name, index, g.scalar(limit, index), dtype="i1")
+            g.op("logical_or", test, g.input([40], "i1"))
+
+
+def test_floor_division_of_an_index_needs_no_correction():
+    floor, plain = Graph(), Graph()
+    floor_division(floor, floor.argmax(floor.input((4, 90)), 1))
+    index = plain.argmax(plain.input((4, 90)), 1)
+    plain.op("intdiv", index, plain.scalar(7, index))
+    assert len({Host.compile(str(g).encode()).count_kernels() for g in (floor, plain)}) == 1
 
 
 def softmax(g, x, width=30):

@@ -207,14 +207,23 @@ class Graph:
         )
 
     def _filter(
-        self, name, x, filter_shape, shape, weight_bits=8, bias=None, computed=False, **attributes
+        self,
+        name,
+        x,
+        filter_shape,
+        shape,
+        weight_bits=8,
+        bias=None,
+        computed=False,
+        zero_points=(None, None),
+        **attributes,
     ):
         values = self.random(filter_shape, weight_bits).clip(1 - (1 << weight_bits - 1))
         weights = self.input(filter_shape) if computed else self.const(values, f"i{weight_bits}")
         dtype = "i32" if x.bits == 8 else "i48"
         bias = bias or self.const(self.random(shape[-1], x.bits + 5), dtype)
         arrays = {key: _array(value) for key, value in attributes.items()}
-        zero_points = self.zero_point(x), self.zero_point(weights)
+        zero_points = map(self.zero_point, (x, weights), zero_points)
         return self.op(
             name, x, weights, bias, *zero_points, shape=shape, dtype=dtype, acc_type=dtype, **arrays
         )

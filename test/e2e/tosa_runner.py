@@ -12,7 +12,7 @@ import numpy as np
 from ethosu_mlir.verify.tosa.tools import convert
 from tosa_builder import Tensor
 
-_PIPELINE = """builtin.module(
+_PIPELINE = """builtin.module(tosa-to-mlprogram,
   func.func(tosa-to-linalg-named,tosa-to-linalg,tosa-to-arith{include-apply-rescale},tosa-to-tensor),
   one-shot-bufferize{bufferize-function-boundaries},convert-linalg-to-loops,
   expand-strided-metadata,lower-affine,convert-scf-to-cf,convert-to-llvm,reconcile-unrealized-casts)"""
@@ -35,7 +35,7 @@ def _call(number, inputs, results):
 
 
 def run_in_turn(graph, inferences):
-    """The flat outputs of `@main` for each list of signed inputs."""
+    """The flat outputs of `@main` for each list of signed inputs. Its variables last."""
     module = convert(graph, "mlir-opt-22", "--reconcile-unrealized-casts").decode()
     results = re.findall(r"tensor<\w+>", re.search(r"@main\(.*?\) -> (.*)", module)[1])
     lines = [line for number, x in enumerate(inferences) for line in _call(number, x, results)]

@@ -12,6 +12,28 @@ using namespace ethosu::fromtosa;
 
 using enum BinaryKind;
 
+/// Lets the producer of `sums` make `result`, which adds `bias` to them, if
+/// that is a constant for each channel.
+static void fuseBias(Emitter &emit, Term &result, const Term &sums,
+                     const Term &bias) {
+  if (!sums.producer || !sums.takesBiases ||
+      getShape(sums.value) != getShape(result.value) ||
+      getNumElements(bias.value) != getShape(bias.value).back())
+    return;
+  std::optional<std::vector<int64_t>> biases = bias.getElements();
+  if (!biases)
+    return;
+  result.producer = [biases = std::move(*biases), biased = sums.producer,
+                     general = result.producer](Emitter &emit,
+                                                const Rescaling &rescaling) {
+    Value value = biased(emit, {rescaling.scales, rescaling.output, biases});
+    return value ? value : general(emit, rescaling);
+  };
+  result.value =
+      result.rescale(emit, Rescaling::getPlain(Output::getPlain(32)));
+  result.isCostly = true;
+}
+
 template <BinaryKind Kind>
 static Term lowerBinary(Operation *op, Lowering &lowering) {
   Value lhs = op->getOperand(0), rhs = op->getOperand(1);
@@ -20,8 +42,12 @@ static Term lowerBinary(Operation *op, Lowering &lowering) {
   IntRange limits = int32Range;
   if (Kind == Sub && largest && largest.getInput() == lhs)
     limits.max = 0;
-  Term result = calculate(lowering, Kind, lowering.getNumbers(lhs),
-                          lowering.getNumbers(rhs), 0, limits);
+  Term a = lowering.getNumbers(lhs), b = lowering.getNumbers(rhs);
+  Term result = calculate(lowering, Kind, a, b, 0, limits);
+  if (Kind == Add) {
+    fuseBias(lowering, result, a, b);
+    fuseBias(lowering, result, b, a);
+  }
   return lowering.choose(lowering.store(result), 2, [](ArrayRef<int64_t> x) {
     return applyBinary(Kind, x[0], x[1]);
   });

@@ -4,6 +4,7 @@ ethosu_add_library(EthosUTosaToEthosU
   Bounds.cpp
   Convolutions.cpp
   FusedSum.cpp
+  Groups.cpp
   Logic.cpp
   Lowering.cpp
   Movement.cpp

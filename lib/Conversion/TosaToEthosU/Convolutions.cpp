@@ -63,14 +63,23 @@ static Term accumulateFilter(Op op, Lowering &lowering, Operand weights,
                    "its sums can reach {0}, which overflows 40 bits; give its "
                    "weights a larger scale",
                    largestSum);
-  Term sums = lowering.accumulate([=](Emitter &emit,
-                                      const Rescaling &rescaling) {
-    if (canRescale(largestSum, rescaling))
-      return convolve(emit, rescaling.getChannels(biases), rescaling.output);
+  auto producer = [=](Emitter &emit, const Rescaling &rescaling) {
+    std::vector<hw::ChannelScale> channels = rescaling.getChannels(biases);
+    int64_t largest = largestSum;
+    for (int64_t added : rescaling.biases)
+      largest = std::max(largest, isWide ? largestSum + std::abs(added) : 0);
+    if (!llvm::isInt<40>(largest) ||
+        llvm::any_of(channels, [&](hw::ChannelScale channel) {
+          return !isWide && !llvm::isInt<32>(channel.bias);
+        }))
+      return Value();
+    if (canRescale(largest, rescaling))
+      return convolve(emit, channels, rescaling.output);
     if (multiply && rescaling.hasShortMultipliers())
-      return multiply(emit, rescaling.getChannels(biases), rescaling.output);
+      return multiply(emit, channels, rescaling.output);
     return Value();
-  });
+  };
+  Term sums = lowering.accumulate(producer, /*takesBiases=*/true);
   return isAdded && !lowering.hasRefused()
              ? calculate(lowering, BinaryKind::Add, sums, bias)
              : sums;
@@ -83,9 +92,6 @@ static Operand getWeights(Op op, Lowering &lowering,
                           ArrayRef<int64_t> shape) {
   lowering.requireTypes(op.getWeight(), Int4 | Narrow, "weight");
   Operand weights = lowering.getOperand(op.getWeight(), op.getWeightZp());
-  lowering.require(
-      ConstantView::get(weights.value).has_value(),
-      "its weights are computed at run time; make them a constant");
   if (lowering.hasRefused())
     return Value();
   return weights.with(
@@ -126,6 +132,10 @@ static Value unfoldWindows(Emitter &emit, Operand input,
       map);
 }
 
+static bool isConstant(Operand weights) {
+  return weights.value && ConstantView::get(weights.value);
+}
+
 /// `op` as a product of matrices.
 template <typename Op>
 static Convolver getProduct(Op op, Operand input, Operand weights) {
@@ -144,26 +154,68 @@ static Convolver getProduct(Op op, Operand input, Operand weights) {
   };
 }
 
-static Term lowerConv2D(tosa::Conv2DOp op, Lowering &lowering) {
-  if (!lowering.requireTypes(op.getWeight(), Int4 | Narrow, "weight"))
+/// Convolves images that are all of the result, in any shape.
+template <typename Op>
+static Term convolveImages(Op op, Lowering &lowering, Operand input,
+                           Operand weights) {
+  if (lowering.hasRefused())
     return {};
-  Operand input = lowering.getOperand(op.getInput(), op.getInputZp());
-  Operand weights = lowering.getOperand(op.getWeight(), op.getWeightZp());
   Convolver multiply = getProduct(op, input, weights), convolve = multiply;
   // The NPU convolves only by constants.
-  if (ConstantView::get(weights.value))
-    convolve = [=, options = getOptions(op)](Emitter &emit, Channels channels,
-                                             const Output &output) {
-      return emit.conv(input, weights, options, channels, output);
+  if (isConstant(weights))
+    convolve = [=, options = getOptions(op), shape = getShape(op)](
+                   Emitter &emit, Channels channels, const Output &output) {
+      return emit.reshape(emit.conv(input, weights, options, channels, output),
+                          shape);
     };
   return accumulateFilter(op, lowering, weights, convolve, multiply);
+}
+
+static Term lowerConv2D(tosa::Conv2DOp op, Lowering &lowering) {
+  Operand input = lowering.getOperand(op.getInput(), op.getInputZp());
+  Operand weights =
+      getWeights(op, lowering, {0, 1, 2, 3}, getShape(op.getWeight()));
+  return convolveImages(op, lowering, input, weights);
+}
+
+/// `op` as the products of each tap with computed weights, and their sums.
+static Convolver getTapSums(tosa::DepthwiseConv2DOp op, Operand input,
+                            Operand weights) {
+  ArrayRef<int64_t> shape = getShape(op), filter = getShape(weights.value);
+  return [=, options = getOptions(op)](Emitter &emit, Channels channels,
+                                       const Output &output) {
+    int64_t rows = llvm::product_of(shape.drop_back()),
+            taps = filter[0] * filter[1];
+    Value windows =
+        unfoldWindows(emit, input, {1, filter[0], filter[1]}, options, shape);
+    Term products = calculate(
+        emit, BinaryKind::Mul,
+        Term::get(
+            input.with(emit.reshape(windows, {rows, taps, filter[2], 1}))),
+        Term::get(weights.with(
+            emit.reshape(weights.value, {1, taps, filter[2], filter[3]}))));
+    Value sums =
+        emit.reduce(ReduceKind::Sum, products.value,
+                    {rows, 1, filter[2], filter[3]}, Output::getPlain(32));
+    return rescale(emit, emit.reshape(sums, shape), channels, output);
+  };
 }
 
 static Term lowerDepthwise(tosa::DepthwiseConv2DOp op, Lowering &lowering) {
   Operand input = lowering.getOperand(op.getInput(), op.getInputZp());
   ArrayRef<int64_t> shape = getShape(op.getWeight());
-  Operand weights = getWeights(op, lowering, {2, 3, 0, 1},
-                               {shape[2] * shape[3], shape[0], shape[1], 1});
+  Operand weights = getWeights(op, lowering, {0, 1, 2, 3}, shape);
+  if (!isConstant(weights)) {
+    if (!lowering.require(getBits(input.value) == 8,
+                          "its weights are computed at run time; make them a "
+                          "constant, or its input int8") ||
+        lowering.hasRefused())
+      return {};
+    return accumulateFilter(op, lowering, weights,
+                            getTapSums(op, input, weights));
+  }
+  weights = getWeights(op, lowering, {2, 3, 0, 1},
+                       {shape[2] * shape[3], shape[0], shape[1], 1});
   return accumulateFilter(
       op, lowering, weights,
       [=, options = getOptions(op)](Emitter &emit, Channels channels,
@@ -190,20 +242,17 @@ static Term lowerConv3D(tosa::Conv3DOp op, Lowering &lowering) {
                 op.getDilation()[0] * plane, 1});
   input.value = lowering.view(
       padded, {shape[0] * result[1], shape[2], shape[3], taps * depth}, map);
-  return accumulateFilter(
-      op, lowering, weights,
-      [=, options = getOptions(op)](Emitter &emit, Channels channels,
-                                    const Output &output) {
-        return emit.reshape(
-            emit.conv(input, weights, options, channels, output), result);
-      },
-      getProduct(op, input, weights));
+  return convolveImages(op, lowering, input, weights);
 }
 
 static Term lowerTransposeConv(tosa::TransposeConv2DOp op, Lowering &lowering) {
   Operand input = lowering.getOperand(op.getInput(), op.getInputZp());
   Operand weights =
       getWeights(op, lowering, {0, 1, 2, 3}, getShape(op.getWeight()));
+  if (!lowering.require(
+          isConstant(weights),
+          "its weights are computed at run time; make them a constant"))
+    return {};
   ArrayRef<int64_t> shape = getShape(op), stride = op.getStride();
   std::array offset{op.getOutPad()[0], op.getOutPad()[2]};
   return accumulateFilter(
@@ -233,7 +282,8 @@ static Term lowerMatMul(tosa::MatMulOp op, Lowering &lowering) {
         return MatMulOp::create(emit.getBuilder(), emit.getLoc(), lhs, rhs,
                                 Channels(rescaling.getChannels()),
                                 rescaling.output);
-      });
+      },
+      /*takesBiases=*/true);
 }
 
 static Term lowerResize(tosa::ResizeOp op, Lowering &lowering) {
@@ -279,15 +329,14 @@ static Term lowerResize(tosa::ResizeOp op, Lowering &lowering) {
 
 void fromtosa::populateConvolutionPatterns(Patterns &patterns) {
   constexpr StringLiteral filter =
-      "Constant weights and zero points; int48 sums fit 40 bits, have a "
-      "constant bias and go to a RESCALE";
-  patterns.add<tosa::Conv2DOp>(Narrow,
-                               "Constant zero points; int48 sums fit 40 bits, "
-                               "have a constant bias and go to a RESCALE",
-                               lowerConv2D);
+      "Constant zero points; int48 sums fit 40 bits, have a constant bias and "
+      "go to a RESCALE";
+  patterns.add<tosa::Conv2DOp>(Narrow, filter, lowerConv2D);
   patterns.add<tosa::Conv3DOp>(Narrow, filter, lowerConv3D);
-  patterns.add<tosa::DepthwiseConv2DOp>(Narrow, filter, lowerDepthwise);
-  patterns.add<tosa::TransposeConv2DOp>(Narrow, filter, lowerTransposeConv);
+  patterns.add<tosa::DepthwiseConv2DOp>(
+      Narrow, "As CONV2D; for int16, constant weights", lowerDepthwise);
+  patterns.add<tosa::TransposeConv2DOp>(Narrow, "As CONV2D; constant weights",
+                                        lowerTransposeConv);
   patterns.add<tosa::MatMulOp>(
       Signed, "Constant zero points; int48 sums go to a RESCALE", lowerMatMul);
   patterns.add<tosa::ResizeOp>(Signed, "int48 results go to a RESCALE",

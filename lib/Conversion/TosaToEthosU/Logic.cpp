@@ -25,12 +25,26 @@ static Term chooseTest(Lowering &lowering, Value direct) {
   });
 }
 
+/// The same for a monotonic test, which the bounds of its inputs may decide, as
+/// that of the sign of an index in a floor division.
+template <typename Predicate>
+static Term decideTest(Operation *op, Lowering &lowering, Value direct) {
+  IntRange outcome =
+      Bounds::combine(lowering.getNumbers(op->getOperand(0)).bounds,
+                      lowering.getNumbers(op->getOperand(1)).bounds,
+                      [](int64_t a, int64_t b) { return Predicate()(a, b); })
+          .getRange();
+  if (outcome.min != outcome.max)
+    return chooseTest<Predicate>(lowering, direct);
+  return lowering.store(lowering.constant(getShape(direct), 8, outcome.min));
+}
+
 /// The difference saturates, so it keeps its sign, and a clamp does the rest.
 template <typename Predicate>
 static Term lowerOrdering(Operation *op, Lowering &lowering) {
   auto [lhs, rhs] = getInputs(op, lowering);
   Output output{8, {.zeroPoint = Predicate()(0, 0), .min = 0, .max = 1}};
-  return chooseTest<Predicate>(lowering,
+  return decideTest<Predicate>(op, lowering,
                                lowering.binary(Sub, lhs, rhs, output));
 }
 
@@ -46,7 +60,8 @@ static Term lowerEquality(Operation *op, Lowering &lowering) {
 template <typename Predicate, BinaryKind Kind>
 static Term lowerConnective(Operation *op, Lowering &lowering) {
   auto [lhs, rhs] = getInputs(op, lowering);
-  return chooseTest<Predicate>(lowering, lowering.binary(Kind, lhs, rhs, {8}));
+  return decideTest<Predicate>(op, lowering,
+                               lowering.binary(Kind, lhs, rhs, {8}));
 }
 
 static Term negate(Emitter &emit, const Term &condition) {
@@ -72,6 +87,11 @@ static Term lowerSelect(tosa::SelectOp op, Lowering &lowering) {
   Term condition = lowering.getNumbers(op.getInput1());
   Term onTrue = lowering.getNumbers(op.getInput2()),
        onFalse = lowering.getNumbers(op.getInput3());
+  if (std::optional<int64_t> always = condition.getSplat()) {
+    const Term &taken = *always ? onTrue : onFalse;
+    if (getShape(taken.value) == getShape(op))
+      return taken;
+  }
   Value chosen;
   for (bool isTaken : {true, false})
     if (!chosen && getStorageBits(op) == 8)

@@ -200,7 +200,7 @@ Value Lowering::moveConstant(Value value, const Movement &move) {
                                               view->readBytes())));
 }
 
-Term Lowering::accumulate(Producer producer) {
+Term Lowering::accumulate(Producer producer, bool takesBiases) {
   Term term;
   requireTypes(result, Int32 | Int48, "result");
   if (hasRefused())
@@ -210,5 +210,6 @@ Term Lowering::accumulate(Producer producer) {
     term.value = producer(*this, Rescaling::getPlain(Output::getPlain(32)));
   term.producer = std::move(producer);
   term.isCostly = true;
+  term.takesBiases = takesBiases;
   return term;
 }

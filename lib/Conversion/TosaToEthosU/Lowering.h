@@ -69,6 +69,8 @@ public:
     Op op = tensor.getDefiningOp<Op>();
     return tensor.hasOneUse() && state.lowered.contains(op) ? op : nullptr;
   }
+  /// Whether several operators use this plain form.
+  bool isShared(Value value) const { return state.shared.contains(value); }
   /// The plain form of an operand, less the constant in `zeroPoint`, if any.
   Operand getOperand(Value tensor, Value zeroPoint = {});
   /// The elements of a constant. It always gives at least one.
@@ -85,7 +87,7 @@ public:
   /// The result that keeps the low bits of `term`.
   Term store(const Term &term);
   /// The int32 or int48 result of `producer`.
-  Term accumulate(Producer producer);
+  Term accumulate(Producer producer, bool takesBiases = false);
 
   /// Applies `move` to `value`, such that a constant remains one.
   Value moveConstant(Value value, const Movement &move);
@@ -106,6 +108,10 @@ private:
   Value result;
   ConversionState &state;
 };
+
+/// One grouped convolution that gives `pieces` side by side on the last axis,
+/// or null.
+mlir::Value joinGroups(Lowering &lowering, llvm::ArrayRef<mlir::Value> pieces);
 
 /// Selects int8 numbers as a PReLU does: `taken` where `condition` is
 /// `isTaken`, both functions of one byte, and else `other`, a multiple of that

@@ -35,6 +35,7 @@ static Term moveTerm(Operation *op, Lowering &lowering, const Movement &move,
     term.tabulation = nullptr;
   }
   term.pairFunction = nullptr;
+  term.takesBiases &= keepsLast;
   if (term.producer)
     term.producer = [=, inner = term.producer](Emitter &emit,
                                                const Rescaling &rescaling) {
@@ -110,10 +111,10 @@ static Term lowerSlice(tosa::SliceOp op, Lowering &lowering) {
     lowering.requireValid(start >= 0 && start + size <= full,
                           "it takes {0} of {1} elements, from {2}", size, full,
                           start);
-  if (!lowering.hasRefused() &&
+  Value input = lowering.getTerm(op.getInput1()).value;
+  if (input && !lowering.hasRefused() &&
       llvm::all_of(op.getInput1().getUsers(), llvm::IsaPred<tosa::SliceOp>))
-    if (auto pad =
-            lowering.getTerm(op.getInput1()).value.getDefiningOp<PadOp>())
+    if (auto pad = input.getDefiningOp<PadOp>())
       if (Value value = slicePadded(lowering, pad, origin, sizes))
         return lowering.store(value);
   return moveByMap(op, lowering, IndexMap::getSlice(shape, origin, sizes),
@@ -174,7 +175,10 @@ static Term lowerConcat(tosa::ConcatOp op, Lowering &lowering) {
     pieces.push_back(term.value);
     hull = {std::min(hull.min, range.min), std::max(hull.max, range.max)};
   }
-  Term result = lowering.store(lowering.concat(pieces, op.getAxis()));
+  bool joinsChannels = op.getAxis() + 1 == getShape(op).size();
+  Value grouped = joinsChannels ? joinGroups(lowering, pieces) : Value();
+  Term result =
+      lowering.store(grouped ? grouped : lowering.concat(pieces, op.getAxis()));
   result.bounds = hull;
   return result;
 }

@@ -81,7 +81,13 @@ static Term rescaleWide(Emitter &emit, const Term &input,
   };
   if (input.isCostly || !rescaling.isUniform()) {
     Value value = produce(emit, rescaling.output);
-    return value ? Term::get(value) : Term();
+    if (!value || !input.isCostly || !rescaling.isOne())
+      return value ? Term::get(value) : Term();
+    // The sums must fit int32, so they can still take a scale where they arise.
+    Term sums = input;
+    sums.value = value;
+    sums.bounds = input.bounds.within(int32Range);
+    return sums;
   }
   Bounds bounds = Bounds::combine(input.bounds, {}, [&](int64_t x, int64_t) {
     return evaluate(x, scale, rescaling.output);

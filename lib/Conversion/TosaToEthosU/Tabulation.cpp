@@ -171,7 +171,7 @@ Term Lowering::chooseByBytes(Term direct, ArrayRef<Term> inputs,
   unsigned bits = getOutput().bits;
   int budget = 1;
   auto exists = [&](Value value) {
-    return value == function->argument || state.shared.contains(value);
+    return value == function->argument || isShared(value);
   };
   auto [min, max] = std::ranges::minmax(function->values);
   Bounds bounds =

@@ -13,12 +13,14 @@ using namespace ethosu;
 using namespace ethosu::fromtosa;
 
 std::vector<hw::ChannelScale>
-Rescaling::getChannels(ArrayRef<int64_t> biases) const {
+Rescaling::getChannels(ArrayRef<int64_t> own) const {
+  auto pick = [](ArrayRef<int64_t> list, size_t i) {
+    return list.empty() ? 0 : list[i % list.size()];
+  };
   std::vector<hw::ChannelScale> channels(
-      std::max(biases.size(), scales.size()));
+      std::max({own.size(), biases.size(), scales.size()}));
   for (auto [i, channel] : llvm::enumerate(channels))
-    channel = {biases.empty() ? 0 : biases[i % biases.size()],
-               scales[i % scales.size()]};
+    channel = {pick(own, i) + pick(biases, i), scales[i % scales.size()]};
   return channels;
 }
 

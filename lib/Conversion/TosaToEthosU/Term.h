@@ -30,6 +30,9 @@ struct Rescaling {
   /// One, or one for each position on the last axis.
   llvm::SmallVector<hw::Scale, 1> scales;
   Output output;
+  /// Added first: none, one, or one for each position on the last axis. Only
+  /// the producer of a term that `takesBiases` may be given any.
+  std::vector<int64_t> biases = {};
 
   static Rescaling getPlain(const Output &output) {
     return {{hw::Scale()}, output};
@@ -44,9 +47,9 @@ struct Rescaling {
              return llvm::isUInt<15>(scale.multiplier);
            });
   }
-  /// `biases` has at most one element, or one for each channel.
+  /// `own` are more biases.
   std::vector<hw::ChannelScale>
-  getChannels(llvm::ArrayRef<int64_t> biases = {}) const;
+  getChannels(llvm::ArrayRef<int64_t> own = {}) const;
 };
 
 /// Computes a tensor and rescales it, in one op. Gives null if that op would
@@ -96,6 +99,7 @@ struct Term {
   Producer producer;
   /// Whether the producer is too much work to run once for each user.
   bool isCostly = false;
+  bool takesBiases = false;
 
   /// A tensor of which nothing else is known.
   static Term get(Operand stored);
