@@ -4,7 +4,7 @@ Usage: build/venv/bin/python benchmarks/tosa.py MODEL ... [--converter PROGRAM]
 
 A .tflite model is first converted by tosa-converter-for-tflite, and also compiled as it is.
 No file holds a graph that keeps TOSA operators on the host, so it is run from its IR.
-One that the reference model refuses is only counted.
+So is one that the reference model refuses, against mlir-runner.
 """
 
 import argparse
@@ -15,6 +15,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
+
 ROOT = Path(__file__).resolve().parents[1]
 TOOLS = Path(os.environ.get("ETHOSU_BUILD_DIR", ROOT / "build")) / "bin"
 sys.path[:0] = [str(ROOT / "python"), str(ROOT / "test/e2e")]
@@ -22,8 +24,24 @@ os.environ.setdefault("ETHOSU_SIMULATOR_LIBRARY", str(TOOLS.parent / "lib/libEth
 
 from ethosu_mlir.errors import InputError  # noqa: E402
 from ethosu_mlir.verify import Reference  # noqa: E402
+from ethosu_mlir.verify.formats import open_original  # noqa: E402
+from ethosu_mlir.verify.report import compare_outputs  # noqa: E402
 from ethosu_mlir.verify.tflite.flatbuffer import pack, unpack  # noqa: E402
 from tosa_host import Host  # noqa: E402
+from tosa_runner import run_in_turn  # noqa: E402
+
+UNTIL_CASCADER = [
+    "--tfl-resolve-shapes",
+    "--tfl-to-ethosu",
+    "--tosa-to-ethosu",
+    "--ethosu-simplify",
+    "--ethosu-fit",
+    "--ethosu-simplify",
+    "--ethosu-outline",
+    "--ethosu-resolve-movement",
+    "--mlir-elide-resource-strings-if-larger=0",
+]
+WHOLE_OPERATION = re.compile(r"= ethosu\.(?:\w*conv2d|pooling|\w+_elementwise|identity) ")
 
 
 class StepError(Exception):
@@ -54,6 +72,16 @@ def convert(model: Path, converter: Path, folder: Path) -> Path:
     return graph
 
 
+def count_whole(model: Path, accelerator: str, folder: Path) -> int:
+    """The operations before the cascader cuts them into stripes and slices."""
+    source = model
+    if flag := {".tflite": "--import-tflite", ".tosa": "--import-tosa"}.get(model.suffix):
+        source = folder / "imported.mlir"
+        run(TOOLS / "ethosu-translate", flag, model, "-o", source)
+    system = f"--ethosu-attach-system=accelerator-config={accelerator}"
+    return len(WHOLE_OPERATION.findall(run(TOOLS / "ethosu-opt", source, system, *UNTIL_CASCADER)))
+
+
 def measure(model: Path, accelerator: str, output: Path) -> str:
     run(TOOLS / "ethosu-compile", model, "--accelerator-config", accelerator, "-o", output)
     profile = run(TOOLS / "ethosu-run", "--profile", output)
@@ -63,12 +91,25 @@ def measure(model: Path, accelerator: str, output: Path) -> str:
     return f"{kernels} operations, {cycles[-1]} cycles"
 
 
+def compare_with_runner(graph: Path, host: Host, inferences: int) -> str:
+    rng, types = np.random.default_rng(0), open_original(graph).entries[0].inputs
+    series = [
+        [rng.integers(-(2**31), 2**31, x.shape).astype(x.dtype) for x in types]
+        for _ in range(inferences)
+    ]
+    for inputs, expected in zip(series, run_in_turn(graph.read_bytes(), series), strict=True):
+        outputs = [array.ravel().astype(np.int32) for array in host.run(inputs)]
+        if failure := compare_outputs(expected, outputs):
+            return failure
+    return "exact"
+
+
 def verify_from_ir(graph: Path, options: argparse.Namespace) -> str:
     host = Host.compile(graph.read_bytes(), "--accelerator-config", options.accelerator_config)
     try:
         outcome = host.compare(Reference(graph, inferences=options.inferences)) or "exact"
     except InputError as error:
-        outcome = f"not verified ({error})"
+        outcome = f"{compare_with_runner(graph, host, options.inferences)} by mlir-runner ({error})"
     return f"{outcome}; from IR, {host.count_kernels()} operations"
 
 
@@ -84,11 +125,13 @@ def verify(graph: Path, options: argparse.Namespace, output: Path) -> str:
 
 
 def describe(model: Path, options: argparse.Namespace, folder: Path) -> str:
-    output = folder / "compiled.tflite"
-    if model.suffix != ".tflite":
-        return verify(model, options, output)
-    outcome = verify(convert(model, options.converter, folder), options, output)
-    return f"{outcome}; as TFLite, {measure(model, options.accelerator_config, output)}"
+    output, accelerator = folder / "compiled.tflite", options.accelerator_config
+    graph = convert(model, options.converter, folder) if model.suffix == ".tflite" else model
+    outcome = f"{verify(graph, options, output)}, {count_whole(graph, accelerator, folder)} whole"
+    if graph == model:
+        return outcome
+    direct = measure(model, accelerator, output)
+    return f"{outcome}; as TFLite, {direct}, {count_whole(model, accelerator, folder)} whole"
 
 
 def main() -> None:
