@@ -5,12 +5,15 @@
 //===----------------------------------------------------------------------===//
 //
 // A cascade is cut by rows, so it gains nothing from a tensor with one row, and
-// it ends at a pool that needs all its rows at once. These rewrites remove both
-// obstacles. Whether they pay is for the search to find out.
+// it ends at a pool or a dense layer that needs all its rows at once. These
+// rewrites remove both obstacles. Whether they pay is for the search to find
+// out.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Restructure.h"
+#include "EthosU/Dialect/EthosU/Arithmetic.h"
+#include "EthosU/Dialect/EthosU/MovementOps.h"
 #include "Pieces.h"
 #include "WindowCall.h"
 
@@ -19,7 +22,7 @@ using namespace ethosu;
 
 /// Below this, the commands would cost more than the bytes are worth.
 constexpr int64_t leastBytes = 1024;
-/// The most partial sums of one pool.
+/// The most partial sums of one op.
 constexpr int64_t mostChunks = 12;
 
 static bool isLarge(Value value) {
@@ -72,6 +75,40 @@ static Value streamPool(WindowCall call, Emitter &emit,
                      {1, scale.shift});
 }
 
+/// The same for a fully connected layer on a flattened image of bytes.
+static Value streamDense(const WindowCall &call, Emitter &emit,
+                         const hw::Limits &limits) {
+  auto flat = call.input.value.getDefiningOp<ViewOp>();
+  int64_t depth = call.getInputDepth(), outputs = call.getOutputDepth();
+  if (call.kind != WindowCall::Kind::Conv || !call.isPointwise() || !flat ||
+      !flat.isReshape() || getNumElements(flat) != depth ||
+      getBits(flat) != 8 ||
+      !flat.getSource().getDefiningOp<ComputeOpInterface>() ||
+      call.output.stage.activation != hw::Activation::None)
+    return nullptr;
+  int64_t rows = getShape(flat.getSource())[1], length = depth / rows;
+  int64_t chunk = llvm::divideCeilSigned(rows, mostChunks);
+  // The partial sums have to be much smaller than what they stand in for.
+  if (rows < 4 || chunk > limits.kernelHeight || 16 * outputs > depth ||
+      !llvm::all_of(call.channels, [](const hw::ChannelScale &channel) {
+        return llvm::isInt<32>(channel.bias) &&
+               llvm::isInt<32>(channel.scale.multiplier);
+      }))
+    return nullptr;
+
+  Value image = emit.reshape(flat.getSource(), {1, rows, 1, length});
+  Value filters = emit.reshape(call.weights.value, {outputs, rows, 1, length});
+  Value total;
+  for (int64_t first = 0; first < rows; first += chunk) {
+    hw::Range some{first, std::min(first + chunk, rows)};
+    Value sum = emit.conv(call.input.with(emit.slice(image, 1, some)),
+                          call.weights.with(emit.slice(filters, 1, some)), {},
+                          hw::ChannelScale(), Output::getPlain(32));
+    total = total ? combine(emit, BinaryKind::Add, total, sum) : sum;
+  }
+  return rescale(emit, total, call.channels, call.output);
+}
+
 /// Makes the one row of a window op its one column.
 static void turnUpright(WindowCall &call, Emitter &emit) {
   std::swap(call.axes[0], call.axes[1]);
@@ -83,6 +120,8 @@ static void turnUpright(WindowCall &call, Emitter &emit) {
 static Value rewriteWindowOp(WindowOpInterface op, Emitter &emit,
                              const hw::Limits &limits) {
   WindowCall call(op);
+  if (Value streamed = streamDense(call, emit, limits))
+    return streamed;
   bool isFlat = call.getInputSize(0) == 1 && call.axes[0].isPointwise() &&
                 call.getInputSize(1) > 1;
   if (isFlat)

@@ -47,6 +47,12 @@ def global_pool():
     return g.build(g.pool("AVERAGE_POOL_2D", x, kernel=(24, 8), padding="VALID"))
 
 
+def dense_head():
+    g = Graph()
+    x = g.conv2d(g.input([1, 24, 8, 2]), 32, kernel=3)
+    return g.build(g.fully_connected(g.op("RESHAPE", [x, [1, -1]]), 10, per_channel=True))
+
+
 def one_row():
     g = Graph()
     x = g.conv2d(g.input([1, 1, 256, 4]), 64, kernel=(1, 5))
@@ -76,6 +82,7 @@ def segmentation():
         (long_chain, 8192 + 3 * 256),  # each layer overwrites the last, in alternate directions
         (expansion, 3 * 32 * 200 // 2),  # half of what three rows of all channels take
         (global_pool, 24 * 8 * 64 // 3),  # a third of the pool's input
+        (dense_head, 24 * 8 * 32 // 3),  # a third of the flattened tensor
         (one_row, 256 * 64 // 4),  # a quarter of the inner tensor
         (stacked, 96 * 16 * 16),  # the output grows over the input from one end
         (segmentation, 129 * 129 * 21 // 3),  # a third of the resized tensor
