@@ -34,6 +34,8 @@ static llvm::Error compile(llvm::StringRef model,
               .moveInto(compilation.result))
     return error;
   llvm::raw_string_ostream summary(compilation.summary), json(compilation.json);
+  for (const std::string &note : line->notes)
+    summary << "note: " << note << '\n';
   for (const std::string &warning : compilation.result.warnings)
     summary << "warning: " << warning << '\n';
   if (llvm::Error error = printSummary(compilation.result, summary))
@@ -43,6 +45,9 @@ static llvm::Error compile(llvm::StringRef model,
 
 EthosUCompilation *ethosuCompile(const uint8_t *model, size_t size,
                                  const char *const *flags, size_t numFlags) {
+  if (capi::reportNull(model, "model") ||
+      capi::reportNull(flags, numFlags, "flags"))
+    return nullptr;
   auto compilation = std::make_unique<EthosUCompilation>();
   if (capi::report(compile({reinterpret_cast<const char *>(model), size},
                            std::vector<std::string>(flags, flags + numFlags),

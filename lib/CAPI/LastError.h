@@ -23,6 +23,22 @@ static inline bool report(llvm::Error error) {
   return true;
 }
 
+/// Likewise, for an argument that the call cannot do without.
+static inline bool reportNull(const void *pointer, const llvm::Twine &name) {
+  return !pointer && report(llvm::createStringError(name + " is NULL"));
+}
+
+/// Likewise, for an array of `count` such arguments.
+template <typename T>
+static bool reportNull(T *const *pointers, size_t count, llvm::StringRef name) {
+  if (count && reportNull(pointers, name))
+    return true;
+  for (size_t i = 0; i < count; ++i)
+    if (reportNull(pointers[i], name + "[" + llvm::Twine(i) + "]"))
+      return true;
+  return false;
+}
+
 } // namespace ethosu::capi
 
 #endif // ETHOSU_LIB_CAPI_LASTERROR_H

@@ -6,7 +6,6 @@
 
 #include "EthosU-c/Model.h"
 
-#include "EthosU/Target/TFLite/Model.h"
 #include "EthosU/Target/TFLite/ModelRunner.h"
 #include "LastError.h"
 
@@ -22,27 +21,22 @@ struct EthosUModel {
 
 static std::vector<EthosUTensor> describe(const EthosUModel &model,
                                           llvm::ArrayRef<unsigned> indices) {
-  const tflite::SubGraph &stored =
-      *tflite::GetModel(model.file.data())->subgraphs()->Get(0);
   std::vector<EthosUTensor> descriptions;
   for (unsigned index : indices) {
     const tflite::CompiledTensor &tensor =
         model.compiled.graphs.front().tensors[index];
     // A flatbuffer ends each string with a null.
-    EthosUTensor &description = descriptions.emplace_back(EthosUTensor{
-        tensor.name.empty() ? "" : tensor.name.data(), tensor.type.c_str(),
-        tensor.shape.data(), tensor.shape.size(), size_t(tensor.numBytes)});
-    const auto *quantization = stored.tensors()->Get(index)->quantization();
-    if (!quantization || tflite::toArrayRef(quantization->scale()).size() != 1)
-      continue;
-    description.scale = quantization->scale()->Get(0);
-    if (!tflite::toArrayRef(quantization->zero_point()).empty())
-      description.zeroPoint = quantization->zero_point()->Get(0);
+    descriptions.push_back(
+        {tensor.name.empty() ? "" : tensor.name.data(), tensor.type.c_str(),
+         tensor.shape.data(), tensor.shape.size(), size_t(tensor.numBytes),
+         float(tensor.scale), tensor.scale != 0 ? tensor.zeroPoint : 0});
   }
   return descriptions;
 }
 
 EthosUModel *ethosuModelCreate(const uint8_t *file, size_t size) {
+  if (capi::reportNull(file, "file"))
+    return nullptr;
   auto model = std::make_unique<EthosUModel>();
   model->file.assign(file, file + size);
   if (capi::report(tflite::CompiledModel::read({model->file.data(), size})
@@ -71,6 +65,10 @@ size_t ethosuModelGetNumCpuOperators(const EthosUModel *model) {
 
 int ethosuModelRun(EthosUModel *model, const void *const *inputs,
                    void *const *outputs) {
+  if (capi::reportNull(model, "model") ||
+      capi::reportNull(inputs, model->inputs.size(), "inputs") ||
+      capi::reportNull(outputs, model->outputs.size(), "outputs"))
+    return 1;
   if (!model->runner) {
     auto runner = tflite::ModelRunner::create(model->compiled);
     if (capi::report(runner.takeError()))

@@ -20,6 +20,8 @@ static thread_local std::string lastError;
 void capi::setLastError(const char *message) { lastError = message; }
 
 EthosUProgram *ethosuProgramCreate(const uint8_t *payload, size_t size) {
+  if (capi::reportNull(payload, "payload"))
+    return nullptr;
   llvm::Expected<hw::Payload> parsed = hw::readPayload({payload, size});
   if (capi::report(parsed.takeError()))
     return nullptr;
@@ -31,9 +33,15 @@ EthosUProgram *ethosuProgramCreate(const uint8_t *payload, size_t size) {
 
 int ethosuProgramRun(EthosUProgram *program, const EthosURegion *regions,
                      size_t numRegions) {
+  if (capi::reportNull(program, "program") ||
+      (numRegions && capi::reportNull(regions, "regions")))
+    return 1;
   std::vector<sim::Region> memory;
-  for (const EthosURegion &region : llvm::ArrayRef(regions, numRegions))
+  for (const EthosURegion &region : llvm::ArrayRef(regions, numRegions)) {
+    if (region.size && capi::reportNull(region.data, "the data of a region"))
+      return 1;
     memory.push_back({{region.data, region.size}, region.defined});
+  }
   return capi::report(program->program.run(memory));
 }
 

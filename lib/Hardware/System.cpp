@@ -114,9 +114,18 @@ Expected<System> System::get(StringRef accelerator, StringRef systemConfig,
   return system;
 }
 
+/// Vendors also use port 1 as a label for a second RAM that the driver reaches
+/// through port 0.
+static bool hasSecondRam(const SystemConfig &config) {
+  return config.ports[1].name == "Dram" &&
+         none_of(getBuiltInConfigs(), [&](const BuiltInConfig &entry) {
+           return entry.config.name == config.name;
+         });
+}
+
 Error System::verify() const {
   for (unsigned port : {mode.arenaPort, mode.cachePort}) {
-    if (port == 1 && !target->getBus().canWritePort1)
+    if (port == 1 && !target->getBus().canWritePort1 && !hasSecondRam(config))
       return makeError("memory mode {0} writes through AXI port 1, which is "
                        "read-only on {1}",
                        mode.name, target->getName());

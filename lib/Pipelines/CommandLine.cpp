@@ -82,7 +82,7 @@ private:
       complaint = message.str();
   }
   void require(bool holds, const Arg &arg, const Twine &what) {
-    require(holds, "--" + arg.getOption().getName().rtrim('=') + " must be " +
+    require(holds, arg.getOption().getPrefixedName().rtrim('=') + " must be " +
                        what + ", not '" + arg.getValue() + "'");
   }
   /// An unset shell variable must not select a default.
@@ -168,8 +168,8 @@ void Reader::readAction() {
 void Reader::readModelOptions() {
   using cascader::Goal;
   options.accelerator = getName(OPT_AcceleratorConfig);
-  options.systemConfig = args.getLastArgValue(OPT_SystemConfig);
-  options.memoryMode = args.getLastArgValue(OPT_MemoryMode);
+  options.systemConfig = getName(OPT_SystemConfig);
+  options.memoryMode = getName(OPT_MemoryMode);
   options.goal = getChoice(OPT_Optimise, options.goal,
                            {{"Performance", Goal::Performance},
                             {"Size", Goal::Size},
@@ -185,7 +185,7 @@ void Reader::readModelOptions() {
 }
 
 void Reader::readOutput() {
-  line.outputPath = args.getLastArgValue(OPT_OutputFile);
+  line.outputPath = getName(OPT_OutputFile);
   line.outputDirectory = getName(OPT_OutputDir);
   StringRef suffix = sys::path::extension(line.outputPath);
   if (suffix == ".npz")
@@ -228,6 +228,10 @@ void Reader::readReports() {
   options.explain = line.printsFront || line.printsJson ||
                     line.printsOperatorCycles || !line.reportPath.empty() ||
                     !line.jsonPath.empty();
+  std::string paths[] = {line.reportPath, line.jsonPath, line.getOutputPath()};
+  for (StringRef path : paths)
+    require(path.empty() || count(paths, path) == 1,
+            "two outputs would both go to '" + path + "'");
 }
 
 void Reader::noteIgnored() {

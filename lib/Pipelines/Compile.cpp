@@ -10,6 +10,7 @@
 #include "EthosU/Hardware/Configuration.h"
 #include "EthosU/Hardware/Spelling.h"
 #include "EthosU/Pipelines/Registration.h"
+#include "EthosU/Support/Printable.h"
 #include "EthosU/Target/C/Export.h"
 #include "EthosU/Target/Raw/Translation.h"
 #include "EthosU/Target/TFLite/Model.h"
@@ -41,6 +42,20 @@ static std::string describe(Location loc) {
     return "";
   return llvm::formatv("at {0}:{1}: ", position.getLine(),
                        position.getColumn());
+}
+
+/// One line. MLIR starts a new one before it quotes a large op, which is left
+/// out.
+static std::string describe(const Diagnostic &diagnostic) {
+  std::string message = describe(diagnostic.getLocation());
+  llvm::raw_string_ostream os(message);
+  for (const DiagnosticArgument &part : diagnostic.getArguments()) {
+    if (part.getKind() == DiagnosticArgument::DiagnosticArgumentKind::String &&
+        part.getAsString() == "\n")
+      break;
+    os << part;
+  }
+  return printable(message);
 }
 
 /// Goes by the content of `model`, whatever its name.
@@ -158,8 +173,16 @@ static void describeSeparateIo(const tflite::CompiledModel &model,
       }))
     compilation.warnings.push_back(
         "TFLite Micro passes one tensor as each region, so it cannot run an "
-        "NPU "
-        "operator that has separate regions and several inputs or state");
+        "NPU operator that has separate regions and several inputs or state");
+}
+
+static void warnOfSharedPort(Compilation &compilation) {
+  const hw::System &system = compilation.system;
+  if (system.mode.arenaPort == 1 && !system.target->getBus().canWritePort1)
+    compilation.warnings.push_back(llvm::formatv(
+        "AXI port 1 is read-only on {0}, so the driver must route the arena "
+        "through port 0; the estimate assumes two ports",
+        system.target->getName()));
 }
 
 /// Reads the finished file back, as a runtime would.
@@ -173,6 +196,7 @@ static llvm::Error check(const CompileOptions &options,
     return model.takeError();
   for (const tflite::CompiledOperator *op : model->getNpuOperators())
     compilation.streams.push_back(op->payload->words);
+  warnOfSharedPort(compilation);
   if (options.separateIo)
     describeSeparateIo(*model, options.format, compilation);
   return compilation.streams.empty() ? llvm::Error::success()
@@ -220,11 +244,9 @@ ethosu::compile(std::unique_ptr<llvm::MemoryBuffer> model,
   context.printOpOnDiagnostic(false);
   std::string message;
   ScopedDiagnosticHandler handler(&context, [&](Diagnostic &diagnostic) {
-    if (diagnostic.getSeverity() != DiagnosticSeverity::Error ||
-        !message.empty())
-      return;
-    message = describe(diagnostic.getLocation()) + diagnostic.str();
-    message = message.substr(0, message.find('\n'));
+    if (diagnostic.getSeverity() == DiagnosticSeverity::Error &&
+        message.empty())
+      message = describe(diagnostic);
   });
 
   Compilation compilation{.name = llvm::sys::path::stem(file).str()};

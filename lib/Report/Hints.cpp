@@ -46,8 +46,7 @@ static void suggestPlans(const Compilation &compilation, Hints &hints) {
   constexpr double noticeable = 0.05, tolerable = 0.1;
   auto suggestSmaller = [&](const Twine &flag, const auto &plan) {
     hints.push_back(
-        formatv("{0} would save {1:P0} of the SRAM, and take {2:P0} "
-                "longer",
+        formatv("{0} would save {1:P0} of the SRAM, and take {2:P0} longer",
                 flag.str(), getSaving(plan), getDelay(plan)));
   };
 

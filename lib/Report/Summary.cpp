@@ -7,7 +7,7 @@
 #include "EthosU/Report/Summary.h"
 #include "EthosU/Report/Timeline.h"
 #include "EthosU/Report/VelaSummary.h"
-#include "Text.h"
+#include "EthosU/Support/Printable.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Report/VelaSummary.h"
-#include "Text.h"
+#include "EthosU/Support/Printable.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -48,6 +48,7 @@ void ethosu::printVelaHeader(const Compilation &compilation,
     if (use.usedBytes || &use == &estimates.memories.front())
       printRow("Total " + use.label + " used", twoPlaces(use.usedBytes / kibi),
                "KiB", os);
+  printRow("Neural network macs", itostr(estimates.macs), "MACs/batch", os);
 }
 
 static int64_t getFeatureReads(const MemoryUse &use) {
@@ -92,8 +93,10 @@ void ethosu::printVelaCycles(const Estimates &estimates, raw_ostream &os) {
           {"Total   ", total}})
       printRow(what + use.label + " bandwidth", twoPlaces(bytes / mebi),
                "MB/batch", os);
+    printRow(formatv("{0,-33} per input",
+                     ("Total   " + use.label + " bandwidth").str()),
+             twoPlaces(total / mebi), "MB/inference (batch size 1)", os);
   }
-  printRow("Neural network macs", itostr(estimates.macs), "MACs/batch", os);
   printRow("Network Tops/s", twoPlaces(getTops(estimates)), "Tops/s", os);
   printRow("NPU cycles", itostr(getNpuCycles(estimates)), "cycles/batch", os);
   for (const MemoryUse &use : estimates.memories)

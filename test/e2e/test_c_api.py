@@ -48,3 +48,26 @@ def test_header_and_json(compile_in_c):
     assert b'#include "wake.h"' in source
     assert b"wake_" in header
     assert {op["runs_on"] for op in json.loads(report)["operators"]} == {"NPU"}
+
+
+def test_null_is_an_error():
+    library = ctypes.CDLL(str(BUILD / "lib/libEthosUCompilerC.so"))
+    library.ethosuGetLastError.restype = c_char_p
+    library.ethosuModelCreate.restype = c_void_p
+    data = compile_model(graphs.branch())
+    size, one, nulls = c_size_t(len(data)), c_size_t(1), (c_void_p * 8)()
+    model = c_void_p(library.ethosuModelCreate(data, size))
+    for name, arguments, culprit in (
+        ("Compile", (None, size, None, c_size_t(0)), "model"),
+        ("Compile", (data, size, None, one), "flags"),
+        ("Compile", (data, size, nulls, one), "flags[0]"),
+        ("ModelCreate", (None, size), "file"),
+        ("ModelRun", (None, nulls, nulls), "model"),
+        ("ModelRun", (model, nulls, nulls), "inputs[0]"),
+        ("ProgramCreate", (None, size), "payload"),
+        ("ProgramRun", (None, None, one), "program"),
+    ):
+        status = getattr(library, f"ethosu{name}")(*arguments)
+        assert bool(status) == name.endswith("Run")
+        assert library.ethosuGetLastError().decode() == f"{culprit} is NULL"
+    library.ethosuModelDestroy(model)

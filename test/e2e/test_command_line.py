@@ -44,6 +44,22 @@ cache_mem_area=Axi0
 inherit=Memory_Mode.My_Mem_Mode_Parent
 arena_cache_size=4194304
 """
+# On an Ethos-U55, both of these memories are behind port 0.
+TWO_RAMS = """\
+[System_Config.Two_Rams]
+core_clock=400e6
+axi0_port=Sram
+axi1_port=Dram
+Dram_clock_scale=0.75
+Dram_burst_length=32
+Dram_read_latency=30
+Dram_write_latency=30
+
+[Memory_Mode.Tcm_Cache]
+const_mem_area=Axi1
+arena_mem_area=Axi1
+cache_mem_area=Axi0
+"""
 MINE = "--config board.ini --system-config My_Sys_Cfg --memory-mode My_Mem_Mode_Parent"
 
 # As the SDKs' scripts have them, but for the paths.
@@ -63,6 +79,10 @@ SDK_LINES = {
         "model.tflite --accelerator-config=ethos-u55-256 --optimise=Performance --config=board.ini"
         " --memory-mode=Shared_Sram --system-config=Ethos_U55_High_End_Embedded --output-dir=."
     ),
+    "Alif": (
+        "model.tflite --accelerator-config ethos-u55-256 --config rams.ini --system-config Two_Rams"
+        " --memory-mode Tcm_Cache --optimise Performance --verbose-cycle-estimate --output-dir out"
+    ),
     "no flags": "model.tflite",
 }
 
@@ -72,6 +92,7 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "model.tflite").write_bytes(two_towers())
     (tmp_path / "board.ini").write_text(BOARD)
+    (tmp_path / "rams.ini").write_text(TWO_RAMS)
     return tmp_path
 
 
@@ -118,9 +139,20 @@ def test_gives_the_files_and_lines_of_vela(sdk, folder):
     assert row["total_original_weights"] == str(3 * 3 * 3 * 5 + 5 * 3)
     for pattern in ("Network summary.*", "Accelerator.*", "Memory mode .*", "CPU operators.*"):
         assert re.findall(pattern, text) == re.findall(pattern, their_text)
+    for pattern in ("Neural network macs", "Total cycles", "Total   SRAM bandwidth +per input"):
+        if "--verbose" in SDK_LINES[sdk] or "macs" in pattern:
+            assert len(re.findall(pattern, text)) == len(re.findall(pattern, their_text)) == 1
     used = r"Total (\S.*?) used +([\d.]+) KiB"
     assert dict(re.findall(used, text)).keys() == dict(re.findall(used, their_text)).keys()
     assert dict(re.findall(used, text))["SRAM"] == f"{float(row['sram_memory_used']):.2f}"
+
+
+def test_a_second_ram_on_ethos_u55(folder):
+    line = "model.tflite --config rams.ini --memory-mode Tcm_Cache -o net.c --system-config"
+    assert b"route the arena through port 0" in ours(f"{line} Two_Rams").stderr
+    ports = re.findall(r"region \d, [a-z ]+ (AXI\d) +(\w+)", (folder / "net.h").read_text())
+    assert ports == [("AXI1", "Dram"), ("AXI0", "Dram"), ("AXI0", "Sram")]
+    assert_one_line_error(ours(f"{line} Ethos_U55_Deep_Embedded"), "read-only")
 
 
 def test_knows_every_flag_of_vela():
@@ -162,6 +194,9 @@ def test_short_flags_and_lower_case_operators():
         ("--config absent.ini", "absent.ini"),
         ("--config model.tflite", "not a configuration file"),
         ("--output-dir board.ini/out", "board.ini/out"),
+        ("--memory-mode ''", "--memory-mode must be a name"),
+        ("-o ''", "error: -o must be a name"),
+        ("-o x --report x", "two outputs"),
         ("other.tflite", "one model"),
     ],
 )

@@ -93,7 +93,8 @@ def write_resolver_user(folder, methods):
         f"  int Add{name}() {{ return added |= {1 << i}, 0; }}\n" for i, name in enumerate(methods)
     )
     (folder / "user.cpp").write_text(
-        f'#include "net_vela.h"\nstruct Resolver {{\n  int added = 0;\n{members}}};\n'
+        f'extern "C" {{\n#include "net_vela.h"\n}}\n'
+        f"struct Resolver {{\n  int added = 0;\n{members}}};\n"
         f"static_assert(NET_NUM_OPERATORS == {len(methods)});\n"
         "int main() {\n  Resolver resolver;\n"
         f"  return !net_add_operators(resolver) || resolver.added != {2 ** len(methods) - 1};\n}}\n"

@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 from builder import Graph
-from environment import BUILD, ROOT, run_tool
-from graphs import loop
+from environment import BUILD, ROOT, assert_one_line_error, run_tool, try_tool
+from graphs import loop, two_towers
 
 # Markup, a terminal's escape, a comment's start, and a byte that is not UTF-8.
 ODD_NAME = b"<\\/script></script><img src=x><!--\x1b[2J&amp\xff"
@@ -46,6 +46,15 @@ def test_summary_fits_a_screen(compile_mixed):
     assert len(text.splitlines()) <= 24
     assert b"CPU operators = 1 (16.7%)\n  L2_NORMALIZATION '" in text
     assert b"\x1b" not in text
+
+
+def test_a_line_break_in_a_name_splits_no_message(tmp_path):
+    model, output = tmp_path / "model.tflite", tmp_path / "out.tflite"
+    model.write_bytes(two_towers(name="a\n\x1b[2J"))
+    result = try_tool("ethosu-compile", model, "-o", output, "--input-shape", "1,2,2,3")
+    assert_one_line_error(result, "'a??[2J' ")
+    run_tool("ethosu-compile", model, "-o", output)
+    assert b"'a??[2J'" in run_tool("ethosu-run", "--info", output)
 
 
 def test_hint_holds_what_it_promises(compile_mixed):

@@ -8,6 +8,7 @@
 #include "EthosU/Hardware/Configuration.h"
 #include "EthosU/Simulator/Disassembler.h"
 #include "EthosU/Simulator/Profile.h"
+#include "EthosU/Support/Printable.h"
 #include "EthosU/Target/Raw/RawModel.h"
 #include "EthosU/Target/TFLite/ModelRunner.h"
 #include "llvm/ADT/StringExtras.h"
@@ -190,7 +191,7 @@ static void printDisassembly(const tflite::CompiledModel &model) {
   for (const tflite::CompiledGraph &graph : model.graphs) {
     for (const tflite::CompiledOperator &op : graph.operators) {
       if (!op.payload) {
-        outs() << "on the CPU: " << op.name << "\n";
+        outs() << "on the CPU: " << printable(op.name) << "\n";
         continue;
       }
       outs() << "command stream " << index++ << ":\n";

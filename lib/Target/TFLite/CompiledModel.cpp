@@ -6,6 +6,7 @@
 
 #include "EthosU/Target/TFLite/CompiledModel.h"
 
+#include "EthosU/Support/Printable.h"
 #include "EthosU/Target/TFLite/Model.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -269,7 +270,8 @@ CompiledOperator::getSeparateTensors(const CompiledGraph &graph,
 
 std::string CompiledTensor::describe() const {
   return formatv("{0}[{1:$[,]}] '{2}'", type,
-                 llvm::make_range(shape.begin(), shape.end()), name);
+                 llvm::make_range(shape.begin(), shape.end()),
+                 printable(name.str()));
 }
 
 std::string CompiledTensor::preview(ArrayRef<uint8_t> contents) const {

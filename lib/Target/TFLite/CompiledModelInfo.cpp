@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "EthosU/Support/Printable.h"
 #include "EthosU/Target/TFLite/CompiledModel.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/Format.h"
@@ -130,7 +131,7 @@ static std::string describeCpuOperators(const CompiledModel &model) {
   const char *separator = ": ";
   for (auto [name, count] : counts)
     text += formatv("{0}{1} {2}", std::exchange(separator, ", "), count, name);
-  return text;
+  return printable(text);
 }
 
 llvm::Error tflite::printModelInfo(const CompiledModel &model,

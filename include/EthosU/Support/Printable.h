@@ -1,19 +1,18 @@
-//===- Text.h - A model's names on a terminal -----------------------------===//
+//===- Printable.h - Names that are safe to print -------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ETHOSU_LIB_REPORT_TEXT_H
-#define ETHOSU_LIB_REPORT_TEXT_H
+#ifndef ETHOSU_SUPPORT_PRINTABLE_H
+#define ETHOSU_SUPPORT_PRINTABLE_H
 
-#include "llvm/ADT/STLExtras.h"
-
+#include <algorithm>
 #include <string>
 
 namespace ethosu {
 
-/// Without control characters, which a terminal would obey.
+/// Without control characters, which a terminal would obey, and so on one line.
 inline std::string printable(std::string text) {
   std::ranges::replace_if(
       text, [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
@@ -22,4 +21,4 @@ inline std::string printable(std::string text) {
 
 } // namespace ethosu
 
-#endif // ETHOSU_LIB_REPORT_TEXT_H
+#endif // ETHOSU_SUPPORT_PRINTABLE_H
