@@ -39,6 +39,11 @@ class _Grower(Growing, Cases):
         reach = max(self.reach.get(x, 2**16) for x in inputs if isinstance(x, Tensor | None))
         self.reach.update(dict.fromkeys((x for x in outputs if x.dtype == "int32"), reach))
 
+    def constant(self, values, dtype="int32", scale=None, zero_point=0, axis=0):
+        if dtype in BYTES and np.ndim(values) > 1:
+            values = self.trained(np.asarray(values), zero_point)
+        return super().constant(values, dtype, scale, zero_point, axis)
+
     def _add(self, *arguments):
         self.tensors.append(super()._add(*arguments))
         return self.tensors[-1]
@@ -51,7 +56,7 @@ class _Grower(Growing, Cases):
         limits = np.iinfo(dtype)
         if dtype != "int16":
             zero_point = self.choose([limits.min, limits.max, limits.min + 128, zero_point])
-        scale *= 2 ** self.rng.uniform(-6, 6)
+        scale *= self.extreme_gain()
         return self.choose([scale, 2 ** np.round(np.log2(scale))]), zero_point
 
     def _choose_quantisation(self, dtype, scale, zero_point):
@@ -137,7 +142,17 @@ def depthwise(g, x):
 
 @step(NARROW, image=True, network=2)
 def pool(g, x):
-    return g.pool(g.choose(["MAX_POOL_2D", "AVERAGE_POOL_2D"]), x, **g.sliding(x, dilates=False))
+    whole = {"kernel": x.shape[1:3], "padding": "VALID"}
+    options = whole if g.chance(0.2) else g.sliding(x, dilates=False)
+    return g.pool(g.choose(["MAX_POOL_2D", "AVERAGE_POOL_2D"]), x, **options)
+
+
+@step(NARROW, image=True, network=3, weight=0.5)
+def chain(g, x):
+    x = convolve(g, x)
+    for _ in range(g.between(0, 2)):
+        x = g.choose([depthwise, pool, unary])(g, x) if size(x) <= MOST_ELEMENTS else x
+    convolve(g, x)
 
 
 @step(NARROW, image=True, network=3, weight=0.2)
@@ -250,7 +265,7 @@ def unary(g, x):
         "LEAKY_RELU": {"alpha": g.choose([0.01, 0.1, 0.2, 0.0, -0.4, 1.0, 1.7])},
     }
     keeps = "RELU" in name and g.chance(0.5)
-    g.op(name, [x], **options.get(name, {}), **(x.quantisation if keeps else {}))
+    return g.op(name, [x], **options.get(name, {}), **(x.quantisation if keeps else {}))
 
 
 @step(["int8"])
@@ -349,7 +364,7 @@ def reduce_truths(g, x):
 
 @step([*BYTES, "int32", "bool"], network=0.3)
 def arg_extreme(g, x):
-    axis, index = g.choose([g.axis(x), -1]), g.choose(["int32", "int32", "int64"])
+    axis, index = g.choose([g.axis(x), -1, -1]), g.choose(["int32", "int32", "int64"])
     name, shape = g.choose(["ARG_MAX", "ARG_MIN"]), np.delete(x.shape, axis).tolist()
     emit(g, name, [x, [axis]], shape, index, output_type=index.upper())
 
@@ -374,8 +389,17 @@ def enlarge(g, x):
     sizes = (np.array(x.shape[1:3]) - less) * g.choose([2, most, g.between(1, most, 2)]) + less
     sizes = sizes.tolist() if g.chance(0.7) else g.between(1, np.minimum(sizes, 30))
     y = resize(g, g.choose(["RESIZE_BILINEAR", "RESIZE_NEAREST_NEIGHBOR"]), x, sizes, mode)
-    if x.dtype in BYTES and g.chance(0.25):
-        arg_extreme(g, y)
+    return arg_extreme(g, y) if x.dtype in BYTES and g.chance(0.1) else y
+
+
+@step(BYTES, image=True, network=0.4, weight=0.1)
+def segment(g, x):
+    """As segmentation ends. The result is large enough to be searched in pieces."""
+    x = g.op("SLICE", [x, [0] * 4, np.minimum(x.shape, [1, 12, 12, 64])])
+    x, mode = g.conv2d(x, g.between(2, 40)), g.choose(MODES)
+    less = "align_corners" in mode
+    sizes = (np.array(x.shape[1:3]) - less) * g.choose([2, 4, 8]) + less
+    arg_extreme(g, resize(g, "RESIZE_BILINEAR", x, sizes.tolist(), mode))
 
 
 @step(STORED, network=5, weight=3)
@@ -418,6 +442,11 @@ def pad(g, x):
         y = g.op(name, [x, margins, *value])
     if len(y.shape) == 4 and size(y) <= MOST_ELEMENTS and g.chance(0.6):
         g.choose([convolve, depthwise, pool])(g, y)
+    elif g.chance(0.3):
+        g.op(g.choose(["ADD", "SUB", "MUL"]), [y, g.fresh(y.shape, y.dtype)][:: g.choose([1, -1])])
+    elif g.chance(0.6):
+        for _ in range(g.between(1, 3)):
+            cut(g, y)
 
 
 @step(STORED, network=2, weight=2)

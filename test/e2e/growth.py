@@ -47,11 +47,18 @@ class Growing:
         if self.is_network:
             depth = self.choose([1, 3, 8, 16, 17, 32])
             shape = [1, self.between(8, 32), self.between(3, 16), depth]
+        elif self.chance(0.03):
+            # An axis that is longer than the NPU's registers can say.
+            shape = [1] * self.between(1, 4)
+            shape[self.between(0, len(shape) - 1)] = 2
+            shape[self.between(0, len(shape) - 1)] = 65536 + self.between(0, 99)
         else:
             rank = self.choose([1, 2, 2, 3, 3, 4, 4, 4, 5])
-            shape = self.between(1, [300, 40, 16, 9, 5][rank - 1], rank)
+            shape = self.between(1, [300, 40, 16, 8, 5][rank - 1], rank)
             if self.chance(0.3):
                 shape[self.between(0, rank - 1)] = self.choose([1, 1, 16, 33])
+        self._most = max(MOST_ELEMENTS, math.prod(shape))
+        self._is_pruned = self.chance(0.3)
         for _ in range(self.choose([1, 1, 2])):
             self.input(shape, dtype)
 
@@ -71,7 +78,7 @@ class Growing:
         return self.choose([n for n in range(1, most + 1) if number % n == 0][-4:])
 
     def usable(self):
-        return [x for x in self.grown if x.shape and size(x) <= MOST_ELEMENTS]
+        return [x for x in self.grown if x.shape and size(x) <= self._most]
 
     def source(self, dtypes):
         """Mostly the newest tensor of one of these types, so that the graph gets deep."""
@@ -116,6 +123,18 @@ class Growing:
         some = [self.choose([n, 1]) for n in shape]
         return self.choose([list(shape), ones, [*ones[1:], shape[-1]], some])
 
+    def trained(self, weights, zero=0):
+        """Noise, or what pruning and clustering make of it. Each is encoded in its own way."""
+        if not self._is_pruned:
+            return weights
+        if self.chance(0.4):
+            palette = self.rng.choice(weights.ravel(), self.between(1, 40))
+            weights = self.rng.choice(palette, weights.shape)
+        kept = self.rng.random(weights.shape) < self.choose([1, 1, 0.5, 0.05])
+        axis = self.choose([0, 0, -1])
+        np.moveaxis(kept, axis, 0)[self.rng.random(weights.shape[axis]) < 0.6] = False
+        return np.where(kept, weights, zero)
+
     def box(self, x):
         """The start and the size of a part of `x`."""
         start = [self.between(0, n // 2) * self.between(0, 1) for n in x.shape]
@@ -125,7 +144,9 @@ class Growing:
     def margins(self, x):
         """Padding, which for an image is mostly of the kind that a window can absorb."""
         margins = np.array(self.between(0, 2, (len(x.shape), 2)))
-        if len(x.shape) >= 4:
+        if self.chance(0.3):
+            margins *= (np.arange(len(x.shape)) == self.axis(x))[:, None]
+        elif len(x.shape) >= 4:
             margins[0] *= self.chance(0.1)
             margins[-1] *= self.chance(0.3)
         return margins
@@ -144,6 +165,9 @@ class Growing:
         by_cost = MOST_PRODUCTS // (size(x) * math.prod(kernel))
         by_weights = 60_000 // (x.shape[-1] * math.prod(kernel))
         return max(1, min(depth, by_cost, by_weights, 3 * MOST_ELEMENTS * x.shape[-1] // size(x)))
+
+    def extreme_gain(self):
+        return 2 ** (self.rng.uniform(-1, 1) * self.choose([3, 6, 12]))
 
     def heavy_layers(self, x):
         """The part of an image to use, and layers for it with tens of kilobytes of weights."""

@@ -31,6 +31,10 @@ class _Grower(Growing, Graph):
             self.grown += results
         return super()._emit(name, operands, results, attributes)
 
+    def random(self, shape, bits):
+        values = super().random(shape, bits)
+        return self.trained(values) if bits <= 8 and np.ndim(values) > 2 else values
+
     def width(self, x):
         return self._widths.get(x, x.bits)
 
@@ -58,7 +62,7 @@ class _Grower(Growing, Graph):
             return math.ceil(self.width(x) + (x.bits == 8) + np.log2(np.max(scale)))
 
         if dtype != "i32" and reach() < 24 and self.chance(self._daring):
-            scale = np.clip(scale * 2 ** self.rng.uniform(-6, 6), 2.0**-30, 4000)
+            scale = np.clip(scale * min(self.extreme_gain(), 64), 2.0**-30, 4000)
             scale = self.choose([scale, 2 ** np.round(np.log2(scale))])
         y = super().rescale(x, scale, dtype, **keywords)
         return self.bound(y, max(reach(), 2)) if dtype == "i32" else y
@@ -167,6 +171,8 @@ def matmul(g, x):
 @step(NARROW, image=True, network=2, weight=2)
 def pool(g, x):
     kernel, stride, *_ = g.taps(x)
+    if g.chance(0.2):
+        return g.pool(g.choose(["max", "avg"]), x, x.shape[1:3])
     pad = []
     for axis, length in enumerate(x.shape[1:3]):
         # TOSA wants less padding than the kernel, and strides that divide.
@@ -177,6 +183,13 @@ def pool(g, x):
             stride[axis], after = 1, g.between(0, kernel[axis] - 1)
         pad += [before, after]
     return g.pool(g.choose(["max", "avg"]), x, kernel, stride, pad)
+
+
+@step(NARROW, image=True, network=3, weight=0.5)
+def chain(g, x):
+    for layer in (convolve, *(g.choose([depthwise, pool, table]) for _ in range(2)), convolve):
+        if x.dtype in NARROW and size(x) <= MOST_ELEMENTS and g.chance(0.8):
+            x = layer(g, x)
 
 
 @step(NARROW, image=True, network=1, weight=2)
@@ -274,6 +287,21 @@ def function_of_a_byte(g, x):
     g.moved(g.op(name, x, g.scalar(g.between(2, 127) * g.choose([1, -1]), x)), x)
 
 
+@step(NARROW, network=1)
+def prelu(g, x):
+    """As converters write it."""
+    wide, gain = widen(g, x), g.choose([1.0, g.rng.uniform(0.3, 2)])
+    alpha = g.bound(g.const(g.random(g.thinned(x.shape), 8), "i32"), 8)
+    positive = g.op("greater_equal", wide, g.scalar(0, wide), dtype="i1")
+    product = g.bound(g.mul(wide, alpha), x.bits + 9)
+    zero = int(g.random((), 6)) * (x.bits == 8)
+    sides = [
+        g.rescale(side, scale, x.dtype, double=True, zero_points=(0, zero))
+        for side, scale in ((wide, gain), (product, gain / g.choose([50, 128, 400])))
+    ]
+    g.op("select", positive, *sides, dtype=x.dtype)
+
+
 @step(NUMBERS, weight=0.5)
 def invert(g, x):
     g.moved(g.op("bitwise_not", x), x)
@@ -340,7 +368,7 @@ def argmax(g, x):
 
 @step(["i8"], network=0.2, weight=0.3)
 def normalise(g, x):
-    rows, known = g.reshape(x, (-1, g.divisor(size(x)))), len(g.grown)
+    rows, known = g.reshape(x, (-1, g.divisor(size(x), g.choose([2, 40])))), len(g.grown)
     softmax(g, widen(g, rows), g.between(5, 60))
     del g.grown[known:-1]
 
@@ -364,6 +392,8 @@ def pad(g, x):
     y = g.moved(g.pad(x, g.margins(x), value), x)
     if len(y.shape) == 4 and y.dtype in NARROW and size(y) <= MOST_ELEMENTS and g.chance(0.6):
         g.choose([convolve, depthwise, pool])(g, y)
+    elif g.chance(0.5):
+        cut(g, y)
 
 
 @step(STORED, network=3, weight=3)

@@ -37,8 +37,8 @@ def _micro_has(operator: Operator) -> bool:
     if operator.name == "STRIDED_SLICE":
         return not any(map(operator.option, ("ellipsisMask", "newAxisMask", "offset")))
     if operator.name == "SPACE_TO_BATCH_ND":
-        # It pads with a field that it never sets, where the zero point belongs.
-        return not any(operator.outputs[0].type.zero_points)
+        # It pads with a field that it never sets, which holds whatever the arena did.
+        return False
     if operator.name == "RELU6":
         # It clamps, and forgets to rescale.
         return len({(t.type.scales, t.type.zero_points) for t in (*inputs, *operator.outputs)}) == 1
