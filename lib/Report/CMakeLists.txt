@@ -14,3 +14,6 @@ ethosu_add_library(EthosUReport
   VelaSummary.cpp
   LINK EthosUPipelines EthosUProfile)
 target_include_directories(EthosUReport SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+# Apart, because it needs only compiled bytes, and no MLIR.
+ethosu_add_library(EthosUInspection Inspection.cpp LINK EthosUCompiledModel EthosUProfile)

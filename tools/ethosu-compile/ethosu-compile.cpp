@@ -6,6 +6,7 @@
 
 #include "../Common/Output.h"
 #include "../Common/Progress.h"
+#include "../Common/Version.h"
 #include "EthosU/Hardware/Configuration.h"
 #include "EthosU/Pipelines/CommandLine.h"
 #include "EthosU/Report/Html.h"
@@ -26,12 +27,12 @@ static ExitOnError check("ethosu-compile: error: ");
 static Expected<Compilation> compileFile(const CommandLine &line) {
   if (line.modelPath.empty())
     return createStringError("no model is given; see --help");
+  Progress progress;
   auto model = MemoryBuffer::getFile(line.modelPath, /*IsText=*/false,
                                      /*RequiresNullTerminator=*/true,
                                      /*IsVolatile=*/false, Align(16));
   if (!model)
     return createFileError(line.modelPath, model.getError());
-  Progress progress;
   CompileOptions options = line.options;
   options.onProgress = [&](StringRef stage) { progress.setStage(stage); };
   return compile(std::move(*model), options);
@@ -40,31 +41,36 @@ static Expected<Compilation> compileFile(const CommandLine &line) {
 /// The model comes last, so that a build never takes a failed run for done.
 static void writeFiles(const CommandLine &line, const Compilation &compilation,
                        const Estimates &estimates) {
-  auto write = [&](StringRef path, auto print) {
-    std::string text;
-    raw_string_ostream os(text);
-    print(os);
-    check(writeOutput(path, text, line.modelPath));
-  };
-  std::string summary = line.getSummaryPath(compilation.system);
-  if (!summary.empty()) {
-    StringRef folder = sys::path::parent_path(summary);
+  std::vector<OutputFile> files;
+  std::string csv, page, json;
+  if (std::string path = line.getSummaryPath(compilation.system);
+      !path.empty()) {
+    StringRef folder = sys::path::parent_path(path);
     if (std::error_code error = sys::fs::create_directories(
             folder, /*IgnoreExisting=*/true, sys::fs::all_all))
       check(createFileError(folder, error));
-    write(summary, [&](auto &os) { printVelaCsv(compilation, estimates, os); });
+    raw_string_ostream os(csv);
+    printVelaCsv(compilation, estimates, os);
+    files.push_back({path, csv});
   }
-  if (!line.reportPath.empty())
-    write(line.reportPath,
-          [&](auto &os) { check(printHtml(compilation, os)); });
-  if (!line.jsonPath.empty())
-    write(line.jsonPath, [&](auto &os) { check(printJson(compilation, os)); });
+  if (raw_string_ostream os(page); !line.reportPath.empty()) {
+    check(printHtml(compilation, os));
+    files.push_back({line.reportPath, page});
+  }
+  if (raw_string_ostream os(json); !line.jsonPath.empty()) {
+    check(printJson(compilation, os));
+    files.push_back({line.jsonPath, json});
+  }
   if (line.options.format == OutputFormat::C) {
-    SmallString<128> header(line.getOutputPath());
-    sys::path::replace_extension(header, "h");
-    check(writeOutput(header, compilation.header, line.modelPath));
+    SmallString<128> path(line.getOutputPath());
+    sys::path::replace_extension(path, "h");
+    files.push_back({path.str().str(), compilation.header});
   }
-  check(writeOutput(line.getOutputPath(), compilation.bytes, line.modelPath));
+  files.push_back({line.getOutputPath(), compilation.bytes});
+
+  std::vector<std::string> inputs = line.options.configFiles;
+  inputs.push_back(line.modelPath);
+  check(writeOutputs(files, inputs));
 }
 
 static void printReports(const CommandLine &line,

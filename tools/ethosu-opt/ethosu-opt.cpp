@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "../Common/Output.h"
+#include "../Common/Version.h"
 #include "EthosU/Pipelines/Registration.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"

@@ -1,1 +1,5 @@
-ethosu_add_tool(ethosu-run ethosu-run.cpp LINK EthosUToolCommon EthosURawModel EthosUProfile)
+ethosu_add_tool(ethosu-run
+  ethosu-run.cpp
+  RunModel.cpp
+  RunStream.cpp
+  LINK EthosUToolCommon EthosUInspection EthosURawModel)

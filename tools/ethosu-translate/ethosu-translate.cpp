@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "../Common/Output.h"
+#include "../Common/Version.h"
 #include "EthosU/Pipelines/Registration.h"
 #include "EthosU/Target/CommandStream/Translation.h"
 #include "EthosU/Target/Host/Translation.h"

@@ -1,0 +1,65 @@
+//===- Inspection.cpp - Looking inside a compiled model -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Report/Inspection.h"
+#include "EthosU/Simulator/Disassembler.h"
+#include "EthosU/Simulator/Profile.h"
+#include "EthosU/Simulator/Program.h"
+#include "EthosU/Support/Printable.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+
+using namespace llvm;
+using namespace ethosu;
+
+Error ethosu::printDisassembly(const tflite::CompiledModel &model,
+                               raw_ostream &os) {
+  unsigned index = 0;
+  for (const tflite::CompiledGraph &graph : model.graphs) {
+    for (const tflite::CompiledOperator &op : graph.operators) {
+      if (!op.payload) {
+        os << "on the CPU: " << printable(op.name) << '\n';
+        continue;
+      }
+      Expected<sim::Program> program = sim::Program::create(*op.payload);
+      if (!program)
+        return program.takeError();
+      os << "command stream " << index++ << ":\n";
+      tflite::printRegions(graph, op, os);
+      sim::disassemble(program->getStream(), os);
+    }
+  }
+  return Error::success();
+}
+
+Error ethosu::printProfile(ArrayRef<const hw::Payload *> payloads,
+                           const hw::System &system, raw_ostream &os) {
+  sim::Profile total;
+  for (auto [index, payload] : enumerate(payloads)) {
+    Expected<hw::DecodedStream> stream =
+        system.target->decodeCommands(payload->words);
+    if (!stream)
+      return stream.takeError();
+    Expected<sim::Profile> part = sim::profile(*stream, system);
+    if (!part)
+      return part.takeError();
+    os << "command stream " << index << ":\n";
+    sim::printCommands(*part, *stream, os);
+    total.addTotals(*part);
+  }
+  sim::printTotals(total, system, os);
+  return Error::success();
+}
+
+Error ethosu::printProfile(const tflite::CompiledModel &model,
+                           const hw::System &system, raw_ostream &os) {
+  auto payloads = map_to_vector(model.getNpuOperators(),
+                                [](const auto *op) { return &*op->payload; });
+  if (Error error = printProfile(payloads, system, os))
+    return error;
+  if (size_t count = model.getCpuOperators().size())
+    os << "not counted: " << count << " CPU operator(s)\n";
+  return Error::success();
+}
