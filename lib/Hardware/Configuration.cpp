@@ -218,6 +218,18 @@ const Configuration &Configuration::getBuiltIn() {
 // Sections
 //===----------------------------------------------------------------------===//
 
+/// Sections of other kinds are left alone, so a slip here would go unnoticed.
+static Error checkKind(StringRef section) {
+  constexpr unsigned mostSlips = 3;
+  for (StringRef prefix : {configPrefix, modePrefix})
+    if (unsigned slips =
+            prefix.edit_distance_insensitive(section.take_front(prefix.size()));
+        slips > 0 && slips <= mostSlips)
+      return makeError("[{0}] is of no known kind; did you mean [{1}NAME]?",
+                       section, prefix);
+  return Error::success();
+}
+
 Error Configuration::add(StringRef text) {
   CSimpleIniA ini(/*a_bIsUtf8=*/true);
   // Otherwise a line without '=' would be skipped in silence.
@@ -230,6 +242,8 @@ Error Configuration::add(StringRef text) {
   for (const CSimpleIniA::Entry &name : names) {
     if (!*name.pItem)
       return makeError("it has text before its first section");
+    if (Error error = checkKind(name.pItem))
+      return error;
     const Section *known = find(name.pItem);
     Section &section = known ? sections[known - sections.data()]
                              : sections.emplace_back(Section{name.pItem});
@@ -265,6 +279,9 @@ Expected<Configuration> Configuration::read(ArrayRef<std::string> paths) {
   for (StringRef path : paths) {
     if (isBuiltInFile(path))
       continue;
+    // A compilation reads its files twice, and would find a pipe empty.
+    if (sys::fs::get_file_type(path) == sys::fs::file_type::fifo_file)
+      return createFileError(path, makeError("it is a pipe; give a file"));
     auto file = MemoryBuffer::getFile(path);
     if (!file)
       return createFileError(path, file.getError());
@@ -288,14 +305,35 @@ std::vector<std::string> Configuration::getSectionNames() const {
   return names;
 }
 
+std::vector<std::string>
+Configuration::getWarnings(const System &system) const {
+  std::vector<std::string> warnings;
+  std::string used[] = {(configPrefix + system.config.name).str(),
+                        (modePrefix + system.mode.name).str()};
+  for (StringRef name : used)
+    for (const Section &section : sections)
+      if (!find(name) && !getBuiltIn().find(section.name) &&
+          name.edit_distance_insensitive(section.name) <= 2)
+        warnings.push_back(
+            formatv("the built-in [{0}] is used, and not [{1}], which may be "
+                    "misspelt",
+                    name, section.name));
+  if (warnings.empty() && !empty() && !find(used[0]) && !find(used[1]))
+    warnings.push_back(formatv(
+        "the configuration files have no effect, since they have neither [{0}] "
+        "nor [{1}]; see --system-config and --memory-mode",
+        used[0], used[1]));
+  return warnings;
+}
+
 static Error reportUnknown(StringRef section, ArrayRef<std::string> known) {
   auto [kind, name] = section.split('.');
   SmallVector<StringRef> alike;
   for (StringRef other : known)
     if (other.consume_front_insensitive((kind + ".").str()))
       alike.push_back(other);
-  // The slip may also be in the file, and in the first half of the name.
   std::string suggestion = suggestNearest(name, alike);
+  // The name may be right, and its kind wrong.
   for (StringRef other : known)
     if (other.split('.').second.equals_insensitive(name))
       suggestion = ("; did you mean [" + other + "]?").str();

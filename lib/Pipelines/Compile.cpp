@@ -17,6 +17,7 @@
 #include "EthosU/Target/TFLite/ModelRunner.h"
 #include "EthosU/Target/TFLite/Translation.h"
 #include "EthosU/Target/Tosa/Translation.h"
+#include "InvalidOperators.h"
 #include "Observer.h"
 #include "Phases.h"
 #include "mlir/Bytecode/BytecodeReader.h"
@@ -141,6 +142,7 @@ static LogicalResult lower(ModuleOp module, const CompileOptions &options,
     return failure();
   observer.readSource(module);
   if (failed(run(addPlanning, options)) ||
+      failed(refuseInvalidOperators(module)) ||
       (options.explain && failed(observer.readPlan(module))) ||
       failed(run(addCodeGeneration)) || failed(verify(module)))
     return failure();
@@ -185,6 +187,19 @@ static void warnOfSharedPort(Compilation &compilation) {
         system.target->getName()));
 }
 
+/// The file then deploys without complaint, and runs no faster than before.
+static void warnOfIdleNpu(Compilation &compilation) {
+  if (!compilation.streams.empty() || compilation.cpuOperators.empty())
+    return;
+  bool isFloat = llvm::any_of(compilation.edges, [](const tfl::Edge &edge) {
+    return edge.isInput && edge.type == "float32" && edge.quantizableTo.empty();
+  });
+  compilation.warnings.emplace_back(
+      isFloat ? "no operator runs on the NPU, because the model computes in "
+                "float32; quantise its weights and its activations to int8"
+              : "no operator runs on the NPU");
+}
+
 /// Reads the finished file back, as a runtime would.
 static llvm::Error check(const CompileOptions &options,
                          Compilation &compilation) {
@@ -197,6 +212,7 @@ static llvm::Error check(const CompileOptions &options,
   for (const tflite::CompiledOperator *op : model->getNpuOperators())
     compilation.streams.push_back(op->payload->words);
   warnOfSharedPort(compilation);
+  warnOfIdleNpu(compilation);
   if (options.separateIo)
     describeSeparateIo(*model, options.format, compilation);
   return compilation.streams.empty() ? llvm::Error::success()
@@ -218,25 +234,26 @@ static llvm::Error checkOperatorNames(ArrayRef<std::string> names) {
 }
 
 /// So that the model does not get the blame.
-static llvm::Error checkOptions(const CompileOptions &options) {
+static llvm::Error checkOptions(const CompileOptions &options,
+                                std::vector<std::string> &warnings) {
   auto sections = hw::Configuration::read(options.configFiles);
   if (!sections)
     return sections.takeError();
-  if (llvm::Error error =
-          sections
-              ->getSystem(options.accelerator, options.systemConfig,
-                          options.memoryMode)
-              .takeError())
-    return error;
+  llvm::Expected<hw::System> system = sections->getSystem(
+      options.accelerator, options.systemConfig, options.memoryMode);
+  if (!system)
+    return system.takeError();
+  warnings = sections->getWarnings(*system);
   return checkOperatorNames(options.ignoredOperators);
 }
 
 llvm::Expected<Compilation>
 ethosu::compile(std::unique_ptr<llvm::MemoryBuffer> model,
                 const CompileOptions &options) {
-  if (llvm::Error error = checkOptions(options))
-    return error;
   std::string file = model->getBufferIdentifier().str();
+  Compilation compilation{.name = llvm::sys::path::stem(file).str()};
+  if (llvm::Error error = checkOptions(options, compilation.warnings))
+    return error;
 
   DialectRegistry registry;
   registerDialects(registry);
@@ -249,7 +266,6 @@ ethosu::compile(std::unique_ptr<llvm::MemoryBuffer> model,
       message = describe(diagnostic);
   });
 
-  Compilation compilation{.name = llvm::sys::path::stem(file).str()};
   std::string raw;
   if (failed(translate(std::move(model), options, context, compilation, raw)))
     return llvm::createFileError(file, llvm::createStringError(message));

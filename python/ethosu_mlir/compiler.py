@@ -48,6 +48,8 @@ def compile(model: Source, *flags: str, **options: Option) -> Compilation:
             summary = run_tool("ethosu-compile", *arguments)
         except InputError as error:
             raise InputError(str(error).replace(f"{name}{os.sep}", "")) from None
+        if not (output.exists() and report.exists()):
+            raise InputError("compile returns its results, and takes no -o, --json or --help")
         compilation = Compilation(output.read_bytes())
         compilation.summary = summary.decode(errors="replace")
         compilation.header = header.read_text() if header.exists() else None

@@ -77,6 +77,14 @@ def last_error() -> ExecutionError:
     return ExecutionError(library().ethosuGetLastError().decode(errors="replace"))
 
 
+def guess_format(data: bytes) -> str:
+    """The compiler's words for bytes that are no model, such as "a Git LFS pointer", or nothing."""
+    if handle := library().ethosuModelCreate(data, len(data)):
+        library().ethosuModelDestroy(handle)
+        return ""
+    return str(last_error()).partition("it looks like ")[2]
+
+
 class Program:
     """A driver payload, decoded once and run many times."""
 

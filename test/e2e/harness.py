@@ -60,12 +60,18 @@ def compile_model(model, config="ethos-u55-128", *flags):
         return output.read_bytes()
 
 
+def run_vela(*arguments):
+    """Vela must succeed. Returns what it printed."""
+    command = [sys.executable, "-m", "ethosu.vela", *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
 def compile_with_vela(model, config="ethos-u55-128", *flags):
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "ethosu.vela", _place(model, folder), *flags]
-        command += ["--accelerator-config", config, "--output-dir", folder]
-        result = subprocess.run(command, capture_output=True, text=True, check=False)
-        assert result.returncode == 0, result.stdout + result.stderr
+        flags += ("--accelerator-config", config, "--output-dir", folder)
+        run_vela(_place(model, folder), *flags)
         return Path(folder, "model_vela.tflite").read_bytes()
 
 

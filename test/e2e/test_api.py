@@ -106,6 +106,7 @@ def test_bad_arrays(inputs, cause):
         (lambda: ethosu_mlir.compile(b"nonsense"), "^'model': not a TFLite model"),
         (lambda: ethosu_mlir.compile("absent.tflite"), "absent.tflite.*No such file"),
         (lambda: ethosu_mlir.compile(SMALL_GRAPH, colour="red"), "--colour"),
+        (lambda: ethosu_mlir.compile(SMALL_GRAPH, "--help"), "takes no -o"),
         (lambda: ethosu_mlir.run(b"\0\0\0\0TFL3"), "^the compiled model: .*corrupt"),
     ],
 )
@@ -117,7 +118,7 @@ def test_bad_input(call, cause):
 
 @pytest.fixture
 def backend(monkeypatch):
-    """ExecuTorch's module, as it is without Vela. examples/executorch runs the real one."""
+    """ExecuTorch's module, as it is without Vela. test_examples.py runs the real one."""
     module = ModuleType("executorch.backends.arm.arm_vela")
     module.has_vela = False
     monkeypatch.setitem(sys.modules, module.__name__, module)

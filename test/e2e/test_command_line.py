@@ -2,10 +2,9 @@
 
 import csv
 import io
+import os
 import re
 import shlex
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -17,7 +16,7 @@ from environment import assert_one_line_error, run_tool, try_tool
 from ethosu_mlir.verify.tflite.memory import Arena
 from ethosu_mlir.verify.tflite.model import Model
 from graphs import two_towers
-from harness import assert_exact, compile_model, compile_with_vela
+from harness import assert_exact, compile_model, compile_with_vela, run_vela
 
 BOARD = """\
 ; A board with slow flash.
@@ -50,6 +49,7 @@ TWO_RAMS = """\
 core_clock=400e6
 axi0_port=Sram
 axi1_port=Dram
+Sram_clock_scale=1.0
 Dram_clock_scale=0.75
 Dram_burst_length=32
 Dram_read_latency=30
@@ -105,8 +105,7 @@ def summary(line):
 
 
 def vela(line):
-    command = [sys.executable, "-m", "ethosu.vela", *shlex.split(line)]
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    return run_vela(*shlex.split(line))
 
 
 def take_outputs(folder):
@@ -197,6 +196,11 @@ def test_short_flags_and_lower_case_operators():
         ("--memory-mode ''", "--memory-mode must be a name"),
         ("-o ''", "error: -o must be a name"),
         ("-o x --report x", "two outputs"),
+        ("-o x --report ./x", "two outputs"),
+        ("-o x.c --report x.h", "two outputs"),
+        ("--config board.ini -o board.ini", "would replace the input"),
+        ("--system-config Shared_Sram", "did you mean [Memory_Mode.Shared_Sram]"),
+        ("--memory-mode Dedicated_Sram", "read-only on ethos-u55-256"),
         ("other.tflite", "one model"),
     ],
 )
@@ -231,7 +235,8 @@ def test_spellings_of_a_file(rewrite, folder):
         ("=0.015625", "=0", "OffChipFlash_clock_scale must be"),
         ("=OffChipFlash", "=Flash", "axi1_port must be one of"),
         ("[System_Config.My_Sys_Cfg]", "[System_Config.My_Sys_Cgf]", "did you mean 'My_Sys_Cgf'"),
-        ("[System_Config.My", "[Sytem_Config.My", "did you mean [Sytem_Config.My_Sys_Cfg]"),
+        ("[System_Config.My", "[Sytem_Config.My", "did you mean [System_Config.NAME]"),
+        ("[Memory_Mode.Shared", "[MemoryMode.Shared", "did you mean [Memory_Mode.NAME]"),
         ("const_mem", "inherit=Memory_Mode.Shared_Sram\nconst_mem", "inherit in a loop"),
         ("const_mem", "inherit=Memory_Mode.Absent\nconst_mem", "[Memory_Mode.Absent]"),
         ("arena_mem_area=Axi0", "arena_mem_area=Axi1", "read-only"),
@@ -241,6 +246,19 @@ def test_spellings_of_a_file(rewrite, folder):
 def test_bad_files(old, new, words, folder):
     (folder / "board.ini").write_text(BOARD.replace(old, new))
     assert_one_line_error(ours(f"model.tflite {MINE}"), words)
+
+
+def test_a_file_that_goes_unused_gets_a_warning(folder):
+    assert b"have no effect" in ours("model.tflite --config rams.ini").stderr
+    line = "model.tflite --config board.ini --memory-mode Shared_Sram"
+    assert ours(line).stderr == b""
+    (folder / "board.ini").write_text(BOARD.replace("Shared_Sram", "Shared_Ram"))
+    assert b"not [Memory_Mode.Shared_Ram], which may be misspelt" in ours(line).stderr
+
+
+def test_a_pipe_is_no_configuration_file(folder):
+    os.mkfifo(folder / "pipe.ini")
+    assert_one_line_error(ours("model.tflite --config pipe.ini"), "it is a pipe")
 
 
 def test_later_files_change_earlier_ones(folder):

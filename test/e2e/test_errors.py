@@ -1,9 +1,18 @@
-"""ethosu-compile refuses bad input in one line, and leaves the output file as it was."""
+"""The tools refuse bad input in one line, and leave the output files as they were."""
 
+import os
+import resource
+import signal
+import subprocess
+
+import numpy as np
 import pytest
 
+import ethosu_mlir
 from builder import Graph
-from environment import assert_one_line_error, run_tool, try_tool
+from environment import BUILD, assert_one_line_error, run_tool, try_tool
+from ethosu_mlir.verify.tflite.flatbuffer import pack, unpack
+from harness import compile_model, compile_with_vela
 
 EARLIER_OUTPUT = b"the result of an earlier run"
 
@@ -36,9 +45,105 @@ def test_empty_or_truncated_file(model, share):
     assert_refused(model, naming=model.name)
 
 
-def test_file_of_another_kind(model):
-    model.write_text("<!DOCTYPE html><title>Not found</title>\n")
-    assert_refused(model, naming=model.name)
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"),
+        (b"\r\n<!DOCTYPE html><title>Not found</title>\n", "HTML page"),
+        (b"\x08\x07\x12\x07pytorch", "ONNX"),
+        (b"\x89HDF\r\n\x1a\n", "Keras"),
+        (b"\x20\0\0\0ET12", "ExecuTorch"),
+    ],
+)
+def test_file_of_another_kind(model, data, cause):
+    other = model.with_name("other.tflite")
+    other.write_bytes(data)
+    assert_refused(other, naming=cause)
+    for command in (
+        ("ethosu-run", other),
+        ("ethosu-run", other, "--accelerator-config", "ethos-u55-128"),
+        ("ethosu-verify", model, other),
+        ("ethosu-verify", other, model),
+    ):
+        assert_one_line_error(try_tool(*command), other.name, cause)
+    for function in (ethosu_mlir.compile, ethosu_mlir.run):
+        with pytest.raises(ethosu_mlir.InputError, match=cause):
+            function(data)
+
+
+def edit_tensor(model, index, edit):
+    """Tensors 0 to 3 are the input, the filter, the bias and the result."""
+    raw = unpack(model.read_bytes())
+    edit(raw.subgraphs[0].tensors[index])
+    model.write_bytes(pack(raw))
+
+
+def set_scale(model, index, scale):
+    def edit(tensor):
+        tensor.quantization.scale = [*tensor.quantization.scale[:-1], scale]
+
+    edit_tensor(model, index, edit)
+
+
+@pytest.mark.parametrize(
+    ("index", "scale", "cause"),
+    [
+        (0, 0, "input 0 has the scale 0"),
+        (0, -1, "input 0 has the scale -1"),
+        (1, np.nan, "input 1 has the scale nan"),
+        (3, 0, "result 0 has the scale 0"),
+        (3, np.inf, "result 0 has the scale inf"),
+    ],
+)
+def test_bad_scale(model, index, scale, cause):
+    set_scale(model, index, scale)
+    assert_refused(model, naming=f"CONV_2D is invalid: its {cause}")
+
+
+def test_a_dead_channel_may_have_the_scale_zero(model):
+    set_scale(model, 1, 0)
+    assert ethosu_mlir.verify(model, compile_model(model), inferences=2).ok
+
+
+@pytest.mark.parametrize(
+    ("index", "shape", "cause"),
+    [(0, [1, 8, 8, 5], "does not suit 5"), (0, [8, 8, 4], "rank 3"), (3, [1, 9, 8, 8], "shape")],
+)
+def test_wrong_shape(model, index, shape, cause):
+    edit_tensor(model, index, lambda tensor: setattr(tensor, "shape", shape))
+    assert_refused(model, naming=cause)
+    assert compile_model(model, "ethos-u55-128", "--ignore-ops", "CONV_2D")
+
+
+def test_float_model_is_told_to_quantise(model):
+    g = Graph()
+    model.write_bytes(g.build(g.pool("MAX_POOL_2D", g.input([1, 8, 8, 4], "float32"))))
+    result = try_tool("ethosu-compile", model, "-o", model.with_name("out.tflite"))
+    assert result.returncode == 0
+    assert b"warning: no operator runs on the NPU" in result.stderr
+    assert b"quantise" in result.stderr
+
+
+def test_model_for_another_npu(model):
+    compiled = model.with_name("compiled.tflite")
+    compiled.write_bytes(compile_model(model, "ethos-u55-128"))
+    result = try_tool("ethosu-run", compiled, "--accelerator-config", "ethos-u55-256")
+    assert_one_line_error(result, "compiled for ethos-u55-128")
+    compiled.write_bytes(compile_with_vela(model, "ethos-u85-256"))
+    assert_refused(compiled, naming="already compiled")
+    assert_one_line_error(try_tool("ethosu-run", compiled), "the payload is for")
+    assert "the payload is for" in ethosu_mlir.verify(model, compiled, inferences=1).failure
+
+
+def test_misspelt_flag_of_the_verifier(model):
+    result = try_tool("ethosu-verify", model, model, "--inferencs", 3)
+    assert_one_line_error(result, "did you mean '--inferences'")
+
+
+def test_bare_stream_needs_its_npu(tmp_path):
+    (tmp_path / "stop.bin").write_bytes(b"\0\0\xff\xff")
+    result = try_tool("ethosu-run", tmp_path / "stop.bin", "--region-size", "1=16")
+    assert_one_line_error(result, "needs --accelerator-config")
 
 
 @pytest.mark.parametrize(
@@ -56,6 +161,41 @@ def test_unknown_name(model, flag, value):
 def test_output_in_a_missing_folder(model):
     output = model.parent / "absent" / "out.tflite"
     assert_one_line_error(try_tool("ethosu-compile", model, "-o", output), output)
+
+
+def test_no_file_is_replaced_unless_all_are(model):
+    source, header = model.with_name("net.c"), model.with_name("net.h")
+    source.mkdir()
+    header.write_bytes(EARLIER_OUTPUT)
+    result = try_tool("ethosu-compile", model, "-o", source, "--report", model.with_name("r.html"))
+    assert_one_line_error(result, source)
+    assert header.read_bytes() == EARLIER_OUTPUT
+    assert set(model.parent.iterdir()) == {model, source, header}
+
+
+def test_output_that_does_not_fit(model):
+    def fill_the_disk():
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGXFSZ])
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+    output = model.with_name("out.tflite")
+    output.write_bytes(EARLIER_OUTPUT)
+    command = [BUILD / "bin/ethosu-compile", model, "-o", output]
+    result = subprocess.run(command, capture_output=True, preexec_fn=fill_the_disk)
+    assert_one_line_error(result, output, "too large")
+    assert output.read_bytes() == EARLIER_OUTPUT
+    assert set(model.parent.iterdir()) == {model, output}
+
+
+def test_read_only_output(model):
+    output = model.with_name("out.tflite")
+    output.write_bytes(EARLIER_OUTPUT)
+    output.chmod(0o444)
+    # Root may write to anything, unless it gives that right up.
+    as_user = [] if os.geteuid() else ["setpriv", "--bounding-set=-dac_override"]
+    command = [*as_user, BUILD / "bin/ethosu-compile", model, "-o", output]
+    assert_one_line_error(subprocess.run(command, capture_output=True), "Permission denied")
+    assert output.read_bytes() == EARLIER_OUTPUT
 
 
 @pytest.mark.parametrize("name", ["SOFTMAXX", "CONV2D"])

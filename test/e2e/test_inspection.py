@@ -2,15 +2,13 @@
 
 import io
 import re
-import subprocess
-import sys
 
 import numpy as np
 import pytest
 
 from environment import assert_one_line_error, run_tool, shared_model, try_tool
 from graphs import two_towers
-from harness import compile_model, reference
+from harness import compile_model, reference, run_vela
 
 SEPARATE = ("--cop-format", "COP2", "--separate-io-regions")
 RAW = ("--output-format", "raw")
@@ -20,8 +18,7 @@ def build(compiler, folder, *flags, model=None):
     (folder / "net.tflite").write_bytes(model or two_towers())
     arguments = [folder / "net.tflite", "--output-dir", folder, *flags]
     if compiler == "vela":
-        command = [sys.executable, "-m", "ethosu.vela", *arguments]
-        subprocess.run(command, capture_output=True, check=True)
+        run_vela(*arguments)
     else:
         run_tool("ethosu-compile", *arguments)
     return next(folder.glob("net_vela.*"))

@@ -151,12 +151,11 @@ def test_page_in_a_browser(compile_mixed, tmp_path):
 
 
 def test_progress_on_a_terminal(tmp_path):
-    """The compiler is held up, by a configuration file that is a pipe, until it shows progress."""
-    pipe = tmp_path / "slow.ini"
-    (tmp_path / "loop.tflite").write_bytes(loop())
+    """The compiler is held up, by a model that is a pipe, until it shows progress."""
+    pipe = tmp_path / "slow.tflite"
     os.mkfifo(pipe)
     screen, terminal = os.openpty()
-    command = [BUILD / "bin" / "ethosu-compile", "loop.tflite", "--config", pipe]
+    command = [BUILD / "bin" / "ethosu-compile", pipe]
     with subprocess.Popen(command, stderr=terminal, cwd=tmp_path) as process:
         os.close(terminal)
         assert os.read(screen, 100).startswith(b"\rcompiling, ")

@@ -34,6 +34,10 @@ public:
                                    llvm::StringRef systemConfig,
                                    llvm::StringRef memoryMode) const;
 
+  /// Says where `system` has a built-in section, though the files seem meant to
+  /// give it.
+  std::vector<std::string> getWarnings(const System &system) const;
+
   /// Those of the files, or the built-in ones if they have none.
   std::vector<std::string> getSectionNames() const;
   bool empty() const { return sections.empty(); }

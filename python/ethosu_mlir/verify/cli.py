@@ -1,6 +1,7 @@
 """The `ethosu-verify` command."""
 
 import argparse
+import difflib
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,6 +18,14 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see --help)")
 
+    def suggest(self, arguments: Sequence[str]) -> None:
+        """Raises for the first unknown flag that is close to a known one."""
+        flags = self._option_string_actions
+        for name in (word.partition("=")[0] for word in arguments if word.startswith("--")):
+            nearest = difflib.get_close_matches(name, flags, n=1)
+            if nearest and not any(flag.startswith(name) for flag in flags):
+                raise InputError(f"unknown flag '{name}'; did you mean '{nearest[0]}'?")
+
 
 def _count(text: str) -> int:
     if not text.isdecimal():
@@ -24,7 +33,7 @@ def _count(text: str) -> int:
     return int(text)
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser() -> _Parser:
     parser = _Parser(
         prog="ethosu-verify",
         description="Checks that a model compiled for Ethos-U gives the bytes of its original.",
@@ -67,7 +76,9 @@ def _load_array(path: Path) -> Array:
 
 def main(argv: Sequence[str] | None = None) -> int:
     try:
-        options = _parser().parse_args(argv)
+        parser = _parser()
+        parser.suggest(sys.argv[1:] if argv is None else argv)
+        options = parser.parse_args(argv)
         report = verify(
             options.original,
             options.compiled,

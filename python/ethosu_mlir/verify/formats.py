@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import TypeVar
 
 from ethosu_mlir.errors import InputError
+from ethosu_mlir.simulator import guess_format
 from ethosu_mlir.verify.network import Compiled, Original
 from ethosu_mlir.verify.raw import RawModel
 from ethosu_mlir.verify.tosa.network import TosaModel
@@ -73,5 +74,6 @@ def _read(data: bytes, readers: Mapping[bytes, Callable[[bytes], _T]], kinds: st
     is_text = b"func.func" in data and b"\0" not in data
     reader = readers.get(_TEXT) if is_text else readers.get(data[4:8]) or readers.get(data[:4])
     if not reader:
-        raise InputError(f"not {kinds}")
+        guess = guess_format(data)
+        raise InputError(f"not {kinds}: it looks like {guess}" if guess else f"not {kinds}")
     return reader(data)
