@@ -218,8 +218,13 @@ const Configuration &Configuration::getBuiltIn() {
 // Sections
 //===----------------------------------------------------------------------===//
 
-/// Sections of other kinds are left alone, so a slip here would go unnoticed.
-static Error checkKind(StringRef section) {
+/// Unused sections are left alone, so a slip in a heading would go unnoticed.
+static Error checkHeading(StringRef section) {
+  if (section.empty())
+    return makeError("it has text before its first section");
+  // The library then runs on into the next line.
+  if (size_t end = section.find_first_of("\r\n"); end != StringRef::npos)
+    return makeError("'[{0}' lacks its ']'", section.take_front(end));
   constexpr unsigned mostSlips = 3;
   for (StringRef prefix : {configPrefix, modePrefix})
     if (unsigned slips =
@@ -240,9 +245,7 @@ Error Configuration::add(StringRef text) {
   ini.GetAllSections(names);
   names.sort(CSimpleIniA::Entry::LoadOrder());
   for (const CSimpleIniA::Entry &name : names) {
-    if (!*name.pItem)
-      return makeError("it has text before its first section");
-    if (Error error = checkKind(name.pItem))
+    if (Error error = checkHeading(name.pItem))
       return error;
     const Section *known = find(name.pItem);
     Section &section = known ? sections[known - sections.data()]

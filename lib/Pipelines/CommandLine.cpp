@@ -50,9 +50,8 @@ public:
   /// Vela takes any start of a flag's name that is the start of no other.
   std::string complete(StringRef argument) const {
     StringRef name = argument.split('=').first;
-    auto matches = filter_to_vector(
-        names, [&](StringRef full) { return full.starts_with(name); });
-    if (!name.starts_with("--") || matches.size() != 1)
+    SmallVector<StringRef> matches = findCompletions(name);
+    if (matches.size() != 1)
       return argument.str();
     return (matches.front() + argument.drop_front(name.size())).str();
   }
@@ -61,11 +60,20 @@ public:
     StringRef name = argument.split('=').first;
     if (is_contained(names, name))
       return createStringError(name + " takes no value");
+    if (SmallVector<StringRef> matches = findCompletions(name);
+        !matches.empty())
+      return createStringError(name + " could be " + join(matches, ", "));
     return createStringError("unknown flag '" + name + "'" +
                              suggestNearest(name, names));
   }
 
 private:
+  SmallVector<StringRef> findCompletions(StringRef start) const {
+    return filter_to_vector(names, [&](StringRef name) {
+      return start.starts_with("--") && name.starts_with(start);
+    });
+  }
+
   SmallVector<StringRef> names;
 };
 
@@ -228,10 +236,9 @@ void Reader::readReports() {
   options.explain = line.printsFront || line.printsJson ||
                     line.printsOperatorCycles || !line.reportPath.empty() ||
                     !line.jsonPath.empty();
-  std::string paths[] = {line.reportPath, line.jsonPath, line.getOutputPath()};
-  for (StringRef path : paths)
-    require(path.empty() || count(paths, path) == 1,
-            "two outputs would both go to '" + path + "'");
+  StringRef paths[] = {line.reportPath, line.jsonPath, line.outputPath};
+  require(count(paths, "-") <= 1,
+          "two outputs would both go to standard output");
 }
 
 void Reader::noteIgnored() {
@@ -274,6 +281,12 @@ ethosu::parseCommandLine(ArrayRef<std::string> arguments) {
     return flags.reportUnknown(arg->getSpelling());
   if (missing)
     return createStringError(completed[position] + " needs a value");
+  // An unset shell variable must not turn the next flag into a value.
+  for (const Arg *arg : args)
+    if (StringRef flag = completed[arg->getIndex()];
+        !arg->getOption().matches(OPT_INPUT) && arg->getNumValues() &&
+        !flag.contains('=') && StringRef(arg->getValue()).starts_with("--"))
+      return createStringError(flag + " needs a value");
   return Reader(args).read();
 }
 

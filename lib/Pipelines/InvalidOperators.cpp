@@ -29,10 +29,18 @@ static std::optional<float> findBadScale(Value tensor) {
   return std::nullopt;
 }
 
+/// Its shape is then a placeholder, which LiteRT replaces as it runs.
+static bool hasOpenShape(Value tensor) {
+  DenseI32ArrayAttr shape = tfl::getTensorInfo(tensor).getShapeSignature();
+  return shape && llvm::is_contained(shape.asArrayRef(), -1);
+}
+
 /// Says what is wrong with `op`, which stays on the CPU for `reason`.
 static std::string findFault(Operation *op, StringRef reason) {
   // The remedy that Legalizer::requireValid gives.
-  if (reason.contains("export the model again"))
+  if (reason.contains("export the model again") &&
+      llvm::none_of(op->getOperands(), hasOpenShape) &&
+      llvm::none_of(op->getResults(), hasOpenShape))
     return reason.str();
   if (!reason.contains("finite scale"))
     return "";
@@ -55,8 +63,10 @@ LogicalResult ethosu::refuseInvalidOperators(ModuleOp module) {
     std::string fault = findFault(op, reason);
     if (fault.empty())
       return success();
+    StringRef kind = tfl::getOperatorName(op);
     return emitError(op->getLoc())
-           << tfl::getOperatorName(op) << " is invalid: " << fault;
+           << kind << " is invalid: " << fault << " (--ignore-ops " << kind
+           << " keeps it as it is)";
   });
   return failure(result.wasInterrupted());
 }

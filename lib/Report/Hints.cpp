@@ -60,12 +60,18 @@ static void suggestPlans(const Compilation &compilation, Hints &hints) {
   if (smallest.sramBytes > 0 &&
       getSaving(smallest) >= std::max(getSaving(cheap), 0.0) + noticeable)
     suggestSmaller("--optimise Smallest", smallest);
-  if (const auto &fastest = compilation.front.back();
-      -getDelay(fastest) >= noticeable)
-    hints.push_back(
-        formatv("--optimise Performance --arena-cache-size {0} would "
-                "take {1:P0} less time",
-                fastest.sramBytes, -getDelay(fastest)));
+
+  // The last of the gain often takes most of the SRAM.
+  constexpr double most = 0.8;
+  double gain = -getDelay(compilation.front.back());
+  if (gain < noticeable)
+    return;
+  const auto &faster = *find_if(compilation.front, [&](const auto &plan) {
+    return -getDelay(plan) >= most * gain;
+  });
+  hints.push_back(formatv("--optimise Performance --arena-cache-size {0} would "
+                          "take {1:P0} less time",
+                          faster.sramBytes, -getDelay(faster)));
 }
 
 static void suggestMode(const Compilation &compilation,

@@ -115,6 +115,17 @@ def test_wrong_shape(model, index, shape, cause):
     assert compile_model(model, "ethos-u55-128", "--ignore-ops", "CONV_2D")
 
 
+def test_a_shape_that_depends_on_data_is_not_wrong(model):
+    g = Graph()
+    found, places = g.tensor([1]), g.tensor([8], "int32")
+    g.emit("UNIQUE", [g.input([8], **found.quantisation)], [found, places], idx_out_type="INT32")
+    g.raw.tensors[found.index].shapeSignature = [-1]
+    pair = g.tensor([2], **found.quantisation)
+    g.emit("RESHAPE", [found, [2]], [pair])
+    model.write_bytes(g.build(pair))
+    assert b"CPU operators = 2" in run_tool("ethosu-compile", model, "-o", model.with_name("out"))
+
+
 def test_float_model_is_told_to_quantise(model):
     g = Graph()
     model.write_bytes(g.build(g.pool("MAX_POOL_2D", g.input([1, 8, 8, 4], "float32"))))

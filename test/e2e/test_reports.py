@@ -67,6 +67,14 @@ def test_hint_holds_what_it_promises(compile_mixed):
     assert 100 * (1 - sram(smaller) / sram(text)) == pytest.approx(int(saving), abs=1)
 
 
+def test_hint_of_a_faster_plan_holds(compile_mixed):
+    slow = json.loads(compile_mixed("--json", "--optimise", "Smallest"))
+    flags, gain = re.search(r"(--optimise .*) would take (\d+)%", "\n".join(slow["hints"])).groups()
+    fast = json.loads(compile_mixed("--json", *flags.split()))
+    share = fast["estimate"]["cycles"] / slow["estimate"]["cycles"]
+    assert 100 * (1 - share) == pytest.approx(int(gain), abs=2)
+
+
 def test_reports_change_no_byte(compile_mixed, tmp_path):
     compile_mixed()
     plain = compile_mixed.output.read_bytes()
