@@ -1,3 +1,5 @@
 ethosu_add_library(EthosUConversionCommon MLIR
+  Host.cpp
   Legalizer.cpp
+  Recipes.cpp
   LINK EthosUDialect)

@@ -43,9 +43,6 @@ std::string describeTypes(unsigned types);
 /// Such as "[1, 8, 3]".
 std::string describeList(llvm::ArrayRef<int64_t> values);
 
-constexpr llvm::StringLiteral ignoredReason =
-    "it is named in --ignore-ops; remove it from that list";
-
 /// Converts to the empty value of whatever a pattern returns.
 struct Refusal {
   template <typename T>
@@ -84,6 +81,10 @@ public:
     return !hasRefused();
   }
   bool requireStorage(mlir::Type storage, unsigned types, llvm::StringRef role);
+  bool requireIndex(int64_t index, int64_t size) {
+    return requireValid(0 <= index && index < size, "it takes index {0} of {1}",
+                        index, size);
+  }
   /// Refuses unless every op emitted so far verifies.
   void requireVerified();
   bool hasRefused() const { return !reason.empty(); }
@@ -94,14 +95,6 @@ private:
   mlir::Operation *previous;
   std::string reason;
 };
-
-/// Repeats each axis of `source` as a whole, until it has `shape`.
-mlir::Value tile(Emitter &emit, mlir::Value source,
-                 llvm::ArrayRef<int64_t> shape);
-/// Takes `indices` of the middle axis of a tensor of rank 3. Its first axis
-/// is cut into `batches`, each of which has its own part of `indices`.
-mlir::Value gather(Emitter &emit, mlir::Value source,
-                   llvm::ArrayRef<int64_t> indices, int64_t batches);
 
 } // namespace ethosu
 

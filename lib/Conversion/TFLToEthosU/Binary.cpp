@@ -169,7 +169,7 @@ static Value lowerFloorDivision(Op op, Lowering &lowering) {
   Value rest = x;
   for (int64_t part : {divisor / 2, divisor - divisor / 2})
     rest = combine(lowering, Sub, rest, combine(lowering, Mul, quotient, part));
-  Value borrow = combine(lowering, Sub, rest, 1 << 30, 31);
+  Value borrow = getSigns(lowering, rest);
   if (isa<FloorDivOp>(op))
     return combine(lowering, Add, quotient, borrow);
   return combine(lowering, Sub, rest, combine(lowering, Mul, borrow, divisor));

@@ -50,8 +50,7 @@ static Value lowerComparison(Operation *op, Lowering &lowering) {
                   [&](int64_t difference) { return holds(difference, 0); });
   if (holds(-1, 0))
     std::swap(lhs, rhs);
-  return lowering.binary(BinaryKind::Sub, lhs, rhs,
-                         {8, {.zeroPoint = holds(0, 0), .min = 0, .max = 1}});
+  return isGreater(lowering, lhs, rhs, /*orEqual=*/holds(0, 0));
 }
 
 template <BinaryKind Kind>

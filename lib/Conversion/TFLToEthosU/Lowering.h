@@ -13,6 +13,7 @@
 #define ETHOSU_LIB_CONVERSION_TFLTOETHOSU_LOWERING_H
 
 #include "../Common/Legalizer.h"
+#include "../Common/Recipes.h"
 #include "EthosU/Dialect/TFL/TFLOps.h"
 
 namespace ethosu::tfl {

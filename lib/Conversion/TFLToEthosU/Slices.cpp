@@ -192,8 +192,7 @@ static Value lowerGather(GatherOp op, Lowering &lowering) {
           "its inputs do not share {0} batch axes", op.getBatchDims()))
     return {};
   for (int64_t index : indices)
-    lowering.requireValid(0 <= index && index < shape[axis],
-                          "it takes index {0} of {1}", index, shape[axis]);
+    lowering.requireIndex(index, shape[axis]);
   if (!lowering.requireShape(
           op, llvm::to_vector(llvm::concat<const int64_t>(
                   shape.take_front(axis), layout.drop_front(batchRank),
@@ -224,8 +223,7 @@ static Value lowerGatherNd(GatherNdOp op, Lowering &lowering) {
   SmallVector<int64_t> indices(digits.size() / count, 0);
   for (auto [position, digit] : llvm::enumerate(digits)) {
     int64_t size = shape[position % count], &index = indices[position / count];
-    if (!lowering.requireValid(0 <= digit && digit < size,
-                               "it takes index {0} of {1}", digit, size))
+    if (!lowering.requireIndex(digit, size))
       return {};
     index = index * size + digit;
   }

@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Conversion/TFLToEthosU.h"
+#include "../Common/Host.h"
 #include "EthosU/Conversion/Passes.h"
-#include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/EthosU/Inexact.h"
 #include "EthosU/Dialect/TFL/Tensors.h"
 #include "Patterns.h"
@@ -118,12 +118,11 @@ private:
   /// These return the reason for a refusal, or nothing.
   std::string lower(Operation *op);
   std::string apply(const OperatorPattern &pattern, Operation *op);
-  void keepOnHost(Operation *op, StringRef reason);
+  void keepIslandOnHost(QuantizeOp op, const std::string &reason);
   void handToHost(OpResult result);
 
   ConversionState state;
-  /// The twins that already stand for a tensor of the host.
-  DenseSet<Value> named;
+  HostTensors hostTensors;
   SmallVectorImpl<Attribute> &inexact;
 };
 
@@ -144,12 +143,8 @@ struct TFLToEthosUPass : ethosu::impl::TFLToEthosUBase<TFLToEthosUPass> {
       getOperation()->setAttr(inexactAttrName,
                               ArrayAttr::get(&getContext(), inexact));
     if (remarks)
-      getOperation().walk([](Operation *op) {
-        if (auto reason = op->getAttrOfType<StringAttr>(cpuReasonAttrName))
-          emitRemark(op->getLoc())
-              << getOperatorName(op)
-              << " stays on the CPU: " << reason.getValue();
-      });
+      getOperation().walk(
+          [](Operation *op) { remarkIfOnHost(op, getOperatorName(op)); });
   }
 };
 
@@ -203,29 +198,19 @@ std::string FunctionConverter::lower(Operation *op) {
                                                      : lowering.getReason();
 }
 
-void FunctionConverter::keepOnHost(Operation *op, StringRef reason) {
-  Builder builder(op);
-  op->setDiscardableAttr(cpuReasonAttrName, builder.getStringAttr(reason));
-  // The operators of a float island can only be placed together.
-  if (isa<QuantizeOp>(op))
-    for (Operation *member : getIsland(op->getOperand(0)))
-      if (!llvm::is_contained(state.ignoredOperators, getOperatorName(member)))
-        member->setDiscardableAttr(
-            cpuReasonAttrName,
-            builder.getStringAttr("it is in a float island whose QUANTIZE "
-                                  "stays: " +
-                                  reason));
+/// The operators of a float island can only be placed together.
+void FunctionConverter::keepIslandOnHost(QuantizeOp op,
+                                         const std::string &reason) {
+  for (Operation *member : getIsland(op.getInput()))
+    if (!llvm::is_contained(state.ignoredOperators, getOperatorName(member)))
+      keepOnHost(member,
+                 "it is in a float island whose QUANTIZE stays: " + reason);
 }
 
 void FunctionConverter::handToHost(OpResult result) {
   OpBuilder builder(result.getOwner());
   Location loc = result.getLoc();
-  Value twin = state.twins.lookup(result);
-  // An operator that changes nothing still gives the host a tensor of its own.
-  Operation *producer = twin.getDefiningOp();
-  if (!producer || !isa<EthosUDialect>(producer->getDialect()) ||
-      !named.insert(twin).second)
-    twin = Emitter(builder, loc).copy(twin);
+  Value twin = hostTensors.claim({builder, loc}, state.twins.lookup(result));
   Value replacement = createCast(builder, loc, twin, result.getType());
   setTensorInfo(replacement, getTensorInfo(result));
   result.replaceAllUsesWith(replacement);
@@ -236,20 +221,14 @@ void FunctionConverter::convert(Block &body) {
     if (!isa<BuiltinOp, OpaqueOp>(op))
       continue;
     std::string reason = lower(&op);
-    if (reason.empty())
+    if (reason.empty()) {
       state.lowered.insert(&op);
-    else
-      keepOnHost(&op, reason);
+      continue;
+    }
+    keepOnHost(&op, reason);
+    if (auto quantize = dyn_cast<QuantizeOp>(op))
+      keepIslandOnHost(quantize, reason);
   }
-
-  // Going backwards, the uses that a result still has are the host's.
-  for (Operation *op = &body.back(); op;) {
-    bool isLowered = state.lowered.erase(op);
-    for (OpResult result : op->getResults())
-      if (isLowered && !result.use_empty())
-        handToHost(result);
-    Operation *current = std::exchange(op, op->getPrevNode());
-    if (isLowered || isOpTriviallyDead(current))
-      current->erase();
-  }
+  eraseLowered(body, state.lowered,
+               [&](OpResult result) { handToHost(result); });
 }

@@ -208,8 +208,7 @@ static Term lowerDepthwise(tosa::DepthwiseConv2DOp op, Lowering &lowering) {
   if (!isConstant(weights)) {
     if (!lowering.require(getBits(input.value) == 8,
                           "its weights are computed at run time; make them a "
-                          "constant, or its input int8") ||
-        lowering.hasRefused())
+                          "constant, or its input int8"))
       return {};
     return accumulateFilter(op, lowering, weights,
                             getTapSums(op, input, weights));

@@ -39,13 +39,12 @@ static Term decideTest(Operation *op, Lowering &lowering, Value direct) {
   return lowering.store(lowering.constant(getShape(direct), 8, outcome.min));
 }
 
-/// The difference saturates, so it keeps its sign, and a clamp does the rest.
 template <typename Predicate>
 static Term lowerOrdering(Operation *op, Lowering &lowering) {
   auto [lhs, rhs] = getInputs(op, lowering);
-  Output output{8, {.zeroPoint = Predicate()(0, 0), .min = 0, .max = 1}};
-  return decideTest<Predicate>(op, lowering,
-                               lowering.binary(Sub, lhs, rhs, output));
+  return decideTest<Predicate>(
+      op, lowering,
+      isGreater(lowering, lhs, rhs, /*orEqual=*/Predicate()(0, 0)));
 }
 
 template <typename Predicate>

@@ -96,8 +96,7 @@ bool Lowering::prepareOperands() {
     auto source = tensor.getDefiningOp<tosa::ConstOp>();
     require(source || !getStorageType(tensor).isInteger(48),
             "its int48 input comes from the CPU; only a convolution, MATMUL or "
-            "RESIZE on the "
-            "NPU can give it one");
+            "RESIZE on the NPU can give it one");
     if (!requireTypes(tensor, Integers | UInt16 | (source ? Int4 | Int48 : 0),
                       "input"))
       return false;

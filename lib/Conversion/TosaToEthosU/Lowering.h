@@ -13,6 +13,7 @@
 #define ETHOSU_LIB_CONVERSION_TOSATOETHOSU_LOWERING_H
 
 #include "../Common/Legalizer.h"
+#include "../Common/Recipes.h"
 #include "Term.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
 

@@ -139,8 +139,7 @@ static Term lowerGather(tosa::GatherOp op, Lowering &lowering) {
       lowering.getIntegers(op.getIndices(), "list of indices");
   ArrayRef<int64_t> shape = getShape(input);
   for (int64_t index : indices)
-    lowering.requireValid(0 <= index && index < shape[1],
-                          "it takes index {0} of {1}", index, shape[1]);
+    lowering.requireIndex(index, shape[1]);
   return lowering.hasRefused()
              ? Term()
              : lowering.store(gather(lowering, input, indices, shape[0]));

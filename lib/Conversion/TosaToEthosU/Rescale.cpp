@@ -50,8 +50,7 @@ static Rescaling getRescaling(tosa::RescaleOp op, Lowering &lowering) {
   for (auto [multiplier, shift] : llvm::zip(multipliers, shifts)) {
     lowering.require(multiplier >= 0 && llvm::isUInt<6>(shift),
                      "it has the multiplier {0} and the shift {1}; use no "
-                     "negative multiplier, "
-                     "and a shift within 0..63",
+                     "negative multiplier, and a shift within 0..63",
                      multiplier, shift);
     rescaling.scales.push_back({uint32_t(multiplier), uint32_t(shift)});
   }

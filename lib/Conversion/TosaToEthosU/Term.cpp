@@ -191,10 +191,6 @@ Output fromtosa::getTest(Emitter &emit, function_ref<bool(int64_t)> test) {
   return output;
 }
 
-Value fromtosa::getSigns(Emitter &emit, Value value) {
-  return combine(emit, BinaryKind::Sub, value, 1 << 30, 31);
-}
-
 //===----------------------------------------------------------------------===//
 // Arithmetic
 //===----------------------------------------------------------------------===//

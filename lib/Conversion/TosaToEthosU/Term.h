@@ -148,8 +148,6 @@ mlir::Value fuseSum(Emitter &emit, BinaryKind kind, const Scaled &lhs,
 mlir::Value takeLowBits(Emitter &emit, mlir::Value value, unsigned bits);
 /// A tensor of twice the width, from its halves.
 mlir::Value joinHalves(Emitter &emit, mlir::Value low, mlir::Value high);
-/// -1 where an int32 tensor is negative, and 0 elsewhere.
-mlir::Value getSigns(Emitter &emit, mlir::Value value);
 
 /// The stage that saturates to int8, and gives 1 where `test` holds, else 0.
 Output getTest(Emitter &emit, llvm::function_ref<bool(int64_t)> test);

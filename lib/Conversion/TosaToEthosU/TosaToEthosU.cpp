@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Conversion/TosaToEthosU.h"
+#include "../Common/Host.h"
 #include "EthosU/Conversion/Passes.h"
-#include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/EthosU/Constants.h"
 #include "Patterns.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -109,12 +109,11 @@ private:
   /// Returns the reason for a refusal, or nothing.
   std::string lower(Operation *op);
   void record(Value result, Term term);
-  void handToHost(Operation *op);
+  void handToHost(OpResult result);
 
   ConversionState state;
   ArrayRef<std::string> ignoredOperators;
-  /// The values that already stand for a tensor of the host.
-  DenseSet<Value> named;
+  HostTensors hostTensors;
 };
 
 struct TosaToEthosUPass : ethosu::impl::TosaToEthosUBase<TosaToEthosUPass> {
@@ -130,21 +129,13 @@ struct TosaToEthosUPass : ethosu::impl::TosaToEthosUBase<TosaToEthosUPass> {
     getOperation().walk([&](Operation *op) {
       if (isa<tosa::ConstOp, tosa::ConstShapeOp>(op) && op->use_empty())
         return op->erase();
-      auto reason = op->getAttrOfType<StringAttr>(cpuReasonAttrName);
-      if (remarks && reason && isOperator(op))
-        emitRemark(op->getLoc())
-            << getOperatorName(op->getName().getStringRef())
-            << " stays on the CPU: " << reason.getValue();
+      if (remarks && isOperator(op))
+        remarkIfOnHost(op, getOperatorName(op->getName().getStringRef()));
     });
   }
 };
 
 } // namespace
-
-static void keepOnHost(Operation *op, StringRef reason) {
-  op->setDiscardableAttr(cpuReasonAttrName,
-                         StringAttr::get(op->getContext(), reason));
-}
 
 void BlockConverter::record(Value result, Term term) {
   if (term.value && !result.hasOneUse()) {
@@ -198,9 +189,9 @@ static Value createHostConstant(OpBuilder &builder, Value result,
                                data);
 }
 
-void BlockConverter::handToHost(Operation *op) {
+void BlockConverter::handToHost(OpResult result) {
+  Operation *op = result.getOwner();
   OpBuilder builder(op);
-  Value result = op->getResult(0);
   const Term &term = state.terms.at(result);
   Value value = term.value;
   bool isReturned = llvm::all_of(result.getUsers(), [](Operation *user) {
@@ -215,11 +206,9 @@ void BlockConverter::handToHost(Operation *op) {
     return keepOnHost(op, "the CPU needs its int48 result, which the NPU "
                           "cannot store; give it only to a "
                           "RESCALE that runs on the NPU");
-  // An operator that changes nothing still gives the host a tensor of its own.
-  Operation *producer = value.getDefiningOp();
-  if (!producer || !isa<EthosUDialect>(producer->getDialect()) ||
-      !named.insert(value).second || ConstantView::get(value))
-    value = Emitter(builder, op->getLoc()).copy(value);
+  Emitter emit(builder, op->getLoc());
+  value = ConstantView::get(value) ? emit.copy(value)
+                                   : hostTensors.claim(emit, value);
   result.replaceAllUsesWith(
       createCast(builder, op->getLoc(), value, result.getType()));
 }
@@ -231,13 +220,6 @@ void BlockConverter::convert() {
     if (std::string reason = lower(&op); !reason.empty())
       keepOnHost(&op, reason);
   }
-  // Going backwards, the uses that a result still has are the host's.
-  for (Operation *op = &state.block->back(); op;) {
-    bool isLowered = state.lowered.erase(op);
-    if (isLowered && !op->use_empty())
-      handToHost(op);
-    Operation *current = std::exchange(op, op->getPrevNode());
-    if (isLowered ? current->use_empty() : isOpTriviallyDead(current))
-      current->erase();
-  }
+  eraseLowered(*state.block, state.lowered,
+               [&](OpResult result) { handToHost(result); });
 }

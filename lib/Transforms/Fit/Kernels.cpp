@@ -56,20 +56,13 @@ static WindowCall getBareSums(WindowCall call) {
 // Sums of 40 bits
 //===----------------------------------------------------------------------===//
 
-/// Only a short multiplier lets a sum exceed 32 bits.
 static bool needsWideSums(const WindowCall &call) {
   if (!call.hasWeights() || getBits(call.input.value) != 16 ||
-      call.output.bits == 32 ||
-      call.output.stage.rounding != hw::Rounding::Natural)
+      call.output.bits == 32)
     return false;
-  int64_t bias = 0;
-  for (const hw::ChannelScale &channel : call.channels) {
-    if (!llvm::isUInt<15>(channel.scale.multiplier))
-      return false;
-    bias = std::max(bias, std::abs(channel.bias));
-  }
-  return weighsMoreThan(call,
-                        (INT32_MAX - bias) / (getRange(call.input).max + 1));
+  std::optional<int64_t> bias = getBiasOfWideSums(call.channels, call.output);
+  return bias && weighsMoreThan(call, (INT32_MAX - *bias) /
+                                          (getRange(call.input).max + 1));
 }
 
 /// Convolves each byte of the input by itself.

@@ -254,18 +254,15 @@ static Value multiply(const Product &product, Rewriter &emit) {
 static bool needsWideSums(const Product &product) {
   if (getBits(product.lhs.value) == 8 && getBits(product.rhs.value) == 8)
     return false;
-  int64_t bias = 0;
-  for (const hw::ChannelScale &channel : product.channels) {
-    if (!llvm::isUInt<15>(channel.scale.multiplier))
-      return false;
-    bias = std::max(bias, std::abs(channel.bias));
-  }
-  int64_t bound = bias + product.getDepth() * getMagnitude(product.lhs) *
-                             getMagnitude(product.rhs);
+  std::optional<int64_t> bias =
+      getBiasOfWideSums(product.channels, product.output);
+  if (!bias)
+    return false;
+  int64_t bound = *bias + product.getDepth() * getMagnitude(product.lhs) *
+                              getMagnitude(product.rhs);
   bool hasAccumulators = hasWeights(product) && product.output.bits < 32 &&
                          getBits(product.lhs.value) == 16;
-  return product.output.stage.rounding == hw::Rounding::Natural &&
-         !llvm::isIntN(hasAccumulators ? 40 : 32, bound);
+  return !llvm::isIntN(hasAccumulators ? 40 : 32, bound);
 }
 
 /// The low and the high byte of an int16 operand, each within -128..128.

@@ -13,6 +13,20 @@ using enum BinaryKind;
 
 constexpr uint32_t lowBits = 16;
 
+std::optional<int64_t>
+fit::getBiasOfWideSums(ArrayRef<hw::ChannelScale> channels,
+                       const Output &output) {
+  if (output.stage.rounding != hw::Rounding::Natural)
+    return std::nullopt;
+  int64_t bias = 0;
+  for (const hw::ChannelScale &channel : channels) {
+    if (!llvm::isUInt<15>(channel.scale.multiplier))
+      return std::nullopt;
+    bias = std::max(bias, std::abs(channel.bias));
+  }
+  return bias;
+}
+
 std::pair<Value, Value> fit::splitBits(Emitter &emit, Value value,
                                        uint32_t bits) {
   Value upper = combine(emit, Shr, value, bits);

@@ -36,6 +36,12 @@ private:
   mlir::Value high, low;
 };
 
+/// The magnitude of the largest bias, if these scales are of the only kind that
+/// lets a sum exceed 32 bits: short multipliers, rounded naturally.
+std::optional<int64_t>
+getBiasOfWideSums(llvm::ArrayRef<hw::ChannelScale> channels,
+                  const Output &output);
+
 /// The `upper` and `lower` for which `value` is `(upper << bits) + lower`, with
 /// `lower` as small as it can be. All three have 32 bits.
 std::pair<mlir::Value, mlir::Value> splitBits(Emitter &emit, mlir::Value value,

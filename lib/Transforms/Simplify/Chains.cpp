@@ -39,30 +39,13 @@ static bool canEvaluate(Operation *op) {
          (output.stage.table && output.bits != 16);
 }
 
-static void scaleOperands(BinaryElementwiseOp op, int64_t &a, int64_t &b) {
-  OperandScalingAttr scaling = op.getOperandScalingAttr();
-  if (!scaling)
-    return;
-  if (scaling.getMode() == hw::OperandScaling::Factors) {
-    a *= scaling.getFirst();
-    b *= scaling.getSecond();
-    return;
-  }
-  unsigned headroom = getBits(op.getLhs()) == 8 ? 20 : 15;
-  bool isFirst = scaling.getMode() == hw::OperandScaling::ScaleA;
-  int64_t &scaled = isFirst ? a : b;
-  scaled = evaluate(scaled << headroom,
-                    {scaling.getFirst(), scaling.getSecond() + headroom}, {32});
-  (isFirst ? b : a) <<= headroom - 1;
-}
-
 /// What `op` stores for inputs that have lost their zero points.
 static int64_t evaluateOp(ComputeOpInterface op, const Output &output,
                           int64_t a, int64_t b) {
   if (auto binary = dyn_cast<BinaryElementwiseOp>(*op)) {
-    scaleOperands(binary, a, b);
-    return evaluate(applyBinary(binary.getKind(), a, b), binary.getScale(),
-                    output);
+    return evaluate(applyBinary(binary.getKind(), scaleOperand(binary, 0, a),
+                                scaleOperand(binary, 1, b)),
+                    binary.getScale(), output);
   }
   if (auto identity = dyn_cast<IdentityOp>(*op))
     return evaluate(a, identity.getScale(), output);

@@ -20,6 +20,10 @@ void populateMovementRewrites(RewriteSet &rewrites);
 void populatePadRewrites(RewriteSet &rewrites);
 void populateSumRewrites(RewriteSet &rewrites);
 
+/// What operand `index` of `op` counts as, if less its zero point it is
+/// `value`.
+int64_t scaleOperand(BinaryElementwiseOp op, unsigned index, int64_t value);
+
 /// Returns whether it changed anything. The views that it leaves need folding.
 bool cancelTransposes(mlir::ModuleOp module);
 

@@ -59,27 +59,38 @@ private:
 };
 } // namespace
 
-/// The bits that the NPU adds below an 8-bit operand before it scales it.
-constexpr unsigned headroom = 20;
-static const Output unclamped = Output::getPlain(32);
+/// The bits that the NPU adds below an operand of `bits` before it scales it.
+static unsigned getHeadroom(unsigned bits) { return bits == 8 ? 20 : 15; }
+
+int64_t simplify::scaleOperand(BinaryElementwiseOp op, unsigned index,
+                               int64_t value) {
+  OperandScalingAttr scaling = op.getOperandScalingAttr();
+  if (!scaling)
+    return value;
+  if (scaling.getMode() == hw::OperandScaling::Factors)
+    return value * (index == 0 ? scaling.getFirst() : scaling.getSecond());
+  unsigned headroom = getHeadroom(getBits(op.getLhs()));
+  if ((index == 0) != (scaling.getMode() == hw::OperandScaling::ScaleA))
+    return value << (headroom - 1);
+  return evaluate(value << headroom,
+                  {scaling.getFirst(), scaling.getSecond() + headroom},
+                  {32, {.rounding = hw::Rounding::TFL}});
+}
 
 ScaledSum::ScaledSum(BinaryElementwiseOp op)
     : gain(std::ldexp(op.getScale().multiplier, -int(op.getScale().shift))) {
   OperandScalingAttr scaling = op.getOperandScalingAttr();
   finer = scaling.getMode() == hw::OperandScaling::ScaleB;
-  hw::Scale inner{scaling.getFirst(), scaling.getSecond() + headroom};
-  ratio = std::ldexp(inner.multiplier, 1 - int(inner.shift));
+  ratio = std::ldexp(scaling.getFirst(),
+                     1 - int(scaling.getSecond() + getHeadroom(8)));
   for (auto [index, own] : llvm::enumerate(terms)) {
     Operand operand = getInput(op, index);
     int64_t sign = index == 1 && op.getKind() == BinaryKind::Sub ? -1 : 1;
     int64_t value =
         IntRange::get(8, operand.isUnsigned).min - operand.zeroPoint;
     for (Term &term : own) {
-      int64_t scaled = value * (1 << (headroom - 1));
-      if (index == finer)
-        scaled =
-            evaluate(2 * scaled, inner, {32, {.rounding = hw::Rounding::TFL}});
-      term = {sign * value++, sign * scaled};
+      term = {sign * value, sign * simplify::scaleOperand(op, index, value)};
+      ++value;
     }
   }
   findTies(op.getScale(), getOutput(op));
@@ -130,7 +141,7 @@ std::optional<hw::Scale> ScaledSum::findScale(Factors factors) const {
   auto getSum = [&](const Tie &tie) {
     return tie.lhs * factors[0] + tie.rhs * factors[1];
   };
-  double ideal = std::ldexp(gain, headroom - 1) / factors[!finer];
+  double ideal = std::ldexp(gain, getHeadroom(8) - 1) / factors[!finer];
   double low = ideal * (1 - 1e-6), high = ideal * (1 + 1e-6);
   for (const Tie &tie : ties) {
     if (double sum = getSum(tie)) {
@@ -158,7 +169,7 @@ std::optional<hw::Scale> ScaledSum::findScale(Factors factors) const {
     drift += most;
   }
   if (drift > margin || !llvm::all_of(ties, [&](const Tie &tie) {
-        return evaluate(getSum(tie), scale, unclamped) == tie.result;
+        return evaluate(getSum(tie), scale, Output::getPlain(32)) == tie.result;
       }))
     return std::nullopt;
   return scale;

@@ -1,7 +1,9 @@
 ethosu_add_library(EthosUTFLTransforms MLIR
   Entries.cpp
   Evaluate.cpp
+  Facts.cpp
   InferShapes.cpp
+  InputShapes.cpp
   QuantizeEdges.cpp
   ResolveShapes.cpp
 

@@ -40,6 +40,14 @@ std::string describeShape(llvm::ArrayRef<int64_t> shape);
 /// Whether a file can hold a tensor of this shape.
 bool isPossible(llvm::ArrayRef<int64_t> shape);
 
+bool isStaticTensor(mlir::Value value);
+/// The shape in the file, where an open dimension has a placeholder.
+llvm::ArrayRef<int64_t> getStoredShape(mlir::Value tensor);
+/// The shape, with -1 for each open dimension.
+Shape getSignature(mlir::Value tensor);
+/// Whether `value` is a tensor with an open dimension.
+bool isOpen(mlir::Value value);
+
 /// Returns the shapes of the results of any operator but control flow. An error
 /// is a clause that says why there are none.
 llvm::Expected<llvm::SmallVector<Shape>>

@@ -9,23 +9,10 @@
 #include "mlir/Dialect/Traits.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
-#include "llvm/Support/InterleavedRange.h"
 
 using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::tfl;
-
-std::string tfl::describeShape(ArrayRef<int64_t> shape) {
-  return llvm::interleaved_array(shape);
-}
-
-bool tfl::isPossible(ArrayRef<int64_t> shape) {
-  int64_t count = 1;
-  return llvm::all_of(shape, [&](int64_t extent) {
-    return llvm::isUInt<31>(extent) &&
-           llvm::isUInt<31>(count *= std::max<int64_t>(extent, 1));
-  });
-}
 
 namespace {
 

@@ -12,9 +12,7 @@
 #include "Entries.h"
 #include "EthosU/Dialect/TFL/Tensors.h"
 #include "EthosU/Transforms/TFL/Passes.h"
-#include "Facts.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FormatVariadic.h"
+#include "InputShapes.h"
 
 namespace ethosu::tfl {
 #define GEN_PASS_DEF_RESOLVESHAPES
@@ -24,139 +22,6 @@ namespace ethosu::tfl {
 using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::tfl;
-
-static ArrayRef<int64_t> getStoredShape(Value tensor) {
-  return cast<ShapedType>(tensor.getType()).getShape();
-}
-
-static bool isStaticTensor(Value value) {
-  auto type = dyn_cast<RankedTensorType>(value.getType());
-  return type && type.hasStaticShape();
-}
-
-/// The shape, with -1 for each open dimension.
-static Shape getSignature(Value tensor) {
-  DenseI32ArrayAttr signature = getTensorInfo(tensor).getShapeSignature();
-  return signature && !signature.empty() ? Shape(signature.asArrayRef())
-                                         : Shape(getStoredShape(tensor));
-}
-
-static bool isOpen(Value value) {
-  return isStaticTensor(value) && llvm::is_contained(getSignature(value), -1);
-}
-
-//===----------------------------------------------------------------------===//
-// The shapes of the inputs
-//===----------------------------------------------------------------------===//
-
-using InputShapes = DenseMap<Value, Shape>;
-
-static InFlightDiagnostic emitUsageError(MLIRContext *context) {
-  return emitError(UnknownLoc::get(context));
-}
-
-static std::string describeInput(BlockArgument input) {
-  StringRef name = getTensorName(input);
-  return name.empty() ? "input " + std::to_string(input.getArgNumber())
-                      : "input '" + name.str() + "'";
-}
-
-/// Finds inputs by the name of their tensor, or by that in a signature.
-static SmallVector<BlockArgument> findInputs(ModuleOp module, StringRef name) {
-  SetVector<BlockArgument> inputs;
-  for (func::FuncOp function : getEntries(module)) {
-    for (BlockArgument input : function.getArguments())
-      if (getTensorName(input) == name)
-        inputs.insert(input);
-    for (SignatureAttr signature : getSignatures(module))
-      for (PortAttr port : signature.getInputs())
-        if (signature.getSubgraph().getValue() == function.getName() &&
-            port.getName() == name &&
-            port.getPosition().value_or(-1) < function.getNumArguments())
-          inputs.insert(function.getArgument(*port.getPosition()));
-  }
-  return SmallVector<BlockArgument>(inputs.getArrayRef());
-}
-
-static std::string listInputs(ModuleOp module) {
-  SmallVector<std::string> names;
-  for (func::FuncOp function : getEntries(module))
-    llvm::append_range(names,
-                       llvm::map_range(function.getArguments(), describeInput));
-  return names.empty() ? "no input" : llvm::join(names, ", ");
-}
-
-static std::optional<Shape> parseShape(StringRef text) {
-  SmallVector<StringRef> extents;
-  text.split(extents, text.contains(',') ? ',' : 'x');
-  Shape shape;
-  for (StringRef extent : extents)
-    if (extent.trim().getAsInteger(10, shape.emplace_back()) ||
-        shape.back() <= 0)
-      return std::nullopt;
-  return shape;
-}
-
-/// Says why `input` cannot have `shape`, or nothing.
-static std::string checkShape(Value input, ArrayRef<int64_t> shape) {
-  if (!isStaticTensor(input))
-    return "is not a tensor of a TFLite model; export it with a fixed shape";
-  Shape signature = getSignature(input);
-  if (shape.size() != signature.size())
-    return llvm::formatv("has rank {0}, not {1}", signature.size(),
-                         shape.size());
-  for (auto [axis, extent] : llvm::enumerate(signature))
-    if (extent != -1 && extent != shape[axis])
-      return llvm::formatv("is {0}, where dimension {1} is not open",
-                           describeShape(signature), axis);
-  return isPossible(shape) ? "" : "would have too many elements";
-}
-
-static LogicalResult addShape(ModuleOp module, StringRef text,
-                              unsigned &nextPosition, InputShapes &shapes) {
-  auto error = [&] {
-    return emitUsageError(module.getContext())
-           << "--input-shape " << text << ": ";
-  };
-  size_t equals = text.rfind('=');
-  bool isNamed = equals != StringRef::npos;
-  std::optional<Shape> shape =
-      parseShape(text.substr(isNamed ? equals + 1 : 0));
-  if (!shape)
-    return error() << "expected positive sizes, such as 1,96,96,3 or "
-                      "NAME=1,96,96,3";
-  SmallVector<BlockArgument> inputs;
-  if (isNamed)
-    inputs = findInputs(module, text.take_front(equals));
-  else if (SmallVector<func::FuncOp> entries = getEntries(module);
-           !entries.empty() && nextPosition < entries[0].getNumArguments())
-    inputs.push_back(entries[0].getArgument(nextPosition++));
-  if (inputs.empty())
-    return error() << (isNamed ? "no input has that name"
-                               : "there are more shapes than inputs")
-                   << "; the model has " << listInputs(module);
-  for (BlockArgument input : inputs) {
-    if (std::string fault = checkShape(input, *shape); !fault.empty())
-      return error() << describeInput(input) << ' ' << fault;
-    if (!shapes.try_emplace(input, *shape).second)
-      return error() << describeInput(input) << " is given a shape twice";
-  }
-  return success();
-}
-
-/// Only a batch has a default. A stored extent other than the placeholder shows
-/// that some tool has already set the dimension.
-static LogicalResult checkUnset(BlockArgument input) {
-  Shape signature = getSignature(input);
-  for (auto [axis, open, stored] :
-       llvm::zip(llvm::seq(signature.size()), signature, getStoredShape(input)))
-    if (axis > 0 && open == -1 && stored == 1)
-      return emitUsageError(input.getContext())
-             << describeInput(input) << " is " << describeShape(signature)
-             << ", where dimension " << axis
-             << " is open; give the whole shape with --input-shape";
-  return success();
-}
 
 //===----------------------------------------------------------------------===//
 // Propagation
@@ -375,7 +240,7 @@ LogicalResult Resolver::analyze(ModuleOp module) {
     for (BlockArgument input : function.getArguments()) {
       if (!isOpen(input))
         continue;
-      if (!inputs.contains(input) && failed(checkUnset(input)))
+      if (!inputs.contains(input) && failed(checkDefaultShape(input)))
         return failure();
       setShape(input, inputs.lookup_or(input, Shape(getStoredShape(input))));
     }
@@ -513,17 +378,15 @@ void Resolver::rewrite(func::FuncOp function) {
 }
 
 static LogicalResult resolve(ModuleOp module, ArrayRef<std::string> options) {
-  InputShapes shapes;
-  unsigned nextPosition = 0;
-  for (StringRef option : options)
-    if (failed(addShape(module, option, nextPosition, shapes)))
-      return failure();
+  FailureOr<InputShapes> shapes = parseInputShapes(module, options);
+  if (failed(shapes))
+    return failure();
 
   // A variable is read before it is written, so its shape takes a second pass.
-  Resolver trial(module, shapes, VariableShapes());
+  Resolver trial(module, *shapes, VariableShapes());
   if (failed(trial.analyze(module)))
     return failure();
-  Resolver resolver(module, shapes, trial.assigned);
+  Resolver resolver(module, *shapes, trial.assigned);
   if (failed(resolver.analyze(module)) ||
       failed(resolver.resizeInitialValues(module)))
     return failure();

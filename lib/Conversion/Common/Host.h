@@ -1,0 +1,43 @@
+//===- Host.h - What the front ends leave to the host ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_CONVERSION_COMMON_HOST_H
+#define ETHOSU_LIB_CONVERSION_COMMON_HOST_H
+
+#include "EthosU/Dialect/EthosU/Emitter.h"
+#include "llvm/ADT/DenseSet.h"
+
+namespace ethosu {
+
+constexpr llvm::StringLiteral ignoredReason =
+    "it is named in --ignore-ops; remove it from that list";
+
+/// Records why `op` stays on the CPU.
+void keepOnHost(mlir::Operation *op, llvm::StringRef reason);
+/// Emits a remark with that reason, if `op` has one.
+void remarkIfOnHost(mlir::Operation *op, llvm::StringRef operatorName);
+
+/// Gives each tensor that the host reads an op of its own, even if the operator
+/// that made it changed nothing.
+class HostTensors {
+public:
+  /// Returns `value`, or a copy if the NPU did not make it or it is taken.
+  mlir::Value claim(Emitter emit, mlir::Value value);
+
+private:
+  llvm::DenseSet<mlir::Value> claimed;
+};
+
+/// Erases the dead ops of `block`, and takes out the `lowered` ones. A result
+/// that the host reads first goes to `handToHost`, which replaces its uses or
+/// leaves them to keep the operator.
+void eraseLowered(mlir::Block &block,
+                  llvm::DenseSet<mlir::Operation *> &lowered,
+                  llvm::function_ref<void(mlir::OpResult)> handToHost);
+
+} // namespace ethosu
+
+#endif // ETHOSU_LIB_CONVERSION_COMMON_HOST_H

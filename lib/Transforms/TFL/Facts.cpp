@@ -1,0 +1,44 @@
+//===- Facts.cpp - What is known of tensors before a model runs -----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Facts.h"
+#include "EthosU/Dialect/TFL/Tensors.h"
+#include "llvm/Support/InterleavedRange.h"
+
+using namespace mlir;
+using namespace ethosu;
+using namespace ethosu::tfl;
+
+std::string tfl::describeShape(ArrayRef<int64_t> shape) {
+  return llvm::interleaved_array(shape);
+}
+
+bool tfl::isPossible(ArrayRef<int64_t> shape) {
+  int64_t count = 1;
+  return llvm::all_of(shape, [&](int64_t extent) {
+    return llvm::isUInt<31>(extent) &&
+           llvm::isUInt<31>(count *= std::max<int64_t>(extent, 1));
+  });
+}
+
+ArrayRef<int64_t> tfl::getStoredShape(Value tensor) {
+  return cast<ShapedType>(tensor.getType()).getShape();
+}
+
+bool tfl::isStaticTensor(Value value) {
+  auto type = dyn_cast<RankedTensorType>(value.getType());
+  return type && type.hasStaticShape();
+}
+
+Shape tfl::getSignature(Value tensor) {
+  DenseI32ArrayAttr signature = getTensorInfo(tensor).getShapeSignature();
+  return signature && !signature.empty() ? Shape(signature.asArrayRef())
+                                         : Shape(getStoredShape(tensor));
+}
+
+bool tfl::isOpen(Value value) {
+  return isStaticTensor(value) && llvm::is_contained(getSignature(value), -1);
+}
