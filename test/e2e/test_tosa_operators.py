@@ -563,11 +563,11 @@ def test_prelu(g):
         prelu(g, *slopes)
 
 
-@pytest.mark.parametrize("slopes", [(-40, 50), (60, 127)])
-def test_prelu_is_an_extremum(slopes):
+@pytest.mark.parametrize(("slopes", "kernels"), [((-40, 50), 3), ((60, 127), 3), ((-127, 127), 4)])
+def test_prelu_is_an_extremum_or_a_sum(slopes, kernels):
     g = Graph()
     prelu(g, *slopes)
-    assert Host.compile(str(g).encode()).count_kernels() == 3
+    assert Host.compile(str(g).encode()).count_kernels() == kernels
 
 
 def test_padding_joins_a_convolution_behind_a_slice():

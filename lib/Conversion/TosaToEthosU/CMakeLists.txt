@@ -8,6 +8,7 @@ ethosu_add_library(EthosUTosaToEthosU
   Logic.cpp
   Lowering.cpp
   Movement.cpp
+  PRelu.cpp
   Reductions.cpp
   Rescale.cpp
   Shifts.cpp

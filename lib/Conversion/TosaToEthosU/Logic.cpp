@@ -94,7 +94,7 @@ static Term lowerSelect(tosa::SelectOp op, Lowering &lowering) {
   Value chosen;
   for (bool isTaken : {true, false})
     if (!chosen && getStorageBits(op) == 8)
-      chosen = selectByExtremum(lowering, condition, isTaken,
+      chosen = selectOrMultiply(lowering, condition, isTaken,
                                 isTaken ? onTrue : onFalse,
                                 (isTaken ? onFalse : onTrue).value);
   Term result =

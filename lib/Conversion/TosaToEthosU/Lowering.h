@@ -114,10 +114,14 @@ private:
 /// or null.
 mlir::Value joinGroups(Lowering &lowering, llvm::ArrayRef<mlir::Value> pieces);
 
+/// `formula` of `inputs` as a function of one 8-bit tensor, or null.
+std::shared_ptr<const Tabulation> tabulate(llvm::ArrayRef<Term> inputs,
+                                           Formula formula);
+
 /// Selects int8 numbers as a PReLU does: `taken` where `condition` is
 /// `isTaken`, both functions of one byte, and else `other`, a multiple of that
-/// byte. Null unless `taken` is then always the larger, or always the smaller.
-mlir::Value selectByExtremum(Emitter &emit, const Term &condition, bool isTaken,
+/// byte. Null if they are anything else.
+mlir::Value selectOrMultiply(Emitter &emit, const Term &condition, bool isTaken,
                              const Term &taken, mlir::Value other);
 
 } // namespace ethosu::fromtosa

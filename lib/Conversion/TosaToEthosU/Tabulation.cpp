@@ -144,7 +144,7 @@ static TabulationRef unify(MutableArrayRef<TabulationRef> functions) {
   return nullptr;
 }
 
-static TabulationRef tabulate(ArrayRef<Term> inputs, Formula formula) {
+TabulationRef fromtosa::tabulate(ArrayRef<Term> inputs, Formula formula) {
   SmallVector<TabulationRef, 3> functions;
   for (const Term &input : inputs) {
     bool isSplat = input.getSplat().has_value();
@@ -297,62 +297,4 @@ Term Lowering::choose(Term direct, unsigned numInputs, Formula unwrapped) {
   Column values = mapColumns(columns, formula);
   values.resize(256 * 256, values.front());
   return chooseByPairs(direct, {argument, std::move(values)});
-}
-
-//===----------------------------------------------------------------------===//
-// Selection
-//===----------------------------------------------------------------------===//
-
-/// The least and the greatest element of `value` in each case of `argument`,
-/// if it is a product of that with a constant.
-static std::optional<std::array<Column, 2>> boundProduct(Value value,
-                                                         Value argument) {
-  auto op = value.getDefiningOp<BinaryElementwiseOp>();
-  if (!op || op.getKind() != BinaryKind::Mul)
-    return std::nullopt;
-  Operand input(op.getLhs(), op.getInputFormat(0)),
-      factor(op.getRhs(), op.getInputFormat(1));
-  if (factor.value == argument)
-    std::swap(input, factor);
-  std::optional<ConstantView> view = ConstantView::get(factor.value);
-  Output output{8, cast<ComputeOpInterface>(*op).getOutput()};
-  if (input.value != argument || !view || output.stage.isUnsigned ||
-      output.stage.activation != hw::Activation::None)
-    return std::nullopt;
-  auto [least, most] =
-      std::ranges::minmax(view->read<int64_t>(factor.getFormat()));
-  std::array<Column, 2> bounds;
-  for (int64_t x : readAs(input, getByteCases())) {
-    auto [min, max] = std::minmax({x * least, x * most});
-    bounds[0].push_back(evaluate(min, op.getScale(), output));
-    bounds[1].push_back(evaluate(max, op.getScale(), output));
-  }
-  return bounds;
-}
-
-Value fromtosa::selectByExtremum(Emitter &emit, const Term &condition,
-                                 bool isTaken, const Term &taken, Value other) {
-  for (bool isMax : {true, false}) {
-    int64_t loser = isMax ? INT8_MIN : INT8_MAX;
-    Term inputs[] = {condition, taken};
-    TabulationRef masked = tabulate(inputs, [&](ArrayRef<int64_t> x) {
-      return x[0] == isTaken ? x[1] : loser;
-    });
-    auto bounds = masked ? boundProduct(other, masked->argument) : std::nullopt;
-    if (!bounds)
-      return {};
-    BinaryKind kind = isMax ? BinaryKind::Max : BinaryKind::Min;
-    TabulationRef mask =
-        tabulate(inputs, [&](ArrayRef<int64_t> x) { return x[0] == isTaken; });
-    Column loses =
-        mapColumns({mask->values, masked->values, (*bounds)[isMax]},
-                   [&](ArrayRef<int64_t> x) {
-                     return x[0] && applyBinary(kind, x[1], x[2]) != x[1];
-                   });
-    if (!llvm::is_contained(loses, 1))
-      return emit.binary(kind,
-                         lookUpBytes(emit, masked->argument, 8, masked->values),
-                         other, {8});
-  }
-  return {};
 }
