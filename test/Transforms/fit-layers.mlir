@@ -39,6 +39,14 @@ func.func @doubling_is_one_pool(%x: tensor<1x2x2x8xi8>) -> (tensor<1x4x4x8xi8>, 
   return %0, %1 : tensor<1x4x4x8xi8>, tensor<1x4x4x8xi8>
 }
 
+// CHECK-LABEL: @pixel_is_scaled_before_it_is_repeated(
+// CHECK-COUNT-3: ethosu.binary_elementwise mul {{.+}} -> tensor<1x1x1x8xi
+func.func @pixel_is_scaled_before_it_is_repeated(%x: tensor<1x1x1x8xi8>) -> tensor<1x3x3x8xi8> {
+  %0 = ethosu.resize %x rows [0, 1, 2] columns [0, 1, 2] units [33, 33] scale <3, 12>
+      : (tensor<1x1x1x8xi8>) -> tensor<1x3x3x8xi8>
+  return %0 : tensor<1x3x3x8xi8>
+}
+
 // CHECK-LABEL: @shallow_argmax_reads_its_input_once(
 // CHECK: ethosu.binary_elementwise sub {{.*}} operands <factors 256, 1>
 // CHECK: ethosu.pooling max

@@ -205,6 +205,20 @@ def test_resize(g, dtype):
         g.rescale(g.resize(x, "BILINEAR", scale), gain / (scale[0] * scale[2]), dtype)
 
 
+def blow_up(g, dtype):
+    """One pixel to an image, as after the global pool of a segmentation network."""
+    x = g.input((1, 1, 1, 24), dtype)
+    shapes = (g.const(values, "index") for values in ((33, 1, 21, 1), (0, 0), (32, 20)))
+    wide, mode = "i32" if x.bits == 8 else "i48", "#tosa.resize_mode<BILINEAR>"
+    return g.op("resize", x, *shapes, shape=(1, 33, 21, 24), dtype=wide, mode=mode)
+
+
+@exact(dtype=NARROW)
+def test_resize_of_one_pixel(g, dtype):
+    g.rescale(blow_up(g, dtype), g.rng.uniform(0.5, 2) / (33 * 21), dtype)
+    blow_up(g, "i8")
+
+
 @exact(source=NUMBERS)
 def test_rescale(g, source):
     x = g.input(g.shape(3), source)

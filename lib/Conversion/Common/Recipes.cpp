@@ -6,6 +6,7 @@
 
 #include "Recipes.h"
 #include "EthosU/Dialect/EthosU/Arithmetic.h"
+#include "EthosU/Dialect/EthosU/MovementOps.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -19,6 +20,17 @@ Value ethosu::isGreater(Emitter &emit, Operand lhs, Operand rhs, bool orEqual) {
   // The difference saturates, so it keeps its sign, and a clamp does the rest.
   return emit.binary(BinaryKind::Sub, lhs, rhs,
                      {8, {.zeroPoint = orEqual, .min = 0, .max = 1}});
+}
+
+Value ethosu::extendIndices(Emitter &emit, Value indices,
+                            ArrayRef<int64_t> shape) {
+  SmallVector<int64_t> column(getShape(indices)), after(column.size(), 0);
+  column.push_back(1);
+  after.push_back(1);
+  Value words = emit.pad(emit.reshape(indices, column),
+                         SmallVector<int64_t>(column.size(), 0), after, 0);
+  return BitcastOp::create(emit.getBuilder(), emit.getLoc(),
+                           emit.getType(shape, 64), words);
 }
 
 Value ethosu::tile(Emitter &emit, Value source, ArrayRef<int64_t> shape) {

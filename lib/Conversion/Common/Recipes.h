@@ -17,6 +17,11 @@ mlir::Value getSigns(Emitter &emit, mlir::Value value);
 /// 0.
 mlir::Value isGreater(Emitter &emit, Operand lhs, Operand rhs, bool orEqual);
 
+/// The int64 tensor of `shape` that holds int32 `indices`, which are not
+/// negative.
+mlir::Value extendIndices(Emitter &emit, mlir::Value indices,
+                          llvm::ArrayRef<int64_t> shape);
+
 /// Repeats each axis of `source` as a whole, until it has `shape`.
 mlir::Value tile(Emitter &emit, mlir::Value source,
                  llvm::ArrayRef<int64_t> shape);

@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Dialect/EthosU/LayerOps.h"
-#include "EthosU/Dialect/EthosU/MovementOps.h"
 #include "Patterns.h"
 
 using namespace mlir;
@@ -26,14 +25,7 @@ static Value lowerSearch(Op op, Lowering &lowering) {
     return {};
   if (getTypes(op) == Int32)
     return lowering.reshape(indices, getShape(op));
-
-  SmallVector<int64_t> shape(getShape(indices)), after(shape.size(), 0);
-  shape.push_back(1);
-  after.push_back(1);
-  Value words = lowering.pad(lowering.reshape(indices, shape),
-                             SmallVector<int64_t>(shape.size(), 0), after, 0);
-  return BitcastOp::create(lowering.getBuilder(), op.getLoc(),
-                           getSignlessType(op), words);
+  return extendIndices(lowering, indices, getShape(op));
 }
 
 void tfl::populateArgMaxPatterns(Patterns &patterns) {

@@ -127,8 +127,7 @@ static Term lowerArgMax(tosa::ArgMaxOp op, Lowering &lowering) {
       lowering.getBuilder(), op.getLoc(),
       lowering.getTerm(op.getInput()).getCheapest(), unsigned(op.getAxis()));
   if (getStorageBits(op) == 64)
-    return lowering.store(
-        joinHalves(lowering, indices, lowering.constant(getShape(op), 32, 0)));
+    return lowering.store(extendIndices(lowering, indices, getShape(op)));
   return {indices, IntRange{0, getShape(op.getInput())[op.getAxis()] - 1}};
 }
 

@@ -173,7 +173,9 @@ private:
   bool hasSmallWeights();
   hw::Scale getScale(int64_t total);
 
-  Value pickNearest();
+  Value scalePixels();
+  Value pickNearest(Value pixels);
+  Value repeatWeighted();
   Value poolDoubled();
   Value filter(Run rows, Run columns);
   Value mapPairs(function_ref<Value(Run, Run)> compute);
@@ -244,14 +246,17 @@ Value Resizer::mapPairs(function_ref<Value(Run, Run)> compute) {
   return emit.assemble(getShape(op), pieces);
 }
 
-Value Resizer::pickNearest() {
-  Value pixels = input.value;
+/// The results for the input's own pixels, if each has the weight 1.
+Value Resizer::scalePixels() {
   Output same = getOutputLike(input);
   same.stage.rounding = output.stage.rounding;
-  if (output.bits != same.bits || output.stage != same.stage ||
-      getScale(1) != hw::Scale())
-    pixels = emit.identity(input, output, getScale(1));
+  if (output.bits == same.bits && output.stage == same.stage &&
+      getScale(1) == hw::Scale())
+    return input.value;
+  return emit.identity(input, output, getScale(1));
+}
 
+Value Resizer::pickNearest(Value pixels) {
   ArrayRef<int64_t> from = getShape(pixels), to = getShape(op);
   int64_t factor = to[1] / from[1];
   if (llvm::isPowerOf2_64(factor) && to[1] == factor * from[1] &&
@@ -273,6 +278,22 @@ Value Resizer::pickNearest() {
   return mapPairs([&](Run rows, Run columns) {
     return select(emit, select(emit, pixels, 1, rows), 2, columns);
   });
+}
+
+/// If each output lies on one pixel, as when one is blown up to an image, the
+/// arithmetic can be done before it is repeated. Otherwise null.
+Value Resizer::repeatWeighted() {
+  std::array<Sampling, 2> whole = axes;
+  for (Sampling &sampling : whole)
+    sampling.reduce();
+  int64_t total = getTotal();
+  if (whole[0].unit * whole[1].unit != 1 || !op.hasNarrowSums(total) ||
+      getNumElements(input.value) > getNumElements(op))
+    return {};
+  Value sums = combine(emit, BinaryKind::Mul, widen(emit, input), total);
+  axes = whole;
+  runs = {getFewestRuns(axes[0]), getFewestRuns(axes[1])};
+  return pickNearest(rescale(emit, sums, {{0, getScale(total)}}, output));
 }
 
 /// Doubling is the mean of 2x2 pixels, after the NPU has repeated each. Null if
@@ -361,7 +382,7 @@ Value Resizer::interpolateAxes() {
 
 Value Resizer::run() {
   if (getTotal() == 1)
-    return pickNearest();
+    return pickNearest(scalePixels());
   // Filters are as fast as that pool and, unlike it, can run in stripes.
   constexpr int64_t mostPooled = 8192;
   if (Value pooled = getNumElements(op) <= mostPooled ? poolDoubled() : Value())
@@ -374,6 +395,8 @@ Value Resizer::run() {
           std::max(fewFilters, getNumElements(op) / elementsPerFilter))
     return mapPairs(
         [&](Run rows, Run columns) { return filter(rows, columns); });
+  if (Value repeated = repeatWeighted())
+    return repeated;
   return emit.reshape(interpolateAxes(), getShape(op));
 }
 
