@@ -5,6 +5,7 @@ import zlib
 import numpy as np
 import pytest
 
+from environment import run_tool
 from harness import assert_exact, check_tosa, compile_model
 from tosa_builder import Graph
 from tosa_host import Host
@@ -435,6 +436,28 @@ def softmax(g, x, width=30):
 @exact()
 def test_softmax(g):
     softmax(g, widen(g, g.input((7, 12))))
+    softmax(g, widen(g, g.input((70, 64))))
+
+
+def lower(g, *passes):
+    passes = ["--ethosu-attach-system", "--tosa-to-ethosu", *passes]
+    return run_tool("ethosu-opt", *passes, stdin=str(g).encode()).decode()
+
+
+@pytest.mark.parametrize(("shape", "tables"), [((7, 12), 1), ((70, 64), 2)])
+def test_large_softmax_looks_up_its_exponentials_twice(shape, tables):
+    g = Graph()
+    softmax(g, widen(g, g.input(shape)))
+    assert lower(g).count("activation = table") == tables
+
+
+@pytest.mark.parametrize(("entries", "tables"), [(np.clip, 0), (lambda x, *_: x // 2, 1)])
+def test_table_that_only_clamps_is_dropped(entries, tables):
+    g = Graph()
+    x = g.input((4, 8))
+    g.op("table", x, g.const(entries(np.arange(-128, 128), -5, 90), "i8"), shape=x.shape)
+    assert lower(g, "--ethosu-simplify").count("activation = table") == tables
+    assert check_tosa(str(g), "ethos-u55-128") == {}
 
 
 def all_pairs(g):

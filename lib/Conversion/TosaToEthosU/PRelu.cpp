@@ -71,25 +71,18 @@ static bool alwaysWins(BinaryKind kind, const Choice &choice,
   return true;
 }
 
-/// Clamps the product's input to 0 where the other side is taken. Each side is
-/// then the same constant where it is not wanted, and their sum selects. Null
-/// if no clamp does that.
+/// Makes the product's input 0 where the other side is taken. Each side is then
+/// the same constant where it is not wanted, and their sum selects.
 static Value addSides(Emitter &emit, const Choice &choice,
                       const Product &product) {
   const auto &[input, slopes, output, scale] = product;
-  Column gated =
+  Value gated = lookUpBytes(
+      emit, input.value, 8,
       mapColumns({choice.isTaken, getByteCases()}, [&](ArrayRef<int64_t> x) {
-        return x[0] ? wrap(input.zeroPoint, 8) : x[1];
-      });
-  int32_t low = gated.front(), high = gated.back();
-  auto clamp = [&](ArrayRef<int64_t> x) {
-    return std::clamp<int64_t>(x[0], low, high);
-  };
-  if (low > high || gated != mapColumns(getByteCases(), clamp))
-    return {};
-  Value clamped = emit.identity(input.value, {8, {.min = low, .max = high}});
+        return x[0] ? input.zeroPoint : x[1];
+      }));
   Value products =
-      emit.binary(BinaryKind::Mul, input.with(clamped), slopes, output, scale);
+      emit.binary(BinaryKind::Mul, input.with(gated), slopes, output, scale);
   int32_t idle = evaluate(0, scale, output);
   return emit.binary(BinaryKind::Add,
                      {choice.lookUp(emit, input.value, idle), idle}, products,

@@ -102,6 +102,13 @@ Value Lowering::foldReduction(const Term &input, Formula formula) {
 // Functions of one byte
 //===----------------------------------------------------------------------===//
 
+/// Whether a second table costs less than keeping `value` for a second user, as
+/// the exponentials of a softmax are kept until their sum is inverted.
+static bool isBulky(Value value) {
+  constexpr int64_t minElements = 4096;
+  return getBits(value) == 32 && getNumElements(value) >= minElements;
+}
+
 /// `term` as a function of the nearest 8-bit tensor, or null.
 static TabulationRef getTabulation(const Term &term) {
   if (!term.value || (term.tabulation && getBits(term.value) > 8))
@@ -171,7 +178,7 @@ Term Lowering::chooseByBytes(Term direct, ArrayRef<Term> inputs,
   unsigned bits = getOutput().bits;
   int budget = 1;
   auto exists = [&](Value value) {
-    return value == function->argument || isShared(value);
+    return value == function->argument || (isShared(value) && !isBulky(value));
   };
   auto [min, max] = std::ranges::minmax(function->values);
   Bounds bounds =

@@ -128,9 +128,10 @@ static Column tabulate(const Chain &chain, Operand input) {
 
 static Value foldChain(ComputeOpInterface op, Rewriter &emit) {
   Value result = op->getResult(0);
-  // An identity of an 8-bit tensor is what a chain becomes.
-  if (getBits(result) != 8 ||
-      (isa<IdentityOp>(*op) && getBits(op->getOperand(0)) == 8))
+  // An identity of an 8-bit tensor is what a chain becomes, but its table may
+  // still be no more than a clamp.
+  bool isFolded = isa<IdentityOp>(*op) && getBits(op->getOperand(0)) == 8;
+  if (getBits(result) != 8 || (isFolded && !op.getOutput().table))
     return {};
   std::optional<Chain> chain = findChain(op);
   if (!chain || chain->source.getType() != result.getType())
@@ -150,7 +151,7 @@ static Value foldChain(ComputeOpInterface op, Rewriter &emit) {
   bool isAlone = chain->ops.size() == 1 && !op.getOutput().table &&
                  !isElementwise(chain->source.getDefiningOp()) &&
                  llvm::none_of(result.getUsers(), isElementwise);
-  if (isAlone && getNumElements(result) < minElementsForTable)
+  if (isFolded || (isAlone && getNumElements(result) < minElementsForTable))
     return {};
   return lookUpBytes(emit, input, 8, entries);
 }
