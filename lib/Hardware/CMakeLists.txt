@@ -3,6 +3,7 @@ set(hot_sources
   Codec/Compress.cpp
   Codec/Decompress.cpp
   Codec/Plan.cpp
+  U55/BlockSearch.cpp
   U55/Timing.cpp
   U55/Weights.cpp)
 set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS -O2)

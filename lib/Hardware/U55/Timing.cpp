@@ -12,78 +12,20 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "U55Target.h"
+#include "Timing.h"
 
 using namespace llvm;
 using namespace ethosu::hw;
+using namespace ethosu::hw::timing;
 
 using Kind = OperationKind;
 
 /// To decode a command and to set the units up for it.
 constexpr int64_t startCycles = 50;
-/// The MAC array's time for one micro-block and one group of taps.
-constexpr int64_t stepCycles = 4;
 
 //===----------------------------------------------------------------------===//
-// Ports
+// Copies and commands
 //===----------------------------------------------------------------------===//
-
-namespace {
-struct Traffic {
-  double beats = 0, transactions = 0;
-
-  void add(const Traffic &other, double times = 1) {
-    beats += other.beats * times;
-    transactions += other.transactions * times;
-  }
-};
-
-/// An AXI port, with the memory behind it.
-class Port {
-public:
-  Port(const System &system, unsigned index)
-      : memory(system.config.ports[index]),
-        beatBytes(system.target->getBus().beatBytes),
-        transactionBytes(std::max<int64_t>(memory.burstBytes, 64)),
-        beatCycles(1 / memory.clockScale), perRead(1.0 / memory.maxReads),
-        perWrite(1.0 / std::max<int64_t>(memory.maxWrites, 1)) {}
-
-  /// The traffic of `bytes` in `runs` contiguous runs, which start at multiples
-  /// of `alignment`, a power of two. Both units are aligned, so a run that may
-  /// start anywhere in one tends to touch one more.
-  Traffic getTraffic(double bytes, double runs, int64_t alignment) const {
-    auto getUnits = [&](int64_t unit) {
-      return (bytes + runs * (unit - std::min(alignment, unit))) / unit;
-    };
-    return {getUnits(beatBytes), getUnits(transactionBytes)};
-  }
-  Traffic getTraffic(int64_t bytes) const {
-    return {double(ceilDiv(bytes, beatBytes)),
-            double(ceilDiv(bytes, transactionBytes))};
-  }
-
-  /// Reads and writes share the bandwidth, and each kind can have only so many
-  /// transactions waiting on the memory.
-  double getCycles(const Traffic &reads, const Traffic &writes) const {
-    auto getWait = [&](const Traffic &traffic, int64_t latency) {
-      return traffic.transactions * latency + traffic.beats * beatCycles;
-    };
-    return std::max({(reads.beats + writes.beats) * beatCycles,
-                     getWait(reads, memory.readLatency) * perRead,
-                     getWait(writes, memory.writeLatency) * perWrite});
-  }
-  PortLoad getLoad(const Traffic &reads, const Traffic &writes) const {
-    return {int64_t(reads.beats), int64_t(writes.beats),
-            int64_t(getCycles(reads, writes))};
-  }
-
-  const Memory &memory;
-
-private:
-  int64_t beatBytes, transactionBytes;
-  double beatCycles, perRead, perWrite;
-};
-} // namespace
 
 Cost U55Target::estimateCost(const Dma &dma, const System &system) const {
   unsigned from = system.mode.getPort(dma.source.region);
@@ -146,64 +88,6 @@ static double getOutputRate(const U55Configuration &config,
   return std::max({shared / config.outputUnits, serial, activation}) /
          config.cores;
 }
-
-namespace {
-/// One axis of the OFM, cut into blocks.
-struct Cut {
-  int64_t block;
-  /// All but the last block have the full size.
-  int64_t count, full, last;
-  /// The micro-blocks in a full block, and in the last.
-  int64_t fullMicroBlocks, lastMicroBlocks;
-  /// The IFM that the blocks read, summed: its extent, and the pieces of that.
-  int64_t input, inputPieces;
-};
-
-/// The boxes in which an operation moves a feature map, summed along each axis.
-struct Accesses {
-  int64_t rows;
-  int64_t columns, columnPieces, columnStep;
-  int64_t channels, channelStep;
-};
-
-class OperationModel {
-public:
-  OperationModel(const U55Target &target, const KernelOperation &op,
-                 Traversal traversal, const System &system);
-
-  Cut cut(unsigned axis, int64_t block) const;
-  /// Cuts an axis into 1, 2, 3 and more even parts. Uneven ones only add a
-  /// poorly filled block. The smallest come first.
-  SmallVector<Cut, 32> getEvenCuts(unsigned axis) const;
-  Cost getCost(const Cut &y, const Cut &x, const Cut &z) const;
-  /// What the MAC array needs with the best of blocks.
-  double getLeastCycles() const;
-
-  const Traversal traversal;
-
-private:
-  Traffic getTraffic(const FeatureMap &map, const Accesses &accesses) const;
-  double getMacCycles(const Cut &y, const Cut &x, const Cut &z) const;
-  unsigned getPort(unsigned region) const {
-    return system.mode.getPort(region);
-  }
-
-  const U55Configuration &config;
-  const KernelOperation &op;
-  const System &system;
-  std::array<Port, 2> ports;
-  Shape microBlock;
-  /// The steps for which one micro-block occupies the MAC array, and the cycles
-  /// of each: at least `weightCycles` for a block, while its weights decode.
-  double steps = 0;
-  int64_t microBlockCycles = stepCycles, weightCycles = 0, bubbleCycles = 0;
-  int64_t slabDepth, numSlabs = 1;
-  double outputCycles;
-  /// One reading of the weights and the scales, for each port.
-  std::array<Traffic, 2> streams;
-  int64_t readLatency = 0;
-};
-} // namespace
 
 /// Sums, over the sub-kernels of `window`, their taps in groups of `size`.
 static int64_t countTapGroups(const Window &window, int64_t size) {
@@ -433,85 +317,4 @@ Cost U55Target::estimateCost(const KernelOperation &op,
   return model.getCost(model.cut(0, op.block.height),
                        model.cut(1, op.block.width),
                        model.cut(2, op.block.depth));
-}
-
-//===----------------------------------------------------------------------===//
-// The block search
-//===----------------------------------------------------------------------===//
-
-namespace {
-class BlockSearch {
-public:
-  BlockSearch(const U55Target &target, const KernelOperation &op)
-      : target(target), op(op) {}
-
-  void tryTraversal(const OperationModel &model);
-  BlockChoice getBest() const { return best; }
-
-private:
-  void consider(const Shape &block, Traversal traversal, const Cost &cost);
-
-  const U55Target &target;
-  const KernelOperation &op;
-  BlockChoice best = {};
-  int64_t bestScore = INT64_MAX;
-};
-} // namespace
-
-void BlockSearch::consider(const Shape &block, Traversal traversal,
-                           const Cost &cost) {
-  // Among blocks that are nearly as quick, prefer those that stay so when a
-  // copy shares the ports: few jobs, which hide more latency, and less traffic.
-  int64_t score = cost.cycles + stepCycles * cost.numJobs +
-                  (cost.ports[0].cycles + cost.ports[1].cycles) / 32;
-  if (score >= bestScore)
-    return;
-  bestScore = score;
-  best = {block, traversal, cost.cycles};
-}
-
-void BlockSearch::tryTraversal(const OperationModel &model) {
-  if (model.getLeastCycles() >= bestScore)
-    return;
-  unsigned top = target.getTopBank(op);
-  Accumulator accumulator = U55Target::getSafeAccumulator(op);
-  auto fits = [&](const Shape &block) {
-    return target.getNeededBanks(op, block, model.traversal, accumulator) <=
-           top;
-  };
-  auto heights = model.getEvenCuts(0), widths = model.getEvenCuts(1);
-  for (const Cut &z : model.getEvenCuts(2)) {
-    // A taller block can be no wider, so one walk finds all that fit.
-    ArrayRef<Cut> fitting = widths;
-    for (const Cut &y : heights) {
-      while (!fitting.empty() &&
-             !fits({y.block, fitting.back().block, z.block}))
-        fitting = fitting.drop_back();
-      for (const Cut &x : fitting)
-        consider({y.block, x.block, z.block}, model.traversal,
-                 model.getCost(y, x, z));
-    }
-  }
-}
-
-BlockChoice U55Target::chooseBlock(const KernelOperation &op,
-                                   const System &system) const {
-  BlockSearch search(*this, op);
-  OperationModel depthFirst(*this, op, Traversal::DepthFirst, system);
-  if (op.kind != Kind::Conv) {
-    search.tryTraversal(depthFirst);
-    return search.getBest();
-  }
-
-  // The traversal that pads less goes first, and mostly rules the other out.
-  // One that pads much more would also need longer streams than those of `op`.
-  OperationModel partKernel(*this, op, Traversal::PartKernelFirst, system);
-  const OperationModel *first = &depthFirst, *second = &partKernel;
-  if (second->getLeastCycles() < first->getLeastCycles())
-    std::swap(first, second);
-  search.tryTraversal(*first);
-  if (second->getLeastCycles() <= 1.25 * first->getLeastCycles() ||
-      search.getBest().cycles == 0)
-    search.tryTraversal(*second);
-  return search.getBest();
 }
