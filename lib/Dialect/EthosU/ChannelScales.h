@@ -18,15 +18,22 @@
 namespace ethosu {
 
 template <typename Op>
-std::vector<hw::ChannelScale> readChannelScales(Op op) {
-  std::vector<hw::ChannelScale> channels(getShape(op).back());
+std::vector<hw::ChannelScale> readChannelScales(Op op, hw::Range range) {
+  std::vector<hw::ChannelScale> channels;
+  channels.reserve(range.size());
   llvm::ArrayRef<int64_t> bias = op.getBias(), multiplier = op.getMultiplier(),
                           shift = op.getShift();
-  for (auto [i, channel] : llvm::enumerate(channels))
-    channel = {bias[i % bias.size()],
-               {static_cast<uint32_t>(multiplier[i % multiplier.size()]),
-                static_cast<uint32_t>(shift[i % shift.size()])}};
+  for (int64_t i = range.begin; i < range.end; ++i)
+    channels.push_back(
+        {bias[i % bias.size()],
+         {static_cast<uint32_t>(multiplier[i % multiplier.size()]),
+          static_cast<uint32_t>(shift[i % shift.size()])}});
   return channels;
+}
+
+template <typename Op>
+std::vector<hw::ChannelScale> readChannelScales(Op op) {
+  return readChannelScales(op, {0, getShape(op).back()});
 }
 
 template <typename Op>

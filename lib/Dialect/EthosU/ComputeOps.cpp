@@ -6,6 +6,7 @@
 
 #include "EthosU/Dialect/EthosU/ComputeOps.h"
 #include "ChannelScales.h"
+#include "EthosU/Dialect/EthosU/Channels.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -146,6 +147,13 @@ LogicalResult DepthwiseConv2DOp::verify() {
     return emitOpError() << "needs weights of shape OxHxWx1, with O a multiple "
                          << "of " << depth;
   return verifyConvolution(*this);
+}
+
+std::vector<hw::ChannelScale>
+ethosu::getChannelScales(ConvolutionOpInterface op, hw::Range channels) {
+  if (auto dense = dyn_cast<Conv2DOp>(*op))
+    return readChannelScales(dense, channels);
+  return readChannelScales(cast<DepthwiseConv2DOp>(*op), channels);
 }
 
 hw::Window PoolingOp::getWindow() {

@@ -6,7 +6,7 @@
 
 #include "EthosU/Dialect/EthosU/Constants.h"
 #include "EthosU/Dialect/EthosU/MovementOps.h"
-#include "mlir/IR/DialectResourceBlobManager.h"
+#include "EthosU/Support/Resources.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -26,9 +26,8 @@ ElementsAttr ethosu::getElementsAttr(RankedTensorType type,
                        bytes.size());
   if (chars.size() <= maxInlineBytes)
     return DenseElementsAttr::getFromRawBuffer(type, chars);
-  return DenseResourceElementsAttr::get(
-      type, "constant",
-      HeapAsmResourceBlob::allocateAndCopyWithAlign(chars, alignof(int64_t)));
+  return createResource(type, HeapAsmResourceBlob::allocateAndCopyWithAlign(
+                                  chars, alignof(int64_t)));
 }
 
 std::optional<ConstantView> ConstantView::get(Value value) {

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "EthosU/Dialect/EthosU/Channels.h"
 #include "EthosU/Dialect/EthosU/ComputeOps.h"
 #include "EthosU/Dialect/EthosU/Constants.h"
 #include "WeightCache.h"
@@ -24,8 +25,7 @@ WeightsAttr npu::getWeights(ConvolutionOpInterface op, hw::Range channels,
                strides);
 
   SmallVector<int64_t> records;
-  std::vector<hw::ChannelScale> scales = op.getChannelScales();
-  for (auto [bias, scale] : ArrayRef(scales).slice(channels.begin, shape[0]))
+  for (auto [bias, scale] : getChannelScales(op, channels))
     records.append({bias, scale.multiplier, scale.shift});
 
   Builder builder(op.getContext());

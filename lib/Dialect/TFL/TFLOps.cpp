@@ -6,6 +6,7 @@
 
 #include "EthosU/Dialect/TFL/TFLOps.h"
 #include "EthosU/Dialect/TFL/Tensors.h"
+#include "EthosU/Support/Resources.h"
 #include "OpSupport.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/OwningOpRef.h"
@@ -99,9 +100,8 @@ LogicalResult tfl::verifyBuiltinOp(Operation *op) {
 void ConstOp::build(OpBuilder &builder, OperationState &state,
                     RankedTensorType type, ArrayRef<uint8_t> bytes) {
   build(builder, state, type,
-        DenseResourceElementsAttr::get(
-            type.clone(getStorageType(type.getElementType())), "constant",
-            HeapAsmResourceBlob::allocateAndCopyInferAlign(bytes)));
+        createResource(type.clone(getStorageType(type.getElementType())),
+                       HeapAsmResourceBlob::allocateAndCopyInferAlign(bytes)));
 }
 
 ParseResult tfl::parseConstantType(OpAsmParser &parser, ElementsAttr value,
