@@ -14,6 +14,8 @@ ethosu_add_library(EthosUCascader
   TableSlots.cpp
   Timeline.cpp
   Trace.cpp
+  Trail.cpp
+  Vacancy.cpp
 
   LINK EthosUHardware)
 

@@ -83,9 +83,10 @@ std::vector<Kernel> cascader::expand(const Graph &graph, const Plan &plan,
                                      Range parts, const hw::Target &target,
                                      TableFinder findTable) {
   Expander expander(graph, plan, target, findTable);
-  for (Run cascade : plan.cascades)
-    if (cascade.begin >= parts.begin && cascade.end <= parts.end &&
-        graph.parts[cascade.begin].operation)
-      expander.expand(cascade);
+  for (auto cascade = std::ranges::lower_bound(plan.cascades, parts.begin, {},
+                                               &Run::begin);
+       cascade != plan.cascades.end() && cascade->end <= parts.end; ++cascade)
+    if (graph.parts[cascade->begin].operation)
+      expander.expand(*cascade);
   return std::move(expander.kernels);
 }

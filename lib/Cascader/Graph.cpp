@@ -77,15 +77,14 @@ static std::vector<Uses> collectUses(Graph &graph) {
 /// Whether a tensor dies row by row as `part` reads it. Another reader may
 /// lag behind in a cascade, unless the tensor has one row.
 static bool isLastUse(const Part &part, const Uses &uses) {
+  // Uses are in the order of their parts.
+  if (uses.back().part != &part)
+    return false;
+  bool isOneRow = llvm::all_of(
+      uses, [](const Use &use) { return use.access->shape.height == 1; });
   return llvm::all_of(uses, [&](const Use &use) {
-    if (use.part == &part)
-      return part.canOverwrite(*use.access);
-    return use.part < &part && (use.isWrite || !use.part->operation ||
-                                llvm::all_of(
-                                    uses,
-                                    [](const Use &other) {
-                                      return other.access->shape.height == 1;
-                                    }));
+    return use.part == &part ? part.canOverwrite(*use.access)
+                             : use.isWrite || !use.part->operation || isOneRow;
   });
 }
 
@@ -109,8 +108,8 @@ static void findOwners(Graph &graph, llvm::ArrayRef<Uses> uses) {
     for (const Access &input : part.inputs) {
       const Tensor &source = graph.tensors[input.tensor];
       if (!source.isConstant && source.bytes == result.bytes &&
-          staysInArena(input.tensor) == staysInArena(output.tensor) &&
-          isLastUse(part, uses[input.tensor])) {
+          isLastUse(part, uses[input.tensor]) &&
+          staysInArena(input.tensor) == staysInArena(output.tensor)) {
         result.owner = source.owner;
         break;
       }

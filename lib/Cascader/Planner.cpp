@@ -5,10 +5,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "Planner.h"
+#include "Placement.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/MathExtras.h"
+#include <deque>
 
 using namespace ethosu;
 using namespace ethosu::cascader;
@@ -24,16 +26,17 @@ constexpr size_t fastStates = 2;
 constexpr int64_t roomClasses = 256;
 /// Thinner stripes are slower, so stop after this many heights have fitted.
 constexpr unsigned maxFittingHeights = 3;
+/// Lasting room looks no further ahead than this many deaths.
+constexpr size_t mostDeaths = 64;
+/// Remembered cycles would otherwise be most of a large network's memory.
+constexpr size_t mostKnownCycles = 90'000;
 
 struct Planner::State {
-  const State *parent = nullptr;
-  /// The run from the parent's cut to this one.
-  const Cascade *cascade = nullptr;
-  Residents placed;
-
+  /// The trail to the cut. Until the state is kept, it lacks `last`.
+  const Trail *trail;
+  Leg last;
+  Vacancy vacancy;
   int64_t cycles = 0;
-  /// In order of owner.
-  Residents live;
   /// What ranks it: the widest gap, or else its lasting room.
   int64_t room = 0;
 };
@@ -186,6 +189,8 @@ int64_t Planner::getCycles(const Cascade &cascade, const Residents &placed,
   auto [widest, second] = gaps.getTwoWidest();
   widest = coarsen(widest);
   second = 4 * second < widest ? 0 : coarsen(std::min(second, widest));
+  if (knownCycles.size() == mostKnownCycles)
+    knownCycles.clear();
   auto [entry, isNew] =
       knownCycles.try_emplace({&cascade, inSram, widest, second});
   if (isNew) {
@@ -270,37 +275,41 @@ bool Planner::extend(const State &from, const Cascade &cascade, int64_t budget,
                    }) &&
       cascade.run.size() > 1)
     return false;
-  Gaps before(budget, sram, from.live);
+  Residents inherited(cascade.occupants.size());
+  for (auto [occupant, resident] :
+       llvm::zip_equal(cascade.occupants, inherited))
+    if (!occupant.isBorn)
+      resident = from.trail->find(storage.graph, occupant.owner);
+  Vacancy untouched = from.vacancy;
+  untouched.enter(cascade, inherited);
   llvm::SmallVector<Residents, 2> tried;
   std::array<bool, 2> hasFitted = {};
   for (Way way : getWays(cascade, canSpill)) {
     if (!isThorough && !way.spills && hasFitted[way.survivorsHigh])
       continue;
     std::optional<Residents> placed =
-        place(storage.graph, cascade, from.live, way, sram, budget);
+        place(storage.graph, cascade, inherited, untouched, way);
     hasFitted[way.survivorsHigh] |= placed.has_value();
     if (!placed || llvm::is_contained(tried, *placed))
       continue;
     tried.push_back(*placed);
     fits |= !way.spills;
 
-    Gaps during = before;
-    for (const Resident &resident : *placed)
-      if (resident.region == sram)
-        during.remove(resident.bytes);
-    State state{&from, &cascade, *placed};
-    state.cycles = from.cycles + getCycles(cascade, *placed, during);
-    state.live = getSurvivors(from.live, cascade, *placed);
-
-    auto twin = llvm::find_if(
-        into, [&](auto &other) { return other->live == state.live; });
-    if (twin == into.end()) {
-      state.room = Gaps(budget, sram, state.live).getWidest();
+    State state{from.trail,
+                {&cascade, *placed},
+                untouched,
+                from.cycles + getCycles(cascade, *placed,
+                                        untouched.getGapsBeside(*placed))};
+    state.vacancy.leave(cascade, *placed);
+    state.room = state.vacancy.getGaps(sram).getWidest();
+    // Should two fingerprints collide, that only loses a state.
+    auto twin = llvm::find_if(into, [&](auto &other) {
+      return other->vacancy.getFingerprint() == state.vacancy.getFingerprint();
+    });
+    if (twin == into.end())
       into.push_back(std::make_unique<State>(std::move(state)));
-    } else if (state.cycles < (*twin)->cycles) {
-      state.room = (*twin)->room;
+    else if (state.cycles < (*twin)->cycles)
       **twin = std::move(state);
-    }
   }
   return fits;
 }
@@ -336,23 +345,33 @@ void Planner::advance(const State &from, Candidate &candidate, int64_t budget,
   }
 }
 
+/// Takes `alive` from the cut before `part` to the one after.
+void Planner::followLifetimes(Alive &alive, unsigned part) const {
+  for (const Access &output : storage.graph.parts[part].outputs) {
+    unsigned owner = storage.graph.tensors[output.tensor].owner;
+    alive.emplace(storage.lifetimes[owner].end, owner);
+  }
+  alive.erase(alive.begin(), alive.lower_bound({part + 2, 0}));
+}
+
 /// The sum of the widest gaps that are left as the live tensors die.
-int64_t Planner::getLastingRoom(const State &state, int64_t budget) const {
-  Residents live = state.live;
-  std::ranges::sort(live, std::greater(), [&](const Resident &resident) {
-    return std::pair(storage.lifetimes[resident.owner].end, resident.owner);
-  });
-  Gaps gaps(budget);
+int64_t Planner::getLastingRoom(const State &state, const Alive &alive) const {
+  Trail trail(state.trail, state.last);
+  Gaps gaps = state.vacancy.getGaps(sram);
   int64_t room = 0;
-  for (const Resident &resident : live) {
-    if (resident.region == sram)
-      gaps.remove(resident.bytes);
+  auto next = alive.begin();
+  for (size_t left = std::min(alive.size(), mostDeaths); left > 0;
+       --left, ++next) {
     room += gaps.getWidest();
+    if (const Resident &resident = trail.find(storage.graph, next->second);
+        resident.region == sram)
+      gaps.add(resident.bytes);
   }
   return room;
 }
 
-void Planner::prune(States &states, int64_t budget, Breadth breadth) const {
+void Planner::prune(States &states, int64_t budget, Breadth breadth,
+                    const Alive &alive) const {
   llvm::stable_sort(states, [](auto &a, auto &b) {
     return std::pair(a->cycles, -a->room) < std::pair(b->cycles, -b->room);
   });
@@ -371,7 +390,7 @@ void Planner::prune(States &states, int64_t budget, Breadth breadth) const {
   sortByRoom(fastStates);
   if (breadth.later) {
     for (auto &state : llvm::drop_begin(states, count - breadth.later))
-      state->room = getLastingRoom(*state, budget);
+      state->room = getLastingRoom(*state, alive);
     sortByRoom(count - breadth.later);
   }
   states.resize(count);
@@ -386,28 +405,29 @@ std::optional<Route> Planner::findRoute(int64_t budget, Breadth breadth) {
                                               starting.front(), 0)) > budget));
 
   std::vector<States> cuts(candidates.size() + 1);
-  cuts[0].push_back(std::make_unique<State>());
+  cuts[0].push_back(
+      std::make_unique<State>(State{nullptr, {}, Vacancy(sram, budget)}));
+  std::deque<Trail> trails;
+  Alive alive;
   for (auto [cut, starting] : llvm::enumerate(candidates)) {
-    prune(cuts[cut], budget, breadth);
-    for (std::unique_ptr<State> &state : cuts[cut]) {
+    States states = std::move(cuts[cut]);
+    prune(states, budget, breadth, alive);
+    for (std::unique_ptr<State> &state : states) {
+      if (cut > 0)
+        state->trail =
+            &trails.emplace_back(state->trail, std::move(state->last));
       for (Candidate &candidate : starting)
         if (Range run = candidate.run;
             run.size() == 1 || numTight[run.end] > numTight[run.begin])
           advance(*state, candidate, budget, cuts[run.end]);
-      state->live = Residents();
     }
+    if (breadth.later)
+      followLifetimes(alive, cut);
   }
   if (cuts.back().empty())
     return std::nullopt;
-  return getRoute(*cuts.back().front());
-}
-
-Route Planner::getRoute(const State &last) {
-  Route route;
-  for (const State *state = &last; state->parent; state = state->parent)
-    route.push_back({state->cascade, state->placed});
-  std::reverse(route.begin(), route.end());
-  return route;
+  const State &best = *cuts.back().front();
+  return Trail(best.trail, best.last).getRoute();
 }
 
 Plan Planner::getPlan(const Route &route, int64_t budget) {

@@ -10,6 +10,7 @@
 #include "Timeline.h"
 
 #include <memory>
+#include <set>
 
 namespace ethosu::cascader {
 
@@ -55,6 +56,8 @@ private:
   };
   struct State;
   using States = std::vector<std::unique_ptr<State>>;
+  /// The owners that are alive at a cut, each after the end of its lifetime.
+  using Alive = std::set<std::pair<int64_t, unsigned>>;
 
   void addCandidate(Range run);
   const Cascade &getTrace(Candidate &candidate, size_t index,
@@ -70,9 +73,10 @@ private:
                       bool isSliced, int64_t budget, States &into);
   void advance(const State &from, Candidate &candidate, int64_t budget,
                States &into);
-  int64_t getLastingRoom(const State &state, int64_t budget) const;
-  void prune(States &states, int64_t budget, Breadth breadth) const;
-  static Route getRoute(const State &last);
+  void followLifetimes(Alive &alive, unsigned part) const;
+  int64_t getLastingRoom(const State &state, const Alive &alive) const;
+  void prune(States &states, int64_t budget, Breadth breadth,
+             const Alive &alive) const;
 
   Storage storage;
   CostModel costs;

@@ -11,7 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Cascader/Plan.h"
-#include "llvm/ADT/STLExtras.h"
+#include "EthosU/Support/StepFunction.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <map>
@@ -41,26 +41,6 @@ struct Extent {
   }
 };
 
-/// A step function over addresses.
-class Ownership {
-public:
-  void assign(Range range, Content content) {
-    std::optional<Content> after =
-        std::prev(from.upper_bound(range.end))->second;
-    from.erase(from.lower_bound(range.begin), from.upper_bound(range.end));
-    from[range.begin] = content;
-    from[range.end] = after;
-  }
-  bool holds(Range range, Content content) const {
-    return std::all_of(std::prev(from.upper_bound(range.begin)),
-                       from.lower_bound(range.end),
-                       [&](auto &entry) { return entry.second == content; });
-  }
-
-private:
-  std::map<int64_t, std::optional<Content>> from = {{0, std::nullopt}};
-};
-
 class Replay {
 public:
   Replay(const Graph &graph, const Plan &plan)
@@ -82,7 +62,7 @@ private:
 
   const Graph &graph;
   const Plan &plan;
-  std::array<Ownership, hw::numRegions> memory;
+  std::array<StepFunction<std::optional<Content>>, hw::numRegions> memory;
   /// For each tensor, the ranges of rows written so far, as end and beginning.
   std::vector<std::map<int64_t, int64_t>> written;
   std::vector<bool> isStaged;
@@ -105,8 +85,8 @@ std::string Replay::checkSlices(unsigned index) const {
   const Buffer &buffer =
       plan.buffers[graph.parts[index].outputs.front().tensor];
   if (!graph.canHandOnSlices(index) ||
-      llvm::any_of(plan.cascades,
-                   [&](Run run) { return run.end == index + 1; }))
+      std::ranges::binary_search(plan.cascades, int64_t(index) + 1, {},
+                                 &Run::end))
     return "only a convolution can hand on channels, and only to a depthwise "
            "convolution or a pool that follows it in its cascade";
   if (buffer.layout != hw::Layout::NHWC)
@@ -172,7 +152,8 @@ Replay::Extents Replay::getExtents(unsigned tensor, Range rows) const {
 
 std::string Replay::expect(const Extents &extents) const {
   for (auto [region, addresses, content] : extents)
-    if (!memory[region].holds(addresses, content))
+    if (llvm::any_of(memory[region].getValues(addresses.begin, addresses.end),
+                     [&](auto &held) { return held != content; }))
       return llvm::formatv("bytes {0} to {1} of region {2} are overwritten "
                            "while they are still needed",
                            addresses.begin, addresses.end - 1, region);
@@ -190,7 +171,8 @@ std::string Replay::stage(unsigned part, Extents &reads) {
                    {graph.tensors.size() + part}});
   if (staging->streamed || !isStaged[part])
     for (const Extent &extent : own)
-      memory[extent.region].assign(extent.addresses, extent.content);
+      memory[extent.region].assign(extent.addresses.begin, extent.addresses.end,
+                                   extent.content);
   isStaged[part] = true;
   reads.append(own);
   return expect(own);
@@ -211,7 +193,8 @@ std::string Replay::expectWritten(unsigned tensor, Range rows) const {
 
 void Replay::write(unsigned tensor, Range rows) {
   for (const Extent &extent : getExtents(tensor, rows))
-    memory[extent.region].assign(extent.addresses, extent.content);
+    memory[extent.region].assign(extent.addresses.begin, extent.addresses.end,
+                                 extent.content);
   std::map<int64_t, int64_t> &ranges = written[tensor];
   for (auto range = ranges.lower_bound(rows.begin);
        range != ranges.end() && range->second <= rows.end;

@@ -11,6 +11,10 @@
 using namespace ethosu;
 using namespace ethosu::cascader;
 
+/// Every query scans the edges, and copies that run far ahead would leave one
+/// for each layer of the network.
+constexpr size_t mostEdges = 2048;
+
 void Skyline::set(Range bytes, int64_t time) {
   bytes.end = llvm::alignTo(bytes.end, alignment);
   Slot *first = llvm::partition_point(
@@ -47,6 +51,17 @@ int64_t Skyline::getTime(Range bytes) const {
 }
 
 void Skyline::flatten(int64_t now) {
+  if (edges.size() > mostEdges) {
+    llvm::SmallVector<int64_t> times;
+    for (Slot edge : edges)
+      if (edge.time != never)
+        times.push_back(edge.time);
+    if (times.size() > mostEdges / 2) {
+      auto *oldestKept = times.end() - mostEdges / 2;
+      std::ranges::nth_element(times, oldestKept);
+      now = std::max(now, *oldestKept);
+    }
+  }
   for (Slot &edge : edges)
     edge.time = std::max(edge.time, now);
   // The last edge is the end of the region.

@@ -29,6 +29,7 @@ public:
   /// When all of `bytes` are free.
   int64_t getTime(Range bytes) const;
   /// Joins the ranges that are free by `now`, to keep the others quick to find.
+  /// If there are very many, the earliest of the others count as free later.
   void flatten(int64_t now);
 
 private:

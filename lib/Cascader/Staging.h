@@ -8,7 +8,7 @@
 #define ETHOSU_LIB_CASCADER_STAGING_H
 
 #include "CostModel.h"
-#include "Placement.h"
+#include "Vacancy.h"
 
 namespace ethosu::cascader {
 

@@ -58,7 +58,8 @@ class Scheduler {
 public:
   Scheduler(CostModel &costs, int64_t budget, int64_t tensorsEnd)
       : costs(costs), budget(budget), tensorsEnd(tensorsEnd),
-        sram(getSramRegion(costs.system)), timelines{{Skyline(budget)}} {}
+        sram(getSramRegion(costs.system)), vacancy(sram, budget),
+        timelines{{Skyline(budget)}} {}
 
   void advance(const Leg &leg);
   Plan getPlan(const Route &route);
@@ -81,8 +82,7 @@ private:
   /// No tensor ever lies above this.
   int64_t tensorsEnd;
   unsigned sram;
-  /// What is alive before the current leg.
-  Residents live;
+  Vacancy vacancy;
   Timelines timelines;
   std::deque<History> histories;
 };
@@ -305,13 +305,10 @@ void Scheduler::advance(const Leg &leg) {
   bool canStage =
       costs.canStage() && llvm::any_of(parts, std::mem_fn(&Part::hasWeights));
   bool canBranch = canStage && cascade.run.size() == 1 && !cascade.isStriped();
-  Gaps gaps(0);
-  if (canStage && !canBranch) {
-    gaps = Gaps(budget, sram, live);
-    for (const Resident &resident : leg.placed)
-      if (resident.region == sram)
-        gaps.remove(resident.bytes);
-  }
+  vacancy.enter(cascade, leg.placed);
+  Gaps gaps =
+      canStage && !canBranch ? vacancy.getGapsBeside(leg.placed) : Gaps(0);
+  vacancy.leave(cascade, leg.placed);
   Supply supply = supplyWeights(costs, cascade, leg.placed, gaps);
 
   Timelines candidates;
@@ -341,7 +338,6 @@ void Scheduler::advance(const Leg &leg) {
     release(timeline, leg);
     timeline.skyline.flatten(timeline.flashEnd);
   }
-  live = getSurvivors(live, cascade, leg.placed);
 }
 
 Plan Scheduler::getPlan(const Route &route) {

@@ -8,19 +8,9 @@
 #define ETHOSU_LIB_CASCADER_TIMELINE_H
 
 #include "Staging.h"
+#include "Trail.h"
 
 namespace ethosu::cascader {
-
-/// A run whose tensors have their places.
-struct Leg {
-  const Cascade *cascade;
-  /// One for each occupant.
-  Residents placed;
-};
-
-/// The runs that cover a graph. It says all about a plan but how the weights
-/// arrive.
-using Route = std::vector<Leg>;
 
 /// Completes `route` with the quickest staging found in `budget` bytes.
 ///

@@ -140,6 +140,26 @@ TEST(Front, IsSoundAndMonotonicOnRandomGraphs) {
   EXPECT_GT(numRings, numSeeds / 2);
 }
 
+TEST(Front, PacksHundredsOfLiveTensors) {
+  constexpr hw::Shape shape{4, 4, 16};
+  constexpr int64_t numSkips = 400;
+  test::GraphBuilder builder;
+  std::vector<Access> skips = {builder.addInput(shape)};
+  while (std::ssize(skips) <= numSkips)
+    skips.push_back(
+        builder.addWindow(Kind::Conv, skips.back(), shape.depth, 3));
+  Access sum = skips.back();
+  for (const Access &skip : llvm::drop_begin(llvm::reverse(skips)))
+    sum = builder.addPart(Kind::Max, {sum, skip}, builder.addTensor(shape));
+  Graph graph = builder.finish(sum);
+
+  std::vector<Point> front = findFront(graph, getSystem(0), getSizer(graph));
+  ASSERT_FALSE(front.empty());
+  EXPECT_EQ(front.front().bytes, (numSkips + 1) * shape.getNumElements());
+  for (const Point &point : front)
+    EXPECT_FALSE(findFault(graph, point.plan));
+}
+
 static Point getPoint(int64_t bytes, int64_t cycles) {
   return {bytes, {.cycles = cycles}};
 }

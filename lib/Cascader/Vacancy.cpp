@@ -1,0 +1,96 @@
+//===- Vacancy.cpp - The bytes that live tensors leave free ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Vacancy.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace ethosu;
+using namespace ethosu::cascader;
+
+void Gaps::remove(Range taken) {
+  taken.end = llvm::alignTo(taken.end, alignment);
+  auto *first = llvm::partition_point(
+      ranges, [&](Range gap) { return gap.end <= taken.begin; });
+  auto *last = std::find_if(first, ranges.end(),
+                            [&](Range gap) { return gap.begin >= taken.end; });
+  if (first == last)
+    return;
+  Range before{first->begin, taken.begin}, after{taken.end, last[-1].end};
+  first = ranges.erase(first, last);
+  for (Range rest : {after, before})
+    if (!rest.empty())
+      first = ranges.insert(first, rest);
+}
+
+void Gaps::add(Range freed) {
+  freed.end = llvm::alignTo(freed.end, alignment);
+  auto *first = llvm::partition_point(
+      ranges, [&](Range gap) { return gap.end < freed.begin; });
+  auto *last = first;
+  for (; last != ranges.end() && last->begin <= freed.end; ++last)
+    freed = {std::min(freed.begin, last->begin),
+             std::max(freed.end, last->end)};
+  ranges.insert(ranges.erase(first, last), freed);
+}
+
+std::optional<int64_t> Gaps::find(int64_t bytes) const {
+  for (Range gap : ranges)
+    if (gap.size() >= bytes)
+      return gap.begin;
+  return std::nullopt;
+}
+
+std::pair<int64_t, int64_t> Gaps::getTwoWidest() const {
+  int64_t widest = 0, second = 0;
+  for (Range gap : ranges) {
+    second = std::max(second, std::min(widest, gap.size()));
+    widest = std::max(widest, gap.size());
+  }
+  return {widest, second};
+}
+
+int64_t Gaps::getWidestPair() const {
+  auto [widest, second] = getTwoWidest();
+  return llvm::alignDown(std::max(widest / 2, second), alignment);
+}
+
+static uint64_t hash(const Resident &resident) {
+  const int64_t words[] = {resident.owner, resident.region,
+                           resident.bytes.begin};
+  return llvm::xxh3_64bits(
+      {reinterpret_cast<const uint8_t *>(words), sizeof(words)});
+}
+
+Vacancy::Vacancy(unsigned sram, int64_t budget)
+    : sram(sram), budget(budget), gaps{Gaps(budget), Gaps(endless)} {}
+
+void Vacancy::enter(const Cascade &cascade, llvm::ArrayRef<Resident> placed) {
+  for (auto [occupant, resident] : llvm::zip_equal(cascade.occupants, placed)) {
+    if (occupant.isBorn)
+      continue;
+    gaps[resident.region != sram].add(resident.bytes);
+    fingerprint -= hash(resident);
+  }
+}
+
+void Vacancy::leave(const Cascade &cascade, llvm::ArrayRef<Resident> placed) {
+  for (auto [occupant, resident] : llvm::zip_equal(cascade.occupants, placed)) {
+    if (!occupant.survives)
+      continue;
+    gaps[resident.region != sram].remove(resident.bytes);
+    fingerprint += hash(resident);
+  }
+}
+
+Gaps Vacancy::getGapsBeside(llvm::ArrayRef<Resident> placed) const {
+  Gaps rest = getGaps(sram);
+  for (const Resident &resident : placed)
+    if (resident.region == sram)
+      rest.remove(resident.bytes);
+  return rest;
+}

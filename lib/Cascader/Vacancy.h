@@ -1,0 +1,78 @@
+//===- Vacancy.h - The bytes that live tensors leave free -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_CASCADER_VACANCY_H
+#define ETHOSU_LIB_CASCADER_VACANCY_H
+
+#include "Cascade.h"
+
+namespace ethosu::cascader {
+
+/// A buffer that has its place.
+struct Resident {
+  unsigned owner, region;
+  Range bytes;
+
+  bool operator==(const Resident &) const = default;
+};
+using Residents = llvm::SmallVector<Resident, 4>;
+
+/// The free ranges of a region, in rising order, each aligned.
+class Gaps {
+public:
+  explicit Gaps(int64_t bytes) : ranges{{0, bytes}} {}
+
+  void remove(Range taken);
+  void add(Range freed);
+  llvm::ArrayRef<Range> getRanges() const { return ranges; }
+  /// The lowest address at which `bytes` fit.
+  std::optional<int64_t> find(int64_t bytes) const;
+  std::pair<int64_t, int64_t> getTwoWidest() const;
+  int64_t getWidest() const { return getTwoWidest().first; }
+  /// The most bytes that fit twice.
+  int64_t getWidestPair() const;
+
+private:
+  llvm::SmallVector<Range, 4> ranges;
+};
+
+/// The gaps between the tensors that are alive at a cut. It does not list those
+/// tensors, so a run costs no more to place when thousands outlive it.
+class Vacancy {
+public:
+  /// The region `sram` has `budget` bytes. If it is not the arena, that has no
+  /// end.
+  Vacancy(unsigned sram, int64_t budget);
+
+  /// Frees the occupants that `cascade` inherits, which leaves only the tensors
+  /// that it does not touch. `placed` has an entry for each occupant.
+  void enter(const Cascade &cascade, llvm::ArrayRef<Resident> placed);
+  /// Takes the bytes of the occupants that survive `cascade`.
+  void leave(const Cascade &cascade, llvm::ArrayRef<Resident> placed);
+
+  unsigned getSram() const { return sram; }
+  int64_t getBytes(unsigned region) const {
+    return region == sram ? budget : endless;
+  }
+  const Gaps &getGaps(unsigned region) const { return gaps[region != sram]; }
+  /// The gaps in SRAM beside all of `placed`.
+  Gaps getGapsBeside(llvm::ArrayRef<Resident> placed) const;
+  /// A hash of which tensor lies where.
+  uint64_t getFingerprint() const { return fingerprint; }
+
+private:
+  static constexpr int64_t endless = int64_t(1) << 62;
+
+  unsigned sram;
+  int64_t budget;
+  /// Of SRAM, and of the arena if that is another region.
+  std::array<Gaps, 2> gaps;
+  uint64_t fingerprint = 0;
+};
+
+} // namespace ethosu::cascader
+
+#endif // ETHOSU_LIB_CASCADER_VACANCY_H
