@@ -119,7 +119,8 @@ std::optional<Access> NetworkBuilder::getAccess(Value value, Stepping stepping,
     access.tensor = addTensor(getNumBytes(value));
     network.graph.tensors.back().isConstant = true;
     network.constants.emplace_back(access.tensor, *constant);
-  } else if (std::optional<Storage> storage = Storage::get(value)) {
+  } else if (std::optional<Storage> storage = Storage::get(
+                 value, [&](Value root) { return tensorOf.contains(root); })) {
     if (!tensorOf.contains(storage->root))
       bind(storage->root, addTensor(getNumBytes(storage->root)));
     access.tensor = tensorOf[storage->root];

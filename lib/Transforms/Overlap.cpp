@@ -83,6 +83,10 @@ Traffic Traffic::get(const KernelOperation &op, const Target &target) {
   return traffic;
 }
 
+bool Traffic::overwrites(const Span &span) const {
+  return llvm::any_of(writes, [&](const Span &own) { return meet(own, span); });
+}
+
 bool Traffic::conflictsWith(const Traffic &other) const {
   return meet(writes, other.reads) || meet(writes, other.writes) ||
          meet(reads, other.writes);

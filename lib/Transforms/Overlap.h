@@ -21,6 +21,7 @@ struct Traffic {
   llvm::SmallVector<hw::Span, 4> reads, writes;
 
   static Traffic get(const hw::KernelOperation &op, const hw::Target &target);
+  bool overwrites(const hw::Span &span) const;
   bool conflictsWith(const Traffic &other) const;
 };
 

@@ -12,10 +12,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Cascader/Expansion.h"
-#include "EthosU/Dialect/EthosU/Annotations.h"
-#include "EthosU/Dialect/NPU/NPUOps.h"
+#include "EthosU/Support/StepFunction.h"
 #include "EthosU/Transforms/Passes.h"
 #include "Overlap.h"
+#include "Programs.h"
 #include "Sequence.h"
 
 #include <deque>
@@ -27,7 +27,6 @@ namespace ethosu {
 
 using namespace mlir;
 using namespace ethosu;
-using namespace ethosu::npu;
 
 /// How many earlier copies a new one is compared with.
 constexpr size_t mostIntact = 64;
@@ -35,7 +34,6 @@ constexpr size_t mostIntact = 64;
 namespace {
 struct Kernel {
   size_t command;
-  Traffic traffic;
   int64_t cycles;
   /// How long it keeps the port of the constants busy.
   int64_t flashCycles;
@@ -76,7 +74,7 @@ private:
   }
   void overwrite(const Traffic &traffic) {
     llvm::erase_if(intact, [&](const hw::Dma &done) {
-      return traffic.conflictsWith({{done.destination}, {}});
+      return traffic.overwrites(done.destination);
     });
   }
   bool isDue(const Copy &copy) const;
@@ -85,6 +83,8 @@ private:
 
   const hw::System &system;
   std::vector<Kernel> kernels;
+  /// For each byte, the number of kernel operations up to its last use.
+  std::array<StepFunction<size_t>, hw::shramRegion + 1> lastUses;
   /// Weights may pass tables, whose slots are free only a little in advance.
   Queue weights, tables;
   /// The latest copies of weights that nothing has overwritten.
@@ -99,35 +99,39 @@ bool Prefetcher::add(size_t command, const hw::KernelOperation &kernel) {
   hw::Cost cost = system.target->estimateCost(kernel, system);
   const hw::MemoryMode &mode = system.mode;
   kernels.push_back(
-      {command, Traffic::get(kernel, *system.target), cost.cycles,
+      {command, cost.cycles,
        mode.constantPort == mode.cachePort
            ? 0
            : cost.ports[mode.constantPort].cycles,
        kernels.empty() ? 0
                        : kernels.back().earlierCycles + kernels.back().cycles});
-  overwrite(kernels.back().traffic);
+  Traffic traffic = Traffic::get(kernel, *system.target);
+  for (const hw::Span &span :
+       llvm::concat<hw::Span>(traffic.reads, traffic.writes))
+    if (span.region != hw::constantRegion)
+      lastUses[span.region].assign(span.offset, span.offset + span.length,
+                                   kernels.size());
+  overwrite(traffic);
   return true;
 }
 
 bool Prefetcher::add(size_t command, const hw::Dma &dma) {
   Queue &queue = dma.destination.region == hw::shramRegion ? tables : weights;
-  Traffic traffic{{dma.source}, {dma.destination}};
   if (&queue == &weights) {
     if (llvm::any_of(intact, [&](const hw::Dma &done) {
           return done.source == dma.source &&
                  done.destination == dma.destination;
         }))
       return true;
-    overwrite(traffic);
+    overwrite({{}, {dma.destination}});
     if (intact.size() == mostIntact)
       intact.erase(intact.begin());
     intact.push_back(dma);
   }
-  size_t earliest = kernels.size();
-  size_t floor = queue.empty() ? 0 : queue.back().earliest;
-  while (earliest > floor &&
-         !kernels[earliest - 1].traffic.conflictsWith(traffic))
-    --earliest;
+  size_t earliest = queue.empty() ? 0 : queue.back().earliest;
+  auto [region, offset, length] = dma.destination;
+  for (size_t use : lastUses[region].getValues(offset, offset + length))
+    earliest = std::max(earliest, use);
   queue.push_back({command, system.target->estimateCycles(dma, system),
                    earliest, kernels.size()});
   return dma.source.region == hw::constantRegion;
@@ -195,24 +199,21 @@ std::vector<size_t> ethosu::findPrefetchOrder(ArrayRef<hw::Command> commands,
   return {indices.begin(), indices.end()};
 }
 
+static void reorder(Block &body, ArrayRef<hw::Command> commands,
+                    const hw::System &system) {
+  SmallVector<Operation *> ops(llvm::make_pointer_range(body));
+  std::vector<size_t> order = findPrefetchOrder(commands, system);
+  for (size_t index : order)
+    ops[index]->moveBefore(&body, body.end());
+  for (size_t left = ops.size() - order.size(); left > 0; --left)
+    body.front().erase();
+}
+
 namespace {
 struct Prefetch : ethosu::impl::PrefetchBase<Prefetch> {
   void runOnOperation() override {
-    FailureOr<hw::System> system = getSystem(getOperation());
-    if (failed(system))
-      return signalPassFailure();
-    for (ProgramOp program : getOperation().getOps<ProgramOp>()) {
-      FailureOr<std::vector<hw::Command>> commands = getCommands(program);
-      if (failed(commands))
-        return signalPassFailure();
-      Block *body = program.getBody();
-      SmallVector<Operation *> ops(llvm::make_pointer_range(*body));
-      std::vector<size_t> order = findPrefetchOrder(*commands, *system);
-      for (size_t index : order)
-        ops[index]->moveBefore(body, body->end());
-      for (size_t left = ops.size() - order.size(); left > 0; --left)
-        body->front().erase();
-    }
+    if (failed(rewritePrograms(getOperation(), reorder)))
+      signalPassFailure();
   }
 };
 } // namespace

@@ -19,26 +19,27 @@ SmallVector<func::FuncOp> ethosu::getNpuFunctions(ModuleOp module) {
       });
 }
 
-static std::optional<Storage> getThrough(const IndexMap &map, Value outer) {
-  std::optional<Storage> storage = Storage::get(outer);
-  if (!storage)
+std::optional<Storage> Storage::get(Value value,
+                                    function_ref<bool(Value)> isKnownRoot) {
+  auto getThrough = [&](const IndexMap &map,
+                        Value outer) -> std::optional<Storage> {
+    std::optional<Storage> storage = get(outer, isKnownRoot);
+    if (std::optional<IndexMap> composed =
+            storage ? map.then(storage->map) : std::nullopt)
+      return Storage{storage->root, *composed};
     return std::nullopt;
-  std::optional<IndexMap> composed = map.then(storage->map);
-  if (!composed)
-    return std::nullopt;
-  return Storage{storage->root, *composed};
-}
-
-std::optional<Storage> Storage::get(Value value) {
+  };
   IndexMap dense = IndexMap::getIdentity(getNumElements(value));
   if (auto view = value.getDefiningOp<ViewOp>())
     return getThrough(view.getMap(), view.getSource());
   if (auto bitcast = value.getDefiningOp<BitcastOp>()) {
-    std::optional<Storage> source = get(bitcast.getSource());
+    std::optional<Storage> source = get(bitcast.getSource(), isKnownRoot);
     if (!source || !source->map.isIdentity())
       return std::nullopt;
     return Storage{source->root, dense};
   }
+  if (isKnownRoot && isKnownRoot(value))
+    return Storage{value, dense};
   for (OpOperand &use : value.getUses())
     if (auto assemble = dyn_cast<AssembleOp>(use.getOwner()))
       return getThrough(assemble.getMap(use.getOperandNumber()), assemble);

@@ -4,10 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/Annotations.h"
-#include "EthosU/Dialect/NPU/NPUOps.h"
 #include "EthosU/Transforms/Passes.h"
 #include "Overlap.h"
+#include "Programs.h"
 #include "Sequence.h"
 
 #include <deque>
@@ -112,31 +111,28 @@ std::vector<hw::Command> ethosu::synchronize(ArrayRef<hw::Command> commands,
   return std::move(synchronizer.commands);
 }
 
+static void addWaits(Block &body, ArrayRef<hw::Command> commands,
+                     const hw::System &system) {
+  Block::iterator op = body.begin();
+  for (const hw::Command &command : synchronize(commands, *system.target)) {
+    // New waits come after any that were there.
+    if (auto *kernel = std::get_if<hw::KernelOperation>(&command)) {
+      cast<KernelOp>(*op++).setBlockdep(kernel->blockDependency);
+    } else if (std::holds_alternative<hw::Dma>(command) ||
+               isa<KernelWaitOp, DmaWaitOp>(*op)) {
+      ++op;
+    } else {
+      OpBuilder builder(&*op);
+      createCommand(builder, op->getLoc(), command);
+    }
+  }
+}
+
 namespace {
 struct Synchronize : ethosu::impl::SynchronizeBase<Synchronize> {
   void runOnOperation() override {
-    FailureOr<hw::System> system = getSystem(getOperation());
-    if (failed(system))
-      return signalPassFailure();
-    for (ProgramOp program : getOperation().getOps<ProgramOp>()) {
-      FailureOr<std::vector<hw::Command>> commands = getCommands(program);
-      if (failed(commands))
-        return signalPassFailure();
-      Block::iterator op = program.getBody()->begin();
-      for (const hw::Command &command :
-           synchronize(*commands, *system->target)) {
-        // New waits come after any that were there.
-        if (auto *kernel = std::get_if<hw::KernelOperation>(&command)) {
-          cast<KernelOp>(*op++).setBlockdep(kernel->blockDependency);
-        } else if (std::holds_alternative<hw::Dma>(command) ||
-                   isa<KernelWaitOp, DmaWaitOp>(*op)) {
-          ++op;
-        } else {
-          OpBuilder builder(&*op);
-          createCommand(builder, op->getLoc(), command);
-        }
-      }
-    }
+    if (failed(rewritePrograms(getOperation(), addWaits)))
+      signalPassFailure();
   }
 };
 } // namespace

@@ -23,8 +23,11 @@ struct Storage {
   mlir::Value root;
   IndexMap map;
 
-  /// Follows views to their sources, and pieces to their assemblies.
-  static std::optional<Storage> get(mlir::Value value);
+  /// Follows views to their sources, and pieces to their assemblies. The uses
+  /// of a value, which may be many, are not searched if `isKnownRoot` says so.
+  static std::optional<Storage>
+  get(mlir::Value value,
+      llvm::function_ref<bool(mlir::Value)> isKnownRoot = {});
 };
 
 /// How a kernel operation may step through memory.

@@ -81,22 +81,29 @@ static LogicalResult emitCommands(const Network &network, const Plan &plan,
   return success();
 }
 
-/// The plan as `program` sees it, if region 1 ends at `arenaBytes`.
-static Plan separateEdges(Plan plan, const Network::Call &call,
-                          npu::ProgramOp program, int64_t arenaBytes) {
+using Buffers = SmallVector<std::pair<unsigned, Buffer>>;
+
+/// Changes `plan` to how `program` sees it, if region 1 ends at `arenaBytes`.
+/// Returns the buffers that it replaces, in that order.
+static Buffers separateEdges(Plan &plan, const Network::Call &call,
+                             npu::ProgramOp program, int64_t arenaBytes) {
+  Buffers replaced;
   auto move = [&](ArrayRef<unsigned> tensors, ArrayRef<int64_t> offsets,
                   unsigned region) {
-    for (auto [tensor, offset] : llvm::zip_equal(tensors, offsets))
-      if (offset >= arenaBytes)
-        plan.buffers[tensor] = {region,
-                                offset - getSeparateBase(offsets, arenaBytes)};
+    for (auto [tensor, offset] : llvm::zip_equal(tensors, offsets)) {
+      if (offset < arenaBytes)
+        continue;
+      replaced.emplace_back(tensor, plan.buffers[tensor]);
+      plan.buffers[tensor] = {region,
+                              offset - getSeparateBase(offsets, arenaBytes)};
+    }
   };
   move(call.inputs, program.getInputs(), hw::inputRegion);
   move(call.outputs, program.getOutputs(), hw::outputRegion);
-  return plan;
+  return replaced;
 }
 
-static LogicalResult lowerCall(const Network &network, const Plan &plan,
+static LogicalResult lowerCall(const Network &network, Plan &plan,
                                Network::Call call, const hw::Target &target,
                                npu::ConstantPool &pool) {
   auto getOffsets = [&](ArrayRef<unsigned> tensors) {
@@ -107,13 +114,16 @@ static LogicalResult lowerCall(const Network &network, const Plan &plan,
   auto program = npu::ProgramOp::create(
       builder, call.callee.getLoc(), call.callee.getName(),
       getOffsets(call.inputs), getOffsets(call.outputs));
-  std::optional<Plan> separate;
+  // A copy of the plan for each of many programs would take quadratic time.
+  Buffers replaced;
   if (auto end = program->getParentOp()->getAttrOfType<IntegerAttr>(
           separateIoAttrName))
-    separate = separateEdges(plan, call, program, end.getInt());
-  if (failed(emitCommands(network, separate ? *separate : plan, call.parts,
-                          target, pool, &program.getRegion().emplaceBlock())))
+    replaced = separateEdges(plan, call, program, end.getInt());
+  if (failed(emitCommands(network, plan, call.parts, target, pool,
+                          &program.getRegion().emplaceBlock())))
     return failure();
+  for (const auto &[tensor, buffer] : llvm::reverse(replaced))
+    plan.buffers[tensor] = buffer;
 
   builder.setInsertionPoint(call.op);
   auto invoke =

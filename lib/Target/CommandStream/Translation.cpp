@@ -23,8 +23,11 @@ FailureOr<hw::Payload> ethosu::getPayload(ModuleOp module,
   hw::Payload payload{system->target, system->target->encodeCommands(commands),
                       module->hasAttr(separateIoAttrName),
                       module->hasAttr(cop2AttrName)};
-  for (npu::RegionsOp regions : module.getOps<npu::RegionsOp>())
-    payload.fastBytes = regions.getFast();
+  // It follows the programs, of which there may be thousands.
+  auto ops = llvm::reverse(*module.getBody());
+  if (auto regions = llvm::find_if(ops, llvm::IsaPred<npu::RegionsOp>);
+      regions != ops.end())
+    payload.fastBytes = cast<npu::RegionsOp>(*regions).getFast();
   int64_t bytes = payload.words.size() * sizeof(uint32_t);
   if (int64_t most = system->target->getLimits().streamBytes; bytes > most)
     return emitError(module.getLoc()) << "the command stream has " << bytes
