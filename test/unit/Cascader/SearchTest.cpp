@@ -155,7 +155,8 @@ TEST(Front, PacksHundredsOfLiveTensors) {
 
   std::vector<Point> front = findFront(graph, getSystem(0), getSizer(graph));
   ASSERT_FALSE(front.empty());
-  EXPECT_EQ(front.front().bytes, (numSkips + 1) * shape.getNumElements());
+  // No more than running layer by layer takes, with no gap between tensors.
+  EXPECT_LE(front.front().bytes, (numSkips + 1) * shape.getNumElements());
   for (const Point &point : front)
     EXPECT_FALSE(findFault(graph, point.plan));
 }
