@@ -48,6 +48,10 @@ class StepError(Exception):
     pass
 
 
+class ConversionError(StepError):
+    """The converter gives no TOSA graph, which is no failure of the compiler."""
+
+
 def run(program: Path, *arguments: object) -> str:
     command = [str(word) for word in (program, *arguments)]
     result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
@@ -66,9 +70,12 @@ def convert(model: Path, converter: Path, folder: Path) -> Path:
             tensor.shapeSignature = None
     static, graph = folder / model.name, folder / f"{model.stem}.mlir"
     static.write_bytes(pack(raw))
-    run(converter, static, "--text", "-o", graph)
+    try:
+        run(converter, static, "--text", "-o", graph)
+    except StepError as error:
+        raise ConversionError(error) from error
     if left := sorted(set(re.findall(r'= "?(tfl\.\w+)', graph.read_text()))):
-        raise StepError(f"the converter leaves {', '.join(left)}")
+        raise ConversionError(f"the converter leaves {', '.join(left)}")
     return graph
 
 
@@ -140,14 +147,20 @@ def main() -> None:
     parser.add_argument("--converter", type=Path, default=Path("tosa-converter-for-tflite"))
     parser.add_argument("--accelerator-config", default="ethos-u55-128")
     parser.add_argument("--inferences", type=int, default=2)
-    options = parser.parse_args()
+    options, failures = parser.parse_args(), []
     for model in options.models:
         with tempfile.TemporaryDirectory() as folder:
             try:
                 outcome = describe(model, options, Path(folder))
+                has_passed = outcome.startswith("exact")
             except (StepError, InputError) as error:
                 outcome = str(error).replace(f"{folder}/", "")
+                has_passed = isinstance(error, ConversionError)
         print(f"{model.stem}: {outcome}", flush=True)
+        if not has_passed:
+            failures.append(model.stem)
+    if failures:
+        sys.exit(f"not shown to be exact: {', '.join(failures)}")
 
 
 if __name__ == "__main__":
