@@ -198,6 +198,16 @@ Cascade::Cascade(const Storage &storage, Run run, int64_t height, bool isSliced)
   totalBytes += untouched;
   llvm::stable_sort(occupants,
                     [](auto &a, auto &b) { return a.bytes > b.bytes; });
+  if (constexpr size_t mostSearched = 64; occupants.size() > mostSearched)
+    for (auto [index, occupant] : llvm::enumerate(occupants))
+      indices[occupant.owner] = index;
+}
+
+unsigned Cascade::findOccupant(unsigned owner) const {
+  if (!indices.empty())
+    return indices.at(owner);
+  return std::ranges::find(occupants, owner, &Occupant::owner) -
+         occupants.begin();
 }
 
 int64_t Cascade::getHeight(unsigned part) const {

@@ -8,6 +8,7 @@
 #define ETHOSU_LIB_CASCADER_CASCADE_H
 
 #include "EthosU/Cascader/Plan.h"
+#include "llvm/ADT/DenseMap.h"
 
 namespace ethosu::cascader {
 
@@ -76,6 +77,8 @@ public:
     return forbidden[other * occupants.size() + placed];
   }
 
+  /// The index of the occupant that is `owner`.
+  unsigned findOccupant(unsigned owner) const;
   /// The rows of the tallest stripe of a part.
   int64_t getHeight(unsigned part) const;
   bool isStriped() const { return numSteps > run.size(); }
@@ -97,6 +100,8 @@ private:
 
   /// Many traces are never placed, so this is filled on demand.
   mutable std::vector<Range> forbidden;
+  /// By owner, where there are too many occupants to search them.
+  llvm::DenseMap<unsigned, unsigned> indices;
 };
 
 } // namespace ethosu::cascader

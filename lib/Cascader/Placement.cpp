@@ -51,14 +51,23 @@ static std::optional<int64_t> firstFit(llvm::MutableArrayRef<Range> forbidden,
 
 std::optional<Residents> cascader::place(const Graph &graph,
                                          const Cascade &cascade,
-                                         Residents placed,
-                                         const Vacancy &untouched, Way way) {
+                                         Residents placed, Vacancy vacancy,
+                                         Way way) {
   llvm::ArrayRef<Occupant> occupants = cascade.occupants;
-  unsigned sram = untouched.getSram();
+  unsigned sram = vacancy.getSram();
   llvm::SmallVector<unsigned> done;
+  // The tensors of a step of the host, which may be thousands, are all whole
+  // and alive together. So they need no distances from one another.
+  bool isOnHost = !graph.parts[cascade.run.begin].operation;
+  auto settle = [&](unsigned index) {
+    if (isOnHost)
+      vacancy.take(placed[index]);
+    else
+      done.push_back(index);
+  };
   for (auto [index, occupant] : llvm::enumerate(occupants))
     if (!occupant.isBorn)
-      done.push_back(index);
+      settle(index);
 
   llvm::SmallVector<Range> forbidden;
   for (bool survivors : {way.survivorsFirst, !way.survivorsFirst}) {
@@ -71,7 +80,7 @@ std::optional<Residents> cascader::place(const Graph &graph,
       int64_t bytes = llvm::alignTo(occupant.bytes, alignment);
 
       forbidden.clear();
-      forbidTaken(untouched, region, bytes, forbidden);
+      forbidTaken(vacancy, region, bytes, forbidden);
       for (unsigned other : done)
         if (placed[other].region == region)
           if (Range range = cascade.getForbidden(other, index); !range.empty())
@@ -82,12 +91,12 @@ std::optional<Residents> cascader::place(const Graph &graph,
       bool high =
           region == sram && (survivors ? way.survivorsHigh : way.othersHigh);
       std::optional<int64_t> address =
-          firstFit(forbidden, untouched.getBytes(region) - bytes, step, high);
+          firstFit(forbidden, vacancy.getBytes(region) - bytes, step, high);
       if (!address)
         return std::nullopt;
       placed[index] = {
           occupant.owner, region, {*address, *address + occupant.bytes}};
-      done.push_back(index);
+      settle(index);
     }
   }
   return placed;

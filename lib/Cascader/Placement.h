@@ -19,10 +19,9 @@ struct Way {
 };
 
 /// Completes `placed`, which has an entry for each occupant of `cascade`, with
-/// the buffers that are born there. They go into the gaps of `untouched`.
+/// the buffers that are born there. They go into the gaps of `vacancy`.
 std::optional<Residents> place(const Graph &graph, const Cascade &cascade,
-                               Residents placed, const Vacancy &untouched,
-                               Way way);
+                               Residents placed, Vacancy vacancy, Way way);
 
 } // namespace ethosu::cascader
 

@@ -26,7 +26,7 @@ const Resident &Trail::find(const Graph &graph, unsigned owner) const {
     const Trail *far = trail->shortcut;
     trail = far && far->leg.cascade->run.end > birth ? far : trail->earlier;
   }
-  return *std::ranges::find(trail->leg.placed, owner, &Resident::owner);
+  return trail->leg.placed[trail->leg.cascade->findOccupant(owner)];
 }
 
 Route Trail::getRoute() const {

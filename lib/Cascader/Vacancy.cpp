@@ -79,12 +79,14 @@ void Vacancy::enter(const Cascade &cascade, llvm::ArrayRef<Resident> placed) {
 }
 
 void Vacancy::leave(const Cascade &cascade, llvm::ArrayRef<Resident> placed) {
-  for (auto [occupant, resident] : llvm::zip_equal(cascade.occupants, placed)) {
-    if (!occupant.survives)
-      continue;
-    gaps[resident.region != sram].remove(resident.bytes);
-    fingerprint += hash(resident);
-  }
+  for (auto [occupant, resident] : llvm::zip_equal(cascade.occupants, placed))
+    if (occupant.survives)
+      take(resident);
+}
+
+void Vacancy::take(const Resident &resident) {
+  gaps[resident.region != sram].remove(resident.bytes);
+  fingerprint += hash(resident);
 }
 
 Gaps Vacancy::getGapsBeside(llvm::ArrayRef<Resident> placed) const {

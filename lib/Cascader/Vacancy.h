@@ -53,6 +53,8 @@ public:
   /// Takes the bytes of the occupants that survive `cascade`.
   void leave(const Cascade &cascade, llvm::ArrayRef<Resident> placed);
 
+  void take(const Resident &resident);
+
   unsigned getSram() const { return sram; }
   int64_t getBytes(unsigned region) const {
     return region == sram ? budget : endless;

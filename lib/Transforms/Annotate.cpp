@@ -6,6 +6,7 @@
 
 #include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/EthosU/MovementOps.h"
+#include "EthosU/Support/Arguments.h"
 #include "EthosU/Transforms/Network.h"
 
 using namespace mlir;
@@ -57,13 +58,41 @@ static void wrap(Operation *first, Operation *last, bool bottomUp) {
   YieldOp::create(builder, last->getLoc(), leaving);
 }
 
+/// A function or an op has one list for all its values, which this makes once.
+static void setBuffers(const llvm::MapVector<Value, BufferAttr> &buffers) {
+  DenseSet<Operation *> done;
+  auto lookUp = [&](ValueRange values, Attribute absent) {
+    return llvm::map_to_vector(values, [&](Value value) -> Attribute {
+      BufferAttr buffer = buffers.lookup(value);
+      return buffer ? buffer : absent;
+    });
+  };
+  for (auto [value, buffer] : buffers) {
+    Block *block = value.getParentBlock();
+    Operation *op = value.getDefiningOp();
+    if (op && op->getNumResults() == 1)
+      setBuffer(value, buffer);
+    else if (op && done.insert(op).second)
+      op->setAttr(buffersAttrName,
+                  ArrayAttr::get(op->getContext(),
+                                 lookUp(op->getResults(),
+                                        UnitAttr::get(op->getContext()))));
+    else if (!op && done.insert(block->getParentOp()).second)
+      setOnArguments(cast<FunctionOpInterface>(block->getParentOp()),
+                     bufferAttrName, lookUp(block->getArguments(), nullptr));
+  }
+}
+
 void Network::annotate(const Plan &plan) const {
   Builder builder(ops.front()->getContext());
+  llvm::MapVector<Value, BufferAttr> buffers;
   for (auto [carriers, buffer] : llvm::zip_equal(values, plan.buffers))
     for (Value value : carriers)
-      setBuffer(value, builder.getAttr<BufferAttr>(
-                           buffer.region, buffer.address, buffer.layout,
-                           buffer.ringRows, buffer.sliceDepth));
+      buffers[value] = builder.getAttr<BufferAttr>(
+          buffer.region, buffer.address, buffer.layout, buffer.ringRows,
+          buffer.sliceDepth);
+  setBuffers(buffers);
+
   for (Run run : plan.cascades) {
     if (!graph.parts[run.begin].operation)
       continue;

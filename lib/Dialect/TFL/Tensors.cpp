@@ -6,6 +6,7 @@
 
 #include "EthosU/Dialect/TFL/Tensors.h"
 #include "EthosU/Dialect/TFL/TFLOps.h"
+#include "EthosU/Support/Arguments.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -48,6 +49,16 @@ void tfl::setTensorInfo(Value value, TensorInfoAttr info) {
   for (Value result : op->getResults())
     infos.push_back(result == value ? info : getTensorInfo(result));
   setTensorInfos(op, infos);
+}
+
+void tfl::setArgumentInfos(Operation *function,
+                           ArrayRef<TensorInfoAttr> infos) {
+  SmallVector<Attribute> changes;
+  for (auto [argument, info] :
+       llvm::zip_equal(function->getRegion(0).getArguments(), infos))
+    changes.push_back(info == getTensorInfo(argument) ? nullptr : info);
+  setOnArguments(cast<FunctionOpInterface>(function),
+                 TFLDialect::tensorAttrName, changes);
 }
 
 void tfl::setTensorInfos(Operation *op, ArrayRef<TensorInfoAttr> infos) {

@@ -412,11 +412,13 @@ LogicalResult SubgraphImporter::run(size_t index, ArenaPlan plan,
       builder.getFunctionType(getTypes(inputs), getTypes(outputs)));
   keepFields(function, *fields);
   builder.setInsertionPointToEnd(function.addEntryBlock());
+  SmallVector<tfl::TensorInfoAttr> infos;
   for (auto [input, argument] :
        llvm::zip_equal(inputs, function.getArguments())) {
     slots[input].value = argument;
-    tfl::setTensorInfo(argument, slots[input].info);
+    infos.push_back(slots[input].info);
   }
+  tfl::setArgumentInfos(function, infos);
 
   for (auto [position, op] : llvm::enumerate(operators))
     if (failed(importOperator(*op, position, errorAt(position))))

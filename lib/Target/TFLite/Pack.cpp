@@ -122,10 +122,11 @@ LogicalResult Packer::pack(npu::InvokeOp invoke,
       builder, invoke.getLoc(),
       llvm::map_to_vector(outputs, [](Output &x) { return x.value.getType(); }),
       inputs, "ethos-u", customOptions);
+  tfl::setTensorInfos(op, llvm::map_to_vector(outputs, [](Output &x) {
+                        return tfl::getTensorInfo(x.value).withArenaOffset(
+                            x.offset);
+                      }));
   for (auto [output, tensor] : llvm::zip_equal(outputs, op.getResults())) {
-    tfl::setTensorInfo(
-        tensor,
-        tfl::getTensorInfo(output.value).withArenaOffset(output.offset));
     output.value.replaceAllUsesWith(tensor);
     output.result.replaceAllUsesWith(tensor);
   }
@@ -134,24 +135,21 @@ LogicalResult Packer::pack(npu::InvokeOp invoke,
 }
 
 /// Replaces whatever plan the source model had by ours.
-static void setArenaOffsets(ValueRange values) {
-  for (Value value : values) {
+static SmallVector<tfl::TensorInfoAttr> getPlannedInfos(ValueRange values) {
+  return llvm::map_to_vector(values, [](Value value) {
     BufferAttr buffer = getBuffer(value);
-    tfl::TensorInfoAttr info = tfl::getTensorInfo(value);
-    if (buffer || info.getArenaOffset())
-      tfl::setTensorInfo(value, info.withArenaOffset(
-                                    buffer ? std::optional(buffer.getAddress())
-                                           : std::nullopt));
-  }
+    return tfl::getTensorInfo(value).withArenaOffset(
+        buffer ? std::optional(buffer.getAddress()) : std::nullopt);
+  });
 }
 
 LogicalResult Packer::pack(func::FuncOp function) {
   if (function.isExternal())
     return success();
   Block &body = function.front();
-  setArenaOffsets(body.getArguments());
+  tfl::setArgumentInfos(function, getPlannedInfos(body.getArguments()));
   for (Operation &op : body)
-    setArenaOffsets(op.getResults());
+    tfl::setTensorInfos(&op, getPlannedInfos(op.getResults()));
 
   SmallVector<Value> regionTensors;
   for (npu::InvokeOp invoke : llvm::to_vector(body.getOps<npu::InvokeOp>())) {

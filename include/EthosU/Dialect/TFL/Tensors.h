@@ -21,6 +21,9 @@ void setTensorInfo(mlir::Value value, TensorInfoAttr info);
 
 /// Records the `infos` of all results at once, which takes linear time.
 void setTensorInfos(mlir::Operation *op, llvm::ArrayRef<TensorInfoAttr> infos);
+/// The same for all arguments of a function.
+void setArgumentInfos(mlir::Operation *function,
+                      llvm::ArrayRef<TensorInfoAttr> infos);
 
 /// Returns the intermediate tensors of an operator, such as an LSTM's five.
 llvm::SmallVector<IntermediateAttr> getIntermediates(mlir::Operation *op);
