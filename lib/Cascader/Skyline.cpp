@@ -21,8 +21,14 @@ void Skyline::set(Range bytes, int64_t time) {
       edges, [&](Slot edge) { return edge.address < bytes.begin; });
   Slot *last = std::find_if(
       first, edges.end(), [&](Slot edge) { return edge.address > bytes.end; });
-  Slot after{bytes.end, last[-1].time};
-  edges.insert(edges.erase(first, last), {{bytes.begin, time}, after});
+
+  // Equal neighbours join, so that a row of tensors has no edges inside.
+  llvm::SmallVector<Slot, 2> own;
+  if (first == edges.begin() || first[-1].time != time)
+    own.push_back({bytes.begin, time});
+  if (last[-1].time != time)
+    own.push_back({bytes.end, last[-1].time});
+  llvm::replace(edges, first, last, own);
 }
 
 std::optional<Skyline::Slot> Skyline::find(int64_t bytes, int64_t now,
@@ -64,8 +70,7 @@ void Skyline::flatten(int64_t now) {
   }
   for (Slot &edge : edges)
     edge.time = std::max(edge.time, now);
-  // The last edge is the end of the region.
-  edges.erase(std::unique(edges.begin(), edges.end() - 1,
-                          [](Slot a, Slot b) { return a.time == b.time; }),
-              edges.end() - 1);
+  edges.erase(
+      llvm::unique(edges, [](Slot a, Slot b) { return a.time == b.time; }),
+      edges.end());
 }

@@ -33,7 +33,7 @@ public:
   void flatten(int64_t now);
 
 private:
-  /// Each holds up to the next, by rising address.
+  /// Each holds up to the next, by rising address. The last is `never` free.
   llvm::SmallVector<Slot, 16> edges;
 };
 
