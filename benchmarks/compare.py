@@ -36,6 +36,23 @@ COLUMNS = {
 }
 
 
+def measure(command: Sequence[object]) -> tuple[float, int]:
+    """Runs `command`, and returns its CPU seconds and its peak resident KiB."""
+    words = [*map(str, command)]
+    # A child inherits our peak memory, unless a small process stands between.
+    timed = subprocess.run(
+        ["/usr/bin/time", "-f", "%M", "bash", "-c", 'time "$@"', "bash", *words],
+        env={**os.environ, "TIMEFORMAT": "%3U %3S"},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    if timed.returncode:
+        sys.exit(f"{' '.join(words)} failed:\n{timed.stderr}")
+    user, system, peak = timed.stderr.split()[-3:]
+    return float(user) + float(system), int(peak)
+
+
 @dataclass(frozen=True)
 class Output:
     """A compiled model, and what it took to make."""
@@ -87,19 +104,8 @@ class Bench:
         return self._run([*command, "--output-dir", self.folder, *flags], output)
 
     def _run(self, command: Sequence[object], output: Path) -> Output:
-        words = [*map(str, command), "--accelerator-config", self.accelerator, *self.system]
-        # A child inherits our peak memory, unless a small process stands between.
-        timed = subprocess.run(
-            ["/usr/bin/time", "-f", "%M", "bash", "-c", 'time "$@"', "bash", *words],
-            env={**os.environ, "TIMEFORMAT": "%3U %3S"},
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-        if timed.returncode:
-            sys.exit(f"{' '.join(words)} failed:\n{timed.stderr}")
-        user, system, peak = timed.stderr.split()[-3:]
-        return Output(output.read_bytes(), float(user) + float(system), int(peak), self)
+        seconds, peak = measure([*command, "--accelerator-config", self.accelerator, *self.system])
+        return Output(output.read_bytes(), seconds, peak, self)
 
     def inspect(self, compiled: bytes, label: str, *flags: str) -> int:
         """The last figure that ethosu-run prints after `label`."""
