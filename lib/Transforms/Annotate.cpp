@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Dialect/EthosU/Annotations.h"
+#include "EthosU/Dialect/EthosU/Constants.h"
 #include "EthosU/Dialect/EthosU/MovementOps.h"
 #include "EthosU/Support/Arguments.h"
 #include "EthosU/Transforms/Network.h"
@@ -35,6 +36,11 @@ static Schedule getSchedule(ScheduleAttr attr) {
 
 /// Moves the ops from `first` to `last` into a cascade.
 static void wrap(Operation *first, Operation *last, bool bottomUp) {
+  // Weights have to stay views of constants for the ops after the cascade.
+  for (Operation &op : llvm::make_early_inc_range(
+           llvm::make_range(first->getIterator(), last->getIterator())))
+    if (op.getNumResults() == 1 && ConstantView::get(op.getResult(0)))
+      op.moveBefore(first);
   auto body = std::make_unique<Block>();
   OpBuilder builder(last->getNextNode());
   body->getOperations().splice(body->end(), first->getBlock()->getOperations(),
