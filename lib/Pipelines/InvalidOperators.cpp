@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "InvalidOperators.h"
+#include "EthosU/Conversion/Reasons.h"
 #include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/TFL/TFLOps.h"
 #include "EthosU/Dialect/TFL/Tensors.h"
@@ -37,12 +38,11 @@ static bool hasOpenShape(Value tensor) {
 
 /// Says what is wrong with `op`, which stays on the CPU for `reason`.
 static std::string findFault(Operation *op, StringRef reason) {
-  // The remedy that Legalizer::requireValid gives.
-  if (reason.contains("export the model again") &&
+  if (reason.contains(reasons::exportAgain) &&
       llvm::none_of(op->getOperands(), hasOpenShape) &&
       llvm::none_of(op->getResults(), hasOpenShape))
     return reason.str();
-  if (!reason.contains("finite scale"))
+  if (!reason.contains(reasons::noScale))
     return "";
   for (auto [role, tensors] :
        {std::pair<StringRef, ValueRange>("input", op->getOperands()),

@@ -13,6 +13,7 @@
 #ifndef ETHOSU_LIB_CONVERSION_COMMON_LEGALIZER_H
 #define ETHOSU_LIB_CONVERSION_COMMON_LEGALIZER_H
 
+#include "EthosU/Conversion/Reasons.h"
 #include "EthosU/Dialect/EthosU/Emitter.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -76,8 +77,9 @@ public:
   template <typename... Args>
   bool requireValid(bool condition, const char *format, Args &&...args) {
     if (!condition)
-      refuse("{0}; export the model again, with static shapes",
-             llvm::formatv(format, std::forward<Args>(args)...).str());
+      refuse("{0}; {1}",
+             llvm::formatv(format, std::forward<Args>(args)...).str(),
+             reasons::exportAgain);
     return !hasRefused();
   }
   bool requireStorage(mlir::Type storage, unsigned types, llvm::StringRef role);

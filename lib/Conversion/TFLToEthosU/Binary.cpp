@@ -25,7 +25,7 @@ static std::pair<Input, Input> getInputs(Operation *op, Lowering &lowering) {
 template <typename Op, BinaryKind Kind>
 static Value lowerSum(Op op, Lowering &lowering) {
   auto [lhs, rhs] = getInputs(op, lowering);
-  int headroom = lhs.bits == 8 ? 20 : 15;
+  int headroom = getHeadroom(lhs.bits);
   double common = 2.0 * std::max(lhs.scale, rhs.scale);
   hw::Scale finer = lowering.getScale(std::min(lhs.scale, rhs.scale) / common,
                                       /*magnitude=*/0);

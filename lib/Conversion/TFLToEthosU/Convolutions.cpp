@@ -50,7 +50,7 @@ Filter tfl::getFilter(Lowering &lowering, Value filter, const Input &input,
         "its filter has scales along axis {0}; quantise it along axis {1}",
         type.getQuantizedDimension(), axis);
   } else {
-    lowering.refuse("its filter has no positive, finite scale; quantise it");
+    lowering.refuse("its filter has {0}; quantise it", reasons::noScale);
   }
   return result;
 }

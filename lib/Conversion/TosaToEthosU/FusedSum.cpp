@@ -30,7 +30,7 @@ struct Sum {
 
 /// The bits that the NPU adds below an operand before it scales it.
 static unsigned getHeadroom(const Sum &sum) {
-  return getBits(sum.operands[0].source.value) == 8 ? 20 : 15;
+  return ethosu::getHeadroom(getBits(sum.operands[0].source.value));
 }
 
 static Value emitSum(Emitter &emit, BinaryKind kind, const Sum &sum,

@@ -11,6 +11,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "EthosU/Dialect/EthosU/Arithmetic.h"
 #include "Simplify.h"
 
 #include <cmath>
@@ -58,9 +59,6 @@ private:
   std::vector<Tie> ties;
 };
 } // namespace
-
-/// The bits that the NPU adds below an operand of `bits` before it scales it.
-static unsigned getHeadroom(unsigned bits) { return bits == 8 ? 20 : 15; }
 
 int64_t simplify::scaleOperand(BinaryElementwiseOp op, unsigned index,
                                int64_t value) {

@@ -20,6 +20,9 @@ inline bool hasWideZeroPoint(Operand input) {
   return getBits(input.value) == 16 && input.zeroPoint != 0;
 }
 
+/// How far an addition shifts its operands left before it rescales one of them.
+inline unsigned getHeadroom(unsigned bits) { return bits == 8 ? 20 : 15; }
+
 /// An identity of a narrow input, as a binary op with a scalar.
 mlir::Value emitScaled(Emitter &emit, Operand input, const Output &output,
                        hw::Scale scale);
