@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "EthosU/Dialect/BytecodeVersion.h"
 #include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/EthosU/Deployment.h"
 #include "EthosU/Dialect/EthosU/EthosUInterfaces.h"
@@ -22,6 +23,7 @@ void EthosUDialect::initialize() {
   registerComputeOps();
   registerMovementOps();
   registerCompositeOps();
+  addInterfaces<VersionedBytecode<1>>();
 }
 
 static bool isBufferList(Attribute attr, unsigned size) {

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "EthosU/Dialect/BytecodeVersion.h"
 #include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/EthosU/Constants.h"
 #include "WeightCache.h"
@@ -38,7 +39,7 @@ void NPUDialect::initialize() {
 #define GET_OP_LIST
 #include "EthosU/Dialect/NPU/NPUOps.cpp.inc"
       >();
-  addInterfaces<Aliases>();
+  addInterfaces<Aliases, VersionedBytecode<1>>();
   weightCache = std::make_shared<WeightCache>();
 }
 

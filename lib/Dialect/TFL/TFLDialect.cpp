@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Dialect/TFL/TFLDialect.h"
+#include "EthosU/Dialect/BytecodeVersion.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/Builders.h"
@@ -44,6 +45,7 @@ struct TypeAliases : OpAsmDialectInterface {
 
 void TFLDialect::initialize() {
   registerOperations();
+  addInterfaces<VersionedBytecode<1>>();
   addTypes<
 #define GET_TYPEDEF_LIST
 #include "EthosU/Dialect/TFL/TFLTypes.cpp.inc"
