@@ -1,4 +1,5 @@
 add_subdirectory(CAPI)
+add_subdirectory(Support)
 add_subdirectory(Hardware)
 add_subdirectory(Simulator)
 add_subdirectory(Target/TFLite)

@@ -169,6 +169,10 @@ static Expected<const Target &> findTarget(const Contents &contents) {
                        target->getName());
     return *target;
   }
+  constexpr uint32_t u85Product = 2;
+  if (contents.config >> 28 == u85Product)
+    return makeError(
+        "the payload is for Ethos-U85, which is not supported yet");
   return makeError("the payload is for an unknown NPU (configuration {0:x8})",
                    contents.config);
 }

@@ -10,6 +10,7 @@
 #include "EthosU/Hardware/Configuration.h"
 #include "EthosU/Hardware/Spelling.h"
 #include "EthosU/Pipelines/Registration.h"
+#include "EthosU/Support/Limits.h"
 #include "EthosU/Support/Printable.h"
 #include "EthosU/Target/C/Export.h"
 #include "EthosU/Target/Raw/Translation.h"
@@ -59,11 +60,35 @@ static std::string describe(const Diagnostic &diagnostic) {
   return printable(message);
 }
 
+/// MLIR's parser recurses at each bracket, without a limit of its own.
+static bool nestsTooDeeply(StringRef text) {
+  // A region in the generic form takes two, and a constant one for each axis.
+  constexpr int64_t most = 4 * limits::nesting + limits::rank;
+  int64_t depth = 0;
+  for (size_t i = 0; i < text.size() && depth <= most; ++i) {
+    if (text.substr(i).starts_with("//"))
+      i = std::min(text.find('\n', i), text.size());
+    else if (text[i] == '"')
+      for (++i; i < text.size() && text[i] != '"'; ++i)
+        i += text[i] == '\\';
+    else
+      depth += StringRef("([{").contains(text[i]) -
+               StringRef(")]}").contains(text[i]);
+  }
+  return depth > most;
+}
+
 /// Goes by the content of `model`, whatever its name.
 static OwningOpRef<ModuleOp> read(std::unique_ptr<llvm::MemoryBuffer> model,
                                   MLIRContext &context) {
   StringRef bytes = model->getBuffer();
   bool isText = !bytes.contains('\0') && bytes.contains("func.func");
+  if (isText && nestsTooDeeply(bytes)) {
+    emitError(UnknownLoc::get(&context),
+              limits::describeExcess("the model", limits::nesting,
+                                     "levels of nesting"));
+    return nullptr;
+  }
   if (isText || isBytecode(*model)) {
     auto sources = std::make_shared<llvm::SourceMgr>();
     sources->AddNewSourceBuffer(std::move(model), SMLoc());
@@ -131,8 +156,10 @@ static LogicalResult lower(ModuleOp module, const CompileOptions &options,
                            Compilation &compilation) {
   auto run = [&](auto addPasses, const auto &...arguments) {
     PassManager passes(module.getContext());
+#ifdef NDEBUG
     // Verifying after every pass would take longer than the passes do.
     passes.enableVerifier(false);
+#endif
     passes.addInstrumentation(std::make_unique<Announcer>(options));
     addPasses(passes, arguments...);
     return passes.run(module);
@@ -254,6 +281,8 @@ ethosu::compile(std::unique_ptr<llvm::MemoryBuffer> model,
   Compilation compilation{.name = llvm::sys::path::stem(file).str()};
   if (llvm::Error error = checkOptions(options, compilation.warnings))
     return error;
+  if (llvm::Error error = limits::checkFileSize(model->getBufferSize()))
+    return llvm::createFileError(file, std::move(error));
 
   DialectRegistry registry;
   registerDialects(registry);

@@ -17,6 +17,7 @@ using namespace ethosu;
 
 void ethosu::addPreparation(OpPassManager &passes,
                             const CompileOptions &options) {
+  passes.addPass(createCheckLimits());
   passes.addPass(createAttachSystem({options.accelerator, options.systemConfig,
                                      options.memoryMode,
                                      llvm::to_vector(options.configFiles)}));

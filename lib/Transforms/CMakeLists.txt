@@ -1,7 +1,9 @@
 ethosu_add_library(EthosUTransforms MLIR
   Annotate.cpp
   AttachSystem.cpp
+  Budget.cpp
   Cascade.cpp
+  CheckLimits.cpp
   Copies.cpp
   EncodeWeights.cpp
   Network.cpp

@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Copies.h"
+#include "Budget.h"
 #include "EthosU/Dialect/EthosU/Constants.h"
 #include "EthosU/Dialect/EthosU/MovementOps.h"
 #include "EthosU/Transforms/Storage.h"
@@ -188,6 +189,10 @@ void Copier::copyNest(Value source, Nest nest, SmallVectorImpl<Piece> &pieces) {
               llvm::find_if(nest.loops, [](Loop x) { return x.from == 0; }),
               nest.loops.end());
   chooseInnerLoops(nest);
+  auto shape = llvm::map_to_vector(nest.loops, [](Loop x) { return x.size; });
+  int64_t count = llvm::product_of(ArrayRef(shape).drop_back(3));
+  if (Value standIn = Budget::preempt(emit, count, shape, getBits(source)))
+    return pieces.push_back({standIn, getDestinationMap(nest)});
   unroll(source, nest, pieces);
 }
 

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Budget.h"
 #include "Copies.h"
 #include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/EthosU/ComputeOps.h"
@@ -26,11 +27,14 @@ using namespace ethosu;
 namespace {
 class Resolver {
 public:
-  Resolver(MLIRContext *context, const hw::Limits &limits)
-      : builder(context), maxExtent(limits.extent) {}
+  Resolver(Operation *root, const hw::Limits &limits)
+      : budget(root), builder(root->getContext(), &budget),
+        maxExtent(limits.extent) {}
 
   void resolve(Block &body);
   void gatherResults(Block &body);
+
+  Budget budget;
 
 private:
   Copier getCopier(Operation *before) {
@@ -207,13 +211,17 @@ void Resolver::fitCopy(IdentityOp op) {
 }
 
 void Resolver::resolve(Block &body) {
+  denseCopies.clear();
   for (IdentityOp op : llvm::make_early_inc_range(body.getOps<IdentityOp>()))
-    fitCopy(op);
+    if (!budget.isSpent())
+      fitCopy(op);
   // Settle the readers first, while every tensor is still dense. An assembly
   // then takes in a piece only if they can follow it.
   SmallVector<AssembleOp> assemblies(body.getOps<AssembleOp>());
   DenseSet<Value> results;
   for (Operation &op : body) {
+    if (budget.isSpent())
+      return;
     if (auto view = dyn_cast<ViewOp>(op)) {
       resolveView(view);
     } else if (auto compute = dyn_cast<ComputeOpInterface>(op)) {
@@ -231,7 +239,8 @@ void Resolver::resolve(Block &body) {
     }
   }
   for (AssembleOp assemble : assemblies)
-    resolvePieces(assemble);
+    if (!budget.isSpent())
+      resolvePieces(assemble);
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(body)))
     if (isOpTriviallyDead(&op))
       op.erase();
@@ -261,7 +270,7 @@ void Resolver::gatherResults(Block &body) {
 }
 
 void ethosu::resolveMovement(Block &body, const hw::Limits &limits) {
-  Resolver(body.getParentOp()->getContext(), limits).resolve(body);
+  Resolver(body.getParentOp(), limits).resolve(body);
 }
 
 namespace {
@@ -270,9 +279,11 @@ struct ResolveMovement : ethosu::impl::ResolveMovementBase<ResolveMovement> {
     FailureOr<hw::System> system = getSystem(getOperation());
     if (failed(system))
       return signalPassFailure();
+    Resolver resolver(getOperation(), system->target->getLimits());
     for (func::FuncOp function : getNpuFunctions(getOperation())) {
-      Resolver resolver(&getContext(), system->target->getLimits());
       resolver.resolve(function.front());
+      if (failed(resolver.budget.check()))
+        return signalPassFailure();
       if (system->mode.hasFastRegion())
         resolver.gatherResults(function.front());
     }

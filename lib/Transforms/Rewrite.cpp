@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rewrite.h"
+#include "Budget.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
@@ -13,12 +14,14 @@ using namespace ethosu;
 namespace {
 struct FirstMatch : RewritePattern {
   FirstMatch(MLIRContext *context, ArrayRef<RewriteSet::Function> functions,
-             const hw::Limits &limits)
+             const hw::Limits &limits, const Budget &budget)
       : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/1, context),
-        functions(functions), limits(limits) {}
+        functions(functions), limits(limits), budget(budget) {}
 
   LogicalResult matchAndRewrite(Operation *op,
                                 PatternRewriter &rewriter) const override {
+    if (budget.isSpent())
+      return failure();
     Rewriter emit(rewriter, op->getLoc(), limits);
     for (const RewriteSet::Function &function : functions) {
       if (Value replacement = function(op, emit)) {
@@ -32,24 +35,27 @@ struct FirstMatch : RewritePattern {
 
   ArrayRef<RewriteSet::Function> functions;
   const hw::Limits &limits;
+  const Budget &budget;
 };
 } // namespace
 
 LogicalResult RewriteSet::apply(ModuleOp module) const {
-  RewritePatternSet patterns(module.getContext());
-  patterns.add<FirstMatch>(module.getContext(), functions, limits);
-  FrozenRewritePatternSet frozen(std::move(patterns));
   AnnotationMover mover;
+  Budget budget(module, &mover);
+  RewritePatternSet patterns(module.getContext());
+  patterns.add<FirstMatch>(module.getContext(), functions, limits, budget);
+  FrozenRewritePatternSet frozen(std::move(patterns));
   GreedyRewriteConfig config;
   config.setStrictness(GreedyRewriteStrictness::ExistingAndNewOps)
       .setScope(&module.getBodyRegion())
-      .setListener(&mover);
+      .setListener(&budget);
   // The driver does not revisit an op when one that it looks through changes.
   for (bool changed = true; changed;) {
     SmallVector<Operation *> ops = collectEthosUOps(module);
     // It starts at the back.
     std::ranges::reverse(ops);
-    if (failed(applyOpPatternsGreedily(ops, frozen, config, &changed)))
+    if (failed(applyOpPatternsGreedily(ops, frozen, config, &changed)) ||
+        failed(budget.check()))
       return failure();
   }
   return success();

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Transforms/Tiling.h"
+#include "Budget.h"
 #include "WindowCall.h"
 
 using namespace mlir;
@@ -87,8 +88,13 @@ Value ethosu::emitTile(Emitter &emit, ComputeOpInterface op,
 
 Value ethosu::emitTiled(Emitter &emit, ComputeOpInterface op, unsigned axis,
                         int64_t step) {
+  Value result = op->getResult(0);
+  ArrayRef<int64_t> shape = getShape(result);
+  if (Value standIn =
+          Budget::preempt(emit, shape[axis] / step, shape, getBits(result)))
+    return standIn;
   Box box;
-  for (int64_t size : getShape(op->getResult(0)))
+  for (int64_t size : shape)
     box.push_back({0, size});
   SmallVector<Value> tiles;
   for (int64_t begin = 0, size = box[axis].end; begin < size; begin += step) {

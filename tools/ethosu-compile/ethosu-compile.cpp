@@ -14,6 +14,7 @@
 #include "EthosU/Report/Summary.h"
 #include "EthosU/Report/SupportedOperators.h"
 #include "EthosU/Report/VelaSummary.h"
+#include "EthosU/Support/Limits.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
@@ -28,11 +29,9 @@ static Expected<Compilation> compileFile(const CommandLine &line) {
   if (line.modelPath.empty())
     return createStringError("no model is given; see --help");
   Progress progress;
-  auto model = MemoryBuffer::getFile(line.modelPath, /*IsText=*/false,
-                                     /*RequiresNullTerminator=*/true,
-                                     /*IsVolatile=*/false, Align(16));
+  auto model = openModelFile(line.modelPath);
   if (!model)
-    return createFileError(line.modelPath, model.getError());
+    return model.takeError();
   CompileOptions options = line.options;
   options.onProgress = [&](StringRef stage) { progress.setStage(stage); };
   return compile(std::move(*model), options);

@@ -8,9 +8,9 @@
 #define ETHOSU_TOOLS_ETHOSU_RUN_RUN_H
 
 #include "EthosU/Simulator/Program.h"
+#include "EthosU/Support/Limits.h"
 #include "EthosU/Target/TFLite/CompiledModel.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 namespace ethosu {
 
@@ -42,7 +42,7 @@ T checkFile(llvm::StringRef path, llvm::Expected<T> result) {
 }
 
 inline std::unique_ptr<llvm::MemoryBuffer> readFile(llvm::StringRef path) {
-  return checkFile(path, errorOrToExpected(llvm::MemoryBuffer::getFile(path)));
+  return check(openModelFile(path));
 }
 
 } // namespace ethosu

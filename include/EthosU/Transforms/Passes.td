@@ -29,6 +29,15 @@ def AttachSystem : Pass<"ethosu-attach-system", "::mlir::ModuleOp"> {
   let dependentDialects = ["EthosUDialect"];
 }
 
+def CheckLimits : Pass<"ethosu-check-limits", "::mlir::ModuleOp"> {
+  let summary = "Refuses a model that is beyond the compiler's limits";
+  let description = [{
+    Checks the number of operators, the rank and size of each tensor, and the
+    nesting of regions and calls, in any dialect. Later passes rely on them to
+    end soon, and to compute sizes without overflow.
+  }];
+}
+
 def Simplify : Pass<"ethosu-simplify", "::mlir::ModuleOp"> {
   let summary = "Removes work that need not happen";
   let description = [{

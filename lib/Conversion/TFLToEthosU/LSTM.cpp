@@ -13,6 +13,7 @@
 #include "EthosU/Dialect/EthosU/Constants.h"
 #include "EthosU/Dialect/EthosU/LayerOps.h"
 #include "EthosU/Dialect/TFL/Tensors.h"
+#include "EthosU/Support/Limits.h"
 #include "Patterns.h"
 
 using namespace mlir;
@@ -217,7 +218,12 @@ Value Unroller::run() {
       {op.getRecurrentToInputWeights(), op.getRecurrentToForgetWeights(),
        op.getRecurrentToOutputWeights(), op.getRecurrentToCellWeights()},
       {none, none, none, none});
-  if (lowering.hasRefused())
+  constexpr int64_t opsInStep = 25,
+                    mostSteps = limits::npuOperations / opsInStep;
+  if (!lowering.require(shape[timeAxis] <= mostSteps,
+                        "its {0} time steps are above the limit of {1}; feed "
+                        "it shorter sequences",
+                        shape[timeAxis], mostSteps))
     return {};
 
   Value fromInputs = project(input, forward);

@@ -64,7 +64,8 @@ static StringRef explainMissingPattern(Operation *op) {
     return "it manages state or control flow, which is the interpreter's job; "
            "to avoid it, pass state through the model's inputs and outputs";
   return "the compiler has no lowering for it; express it with supported "
-         "operators, or move it to an end of the model";
+         "operators, or keep it at an end of the model, where it splits "
+         "nothing";
 }
 
 /// Checks what a pattern has emitted for `op`.

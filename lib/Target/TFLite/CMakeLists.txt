@@ -1,7 +1,7 @@
 ethosu_add_library(EthosUTFLiteSchema
   Model.cpp
   DEPENDS EthosUTFLiteSchemaGen
-  LINK flatbuffers::flatbuffers)
+  LINK EthosUSupport flatbuffers::flatbuffers)
 
 ethosu_add_library(EthosUCompiledModel
   CompiledModel.cpp

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Target/TFLite/Model.h"
+#include "EthosU/Support/Limits.h"
 
 using namespace ethosu;
 using namespace ethosu::tflite;
@@ -50,8 +51,8 @@ llvm::Expected<const Model *> tflite::readModel(StringRef file) {
                                    (format.empty() ? "" : ": it looks like ") +
                                    format);
   }
-  if (file.size() >= FLATBUFFERS_MAX_BUFFER_SIZE)
-    return llvm::createStringError("models of 2 GiB or more are not supported");
+  if (llvm::Error error = limits::checkFileSize(file.size()))
+    return error;
 
   auto isCutOff = [&](const Buffer *buffer) {
     return liesAfterFlatbuffer(*buffer) &&
@@ -62,7 +63,15 @@ llvm::Expected<const Model *> tflite::readModel(StringRef file) {
   if (!VerifyModelBuffer(verifier) ||
       llvm::any_of(toVector(GetModel(file.data())->buffers()), isCutOff))
     return llvm::createStringError("the TFLite model is truncated or corrupt");
-  return GetModel(file.data());
+
+  const Model *model = GetModel(file.data());
+  int64_t operators = 0;
+  for (const SubGraph *subgraph : toVector(model->subgraphs()))
+    operators += flatbuffers::VectorLength(subgraph->operators());
+  if (operators > limits::operators)
+    return llvm::createStringError(
+        limits::describeExcess("the model", limits::operators, "operators"));
+  return model;
 }
 
 llvm::ArrayRef<uint8_t> tflite::getBufferData(const Buffer &buffer,

@@ -6,6 +6,7 @@
 
 #include "TensorTable.h"
 #include "EthosU/Dialect/TFL/Tensors.h"
+#include "EthosU/Support/Limits.h"
 #include "EthosU/Target/TFLite/Model.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/Builders.h"
@@ -14,9 +15,6 @@
 using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::tflite;
-
-/// Far above any real tensor, and low enough that sizes cannot overflow.
-static constexpr int64_t maxElements = int64_t(1) << 32;
 
 /// Returns null for a type that the schema lacks.
 static Type getElementType(Builder builder, tflite::TensorType type) {
@@ -59,15 +57,11 @@ static Type getElementType(Builder builder, tflite::TensorType type) {
 //===----------------------------------------------------------------------===//
 
 static LogicalResult checkShape(ArrayRef<int64_t> shape, EmitError emitError) {
-  int64_t elements = 1;
-  for (int64_t extent : shape) {
+  for (int64_t extent : shape)
     if (extent < 0)
       return emitError() << "its shape has the negative extent " << extent;
-    elements *= std::max<int64_t>(extent, 1);
-    if (elements > maxElements)
-      return emitError() << "its shape has more than " << maxElements
-                         << " elements";
-  }
+  if (auto excess = limits::checkShape(shape))
+    return emitError() << *excess;
   return success();
 }
 

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Dialect/EthosU/Constants.h"
+#include "EthosU/Support/Limits.h"
 #include "EthosU/Target/Tosa/Translation.h"
 #include "EthosU/Target/Verification.h"
 #include "OperatorReader.h"
@@ -18,21 +19,9 @@ using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::tosafile;
 
-/// Far above any real tensor, and low enough that sizes cannot overflow.
-constexpr int64_t maxElements = int64_t(1) << 32;
-/// The specification's highest level allows no more.
-constexpr unsigned maxNesting = 256;
-
-template <typename T>
-static SmallVector<const T *>
-toVector(const flatbuffers::Vector<flatbuffers::Offset<T>> *vector) {
-  return vector ? SmallVector<const T *>(vector->begin(), vector->end())
-                : SmallVector<const T *>();
-}
-
 template <typename Strings>
 static SmallVector<StringRef> getNames(const Strings *strings) {
-  return llvm::map_to_vector(toVector(strings), tosafile::toStringRef);
+  return llvm::map_to_vector(toVector(strings), ethosu::toStringRef);
 }
 
 namespace {
@@ -44,6 +33,8 @@ struct Source {
   /// Each block under its own name, and under its region's if it is the first.
   llvm::StringMap<const tosafile::Block *> blocks;
   llvm::StringSet<> variables;
+  /// A block is imported once for each use, so the file's size is no bound.
+  int64_t operators = 0;
 };
 
 /// A tensor or a shape of a block.
@@ -120,14 +111,14 @@ FailureOr<Type> BlockImporter::readType(const Tensor &tensor) {
   if (tensor.is_unranked())
     return Type(UnrankedTensorType::get(element));
   SmallVector<int64_t> shape;
-  int64_t elements = 1;
   for (int64_t extent : toArrayRef(tensor.shape())) {
-    elements *= std::abs(extent);
-    if (extent < -1 || extent == 0 || elements > maxElements)
+    if (extent < -1 || extent == 0)
       return emitError(name)
              << "its shape has the impossible extent " << extent;
     shape.push_back(extent < 0 ? ShapedType::kDynamic : extent);
   }
+  if (auto excess = limits::checkShape(shape))
+    return emitError(name) << *excess;
   return Type(RankedTensorType::get(shape, element));
 }
 
@@ -281,8 +272,11 @@ LogicalResult BlockImporter::importRegion(StringRef name,
   const tosafile::Block *inner = source.blocks.lookup(name);
   if (!inner)
     return emitError(name) << "there is no region of this name";
-  if (depth == maxNesting)
-    return emitError(name) << "the region contains itself, or lies too deep";
+  if (depth == limits::nesting)
+    return emitError(name) << "the region contains itself, or "
+                           << limits::describeExcess(
+                                  "the model", limits::nesting,
+                                  "levels of nested control flow");
   return BlockImporter(source, *inner, region, depth + 1).run<tosa::YieldOp>();
 }
 
@@ -328,6 +322,10 @@ LogicalResult BlockImporter::importOperators() {
         return !llvm::is_contained({"CONST", "CONST_SHAPE", "VARIABLE"},
                                    getOperatorName(*op));
       });
+  if ((source.operators += std::ssize(stack)) > limits::operators)
+    return mlir::emitError(
+        source.module.getLoc(),
+        limits::describeExcess("the model", limits::operators, "operators"));
   for (const Operator *op : stack)
     for (StringRef name : getNames(op->outputs())) {
       Slot *slot = find(name);
@@ -367,10 +365,9 @@ static FailureOr<const Graph *> readGraph(StringRef file, Location loc) {
   if (!isTosaFile(file))
     return emitError(loc,
                      file.empty() ? "the file is empty" : "not a TOSA file");
-  // Data may follow a flatbuffer of the greatest size.
-  flatbuffers::Verifier verifier(
-      file.bytes_begin(),
-      std::min<size_t>(file.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1));
+  if (llvm::Error error = limits::checkFileSize(file.size()))
+    return emitError(loc, llvm::toString(std::move(error)));
+  flatbuffers::Verifier verifier(file.bytes_begin(), file.size());
   auto reportDamage = [&] {
     return emitError(loc, "the TOSA file is truncated or corrupt");
   };

@@ -7,20 +7,11 @@
 #ifndef ETHOSU_LIB_TARGET_TOSA_OPERATORREADER_H
 #define ETHOSU_LIB_TARGET_TOSA_OPERATORREADER_H
 
+#include "EthosU/Support/FlatBuffers.h"
 #include "Schema_generated.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
 
 namespace ethosu::tosafile {
-
-inline llvm::StringRef toStringRef(const flatbuffers::String *string) {
-  return string ? llvm::StringRef(string->c_str(), string->size()) : "";
-}
-
-template <typename T>
-llvm::ArrayRef<T> toArrayRef(const flatbuffers::Vector<T> *vector) {
-  return vector ? llvm::ArrayRef(vector->data(), vector->size())
-                : llvm::ArrayRef<T>();
-}
 
 /// Return null for a type that is unknown.
 mlir::Type getElementType(mlir::Builder builder, v1::DType type);

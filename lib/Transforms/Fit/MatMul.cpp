@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Budget.h"
 #include "../WindowCall.h"
 #include "EthosU/Dialect/EthosU/Constants.h"
 #include "EthosU/Dialect/EthosU/LayerOps.h"
@@ -179,6 +180,10 @@ static Value sumProducts(Emitter &emit, Operand lhs, Operand rhs, unsigned axis,
   Output stored = axis == 2 ? getProductOutput(lhs, rhs) : Output::getPlain(32);
   Tile tile = chooseTile(batches, rows, columns * depth, stored.bits);
   SmallVector<int64_t> shape{batches, rows, columns};
+  if (Value standIn = Budget::preempt(
+          emit, 2 * (batches / tile.batches) * (rows / tile.rows), shape,
+          output.bits))
+    return standIn;
   SmallVector<Piece> pieces;
   for (int64_t batch = 0; batch < batches; batch += tile.batches) {
     int64_t count = std::min(tile.batches, batches - batch);

@@ -39,6 +39,10 @@ static SmallVector<Value> getInputsAndResult(Operation *op) {
 
 /// Appends the places of `value`, or of a reshape of it, in assemblies.
 static void collectPlaces(Value value, SmallVector<IndexMap> &maps) {
+  // Each of its users asks in turn, which would take quadratic time.
+  constexpr unsigned tooManyUses = 512;
+  if (value.hasNUsesOrMore(tooManyUses))
+    return;
   for (OpOperand &use : value.getUses()) {
     if (auto assemble = dyn_cast<AssembleOp>(use.getOwner()))
       maps.push_back(assemble.getMap(use.getOperandNumber()));

@@ -8,6 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Budget.h"
 #include "EthosU/Transforms/Tiling.h"
 #include "Windows.h"
 
@@ -74,15 +75,18 @@ struct Phase {
 
 static Value emitPhases(WindowCall &call, Emitter &emit, unsigned axis,
                         int64_t period) {
+  SmallVector<int64_t> shape = call.getOutputShape();
+  int64_t count = std::min(period, call.getOutputSize(axis));
+  if (Value standIn = Budget::preempt(emit, count, shape, call.output.bits))
+    return standIn;
   SmallVector<Phase> phases;
-  for (int64_t i = 0; i < std::min(period, call.getOutputSize(axis)); ++i)
+  for (int64_t i = 0; i < count; ++i)
     phases.emplace_back(call, axis, i, period);
   if (llvm::any_of(phases, [](Phase &phase) { return phase.inputs <= 0; })) {
     call.storePadding(emit, axis);
     return call.emit(emit);
   }
 
-  SmallVector<int64_t> shape = call.getOutputShape();
   SmallVector<Piece> pieces;
   for (auto [index, phase] : llvm::enumerate(phases)) {
     WindowCall part = call;

@@ -8,4 +8,4 @@ ethosu_add_library(EthosUTFLTransforms MLIR
   ResolveShapes.cpp
 
   DEPENDS EthosUTFLTransformsIncGen
-  LINK EthosUTFLDialect MLIRDialect MLIRFuncDialect MLIRPass MLIRQuantDialect)
+  LINK EthosUSupport EthosUTFLDialect MLIRDialect MLIRFuncDialect MLIRPass MLIRQuantDialect)

@@ -6,6 +6,7 @@
 
 #include "Facts.h"
 #include "EthosU/Dialect/TFL/Tensors.h"
+#include "EthosU/Support/Limits.h"
 #include "llvm/Support/InterleavedRange.h"
 
 using namespace mlir;
@@ -17,11 +18,7 @@ std::string tfl::describeShape(ArrayRef<int64_t> shape) {
 }
 
 bool tfl::isPossible(ArrayRef<int64_t> shape) {
-  int64_t count = 1;
-  return llvm::all_of(shape, [&](int64_t extent) {
-    return llvm::isUInt<31>(extent) &&
-           llvm::isUInt<31>(count *= std::max<int64_t>(extent, 1));
-  });
+  return llvm::all_of(shape, llvm::isUInt<31>) && !limits::checkShape(shape);
 }
 
 ArrayRef<int64_t> tfl::getStoredShape(Value tensor) {

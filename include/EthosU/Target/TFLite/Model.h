@@ -12,9 +12,8 @@
 #ifndef ETHOSU_TARGET_TFLITE_MODEL_H
 #define ETHOSU_TARGET_TFLITE_MODEL_H
 
+#include "EthosU/Support/FlatBuffers.h"
 #include "EthosU/Target/TFLite/Schema_generated.h"
-#include "llvm/ADT/ArrayRef.h"
-#include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 
 namespace ethosu::tflite {
@@ -36,26 +35,7 @@ llvm::ArrayRef<uint8_t> getBufferData(const Buffer &buffer,
 /// Returns the operator that `code` names, in either of its two fields.
 BuiltinOperator getBuiltinCode(const OperatorCode &code);
 
-/// Views a vector of scalars. An absent vector is empty.
-template <typename T>
-llvm::ArrayRef<T> toArrayRef(const flatbuffers::Vector<T> *vector) {
-  return vector ? llvm::ArrayRef(vector->data(), vector->size())
-                : llvm::ArrayRef<T>();
-}
-
-/// Views a string. An absent string is empty.
-inline llvm::StringRef toStringRef(const flatbuffers::String *string) {
-  return string ? llvm::StringRef(string->c_str(), string->size()) : "";
-}
-
-/// Lists a vector of tables. An absent vector is empty.
-template <typename T>
-std::vector<const T *>
-toVector(const flatbuffers::Vector<flatbuffers::Offset<T>> *tables) {
-  if (!tables)
-    return {};
-  return {tables->begin(), tables->end()};
-}
+using ethosu::toArrayRef, ethosu::toStringRef, ethosu::toVector;
 
 } // namespace ethosu::tflite
 

@@ -1,0 +1,1 @@
+ethosu_add_library(EthosUSupport Limits.cpp)

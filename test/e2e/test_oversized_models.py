@@ -1,0 +1,144 @@
+"""Models beyond the compiler's limits are refused, in little time and memory."""
+
+import itertools
+import os
+import subprocess
+
+import numpy as np
+import pytest
+
+from builder import Graph, window
+from environment import BUILD, assert_one_line_error
+from tosa_0_80 import OldBlock, old_file
+
+# Not measurements: they turn a runaway into a failure. ASan reserves terabytes of addresses.
+CAPS = ["prlimit", "--cpu=120", *([] if "ASAN_OPTIONS" in os.environ else [f"--as={2**30}"])]
+SCALE = {"scale": 0.05, "zero_point": 0}
+
+
+def compile_capped(path):
+    command = [*CAPS, BUILD / "bin/ethosu-compile", path, "-o", path.with_name("out.tflite")]
+    # Each thread would reserve addresses for an arena of its own.
+    return subprocess.run(command, capture_output=True, env=os.environ | {"MALLOC_ARENA_MAX": "1"})
+
+
+def tensor(g, shape, dtype="int8"):
+    """Without samples, which would be as large as the tensor."""
+    return g._add(shape, dtype, *(SCALE.values() if dtype == "int8" else (None, 0)))
+
+
+def one_operator(name, shapes, result, constants=(), dtype="int8", **options):
+    g = Graph()
+    inputs, y = [tensor(g, shape) for shape in shapes], tensor(g, result, dtype)
+    g.raw.inputs = [x.index for x in inputs]
+    constants = [g.constant(x, "int8", **SCALE) if np.ndim(x) > 2 else x for x in constants]
+    g.emit(name, [*inputs, *constants], [y], **options)
+    return g.build(y)
+
+
+def chain(operators):
+    g = Graph()
+    x = g.input([4], **SCALE)
+    for _ in range(operators):
+        g.emit("ABS", [x], [x := tensor(g, [4])])
+    return g.build(x)
+
+
+def nested_calls(depth, is_recursive=False):
+    graphs = [Graph()]
+    graphs += [graphs[0].subgraph() for _ in range(depth)]
+    for g in graphs:
+        inputs = [g.input([1], "bool"), g.input([4], **SCALE)]
+        y, callee = g.tensor([4], **SCALE), (g.index + 1) % len(graphs)
+        if callee or is_recursive:
+            g.emit(
+                "IF",
+                inputs[:1] + inputs,
+                [y],
+                then_subgraph_index=callee,
+                else_subgraph_index=callee,
+            )
+        else:
+            g.emit("ABS", inputs[1:], [y])
+        g.finish(y)
+    return graphs[0].build(graphs[0].tensor([4], **SCALE))
+
+
+def doubling_regions(depth):
+    """Each region is both branches of the one before it."""
+    blocks = [OldBlock(f"b{level}_") for level in range(depth)]
+    for block, inner in itertools.pairwise(blocks):
+        block.op("COND_IF", ["i1"], "i1", "CondIf", inner.name, inner.name)
+    blocks[-1].op("LOGICAL_NOT", ["i1"], "i1")
+    return old_file(*blocks)
+
+
+def function(type, body=""):
+    return f"func.func @main(%x: {type}) -> {type} {{ {body} return %x : {type} }}".encode()
+
+
+MANY = 2_000_000
+CASES = {
+    "operators": (lambda: chain(20_001), "20000 operators"),
+    "operators in text": (
+        lambda: function(
+            "tensor<4xi8>", "tosa.identity %x : (tensor<4xi8>) -> tensor<4xi8>\n" * 20_001
+        ),
+        "20000 operators",
+    ),
+    "shared regions": (lambda: doubling_regions(60), "20000 operators"),
+    "rank": (lambda: one_operator("ABS", [[1] * 17], [1] * 17), "16 dimensions"),
+    "rank in text": (lambda: function(f"tensor<{'1x' * 17}i8>"), "16 dimensions"),
+    "elements": (lambda: one_operator("ABS", [[2**15] * 2], [2**15] * 2), "268435456 elements"),
+    "elements in text": (lambda: function(f"tensor<{f'{2**40}x' * 3}i8>"), "268435456 elements"),
+    "nested calls": (lambda: nested_calls(65), "64 levels"),
+    "recursion": (lambda: nested_calls(1, is_recursive=True), "recursive"),
+    "nested regions": (lambda: doubling_regions(70), "64 levels"),
+    "nested text": (lambda: function("i8", '"a.b"() ({' * 100_000), "64 levels"),
+    "batch": (
+        lambda: one_operator(
+            "MAX_POOL_2D",
+            [[MANY, 4, 4, 2]],
+            [MANY, 4, 4, 2],
+            filter_height=3,
+            filter_width=3,
+            **window(),
+        ),
+        "NPU operations",
+    ),
+    "copies": (
+        lambda: one_operator("TRANSPOSE", [[3] * 16], [3] * 16, [list(range(15, -1, -1))]),
+        "NPU operations",
+    ),
+    "tiles of tiles": (
+        lambda: one_operator("ADD", [[3, 1] * 8, [1, 3] * 8], [3] * 16),
+        "NPU operations",
+    ),
+    "products": (
+        lambda: one_operator("BATCH_MATMUL", [[MANY, 8, 8]] * 2, [MANY, 8, 8]),
+        "NPU operations",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_refused(case, tmp_path):
+    build, words = CASES[case]
+    (tmp_path / "model").write_bytes(build())
+    assert_one_line_error(compile_capped(tmp_path / "model"), words, "limit")
+
+
+def test_large_file_is_not_read(tmp_path):
+    path = tmp_path / "model"
+    path.write_bytes(chain(1))
+    os.truncate(path, 2**32)
+    assert_one_line_error(compile_capped(path), "1073741824 bytes")
+
+
+@pytest.mark.parametrize(
+    "model", [lambda: nested_calls(64), lambda: one_operator("ABS", [[1] * 16], [1] * 16)]
+)
+def test_accepted_at_the_limit(model, tmp_path):
+    (tmp_path / "model").write_bytes(model())
+    result = compile_capped(tmp_path / "model")
+    assert result.returncode == 0, result.stderr
