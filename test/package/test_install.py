@@ -77,6 +77,13 @@ def test_c_component_needs_no_mlir(prefix, tmp_path):
     assert (tmp_path / "build/x.tflite").read_bytes()[4:8] == b"TFL3"
 
 
+@pytest.mark.parametrize("release", sorted((ROOT / "test/frozen").iterdir()), ids=lambda x: x.name)
+def test_clients_of_each_release(release, prefix, tmp_path):
+    build(release, tmp_path, prefix)
+    subprocess.check_call([tmp_path / "client-c"])
+    subprocess.check_call([tmp_path / "client-cxx", release / "model.tflite"])
+
+
 def test_plugin_loads(prefix):
     [plugin] = prefix.glob("lib*/libEthosUPlugin.so")
     command = ["mlir-opt-22", f"--load-dialect-plugin={plugin}", "--show-dialects"]
