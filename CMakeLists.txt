@@ -4,6 +4,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags of a release buil
 project(ethosu-mlir VERSION 0.1.0 LANGUAGES C CXX)
 
 option(ETHOSU_BUILD_TESTS "Build the unit tests and configure lit" ON)
+option(ETHOSU_SANITIZE "Build with ASan and UBSan, and give the fuzzers coverage" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -10,6 +10,15 @@ add_compile_options(-fPIC -fno-semantic-interposition -fno-exceptions
   "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 add_link_options(LINKER:--gc-sections,--as-needed)
 
+if(ETHOSU_SANITIZE)
+  # The shared runtime is one that Python and mlir-opt can load before our libraries.
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} --print-runtime-dir
+    OUTPUT_VARIABLE runtime_directory OUTPUT_STRIP_TRAILING_WHITESPACE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
+    -fno-sanitize=vptr,function -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined -shared-libsan LINKER:-rpath,${runtime_directory})
+endif()
+
 add_library(EthosUPrecompiled OBJECT ${CMAKE_CURRENT_LIST_DIR}/Precompiled.cpp)
 target_precompile_headers(EthosUPrecompiled PRIVATE
   <mlir/Dialect/Func/IR/FuncOps.h>
@@ -75,10 +84,15 @@ function(ethosu_add_tool name)
 endfunction()
 
 # Takes the arguments of ethosu_add_library.
-function(ethosu_add_unittest name)
+function(ethosu_add_test_program name)
   add_executable(${name})
   _ethosu_configure_target(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE GTest::gmock GTest::gtest_main)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
+# Takes the arguments of ethosu_add_library.
+function(ethosu_add_unittest name)
+  ethosu_add_test_program(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE GTest::gmock GTest::gtest_main)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
 endfunction()

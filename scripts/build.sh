@@ -10,10 +10,5 @@ if ! cmp -s requirements.txt build/venv/requirements.txt; then
 fi
 
 # An existing build keeps its settings, and Ninja reconfigures it when it must.
-if [[ ! -f build/build.ninja ]]; then
-  cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=Release \
-    -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 \
-    -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
-    -DCMAKE_{EXE,SHARED,MODULE}_LINKER_FLAGS=-fuse-ld=lld
-fi
+[[ -f build/build.ninja ]] || cmake --preset release
 ninja -C build -j "$(nproc)" "$@"

@@ -33,3 +33,14 @@ set_up() {
   install_packages "${BUILD_PACKAGES[@]}"
   scripts/build.sh "$@"
 }
+
+# Builds the preset `sanitize`, or the named targets of it, and makes the tests use that build.
+use_sanitizers() {
+  set_up ethosu-headers
+  [[ -f build/sanitize/build.ninja ]] || cmake --preset sanitize
+  ninja -C build/sanitize -j "$(nproc)" "$@"
+  export ETHOSU_BUILD_DIR=$PWD/build/sanitize
+  # MLIR's libraries are not instrumented, so they reuse memory that our code has poisoned.
+  export ASAN_OPTIONS=allow_user_poisoning=0:abort_on_error=1
+  export UBSAN_OPTIONS=print_stacktrace=1:abort_on_error=1
+}

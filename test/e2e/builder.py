@@ -302,9 +302,11 @@ def _run_in_float(name, inputs, count, dtype, options):
     ]
     g.emit(name, [twins.get(tensor) for tensor in inputs], results, **options)
 
+    # The optimised depthwise kernel never returns if there are thousands of channels.
+    kernels = "BUILTIN_REF" if name == "DEPTHWISE_CONV_2D" else "BUILTIN_WITHOUT_DEFAULT_DELEGATES"
     interpreter = litert.Interpreter(
         model_content=g.build(*results),
-        experimental_op_resolver_type=litert.OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES,
+        experimental_op_resolver_type=getattr(litert.OpResolverType, kernels),
     )
     interpreter.allocate_tensors()
     runs = []

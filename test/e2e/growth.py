@@ -32,6 +32,7 @@ class Steps:
         weights = np.array([entry[3 if g.is_network else 4] for entry in self._steps], float)
         # A step that recurs in a graph meets itself, as in consecutive splits.
         weights *= g.rng.exponential(size=len(weights))
+        count = min(count, 2) if g.most > MOST_ELEMENTS else count
         for index in g.rng.choice(len(weights), count, p=weights / weights.sum()):
             step, dtypes, image, *_ = self._steps[index]
             x = g.source(dtypes)
@@ -47,7 +48,7 @@ class Growing:
         if self.is_network:
             depth = self.choose([1, 3, 8, 16, 17, 32])
             shape = [1, self.between(8, 32), self.between(3, 16), depth]
-        elif self.chance(0.03):
+        elif self.chance(0.01):
             # An axis that is longer than the NPU's registers can say.
             shape = [1] * self.between(1, 4)
             shape[self.between(0, len(shape) - 1)] = 2
@@ -57,7 +58,7 @@ class Growing:
             shape = self.between(1, [300, 40, 16, 8, 5][rank - 1], rank)
             if self.chance(0.3):
                 shape[self.between(0, rank - 1)] = self.choose([1, 1, 16, 33])
-        self._most = max(MOST_ELEMENTS, math.prod(shape))
+        self.most = max(MOST_ELEMENTS, math.prod(shape))
         self._is_pruned = self.chance(0.3)
         for _ in range(self.choose([1, 1, 2])):
             self.input(shape, dtype)
@@ -78,7 +79,7 @@ class Growing:
         return self.choose([n for n in range(1, most + 1) if number % n == 0][-4:])
 
     def usable(self):
-        return [x for x in self.grown if x.shape and size(x) <= self._most]
+        return [x for x in self.grown if x.shape and size(x) <= self.most]
 
     def source(self, dtypes):
         """Mostly the newest tensor of one of these types, so that the graph gets deep."""

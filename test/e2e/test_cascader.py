@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pytest
 
 from branching import CPU_OPERATOR, branching_model
+from builder import Graph
 from corpus import MEMORY_MODES
 from environment import CONFIGS, assert_one_line_error, run_tool, shared_model, try_tool
 from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, Model
@@ -125,3 +126,17 @@ def test_resuming_from_the_text_after_each_pass_gives_the_same_bytes(seed):
         text = run_tool("ethosu-opt", f"--pass-pipeline=builtin.module({step})", stdin=text)
     expected = compile_model(model, config, *(f"--{name}={v}" for name, v in options.items()))
     assert run_tool("ethosu-translate", "--export-tflite", stdin=text) == expected
+
+
+def test_the_number_of_threads_changes_no_byte():
+    g = Graph()
+    x = g.input([1, 12, 12, 40])
+    for channels in (96, 64, 120, 48):
+        x = g.conv2d(x, channels, kernel=3)
+    model = g.build(x)
+    text = run_tool("ethosu-translate", "--import-tflite", stdin=model)
+    for threads in ([], ["--mlir-disable-threading"]):
+        flag = f"--ethosu-pipeline=accelerator-config={CONFIGS[-1]}"
+        compiled = run_tool("ethosu-opt", flag, *threads, stdin=text)
+        exported = run_tool("ethosu-translate", "--export-tflite", stdin=compiled)
+        assert exported == compile_model(model, CONFIGS[-1])

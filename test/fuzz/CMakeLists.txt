@@ -1,0 +1,16 @@
+# Without ETHOSU_SANITIZE a fuzzer has no coverage to follow, but still replays files.
+function(ethosu_add_fuzzer name)
+  ethosu_add_test_program(${name} ${name}.cpp Fuzzer.cpp ${ARGN})
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+endfunction()
+
+ethosu_add_fuzzer(CommandStreamFuzzer LINK EthosUProfile)
+ethosu_add_fuzzer(TFLiteFuzzer MLIR LINK EthosUCompiledModel EthosUTFLite)
+ethosu_add_fuzzer(TosaFuzzer MLIR LINK EthosUTosaImport)
+ethosu_add_fuzzer(WeightsFuzzer LINK EthosUHardware)
+
+if(ETHOSU_SANITIZE)
+  foreach(reader CompiledModel Hardware Profile Simulator TFLDialect TFLite TFLiteSchema TosaImport)
+    target_compile_options(EthosU${reader} PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
+  endforeach()
+endif()

@@ -1,0 +1,17 @@
+//===- TosaFuzzer.cpp - Reads .tosa files ---------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Target/Tosa/Translation.h"
+#include "Fuzzer.h"
+#include "Importing.h"
+#include "llvm/ADT/StringExtras.h"
+
+llvm::Error ethosu::fuzz::read(llvm::ArrayRef<uint8_t> input) {
+  Importing importing;
+  llvm::MemoryBufferRef file(llvm::toStringRef(input), "input");
+  return importTosa(file, importing.context) ? llvm::Error::success()
+                                             : importing.getError();
+}
