@@ -4,6 +4,7 @@ scripts/differential.sh runs this. A seed decides the graph, the system and the 
 """
 
 import argparse
+import functools
 import re
 import sys
 from collections import Counter
@@ -32,6 +33,7 @@ _LIMIT = "--arena-cache-size"
 _ALIGNED = ("--cpu-tensor-alignment", "128")
 
 
+@functools.lru_cache(maxsize=1)
 def kinds_in(model):
     if model[4:8] == b"TFL3":
         return operator_names(model)

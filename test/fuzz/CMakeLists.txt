@@ -1,7 +1,8 @@
 # Without ETHOSU_SANITIZE a fuzzer has no coverage to follow, but still replays files.
 function(ethosu_add_fuzzer name)
   ethosu_add_test_program(${name} ${name}.cpp Fuzzer.cpp ${ARGN})
-  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  # A shared C++ library would be loaded before ASan's runtime, which must come first.
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer -static-libstdc++)
 endfunction()
 
 ethosu_add_fuzzer(CommandStreamFuzzer LINK EthosUProfile)

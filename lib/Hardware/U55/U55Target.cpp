@@ -121,8 +121,8 @@ Expected<ShramLayout> U55Target::layOutShram(const KernelOperation &op,
                                              Accumulator accumulator) const {
   const Shape &block = op.block;
   Checker check;
-  for (auto [axis, name] :
-       enumerate(ArrayRef<StringRef>{"height", "width", "depth"})) {
+  static constexpr StringLiteral names[] = {"height", "width", "depth"};
+  for (auto [axis, name] : enumerate(names)) {
     check.requireRange(name, block[axis], 1, maxBlock[axis]);
     check.requireMultiple(name, block[axis], config.microBlock[axis]);
   }

@@ -210,7 +210,8 @@ void Verifier::checkWindow() {
 void Verifier::checkShapes() {
   const Shape &ifm = op.ifm.shape, &ofm = op.ofm.shape;
   int64_t factor = op.upscale == Upscale::None ? 1 : 2;
-  for (auto [axis, name] : enumerate(ArrayRef<StringRef>{"rows", "columns"})) {
+  static constexpr StringLiteral names[] = {"rows", "columns"};
+  for (auto [axis, name] : enumerate(names)) {
     int64_t reach = op.getReach(axis);
     require(reach % factor == 0,
             "upscaling to an odd number of {0}, {1}, is unproven", name, reach);

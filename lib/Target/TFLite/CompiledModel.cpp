@@ -119,9 +119,8 @@ Error Reader::readTensor(const Tensor &source, CompiledTensor &tensor) const {
     ArrayRef<float> scales = toArrayRef(quantization->scale());
     if (scales.size() == 1 && std::isfinite(scales.front()))
       tensor.scale = scales.front();
-    for (int64_t zeroPoint :
-         toArrayRef(quantization->zero_point()).take_front())
-      tensor.zeroPoint = zeroPoint;
+    if (auto zeroPoints = getZeroPoints(*quantization); !zeroPoints.empty())
+      tensor.zeroPoint = zeroPoints.front();
   }
   // TFLite Micro resets int8 state to its zero point, and other state to zero.
   if (source.is_variable())

@@ -6,6 +6,7 @@
 
 #include "EthosU/Target/TFLite/Model.h"
 #include "EthosU/Support/Limits.h"
+#include "llvm/Support/Endian.h"
 
 using namespace ethosu;
 using namespace ethosu::tflite;
@@ -79,6 +80,16 @@ llvm::ArrayRef<uint8_t> tflite::getBufferData(const Buffer &buffer,
   if (liesAfterFlatbuffer(buffer))
     return {file.bytes_begin() + buffer.offset(), buffer.size()};
   return toArrayRef(buffer.data());
+}
+
+llvm::SmallVector<int64_t>
+tflite::getZeroPoints(const QuantizationParameters &parameters) {
+  const auto *vector = parameters.zero_point();
+  if (!vector)
+    return {};
+  using llvm::support::little64_t;
+  const auto *first = reinterpret_cast<const little64_t *>(vector->Data());
+  return {first, first + vector->size()};
 }
 
 BuiltinOperator tflite::getBuiltinCode(const OperatorCode &code) {

@@ -72,14 +72,7 @@ static Type quantize(Type storage, ArrayRef<int64_t> shape,
                      const QuantizationParameters &parameters,
                      SmallVectorImpl<StringRef> &expressed) {
   SmallVector<double> scales(toArrayRef(parameters.scale()));
-  // A verified file need not align its 64-bit integers.
-  SmallVector<int64_t> zeroPoints;
-  if (const auto *vector = parameters.zero_point())
-    llvm::append_range(
-        zeroPoints,
-        ArrayRef(
-            reinterpret_cast<const llvm::support::little64_t *>(vector->Data()),
-            vector->size()));
+  SmallVector<int64_t> zeroPoints = getZeroPoints(parameters);
   // Old converters gave a bias the axis of its depthwise filter.
   int32_t axis = shape.size() == 1 ? 0 : parameters.quantized_dimension();
 

@@ -32,6 +32,9 @@ llvm::Expected<const Model *> readModel(llvm::StringRef file);
 llvm::ArrayRef<uint8_t> getBufferData(const Buffer &buffer,
                                       llvm::StringRef file);
 
+/// Copies them, because a verified file need not align its 64-bit integers.
+llvm::SmallVector<int64_t> getZeroPoints(const QuantizationParameters &);
+
 /// Returns the operator that `code` names, in either of its two fields.
 BuiltinOperator getBuiltinCode(const OperatorCode &code);
 
