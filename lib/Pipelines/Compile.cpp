@@ -67,13 +67,15 @@ static bool nestsTooDeeply(StringRef text) {
   int64_t depth = 0;
   for (size_t i = 0; i < text.size() && depth <= most; ++i) {
     if (text.substr(i).starts_with("//"))
-      i = std::min(text.find('\n', i), text.size());
+      i = std::min(text.find_first_of("\r\n", i), text.size());
     else if (text[i] == '"')
       for (++i; i < text.size() && text[i] != '"'; ++i)
         i += text[i] == '\\';
+    else if (llvm::is_contained({"->", "<=", ">="}, text.substr(i, 2)))
+      ++i;
     else
-      depth += StringRef("([{").contains(text[i]) -
-               StringRef(")]}").contains(text[i]);
+      depth += StringRef("([{<").contains(text[i]) -
+               StringRef(")]}>").contains(text[i]);
   }
   return depth > most;
 }

@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "EthosU/Dialect/Arguments.h"
 #include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/EthosU/Constants.h"
 #include "EthosU/Dialect/EthosU/MovementOps.h"
-#include "EthosU/Support/Arguments.h"
 #include "EthosU/Transforms/Network.h"
 
 using namespace mlir;

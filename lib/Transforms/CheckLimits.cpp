@@ -41,7 +41,7 @@ private:
   ModuleOp module;
   SymbolTable symbols;
   DenseMap<Operation *, int64_t> heights;
-  int64_t operators = 0;
+  int64_t operators = 0, constantBytes = 0;
 };
 
 struct CheckLimits : ethosu::impl::CheckLimitsBase<CheckLimits> {
@@ -87,6 +87,12 @@ FailureOr<int64_t> Survey::visitOp(Operation *op, int64_t depth) {
       op->getNumOperands() > 0 && !op->hasTrait<OpTrait::IsTerminator>();
   if (failed(require(operators, limits::operators, "operators")) ||
       failed(checkShapes(op->getResults())))
+    return failure();
+
+  if (DenseElementsAttr data; matchPattern(op, m_Constant(&data)))
+    constantBytes +=
+        data.getRawData().size() * (data.isSplat() ? data.size() : 1);
+  if (failed(require(constantBytes, limits::fileBytes, "bytes of constants")))
     return failure();
 
   SmallVector<Operation *> bodies;

@@ -27,16 +27,16 @@ using namespace ethosu;
 namespace {
 class Resolver {
 public:
-  Resolver(Operation *root, const hw::Limits &limits)
-      : budget(root), builder(root->getContext(), &budget),
-        maxExtent(limits.extent) {}
+  /// Stops early if there is a budget, and it is spent.
+  Resolver(MLIRContext *context, const hw::Limits &limits,
+           Budget *budget = nullptr)
+      : budget(budget), builder(context, budget), maxExtent(limits.extent) {}
 
   void resolve(Block &body);
   void gatherResults(Block &body);
 
-  Budget budget;
-
 private:
+  bool isSpent() const { return budget && budget->isSpent(); }
   Copier getCopier(Operation *before) {
     builder.setInsertionPoint(before);
     return {Emitter(builder, before->getLoc()), maxExtent};
@@ -49,7 +49,8 @@ private:
   void resolveWhole(OpOperand &use, DenseSet<Value> &claimed);
   void resolvePieces(AssembleOp op);
 
-  OpBuilder builder;
+  Budget *budget;
+  IRRewriter builder;
   int64_t maxExtent;
   DenseMap<Value, Value> denseCopies;
 };
@@ -207,20 +208,20 @@ void Resolver::fitCopy(IdentityOp op) {
                        *llvm::max_element(shape) <= maxExtent && !gathers))
     return;
   op.replaceAllUsesWith(getCopier(op).materialize(op.getIfm()));
-  op.erase();
+  builder.eraseOp(op);
 }
 
 void Resolver::resolve(Block &body) {
   denseCopies.clear();
   for (IdentityOp op : llvm::make_early_inc_range(body.getOps<IdentityOp>()))
-    if (!budget.isSpent())
+    if (!isSpent())
       fitCopy(op);
   // Settle the readers first, while every tensor is still dense. An assembly
   // then takes in a piece only if they can follow it.
   SmallVector<AssembleOp> assemblies(body.getOps<AssembleOp>());
   DenseSet<Value> results;
   for (Operation &op : body) {
-    if (budget.isSpent())
+    if (isSpent())
       return;
     if (auto view = dyn_cast<ViewOp>(op)) {
       resolveView(view);
@@ -239,11 +240,11 @@ void Resolver::resolve(Block &body) {
     }
   }
   for (AssembleOp assemble : assemblies)
-    if (!budget.isSpent())
+    if (!isSpent())
       resolvePieces(assemble);
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(body)))
     if (isOpTriviallyDead(&op))
-      op.erase();
+      builder.eraseOp(&op);
 }
 
 /// The host's tensors are in the arena, and beside a cache that is memory in
@@ -270,7 +271,7 @@ void Resolver::gatherResults(Block &body) {
 }
 
 void ethosu::resolveMovement(Block &body, const hw::Limits &limits) {
-  Resolver(body.getParentOp(), limits).resolve(body);
+  Resolver(body.getParentOp()->getContext(), limits).resolve(body);
 }
 
 namespace {
@@ -279,10 +280,11 @@ struct ResolveMovement : ethosu::impl::ResolveMovementBase<ResolveMovement> {
     FailureOr<hw::System> system = getSystem(getOperation());
     if (failed(system))
       return signalPassFailure();
-    Resolver resolver(getOperation(), system->target->getLimits());
+    Budget budget(getOperation());
+    Resolver resolver(&getContext(), system->target->getLimits(), &budget);
     for (func::FuncOp function : getNpuFunctions(getOperation())) {
       resolver.resolve(function.front());
-      if (failed(resolver.budget.check()))
+      if (failed(budget.check()))
         return signalPassFailure();
       if (system->mode.hasFastRegion())
         resolver.gatherResults(function.front());

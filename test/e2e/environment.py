@@ -49,6 +49,14 @@ def run_tool(name, *arguments, stdin=None):
     return result.stdout
 
 
+def compile_capped(path):
+    """The caps are no measurements: they turn a runaway into a failure."""
+    # ASan reserves terabytes of addresses, and glibc some for each thread.
+    caps = ["--cpu=120", *([] if "ASAN_OPTIONS" in os.environ else [f"--as={2**30}"])]
+    command = ["prlimit", *caps, BUILD / "bin/ethosu-compile", path, "-o", path.with_name("out")]
+    return subprocess.run(command, capture_output=True, env=os.environ | {"MALLOC_ARENA_MAX": "1"})
+
+
 def assert_one_line_error(result, *words):
     """The tool failed without crashing, and said why in one line that has all the words."""
     lines = result.stderr.decode().splitlines()

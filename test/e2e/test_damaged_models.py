@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from branching import random_model
-from environment import assert_one_line_error, try_tool
+from environment import assert_one_line_error, compile_capped
 from ethosu_mlir.verify.tflite.flatbuffer import pack, unpack
 from tosa_branching import random_graph
 
@@ -113,7 +113,7 @@ def test_damaged_models(damaged, first, tmp_path):
     for seed in range(first, first + BATCH):
         path = tmp_path / f"seed{seed}"
         path.write_bytes(damaged(np.random.default_rng(seed), seed))
-        result = try_tool("ethosu-compile", path, "-o", tmp_path / "out.tflite")
+        result = compile_capped(path)
         if result.returncode:
             assert_one_line_error(result, path.name)
             assert b"bug" not in result.stderr, result.stderr

@@ -2,24 +2,15 @@
 
 import itertools
 import os
-import subprocess
 
 import numpy as np
 import pytest
 
 from builder import Graph, window
-from environment import BUILD, assert_one_line_error
+from environment import assert_one_line_error, compile_capped
 from tosa_0_80 import OldBlock, old_file
 
-# Not measurements: they turn a runaway into a failure. ASan reserves terabytes of addresses.
-CAPS = ["prlimit", "--cpu=120", *([] if "ASAN_OPTIONS" in os.environ else [f"--as={2**30}"])]
 SCALE = {"scale": 0.05, "zero_point": 0}
-
-
-def compile_capped(path):
-    command = [*CAPS, BUILD / "bin/ethosu-compile", path, "-o", path.with_name("out.tflite")]
-    # Each thread would reserve addresses for an arena of its own.
-    return subprocess.run(command, capture_output=True, env=os.environ | {"MALLOC_ARENA_MAX": "1"})
 
 
 def tensor(g, shape, dtype="int8"):
@@ -77,7 +68,7 @@ def function(type, body=""):
     return f"func.func @main(%x: {type}) -> {type} {{ {body} return %x : {type} }}".encode()
 
 
-MANY = 2_000_000
+MANY, LARGE = 2_000_000, f"tensor<{2**27}xi32>"
 CASES = {
     "operators": (lambda: chain(20_001), "20000 operators"),
     "operators in text": (
@@ -89,12 +80,19 @@ CASES = {
     "shared regions": (lambda: doubling_regions(60), "20000 operators"),
     "rank": (lambda: one_operator("ABS", [[1] * 17], [1] * 17), "16 dimensions"),
     "rank in text": (lambda: function(f"tensor<{'1x' * 17}i8>"), "16 dimensions"),
-    "elements": (lambda: one_operator("ABS", [[2**15] * 2], [2**15] * 2), "268435456 elements"),
-    "elements in text": (lambda: function(f"tensor<{f'{2**40}x' * 3}i8>"), "268435456 elements"),
+    "elements": (lambda: one_operator("ABS", [[2**15] * 2], [2**15] * 2), "134217728 elements"),
+    "elements in text": (lambda: function(f"tensor<{f'{2**40}x' * 3}i8>"), "134217728 elements"),
     "nested calls": (lambda: nested_calls(65), "64 levels"),
     "recursion": (lambda: nested_calls(1, is_recursive=True), "recursive"),
     "nested regions": (lambda: doubling_regions(70), "64 levels"),
     "nested text": (lambda: function("i8", '"a.b"() ({' * 100_000), "64 levels"),
+    "nested types": (lambda: function("i8", "// \r" + "tuple<" * 100_000), "64 levels"),
+    "repeated constants": (
+        lambda: function(
+            "i8", 3 * f'"tosa.const"() {{values = dense<1> : {LARGE}}} : () -> {LARGE}\n'
+        ),
+        "bytes of constants",
+    ),
     "batch": (
         lambda: one_operator(
             "MAX_POOL_2D",

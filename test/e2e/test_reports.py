@@ -143,7 +143,16 @@ def test_page_in_a_browser(compile_mixed, tmp_path):
     report = json.loads(compile_mixed("--json", "--optimise=Smallest", "--report", page))
     flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
     flags += ["--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={tmp_path}"]
-    command = ["chromium", *flags, "--enable-logging=stderr", "--dump-dom", page.as_uri()]
+    # The browser hangs under a preloaded sanitizer.
+    command = [
+        "env",
+        "--unset=LD_PRELOAD",
+        "chromium",
+        *flags,
+        "--enable-logging=stderr",
+        "--dump-dom",
+        page.as_uri(),
+    ]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     # Errors in the script, a coordinate that is no number, and blocked requests all go there.
     assert "CONSOLE" not in result.stderr

@@ -14,12 +14,13 @@
 /// damaged or mistaken file gets an error, and not all the time and memory.
 namespace ethosu::limits {
 
+/// Also bounds the constants, which a file may abbreviate.
 inline constexpr int64_t fileBytes = 1 << 30;
 /// In all subgraphs together, but for constants.
 inline constexpr int64_t operators = 20'000;
 inline constexpr int64_t rank = 16;
 /// Of one tensor.
-inline constexpr int64_t elements = 1 << 28;
+inline constexpr int64_t elements = 1 << 27;
 /// Of control flow and calls.
 inline constexpr int64_t nesting = 64;
 /// That the operators expand into, before they are cut into stripes.

@@ -6,7 +6,7 @@
 
 #include "EthosU/Dialect/EthosU/Constants.h"
 #include "EthosU/Dialect/EthosU/MovementOps.h"
-#include "EthosU/Support/Resources.h"
+#include "EthosU/Dialect/Resources.h"
 
 using namespace mlir;
 using namespace ethosu;

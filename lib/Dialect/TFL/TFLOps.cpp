@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Dialect/TFL/TFLOps.h"
+#include "EthosU/Dialect/Resources.h"
 #include "EthosU/Dialect/TFL/Tensors.h"
-#include "EthosU/Support/Resources.h"
 #include "OpSupport.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/OwningOpRef.h"

@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Dialect/TFL/Tensors.h"
+#include "EthosU/Dialect/Arguments.h"
 #include "EthosU/Dialect/TFL/TFLOps.h"
-#include "EthosU/Support/Arguments.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"

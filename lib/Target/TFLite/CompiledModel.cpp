@@ -23,9 +23,6 @@ using llvm::Expected;
 using llvm::formatv;
 using llvm::StringRef;
 
-/// The version, the number of graphs and the number of tensors.
-constexpr size_t planHeaderWords = 3;
-
 /// Types that are not made of whole bytes count as empty: no NPU operator takes
 /// them.
 static int64_t getElementBytes(TensorType type) {
@@ -163,19 +160,14 @@ Error Reader::readPlan(const Metadata &plan, CompiledModel &result) const {
   ArrayRef<uint8_t> bytes;
   if (Error error = readBuffer(plan.buffer()).moveInto(bytes))
     return error;
-  ArrayRef words(
-      reinterpret_cast<const llvm::support::little32_t *>(bytes.data()),
-      bytes.size() / sizeof(int32_t));
+  ArenaPlan offsets;
+  if (Error error =
+          readArenaPlan(*GetModel(file.data()), bytes).moveInto(offsets))
+    return error;
   std::vector<CompiledTensor *> tensors;
   for (CompiledGraph &graph : result.graphs)
     llvm::append_range(tensors, llvm::make_pointer_range(graph.tensors));
-  if (words.size() < planHeaderWords + tensors.size() ||
-      words[planHeaderWords - 1] != std::ssize(tensors))
-    return createStringError(
-        formatv("{0} does not list the model's {1} tensors", offlinePlanName,
-                tensors.size()));
-  for (auto [tensor, offset] :
-       llvm::zip(tensors, words.drop_front(planHeaderWords)))
+  for (auto [tensor, offset] : llvm::zip_equal(tensors, offsets))
     if (offset >= 0 && tensor->data.empty())
       tensor->offset = offset;
   return Error::success();

@@ -66,23 +66,6 @@ static size_t countTensors(const SubGraph &subgraph) {
 // Metadata
 //===----------------------------------------------------------------------===//
 
-static FailureOr<ArenaPlan> readArenaPlan(const Source &source,
-                                          ArrayRef<uint8_t> data,
-                                          EmitError emitError) {
-  // A version and the numbers of subgraphs and of tensors come first.
-  constexpr size_t headerWords = 3;
-  ArenaPlan words(reinterpret_cast<ArenaPlan::iterator>(data.data()),
-                  data.size() / sizeof(int32_t));
-  size_t tensors = 0;
-  for (const SubGraph *subgraph : source.subgraphs)
-    tensors += countTensors(*subgraph);
-  if (words.size() < headerWords + tensors ||
-      size_t(words[headerWords - 1]) != tensors)
-    return emitError() << offlinePlanName << " does not match the model's "
-                       << tensors << " tensors";
-  return words.drop_front(headerWords);
-}
-
 /// Returns the arena plan, which belongs to the tensors and not to the module.
 static FailureOr<ArenaPlan> importMetadata(Source &source, const Model &model,
                                            ModuleOp module,
@@ -95,7 +78,7 @@ static FailureOr<ArenaPlan> importMetadata(Source &source, const Model &model,
     entries.emplace_back(builder.getStringAttr(toStringRef(entry->name())),
                          entry->buffer());
 
-  FailureOr<ArenaPlan> plan = ArenaPlan();
+  ArenaPlan plan;
   SmallVector<Attribute> kept;
   for (auto [name, buffer] : entries) {
     if (failed(checkIndex(buffer, source.buffers.size(), "buffer",
@@ -103,9 +86,8 @@ static FailureOr<ArenaPlan> importMetadata(Source &source, const Model &model,
       return failure();
     ArrayRef<uint8_t> data = source.getData(buffer);
     if (name && name == offlinePlanName) {
-      plan = readArenaPlan(source, data, emitError);
-      if (failed(plan))
-        return failure();
+      if (llvm::Error error = readArenaPlan(model, data).moveInto(plan))
+        return emitError() << llvm::toString(std::move(error));
       continue;
     }
     auto type = RankedTensorType::get(data.size(), builder.getI8Type());

@@ -43,9 +43,6 @@ private:
   llvm::DenseMap<uint32_t, mlir::DenseResourceElementsAttr> resources;
 };
 
-/// An offset for each of some tensors, or nothing if the model has no plan.
-using ArenaPlan = llvm::ArrayRef<llvm::support::little32_t>;
-
 /// Reports an index that is not below `count`, the number of `what`s.
 mlir::LogicalResult checkIndex(int64_t index, size_t count,
                                llvm::StringRef what, EmitError emitError);

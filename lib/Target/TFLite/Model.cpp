@@ -6,7 +6,6 @@
 
 #include "EthosU/Target/TFLite/Model.h"
 #include "EthosU/Support/Limits.h"
-#include "llvm/Support/Endian.h"
 
 using namespace ethosu;
 using namespace ethosu::tflite;
@@ -80,6 +79,23 @@ llvm::ArrayRef<uint8_t> tflite::getBufferData(const Buffer &buffer,
   if (liesAfterFlatbuffer(buffer))
     return {file.bytes_begin() + buffer.offset(), buffer.size()};
   return toArrayRef(buffer.data());
+}
+
+llvm::Expected<ArenaPlan> tflite::readArenaPlan(const Model &model,
+                                                llvm::ArrayRef<uint8_t> data) {
+  // A version and the numbers of subgraphs and of tensors come first.
+  constexpr size_t headerWords = 3;
+  ArenaPlan words(reinterpret_cast<ArenaPlan::iterator>(data.data()),
+                  data.size() / sizeof(int32_t));
+  size_t tensors = 0;
+  for (const SubGraph *subgraph : toVector(model.subgraphs()))
+    tensors += flatbuffers::VectorLength(subgraph->tensors());
+  if (words.size() < headerWords + tensors ||
+      size_t(words[headerWords - 1]) != tensors)
+    return llvm::createStringError(offlinePlanName +
+                                   " does not match the model's " +
+                                   llvm::Twine(tensors) + " tensors");
+  return words.slice(headerWords, tensors);
 }
 
 llvm::SmallVector<int64_t>

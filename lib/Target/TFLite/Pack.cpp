@@ -9,6 +9,7 @@
 #include "EthosU/Dialect/NPU/Weights.h"
 #include "EthosU/Dialect/TFL/TFLOps.h"
 #include "EthosU/Dialect/TFL/Tensors.h"
+#include "EthosU/Support/Limits.h"
 #include "EthosU/Target/CommandStream/Translation.h"
 #include "EthosU/Target/TFLite/Translation.h"
 #include "Variables.h"
@@ -174,6 +175,9 @@ LogicalResult ethosu::packForTFLite(ModuleOp module) {
   FailureOr<npu::RegionsOp> regions = npu::getRegions(module);
   if (failed(regions))
     return failure();
+  if (std::max(regions->getArena(), regions->getFast()) > INT32_MAX)
+    return emitError(module.getLoc(),
+                     limits::describeExcess("the arena", INT32_MAX, "bytes"));
   module.getContext()->loadDialect<tfl::TFLDialect>();
   Packer packer(module, *regions);
   for (func::FuncOp function : module.getOps<func::FuncOp>())

@@ -35,6 +35,7 @@ struct Source {
   llvm::StringSet<> variables;
   /// A block is imported once for each use, so the file's size is no bound.
   int64_t operators = 0;
+  DenseMap<std::pair<const uint8_t *, Type>, ElementsAttr> constants{0};
 };
 
 /// A tensor or a shape of a block.
@@ -213,10 +214,12 @@ Value BlockImporter::createConstant(StringRef name, const Slot &slot) {
     return nullptr;
   }
   if (!shape) {
-    FailureOr<ElementsAttr> elements = readElements(name, slot);
-    return failed(elements) ? Value()
-                            : tosa::ConstOp::create(builder, getLoc(name),
-                                                    slot.type, *elements);
+    ElementsAttr &elements = source.constants[{slot.data.data(), slot.type}];
+    if (!elements)
+      elements = readElements(name, slot).value_or(nullptr);
+    return elements ? tosa::ConstOp::create(builder, getLoc(name), slot.type,
+                                            elements)
+                    : Value();
   }
   // Too few extents are for the verifier to report.
   SmallVector<int64_t> extents;

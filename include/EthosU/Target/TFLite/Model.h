@@ -14,6 +14,7 @@
 
 #include "EthosU/Support/FlatBuffers.h"
 #include "EthosU/Target/TFLite/Schema_generated.h"
+#include "llvm/Support/Endian.h"
 #include "llvm/Support/Error.h"
 
 namespace ethosu::tflite {
@@ -31,6 +32,13 @@ llvm::Expected<const Model *> readModel(llvm::StringRef file);
 /// inside the flatbuffer or after it.
 llvm::ArrayRef<uint8_t> getBufferData(const Buffer &buffer,
                                       llvm::StringRef file);
+
+/// An offset for each tensor of each subgraph, or -1 where the runtime chooses.
+using ArenaPlan = llvm::ArrayRef<llvm::support::little32_t>;
+
+/// Reads the metadata `offlinePlanName` of `model` from its buffer's `data`.
+llvm::Expected<ArenaPlan> readArenaPlan(const Model &model,
+                                        llvm::ArrayRef<uint8_t> data);
 
 /// Copies them, because a verified file need not align its 64-bit integers.
 llvm::SmallVector<int64_t> getZeroPoints(const QuantizationParameters &);

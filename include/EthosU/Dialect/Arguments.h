@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ETHOSU_SUPPORT_ARGUMENTS_H
-#define ETHOSU_SUPPORT_ARGUMENTS_H
+#ifndef ETHOSU_DIALECT_ARGUMENTS_H
+#define ETHOSU_DIALECT_ARGUMENTS_H
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
@@ -28,4 +28,4 @@ inline void setOnArguments(mlir::FunctionOpInterface function,
 
 } // namespace ethosu
 
-#endif // ETHOSU_SUPPORT_ARGUMENTS_H
+#endif // ETHOSU_DIALECT_ARGUMENTS_H

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ETHOSU_SUPPORT_RESOURCES_H
-#define ETHOSU_SUPPORT_RESOURCES_H
+#ifndef ETHOSU_DIALECT_RESOURCES_H
+#define ETHOSU_DIALECT_RESOURCES_H
 
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/BuiltinDialect.h"
@@ -27,4 +27,4 @@ createResource(mlir::ShapedType type, mlir::AsmResourceBlob blob) {
 
 } // namespace ethosu
 
-#endif // ETHOSU_SUPPORT_RESOURCES_H
+#endif // ETHOSU_DIALECT_RESOURCES_H
