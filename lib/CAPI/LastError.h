@@ -31,7 +31,7 @@ static inline bool reportNull(const void *pointer, const llvm::Twine &name) {
 /// Likewise, for an array of `count` such arguments.
 template <typename T>
 static bool reportNull(T *const *pointers, size_t count, llvm::StringRef name) {
-  if (count && reportNull(pointers, name))
+  if (count && reportNull(static_cast<const void *>(pointers), name))
     return true;
   for (size_t i = 0; i < count; ++i)
     if (reportNull(pointers[i], name + "[" + llvm::Twine(i) + "]"))

@@ -325,7 +325,8 @@ LogicalResult BlockImporter::importOperators() {
         return !llvm::is_contained({"CONST", "CONST_SHAPE", "VARIABLE"},
                                    getOperatorName(*op));
       });
-  if ((source.operators += std::ssize(stack)) > limits::operators)
+  source.operators += std::ssize(stack);
+  if (source.operators > limits::operators)
     return mlir::emitError(
         source.module.getLoc(),
         limits::describeExcess("the model", limits::operators, "operators"));
