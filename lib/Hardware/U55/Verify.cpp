@@ -362,6 +362,16 @@ Error Verifier::checkBlock() {
   auto layout = target.layOutShram(op, op.shram.accumulator);
   if (!layout)
     return layout.takeError();
+  // One row needs fewer accumulators, but Arm's compiler gives a last stripe of
+  // one row the layout of the taller stripes before it.
+  if (op.shram.accumulatorStart < layout->accumulatorStart &&
+      op.ofm.shape.height == 1) {
+    KernelOperation taller = op;
+    taller.ofm.shape.height = 2;
+    *layout =
+        expectedToOptional(target.layOutShram(taller, op.shram.accumulator))
+            .value_or(*layout);
+  }
   auto requireBank = [&](StringRef what, unsigned ShramLayout::*bank) {
     require(op.shram.*bank == (*layout).*bank,
             "SHRAM layout: {0} at bank {1}, but the block calls for {2}", what,

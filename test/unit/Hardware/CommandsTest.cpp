@@ -333,3 +333,16 @@ TEST(Verify, AlignsCopiesAsEachProductNeeds) {
   EXPECT_THAT(why(u55.verify(Dma{{0, 0, 16}, {shramRegion, 0, 16}})),
               HasSubstr("below the tables"));
 }
+
+TEST(Verify, LastStripeOfOneRowMayKeepTheLayoutOfTallerOnes) {
+  System system = getSystem("ethos-u55-256");
+  KernelOperation taller = getOperation(system, Kind::Conv, {2, 76, 96});
+  KernelOperation last = getOperation(system, Kind::Conv, {1, 76, 96});
+  taller.block = last.block = {2, 38, 48};
+  taller.traversal = last.traversal;
+  last.shram = cantFail(system.target->layOutShram(taller));
+  ASSERT_NE(last.shram, cantFail(system.target->layOutShram(last)));
+  EXPECT_EQ(why(system.target->verify(last)), "");
+  last.shram.accumulatorStart += 2;
+  EXPECT_THAT(why(system.target->verify(last)), HasSubstr("accumulators"));
+}
