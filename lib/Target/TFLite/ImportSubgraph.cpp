@@ -221,6 +221,9 @@ LogicalResult SubgraphImporter::checkOperator(const Operator &op,
       failed(checkTensors(toArrayRef(op.intermediates()), /*areOptional=*/false,
                           emitError)))
     return failure();
+  if (int code = int(getBuiltinCode(*source.codes[op.opcode_index()]));
+      code < 0)
+    return emitError() << "its code, " << code << ", is negative";
   for (int32_t index : toArrayRef(op.intermediates()))
     slots[index].isClaimed = true;
   return claim(toArrayRef(op.outputs()), emitError);
