@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import test_tflite_operators as operators
-from builder import window
+from builder import Graph, window
 from environment import CONFIGS
 from ethosu_mlir.verify import Reference
 from harness import check, compile_model
@@ -212,3 +212,13 @@ def test_output_that_is_also_an_input_or_an_intermediate(g):
     padded = g.op("PAD", [table, [[0, 0], [1, 1], [1, 1], [0, 0]]])
     last = g.depthwise(padded, padding="VALID")
     check_plans(g, last, x, inner, idle, clamped, padded, table, inner, g.op("RESHAPE", [x, [-1]]))
+
+
+def test_a_transpose_that_gains_on_neither_side_comes_to_rest():
+    g = Graph()
+    x, factor = g.input([1, 19, 8, 8], "int16"), g.input([1, 1, 1, 1], "int16")
+    halves = g.op("TRANSPOSE", [g.op("RESHAPE", [x, [1, 19, 8, 4, 2]]), [0, 1, 2, 4, 3]])
+    scaled = g.op("MUL", [factor, g.op("RESHAPE", [halves, [1, 19, 8, 8]])])
+    turned = g.op("TRANSPOSE", [scaled, [0, 1, 3, 2]])
+    product = g.op("MUL", [g.op("MUL", [turned, factor]), scaled])
+    assert check(g.build(g.op("RESHAPE", [turned, [1, 16, 4, 19]]), product)) == []

@@ -69,10 +69,13 @@ struct Simplify : ethosu::impl::SimplifyBase<Simplify> {
     simplify::populatePadRewrites(rewrites);
     simplify::populateChannelRewrites(rewrites);
     simplify::populateSumRewrites(rewrites);
+    // A transpose moves on an estimate of its gain, so it can move to and fro.
+    int64_t rounds = std::ssize(collectEthosUOps(module));
     do {
       if (failed(rewrites.apply(module)))
         return signalPassFailure();
-    } while (mergeEqualOps(module) || simplify::cancelTransposes(module));
+    } while (mergeEqualOps(module) ||
+             (rounds-- > 0 && simplify::cancelTransposes(module)));
   }
 };
 } // namespace
