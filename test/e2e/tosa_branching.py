@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from growth import MOST_ELEMENTS, Growing, Steps, size
-from test_tosa_operators import NARROW, NUMBERS, narrow, softmax, widen
 from tosa_builder import Graph
+from tosa_cases import NARROW, NUMBERS, narrow, softmax, widen
 
 STORED = [*NUMBERS, "i1"]
 
