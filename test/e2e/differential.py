@@ -6,6 +6,7 @@ scripts/differential.sh runs this. A seed decides the graph, the system and the 
 import argparse
 import functools
 import re
+import signal
 import sys
 from collections import Counter
 from dataclasses import dataclass, field
@@ -31,6 +32,8 @@ _SYSTEMS = {
 _SMALLEST = ("--optimise", "Smallest")
 _LIMIT = "--arena-cache-size"
 _ALIGNED = ("--cpu-tensor-alignment", "128")
+# A graph takes well under a second, and shrinking one about a minute.
+_PATIENCE_SECONDS = 180
 
 
 @functools.lru_cache(maxsize=1)
@@ -121,6 +124,14 @@ def _gist(failure):
     return failure and re.sub(r"inference \d+.*?: |-?\d+", "", failure)[:18]
 
 
+class _HangError(Exception):
+    pass
+
+
+def _give_up(*_):
+    raise _HangError
+
+
 @dataclass
 class Tally:
     """Runs seeds, and counts."""
@@ -133,6 +144,18 @@ class Tally:
 
     def run(self, front_end, seed):
         """Returns a description of the failure, with a small test for it, if there is one."""
+        signal.signal(signal.SIGALRM, _give_up)
+        signal.alarm(_PATIENCE_SECONDS)
+        try:
+            failure = self._try(front_end, seed)
+        except _HangError:
+            failure = f"no result after {_PATIENCE_SECONDS} s"
+        finally:
+            signal.alarm(0)
+        self.failures += bool(failure)
+        return failure and f"# {front_end} seed {seed}: {failure}\n"
+
+    def _try(self, front_end, seed):
         model, rng = GENERATORS[front_end](seed), np.random.default_rng([seed, 1])
         # The fifth input is the one of extremes.
         flags, inferences = _draw_flags(rng, model), int(rng.choice([2, 2, 2, 5]))
@@ -152,12 +175,11 @@ class Tally:
             outcome = attempt(model, flags, inferences)
         if not outcome.failure:
             return None
-        self.failures += 1
 
         def fails(model, flags):
             return _gist(attempt(model, flags, inferences).failure) == _gist(outcome.failure)
 
-        return f"# {front_end} seed {seed}: {outcome.failure}\n{shrink(model, flags, fails)}\n"
+        return f"{outcome.failure}\n{shrink(model, flags, fails)}"
 
     def __str__(self):
         share = 1 - self.left.total() / self.operators
