@@ -69,13 +69,17 @@ struct Simplify : ethosu::impl::SimplifyBase<Simplify> {
     simplify::populatePadRewrites(rewrites);
     simplify::populateChannelRewrites(rewrites);
     simplify::populateSumRewrites(rewrites);
-    // A transpose moves on an estimate of its gain, so it can move to and fro.
-    int64_t rounds = std::ssize(collectEthosUOps(module));
+    // A transpose moves on an estimate of its gain, made before the views fold.
+    // Only a gain that comes true earns another round, so none moves for ever.
+    auto moveTransposes = [&, before = INT64_MAX]() mutable {
+      int64_t now = simplify::countReorderedBytes(module);
+      return now < std::exchange(before, now) &&
+             simplify::cancelTransposes(module);
+    };
     do {
       if (failed(rewrites.apply(module)))
         return signalPassFailure();
-    } while (mergeEqualOps(module) ||
-             (rounds-- > 0 && simplify::cancelTransposes(module)));
+    } while (mergeEqualOps(module) || moveTransposes());
   }
 };
 } // namespace

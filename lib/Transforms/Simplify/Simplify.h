@@ -24,6 +24,9 @@ void populateSumRewrites(RewriteSet &rewrites);
 /// `value`.
 int64_t scaleOperand(BinaryElementwiseOp op, unsigned index, int64_t value);
 
+/// How many bytes the views of computed tensors read out of order.
+int64_t countReorderedBytes(mlir::ModuleOp module);
+
 /// Returns whether it changed anything. The views that it leaves need folding.
 bool cancelTransposes(mlir::ModuleOp module);
 

@@ -28,6 +28,10 @@ static bool reorders(const IndexMap &map) {
   return !llvm::is_sorted(strides);
 }
 
+static int64_t getBytes(Value value) {
+  return getNumElements(value) * getBits(value) / 8;
+}
+
 /// How many copies it takes to read `outer` of `inner` of a tensor.
 static int64_t countCopies(const IndexMap &outer, const IndexMap &inner) {
   if (std::optional<IndexMap> map = outer.then(inner))
@@ -97,9 +101,6 @@ Group::Group(Operation *seed) {
 }
 
 int64_t Group::getSavedBytes(const Permutation &order) {
-  auto getBytes = [](Value value) {
-    return getNumElements(value) * getBits(value) / 8;
-  };
   auto isInside = [&](Operation *op) { return ops.contains(op); };
   int64_t saved = 0;
   for (Value input : inputs) {
@@ -157,6 +158,15 @@ bool Group::improve(RewriterBase &rewriter) {
     }
   }
   return false;
+}
+
+int64_t simplify::countReorderedBytes(ModuleOp module) {
+  int64_t bytes = 0;
+  module.walk([&](ViewOp view) {
+    if (reorders(view.getMap()) && !ConstantView::get(view))
+      bytes += getBytes(view);
+  });
+  return bytes;
 }
 
 bool simplify::cancelTransposes(ModuleOp module) {
