@@ -11,6 +11,17 @@
 using namespace ethosu;
 using namespace ethosu::cascader;
 
+int64_t Plan::countStripes(const Graph &graph) const {
+  int64_t count = 0;
+  for (auto [part, schedule] : llvm::zip_equal(graph.parts, schedules))
+    if (part.operation)
+      count +=
+          llvm::divideCeilSigned(part.getShape().height,
+                                 schedule.stripe.height) *
+          llvm::divideCeilSigned(part.getShape().depth, schedule.stripe.depth);
+  return count;
+}
+
 int64_t Plan::getBytes(const Graph &graph, unsigned region) const {
   int64_t end = 0;
   for (auto [tensor, buffer] : llvm::zip_equal(graph.tensors, buffers))

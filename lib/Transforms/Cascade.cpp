@@ -7,6 +7,7 @@
 #include "EthosU/Cascader/Search.h"
 #include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/NPU/Weights.h"
+#include "EthosU/Support/Limits.h"
 #include "EthosU/Transforms/Network.h"
 #include "EthosU/Transforms/Passes.h"
 #include "Rehearsal.h"
@@ -131,15 +132,23 @@ LogicalResult Forms::search(ModuleOp module, const hw::System &system,
                             int64_t hostAlignment) {
   auto find = [&](Network &network, ArrayRef<Point> rival = {}) {
     network.graph.hostAlignment = hostAlignment;
-    return findFront(network.graph, system, getSizer(network, *system.target),
-                     rival);
+    std::vector<Point> front = findFront(
+        network.graph, system, getSizer(network, *system.target), rival);
+    // Their commands would take gigabytes to make, only to be refused.
+    std::erase_if(front, [&](const Point &point) {
+      return point.plan.countStripes(network.graph) > limits::stripes;
+    });
+    return front;
   };
   if (failed(getNetworks(module, networks[own])))
     return failure();
   twin = module.clone();
   SmallVector<bool> differs;
   for (Network &network : networks[own]) {
-    fronts.push_back(find(network));
+    if (fronts.emplace_back(find(network)).empty())
+      return emitError(
+          module.getLoc(),
+          limits::describeExcess("the model", limits::stripes, "stripes"));
     differs.push_back(restructure(network, *twin, system.target->getLimits()));
   }
   if (!llvm::is_contained(differs, true))

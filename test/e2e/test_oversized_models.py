@@ -112,6 +112,17 @@ CASES = {
         lambda: one_operator("ADD", [[3, 1] * 8, [1, 3] * 8], [3] * 16),
         "NPU operations",
     ),
+    "stripes": (
+        lambda: one_operator(
+            "AVERAGE_POOL_2D",
+            [[1, 4000, 4000, 2]],
+            [1, 4000, 4000, 2],
+            filter_height=3000,
+            filter_width=3000,
+            **window(),
+        ),
+        "500000 stripes",
+    ),
     "products": (
         lambda: one_operator("BATCH_MATMUL", [[MANY, 8, 8]] * 2, [MANY, 8, 8]),
         "NPU operations",

@@ -85,6 +85,8 @@ struct Plan {
 
   /// The end of the last buffer in `region`.
   int64_t getBytes(const Graph &graph, unsigned region) const;
+  /// How many stripes cover the outputs of all parts.
+  int64_t countStripes(const Graph &graph) const;
 };
 
 /// A range of output rows of one part.

@@ -25,6 +25,8 @@ inline constexpr int64_t elements = 1 << 27;
 inline constexpr int64_t nesting = 64;
 /// That the operators expand into, before they are cut into stripes.
 inline constexpr int64_t npuOperations = 100'000;
+/// Of one network. About as many as the longest command stream holds.
+inline constexpr int64_t stripes = 500'000;
 
 /// As in "the model has more than 20000 operators, which is the limit".
 std::string describeExcess(const llvm::Twine &subject, int64_t limit,
