@@ -48,7 +48,7 @@ static int64_t reserveFor(llvm::ArrayRef<EncodedSize> groups, size_t count) {
 WeightEstimates::WeightEstimates(const Graph &graph, const hw::System &system,
                                  const WeightSizer &sizer)
     : graph(graph), summaries(graph.parts.size()) {
-  int64_t groupDepth = alignment * system.target->getNumCores();
+  int64_t groupDepth = brickDepth * system.target->getNumCores();
   std::vector<Buffer> buffers(graph.tensors.size());
   std::vector<WeightSlice> slices;
   for (auto [index, part] : llvm::enumerate(graph.parts)) {

@@ -17,7 +17,7 @@ using namespace ethosu::cascader;
 int64_t Tensor::getPitch(hw::Layout layout) const {
   if (layout == hw::Layout::NHWC)
     return bytes / shape.height;
-  return shape.width * llvm::alignTo(shape.depth, alignment) * elementBytes;
+  return shape.width * llvm::alignTo(shape.depth, brickDepth) * elementBytes;
 }
 
 Access Access::getWhole(unsigned tensor, int64_t bytes) {
@@ -74,8 +74,8 @@ static std::vector<Uses> collectUses(Graph &graph) {
   return uses;
 }
 
-/// Whether a tensor dies row by row as `part` reads it. Another reader may
-/// lag behind in a cascade, unless the tensor has one row.
+/// Whether a tensor dies row by row as `part` reads it. In a cascade, `part`
+/// waits for all other readers, which costs nothing only if each has one row.
 static bool isLastUse(const Part &part, const Uses &uses) {
   // Uses are in the order of their parts.
   if (uses.back().part != &part)
@@ -125,11 +125,11 @@ static bool fitsBricks(const Tensor &tensor, const Use &use) {
   int64_t endChannel = firstChannel + access.shape.depth;
   if (access.elementBytes != tensor.elementBytes ||
       (access.shape.width > 1 && access.strideX != pixelBytes) ||
-      firstChannel % alignment != 0 || endChannel > tensor.shape.depth)
+      firstChannel % brickDepth != 0 || endChannel > tensor.shape.depth)
     return false;
   // A write may spill into the unused lanes of its last brick.
   if (use.isWrite)
-    return endChannel % alignment == 0 || endChannel == tensor.shape.depth;
+    return endChannel % brickDepth == 0 || endChannel == tensor.shape.depth;
   // Arm's compilers slice IFM2, and sum over channels, only in NHWC.
   if (use.access != use.part->inputs.begin())
     return access.shape.width == tensor.shape.width &&

@@ -55,11 +55,11 @@ static void locate(hw::FeatureMap &map, const Access &access,
     map.strideC = access.elementBytes;
   } else {
     map.strideY = access.rowStep * pitch;
-    map.strideX = alignment * access.elementBytes;
+    map.strideX = brickDepth * access.elementBytes;
     map.strideC = tensor.shape.width * map.strideX;
     int64_t element = within / access.elementBytes;
     within = element / tensor.shape.depth * map.strideX +
-             element % tensor.shape.depth / alignment * map.strideC;
+             element % tensor.shape.depth / brickDepth * map.strideC;
   }
 
   map.width0 = box.size.width;

@@ -44,7 +44,7 @@ struct Planner::State {
 Planner::Planner(const Graph &graph, std::vector<hw::Layout> layouts,
                  const hw::System &system, const WeightEstimates &weights)
     : storage(graph, std::move(layouts),
-              alignment * system.target->getNumCores()),
+              brickDepth * system.target->getNumCores()),
       costs(storage, system, weights), sram(getSramRegion(system)),
       nextWeights(graph.parts.size() + 1), candidates(graph.parts.size()) {
   for (unsigned index = graph.parts.size(); index-- > 0;)

@@ -119,7 +119,7 @@ std::string Replay::check(unsigned index) const {
     return "there are no weights to stage";
   if (schedule.stripe.depth >= shape.depth)
     return {};
-  if (schedule.stripe.depth % alignment != 0)
+  if (schedule.stripe.depth % brickDepth != 0)
     return "the depth of a slice must be a multiple of 16";
   if (schedule.staging && !schedule.staging->streamed)
     return "the weights of depth slices can only be staged by streaming";

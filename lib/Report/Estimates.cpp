@@ -105,15 +105,13 @@ Expected<Estimates> Estimates::get(const Compilation &compilation) {
   const hw::System &system = compilation.system;
   Estimates result;
   for (ArrayRef<uint32_t> words : compilation.streams) {
-    Expected<hw::DecodedStream> stream = system.target->decodeCommands(words);
-    if (!stream)
-      return stream.takeError();
-    Expected<sim::Profile> profile = sim::profile(*stream, system);
-    if (!profile)
-      return profile.takeError();
-    result.profile.addTotals(*profile);
+    auto profiled = sim::decodeAndProfile(words, system);
+    if (!profiled)
+      return profiled.takeError();
+    const auto &[stream, profile] = *profiled;
+    result.profile.addTotals(profile);
     result.commandBytes += words.size() * sizeof(uint32_t);
-    for (const hw::Command &command : stream->commands) {
+    for (const hw::Command &command : stream.commands) {
       if (const auto *op = std::get_if<hw::KernelOperation>(&command))
         add(result, *op, system);
       else if (const auto *dma = std::get_if<hw::Dma>(&command))

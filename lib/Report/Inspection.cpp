@@ -38,16 +38,13 @@ Error ethosu::printProfile(ArrayRef<const hw::Payload *> payloads,
                            const hw::System &system, raw_ostream &os) {
   sim::Profile total;
   for (auto [index, payload] : enumerate(payloads)) {
-    Expected<hw::DecodedStream> stream =
-        system.target->decodeCommands(payload->words);
-    if (!stream)
-      return stream.takeError();
-    Expected<sim::Profile> part = sim::profile(*stream, system);
-    if (!part)
-      return part.takeError();
+    auto profiled = sim::decodeAndProfile(payload->words, system);
+    if (!profiled)
+      return profiled.takeError();
+    const auto &[stream, part] = *profiled;
     os << "command stream " << index << ":\n";
-    sim::printCommands(*part, *stream, os);
-    total.addTotals(*part);
+    sim::printCommands(part, stream, os);
+    total.addTotals(part);
   }
   sim::printTotals(total, system, os);
   return Error::success();

@@ -158,21 +158,18 @@ void Builder::addCopy(size_t step, hw::Span destination, Range time) {
 
 Error Builder::addStream(const Explanation::Stream &stream) {
   const hw::System &system = compilation.system;
-  Expected<hw::DecodedStream> decoded =
-      system.target->decodeCommands(stream.words);
-  if (!decoded)
-    return decoded.takeError();
-  Expected<sim::Profile> profile = sim::profile(*decoded, system);
-  if (!profile)
-    return profile.takeError();
-  for (auto [index, entry] : enumerate(profile->commands)) {
+  auto profiled = sim::decodeAndProfile(stream.words, system);
+  if (!profiled)
+    return profiled.takeError();
+  const auto &[decoded, profile] = *profiled;
+  for (auto [index, entry] : enumerate(profile.commands)) {
     // The last is STOP.
     size_t step = stream.steps[std::min(index, stream.steps.size() - 1)];
     result.steps[step].cycles += entry.cycles;
     result.steps[step].cyclesByCause[unsigned(entry.cause)] += entry.cycles;
   }
   for (auto [command, step, entry] :
-       zip(decoded->commands, stream.steps, profile->commands)) {
+       zip(decoded.commands, stream.steps, profile.commands)) {
     Range time{result.end + entry.start, result.end + entry.end};
     const auto *dma = std::get_if<hw::Dma>(&command);
     if (const auto *op = std::get_if<hw::KernelOperation>(&command))
@@ -180,7 +177,7 @@ Error Builder::addStream(const Explanation::Stream &stream) {
     else if (dma && dma->destination.region != hw::shramRegion)
       addCopy(step, dma->destination, time);
   }
-  result.end += profile->cycles;
+  result.end += profile.cycles;
   return Error::success();
 }
 

@@ -12,8 +12,7 @@
 
 namespace ethosu::sim {
 
-/// The channels of one NHCWB16 brick.
-constexpr int64_t brickDepth = 16;
+using hw::brickDepth;
 
 /// The bytes of the elements in `box`.
 ByteSet getBytes(const hw::FeatureMap &map, const hw::Box &box);

@@ -1,25 +1,16 @@
 ethosu_add_library(EthosUTransforms MLIR
-  Annotate.cpp
   AttachSystem.cpp
   Budget.cpp
-  Cascade.cpp
+  Cascade/Annotate.cpp
+  Cascade/Cascade.cpp
+  Cascade/Network.cpp
+  Cascade/Pieces.cpp
+  Cascade/Prototype.cpp
+  Cascade/Rehearsal.cpp
+  Cascade/Restructure.cpp
   CheckLimits.cpp
   Copies.cpp
   EncodeWeights.cpp
-  Network.cpp
-  Order.cpp
-  Outline.cpp
-  Overlap.cpp
-  Pieces.cpp
-  Prefetch.cpp
-  PlaceEdges.cpp
-  Prototype.cpp
-  Rehearsal.cpp
-  ResolveMovement.cpp
-  Restructure.cpp
-  Stages.cpp
-  Storage.cpp
-  Synchronize.cpp
   Fit/ArgMax.cpp
   Fit/Elementwise.cpp
   Fit/Fit.cpp
@@ -38,6 +29,12 @@ ethosu_add_library(EthosUTransforms MLIR
   Fit/TransposeConv.cpp
   Fit/WideSum.cpp
   Fit/Windows.cpp
+  Order.cpp
+  Outline.cpp
+  Overlap.cpp
+  PlaceEdges.cpp
+  Prefetch.cpp
+  ResolveMovement.cpp
   Rewrite.cpp
   Simplify/Chains.cpp
   Simplify/Channels.cpp
@@ -47,8 +44,12 @@ ethosu_add_library(EthosUTransforms MLIR
   Simplify/Simplify.cpp
   Simplify/Sums.cpp
   Simplify/Transposes.cpp
+  Stages.cpp
+  Storage.cpp
+  Synchronize.cpp
   Tiling.cpp
   WindowCall.cpp
 
   DEPENDS EthosUTransformsIncGen
-  LINK EthosUCascader EthosUNPUDialect EthosUProfile MLIRQuantDialect MLIRFuncDialect MLIRPass MLIRTransformUtils)
+  LINK EthosUCascader EthosUNPUDialect EthosUProfile EthosUSupport
+       MLIRQuantDialect MLIRFuncDialect MLIRPass MLIRTransformUtils)

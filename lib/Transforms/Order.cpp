@@ -9,7 +9,7 @@
 #include "EthosU/Dialect/EthosU/MovementOps.h"
 #include "EthosU/Transforms/Passes.h"
 #include "EthosU/Transforms/Storage.h"
-#include "Restructure.h"
+#include "Resolution.h"
 
 namespace ethosu {
 #define GEN_PASS_DEF_ORDER

@@ -13,8 +13,6 @@ using namespace ethosu;
 using namespace ethosu::hw;
 using Spans = llvm::SmallVectorImpl<Span>;
 
-constexpr int64_t brickDepth = 16;
-
 static bool meet(const Span &a, const Span &b) {
   return a.region == b.region && a.offset < b.offset + b.length &&
          b.offset < a.offset + a.length;

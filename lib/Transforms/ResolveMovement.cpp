@@ -14,7 +14,8 @@
 #include "EthosU/Hardware/Target.h"
 #include "EthosU/Transforms/Passes.h"
 #include "EthosU/Transforms/Storage.h"
-#include "Restructure.h"
+#include "Resolution.h"
+#include "Rewrite.h"
 
 namespace ethosu {
 #define GEN_PASS_DEF_RESOLVEMOVEMENT
@@ -71,10 +72,7 @@ void Resolver::materialize(OpOperand &use) {
 /// Replaces a view of a constant by a constant.
 void Resolver::store(OpOperand &use) {
   builder.setInsertionPoint(use.getOwner());
-  use.set(Emitter(builder, use.get().getLoc())
-              .constant(
-                  getElementsAttr(getTensorType(use.get()),
-                                  ConstantView::get(use.get())->readBytes())));
+  use.set(Emitter(builder, use.get().getLoc()).storeConstant(use.get()));
 }
 
 /// Leaves `view` with a source that is not a view.
@@ -200,12 +198,12 @@ void Resolver::resolvePieces(AssembleOp op) {
 /// Outlining adds copies of any shape, after fitting has run. A copy of a view
 /// that cannot be read needs no second copy.
 void Resolver::fitCopy(IdentityOp op) {
-  ArrayRef<int64_t> shape = getShape(op);
   auto view = op.getIfm().getDefiningOp<ViewOp>();
   bool gathers = view && !view.getSource().getDefiningOp<ViewOp>() &&
                  !isReadable(view, view.getMap());
-  if (!op.isCopy() || (shape.size() == 4 && shape[0] == 1 &&
-                       *llvm::max_element(shape) <= maxExtent && !gathers))
+  if (!op.isCopy() ||
+      (isImage(op) && *llvm::max_element(getShape(op)) <= maxExtent &&
+       !gathers))
     return;
   op.replaceAllUsesWith(getCopier(op).materialize(op.getIfm()));
   builder.eraseOp(op);

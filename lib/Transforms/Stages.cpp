@@ -32,7 +32,7 @@ bool ethosu::isStorable(Value value) {
          type.getElementType().isSignlessInteger() && getBits(value) >= 8;
 }
 
-int64_t ethosu::getNumBytes(Value value) {
+int64_t ethosu::getSizeOrZero(Value value) {
   auto type = dyn_cast<RankedTensorType>(value.getType());
   if (!type || !type.hasStaticShape())
     return 0;
@@ -77,7 +77,7 @@ static DenseMap<Operation *, int64_t> findExpansions(const StageMap &stages) {
         !isMemoryEffectFree(op))
       continue;
     bool onNpu = isEthosUOp(op);
-    int64_t result = getNumBytes(op->getResult(0)), kept = 0;
+    int64_t result = getSizeOrZero(op->getResult(0)), kept = 0;
     for (Value operand : op->getOperands()) {
       Operation *source = operand.getDefiningOp();
       if (isConstant(source))
@@ -88,8 +88,8 @@ static DenseMap<Operation *, int64_t> findExpansions(const StageMap &stages) {
            !isEthosUOp(skipCasts(operand).getDefiningOp())))
         kept += expansions[source];
       else
-        kept += getNumBytes(operand) && (!onNpu || isStorable(operand))
-                    ? getNumBytes(operand)
+        kept += getSizeOrZero(operand) && (!onNpu || isStorable(operand))
+                    ? getSizeOrZero(operand)
                     : result;
     }
     // The host keeps this operand anyway, so the result is a second tensor.

@@ -25,7 +25,7 @@ bool isConstant(mlir::Operation *op);
 /// Whether `value` can pass between the host and the NPU.
 bool isStorable(mlir::Value value);
 /// The size of a tensor of numbers, or 0 for any other value.
-int64_t getNumBytes(mlir::Value value);
+int64_t getSizeOrZero(mlir::Value value);
 
 } // namespace ethosu
 

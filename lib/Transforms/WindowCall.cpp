@@ -42,10 +42,8 @@ static std::vector<int64_t> readThroughViews(Value value, InputAttr format) {
   auto view = cast<ViewOp>(value.getDefiningOp());
   std::vector<int64_t> source = readThroughViews(view.getSource(), format);
   std::vector<int64_t> values;
-  view.getMap().forEachRun([&](int64_t first, IndexMap::Axis run) {
-    for (int64_t i = 0; i < run.size; ++i)
-      values.push_back(source[first + i * run.stride]);
-  });
+  view.getMap().forEachIndex(
+      [&](int64_t index) { values.push_back(source[index]); });
   return values;
 }
 
@@ -154,8 +152,6 @@ hw::Scale ethosu::getAwayScale(int64_t count) {
 }
 
 bool ethosu::dividesExactly(Operand input, int64_t count, uint32_t shift) {
-  IntRange range = getRange(input);
-  int64_t magnitude =
-      std::max(range.max - input.zeroPoint, input.zeroPoint - range.min);
+  int64_t magnitude = getRange(input).getMagnitude(input.zeroPoint);
   return 2 * count * magnitude < (int64_t(1) << shift) / count;
 }

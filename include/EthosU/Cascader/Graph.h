@@ -17,9 +17,10 @@
 
 namespace ethosu::cascader {
 
+using hw::brickDepth;
 using hw::Range;
 
-/// Buffers start on multiples of this, and it is the depth of a brick.
+/// Buffers start on multiples of this.
 constexpr int64_t alignment = 16;
 
 struct Tensor {

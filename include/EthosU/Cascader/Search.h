@@ -37,7 +37,7 @@ inline unsigned getSramRegion(const hw::System &system) {
 struct Point {
   int64_t bytes;
   Plan plan;
-  /// For a caller that searches several forms of a network: which one it plans.
+  /// An index of the caller's, such as which form of a network it plans.
   unsigned form = 0;
 };
 

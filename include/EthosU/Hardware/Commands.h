@@ -64,6 +64,8 @@ constexpr bool isReducing(OperationKind kind) {
 }
 
 enum class Layout : uint32_t { NHWC, NHCWB16 };
+/// The channels of one NHCWB16 brick.
+constexpr int64_t brickDepth = 16;
 enum class Rounding : uint32_t { TFL, Truncate, Natural };
 enum class Upscale : uint32_t { None, Nearest, Zeros };
 enum class Traversal : uint32_t { DepthFirst, PartKernelFirst };

@@ -62,6 +62,14 @@ struct Profile {
 llvm::Expected<Profile> profile(const hw::DecodedStream &stream,
                                 const hw::System &system);
 
+struct ProfiledStream {
+  hw::DecodedStream stream;
+  Profile profile;
+};
+
+llvm::Expected<ProfiledStream> decodeAndProfile(llvm::ArrayRef<uint32_t> words,
+                                                const hw::System &system);
+
 /// Prints a line for each command that takes time.
 void printCommands(const Profile &profile, const hw::DecodedStream &stream,
                    llvm::raw_ostream &os);

@@ -11,11 +11,6 @@
 using namespace mlir;
 using namespace ethosu;
 
-Value ethosu::getSigns(Emitter &emit, Value value) {
-  // Taking half a step away first makes natural rounding round down.
-  return combine(emit, BinaryKind::Sub, value, 1 << 30, 31);
-}
-
 Value ethosu::isGreater(Emitter &emit, Operand lhs, Operand rhs, bool orEqual) {
   // The difference saturates, so it keeps its sign, and a clamp does the rest.
   return emit.binary(BinaryKind::Sub, lhs, rhs,

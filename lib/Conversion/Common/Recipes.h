@@ -11,8 +11,6 @@
 
 namespace ethosu {
 
-/// -1 where an int32 tensor is negative, and 0 elsewhere.
-mlir::Value getSigns(Emitter &emit, mlir::Value value);
 /// The int8 1 where `lhs` is above `rhs`, or with `orEqual` not below it; else
 /// 0.
 mlir::Value isGreater(Emitter &emit, Operand lhs, Operand rhs, bool orEqual);

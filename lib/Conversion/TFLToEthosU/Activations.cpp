@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "EthosU/Dialect/EthosU/Arithmetic.h"
 #include "FixedPoint.h"
 #include "Patterns.h"
 #include "Tables.h"
@@ -46,9 +47,12 @@ static Value lowerNeg(NegOp op, Lowering &lowering) {
   if (getBits(x) == 32)
     return negated;
   Value wraps = lowering.identity(x, {16, {.zeroPoint = INT16_MAX, .max = 0}});
-  return lowering.binary(BinaryKind::Add, negated, wraps, {16}, {},
-                         lowering.getBuilder().getAttr<OperandScalingAttr>(
-                             hw::OperandScaling::Factors, 1, UINT16_MAX));
+  auto addWraps = [&](Value value) {
+    return lowering.binary(BinaryKind::Add, value, wraps, {16}, {},
+                           lowering.factors(1, largestFactor));
+  };
+  // The second time saturates.
+  return addWraps(addWraps(negated));
 }
 
 /// The slope's magnitude is in the multiplier, and its sign comes afterwards.

@@ -20,5 +20,5 @@ ethosu_add_library(EthosUTFLToEthosU MLIR
   TFLToEthosU.cpp
 
   DEPENDS EthosUConversionIncGen
-  LINK EthosUConversionCommon EthosUTFLDialect MLIRAnalysis MLIRDialect
-       MLIRFuncDialect MLIRPass MLIRQuantDialect)
+  LINK EthosUConversionCommon EthosUSupport EthosUTFLDialect MLIRAnalysis
+       MLIRDialect MLIRFuncDialect MLIRPass MLIRQuantDialect)

@@ -239,8 +239,10 @@ Value Unroller::run() {
   }
   Value result = lowering.concat(results, timeAxis);
   // Unlike the other ops, a store would outlive a refusal.
-  if (!lowering.requireShape(op, getShape(result)) ||
-      !lowering.requireTypes(op, getTypes(op.getInput()), "result"))
+  lowering.requireShape(op, getShape(result));
+  lowering.requireTypes(op, getTypes(op.getInput()), "result");
+  lowering.requireVerified();
+  if (lowering.hasRefused())
     return {};
   for (auto [variable, state] :
        llvm::zip_equal(variables, std::array{hidden.value, cell.value}))

@@ -30,10 +30,7 @@ struct Quantization {
   bool isUnsigned = false;
 
   IntRange getRange() const { return IntRange::get(bits, isUnsigned); }
-  /// The farthest that a value can be from the zero point.
-  int64_t getMagnitude() const {
-    return std::max(zeroPoint - getRange().min, getRange().max - zeroPoint);
-  }
+  int64_t getMagnitude() const { return getRange().getMagnitude(zeroPoint); }
   int64_t saturate(int64_t value) const {
     return std::clamp(value, getRange().min, getRange().max);
   }

@@ -52,16 +52,8 @@ struct Fixed {
 };
 } // namespace
 
-static Value reduceRows(Emitter &emit, ReduceKind kind, Operand input,
-                        const Output &output) {
-  SmallVector<int64_t> shape(getShape(input.value));
-  shape.back() = 1;
-  return emit.reduce(kind, input, shape, output);
-}
-
 static Fixed sumRows(Emitter &emit, Value terms) {
-  return {&emit,
-          reduceRows(emit, ReduceKind::Sum, terms, Output::getPlain(32))};
+  return {&emit, emit.reduceRows(ReduceKind::Sum, terms, Output::getPlain(32))};
 }
 
 //===----------------------------------------------------------------------===//
@@ -178,7 +170,7 @@ static Value lowerLogSoftmax(LogSoftmaxOp op, Lowering &lowering) {
 
   Operand raw(input.value, 0, input.isUnsigned);
   Output same{8, {.isUnsigned = input.isUnsigned}};
-  Operand maxima = raw.with(reduceRows(lowering, ReduceKind::Max, raw, same));
+  Operand maxima = raw.with(lowering.reduceRows(ReduceKind::Max, raw, same));
   auto lookUpDistances = [&](auto function) {
     return lowering.binary(Sub, raw, maxima,
                            getWideTable(lowering, INT8_MAX, function));

@@ -55,12 +55,6 @@ static bool isSteep(ArrayRef<int64_t> entries) {
          }) != entries.end();
 }
 
-static OperandScalingAttr getFactors(Emitter &emit, uint32_t lhs,
-                                     uint32_t rhs) {
-  return emit.getBuilder().getAttr<OperandScalingAttr>(
-      hw::OperandScaling::Factors, lhs, rhs);
-}
-
 /// The entries at `index`, which counts from the middle of the table.
 static Value lookUpEntries(Emitter &emit, Value index, const Column &entries) {
   if (!isSteep(entries))
@@ -72,7 +66,7 @@ static Value lookUpEntries(Emitter &emit, Value index, const Column &entries) {
   Value halves = lookUpPart([](ArrayRef<int64_t> x) { return x[0] >> 1; });
   Value rests = lookUpPart([](ArrayRef<int64_t> x) { return x[0] & 1; });
   return emit.binary(Add, halves, rests, Output::getPlain(16), {},
-                     getFactors(emit, 2, 1));
+                     emit.factors(2, 1));
 }
 
 /// The NPU rounds the fraction of an interpolation away. To keep it, both
@@ -85,7 +79,7 @@ static Term interpolate(Emitter &emit, Value input, const Column &entries) {
   Column following(entries.begin() + 1, entries.end());
   following.push_back(entries.back());
   Value fraction =
-      emit.binary(Sub, input, index, plain, {}, getFactors(emit, 1, unit));
+      emit.binary(Sub, input, index, plain, {}, emit.factors(1, unit));
   Value rest = emit.binary(Sub, emit.scalar(input, unit), fraction, plain);
   auto weigh = [&](const Column &table, Value weight) {
     return Term::get(

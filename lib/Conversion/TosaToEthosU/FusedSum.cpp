@@ -52,7 +52,8 @@ static Value fuseByFactors(Emitter &emit, BinaryKind kind, Sum sum) {
     b.factor /= 2;
     --sum.scale.shift;
   }
-  if (!llvm::isUInt<16>(a.factor | b.factor))
+  if (std::min(a.factor, b.factor) < 0 ||
+      std::max(a.factor, b.factor) > largestFactor)
     return {};
   return emitSum(emit, kind, sum, hw::OperandScaling::Factors, a.factor,
                  b.factor);

@@ -72,10 +72,7 @@ static Value joinInputs(Emitter &emit, ArrayRef<Value> pieces) {
   if (pads.empty())
     return joinViews(emit, pieces);
   PadOp first = pads.front();
-  SmallVector<int64_t> after;
-  for (auto [padded, before, size] : llvm::zip_equal(
-           getShape(first), first.getBefore(), getShape(first.getSource())))
-    after.push_back(padded - before - size);
+  SmallVector<int64_t> after = first.getAfter();
   if (first.getBefore().back() != 0 || after.back() != 0)
     return {};
   Value source = joinInputs(emit, getInputs<PadOp>(pads));

@@ -192,11 +192,9 @@ Term Lowering::store(const Term &term) {
 
 Value Lowering::moveConstant(Value value, const Movement &move) {
   Value moved = move(*this, value);
-  std::optional<ConstantView> view = ConstantView::get(value);
-  if (!view || ConstantView::get(moved))
+  if (!ConstantView::get(value) || ConstantView::get(moved))
     return moved;
-  return move(*this, constant(getElementsAttr(getTensorType(value),
-                                              view->readBytes())));
+  return move(*this, storeConstant(value));
 }
 
 Term Lowering::accumulate(Producer producer, bool takesBiases) {

@@ -57,11 +57,7 @@ static void forEachBroadcast(ArrayRef<int64_t> small, ArrayRef<int64_t> large,
   SmallVector<int64_t> origin(small.size(), 0);
   auto steps = llvm::map_to_vector(
       small, [](int64_t size) { return int64_t(size != 1); });
-  IndexMap::getSlice(small, origin, large, steps)
-      .forEachRun([&](int64_t first, IndexMap::Axis run) {
-        for (int64_t i = 0; i < run.size; ++i)
-          visit(first + i * run.stride);
-      });
+  IndexMap::getSlice(small, origin, large, steps).forEachIndex(visit);
 }
 
 Value Lowering::fold(ArrayRef<Term> inputs, Formula formula) {

@@ -285,10 +285,10 @@ static Value emitMultiple(Emitter &emit, const Scaled &scaled,
     return {};
   if (scaled.factor == 1)
     return emit.identity(source, rescaling.output, rescaling.scales[0]);
-  if (!llvm::isUInt<16>(scaled.factor) || !binaryCanScale(source, rescaling))
+  if (scaled.factor < 0 || scaled.factor > largestFactor ||
+      !binaryCanScale(source, rescaling))
     return {};
-  auto factors = emit.getBuilder().getAttr<OperandScalingAttr>(
-      hw::OperandScaling::Factors, scaled.factor, 1);
+  auto factors = emit.factors(scaled.factor, 1);
   return emit.binary(BinaryKind::Add, source,
                      {emit.scalar(source.value, 0), 0, source.isUnsigned},
                      rescaling.output, rescaling.scales[0], factors);

@@ -52,6 +52,11 @@ Value ethosu::combine(Emitter &emit, BinaryKind kind, Value lhs, int64_t rhs,
   return combine(emit, kind, lhs, emit.scalar(lhs, rhs), shift);
 }
 
+Value ethosu::getSigns(Emitter &emit, Value value) {
+  // Taking half a step away first makes natural rounding round down.
+  return combine(emit, BinaryKind::Sub, value, 1 << 30, 31);
+}
+
 Value ethosu::getChannelConstant(Emitter &emit, ArrayRef<int64_t> values) {
   if (llvm::all_equal(values))
     return emit.constant({}, 32, values);

@@ -15,5 +15,5 @@ ethosu_add_library(EthosUDialect MLIR
   Verifiers.cpp
 
   DEPENDS EthosUDialectIncGen
-  LINK EthosUHardware EthosUSupport MLIRFunctionInterfaces MLIRInferTypeOpInterface MLIRIR
+  LINK EthosUHardware MLIRFunctionInterfaces MLIRInferTypeOpInterface MLIRIR
        MLIRQuantDialect MLIRSideEffectInterfaces)

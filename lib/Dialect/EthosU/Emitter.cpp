@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Dialect/EthosU/Emitter.h"
+#include "EthosU/Dialect/EthosU/Arithmetic.h"
 #include "EthosU/Dialect/EthosU/CompositeOps.h"
 #include "EthosU/Dialect/EthosU/ComputeOps.h"
 #include "EthosU/Dialect/EthosU/Constants.h"
@@ -62,6 +63,19 @@ DenseIntElementsAttr Emitter::table(unsigned bits, Ints entries) {
 //===----------------------------------------------------------------------===//
 // Data movement
 //===----------------------------------------------------------------------===//
+
+Value Emitter::storeConstant(Value value) {
+  std::optional<ConstantView> view = ConstantView::get(value);
+  if (!view || view->map.isIdentity())
+    return value;
+  return constant(getElementsAttr(getTensorType(value), view->readBytes()));
+}
+
+OperandScalingAttr Emitter::factors(uint32_t lhs, uint32_t rhs) {
+  assert(std::max(lhs, rhs) <= largestFactor && "unproven factor");
+  return builder.getAttr<OperandScalingAttr>(hw::OperandScaling::Factors, lhs,
+                                             rhs);
+}
 
 Value Emitter::view(Value source, Ints shape, const IndexMap &map) {
   return builder.createOrFold<ViewOp>(loc, getTensorType(source).clone(shape),
@@ -264,4 +278,11 @@ Value Emitter::reduce(ReduceKind kind, Operand input, Ints shape,
   op.setKind(kind);
   op.setScale(scale);
   return op;
+}
+
+Value Emitter::reduceRows(ReduceKind kind, Operand input,
+                          const Output &output) {
+  SmallVector<int64_t> shape(getShape(input.value));
+  shape.back() = 1;
+  return reduce(kind, input, shape, output);
 }

@@ -203,3 +203,10 @@ static void visitRuns(int64_t first, ArrayRef<Axis> axes,
 void IndexMap::forEachRun(llvm::function_ref<void(int64_t, Axis)> visit) const {
   visitRuns(offset, axes, visit);
 }
+
+void IndexMap::forEachIndex(llvm::function_ref<void(int64_t)> visit) const {
+  forEachRun([&](int64_t first, Axis run) {
+    for (int64_t i = 0; i < run.size; ++i)
+      visit(first + i * run.stride);
+  });
+}

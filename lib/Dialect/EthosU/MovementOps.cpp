@@ -50,10 +50,6 @@ void EthosUDialect::registerMovementOps() {
       >();
 }
 
-static int64_t getNumBytes(Value value) {
-  return getNumElements(value) * (getBits(value) / 8);
-}
-
 /// Checks that `map` takes the elements of `from` to elements of `to`.
 static LogicalResult verifyMap(Operation *op, const IndexMap &map, Value from,
                                Value to) {

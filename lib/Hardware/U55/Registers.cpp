@@ -71,7 +71,7 @@ void RegisterMapper::mapPlace(FeatureMap &place, Register precision,
     refresh(like(IFM_STRIDE_C), place.strideC);
   } else {
     mapStride(IFM_STRIDE_C, place.strideC);
-    place.strideX = U55Target::brickDepth * place.elementBytes;
+    place.strideX = brickDepth * place.elementBytes;
     refresh(like(IFM_STRIDE_X), place.strideX);
   }
 }

@@ -184,7 +184,7 @@ SmallVector<Cut, 32> OperationModel::getEvenCuts(unsigned axis) const {
   int64_t size = op.ofm.shape[axis];
   int64_t unit = axis == 2 ? microBlock.depth : config.microBlock[axis];
   // Blocks that divide the depth start at a brick.
-  int64_t step = axis == 2 ? U55Target::brickDepth : unit;
+  int64_t step = axis == 2 ? brickDepth : unit;
   SmallVector<Cut, 32> cuts;
   for (int64_t block = step; block < size && block <= U55Target::maxBlock[axis];
        block += step)
@@ -211,8 +211,8 @@ Traffic OperationModel::getTraffic(const FeatureMap &map,
   const Port &port = ports[getPort(map.region)];
   if (map.layout == Layout::NHCWB16) {
     // A run is a row of one brick.
-    int64_t bricks = ceilDiv(channels, U55Target::brickDepth);
-    int64_t pixelBytes = U55Target::brickDepth * bytes;
+    int64_t bricks = ceilDiv(channels, brickDepth);
+    int64_t pixelBytes = brickDepth * bytes;
     return port.getTraffic(rows * bricks * columns * pixelBytes,
                            rows * bricks * columnPieces, pixelBytes);
   }

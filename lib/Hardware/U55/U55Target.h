@@ -55,7 +55,6 @@ public:
   /// A larger window is walked in pieces of this size.
   static constexpr int64_t subKernelSize = 8;
   static constexpr int64_t ifmMicroBlockDepth = 8;
-  static constexpr int64_t brickDepth = 16;
   static constexpr int64_t streamAlignment = 16;
   static constexpr int64_t scaleRecordBytes = 10;
 

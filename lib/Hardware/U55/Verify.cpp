@@ -120,10 +120,8 @@ void Verifier::checkStrides(const FeatureMap &map) {
   Axis outer = {"y stride", map.shape.height, map.strideY};
   int64_t run = map.shape.depth * map.elementBytes;
   if (isBricked) {
-    inner = {"brick stride", ceilDiv(map.shape.depth, U55Target::brickDepth),
-             map.strideC};
-    run = U55Target::brickDepth * map.elementBytes *
-          std::min(map.shape.width, map.width0);
+    inner = {"brick stride", ceilDiv(map.shape.depth, brickDepth), map.strideC};
+    run = brickDepth * map.elementBytes * std::min(map.shape.width, map.width0);
   } else if (&map == &op.ofm && op.kind == Kind::AveragePool) {
     // This is how tensors are transposed and reversed.
     inner.stride = std::abs(inner.stride);

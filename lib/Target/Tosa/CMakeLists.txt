@@ -9,5 +9,6 @@ ethosu_add_library(EthosUTosaImport MLIR
   Operators.cpp
   Upgrade.cpp
   DEPENDS EthosUTosaSchemaGen
-  LINK EthosUDialect MLIRFuncDialect MLIRTosaDialect MLIRTranslateLib flatbuffers::flatbuffers)
+  LINK EthosUDialect EthosUSupport MLIRFuncDialect MLIRTosaDialect MLIRTranslateLib
+       flatbuffers::flatbuffers)
 target_include_directories(EthosUTosaImport SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

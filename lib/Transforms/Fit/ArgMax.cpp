@@ -65,9 +65,7 @@ Value Search::getIndices(unsigned bits, int64_t first, int64_t step) {
 Value Search::subtract(Operand lhs, uint32_t lhsFactor, Operand rhs,
                        uint32_t rhsFactor, unsigned bits) {
   return emit.binary(BinaryKind::Sub, lhs, rhs, Output::getPlain(bits), {},
-                     OperandScalingAttr::get(lhs.value.getContext(),
-                                             hw::OperandScaling::Factors,
-                                             lhsFactor, rhsFactor));
+                     emit.factors(lhsFactor, rhsFactor));
 }
 
 Value Search::getLargest(Value keys) {

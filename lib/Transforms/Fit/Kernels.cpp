@@ -73,8 +73,7 @@ static Value emitWideSums(const WindowCall &call, Emitter &emit) {
   Operand upper = input.with(
       emit.binary(BinaryKind::Sub, input,
                   input.with(emit.scalar(input.value, 128)), plain, {1, 8}));
-  auto factors = OperandScalingAttr::get(input.value.getContext(),
-                                         hw::OperandScaling::Factors, 1, 256);
+  auto factors = emit.factors(1, 256);
 
   WindowCall high = getBareSums(call), low = high;
   high.input.value = emit.identity(upper, byte);

@@ -56,8 +56,7 @@ static int64_t getMagnitude(Operand operand) {
         std::ranges::minmax(constant->read<int64_t>(operand.getFormat()));
     return std::max(-least, most);
   }
-  IntRange range = getRange(operand);
-  return std::max(operand.zeroPoint - range.min, range.max - operand.zeroPoint);
+  return getRange(operand).getMagnitude(operand.zeroPoint);
 }
 
 //===----------------------------------------------------------------------===//
@@ -284,8 +283,7 @@ static SmallVector<Operand> splitBytes(Emitter &emit, Value value) {
   Output plain = Output::getPlain(16);
   value = prepare(emit, value, getShape(value).drop_back(2), 16).value;
   Value high = emit.identity(value, plain, {1, 8});
-  auto factors = OperandScalingAttr::get(value.getContext(),
-                                         hw::OperandScaling::Factors, 1, 256);
+  auto factors = emit.factors(1, 256);
   return {emit.binary(BinaryKind::Sub, value, high, plain, {}, factors), high};
 }
 
@@ -311,15 +309,6 @@ static Value multiplyWide(const Product &product, Rewriter &emit) {
   return sum.rescale(product.channels, product.output);
 }
 
-/// Weights are sliced freely, which a chain of views may not allow.
-static Value storeConstant(Emitter &emit, Value value) {
-  std::optional<ConstantView> constant = ConstantView::get(value);
-  if (!constant || constant->map.isIdentity())
-    return value;
-  return emit.constant(
-      getElementsAttr(getTensorType(value), constant->readBytes()));
-}
-
 static Value expandMatMul(MatMulOp op, Rewriter &emit) {
   Product product{{op.getLhs(), op.getInput()},
                   {transposeMatrices(emit, op.getRhs()), op.getRhsInput()},
@@ -332,7 +321,7 @@ static Value expandMatMul(MatMulOp op, Rewriter &emit) {
     std::swap(product.lhs, product.rhs);
     product.channels.resize(1);
   }
-  product.rhs.value = storeConstant(emit, product.rhs.value);
+  product.rhs.value = emit.storeConstant(product.rhs.value);
   Value result = needsWideSums(product) ? multiplyWide(product, emit)
                                         : multiply(product, emit);
   return swaps ? transposeMatrices(emit, result) : result;

@@ -36,10 +36,7 @@ Value fit::emitSelection(Emitter &emit, Operand input,
 
 static SmallVector<int64_t> getIndices(const IndexMap &map) {
   SmallVector<int64_t> indices;
-  map.forEachRun([&](int64_t first, IndexMap::Axis run) {
-    for (int64_t i = 0; i < run.size; ++i)
-      indices.push_back(first + i * run.stride);
-  });
+  map.forEachIndex([&](int64_t index) { indices.push_back(index); });
   return indices;
 }
 

@@ -63,13 +63,6 @@ static Output getTableOutput(DenseIntElementsAttr table, int32_t zeroPoint) {
   return output;
 }
 
-static Value reduceRows(Emitter &emit, ReduceKind kind, Operand input,
-                        const Output &output) {
-  SmallVector<int64_t> shape(getShape(input.value));
-  shape.back() = 1;
-  return emit.reduce(kind, input, shape, output);
-}
-
 /// Looks up the distance of each element from the largest of its row.
 static Value lookUpDistances(SoftmaxOp op, Emitter &emit, Value maxima,
                              DenseIntElementsAttr table) {
@@ -81,7 +74,7 @@ static Value lookUpDistances(SoftmaxOp op, Emitter &emit, Value maxima,
 
 static Value getMaxima(SoftmaxOp op, Emitter &emit) {
   Operand input(op.getIfm(), 0, op.getIsUnsigned());
-  return reduceRows(emit, ReduceKind::Max, input, getOutputLike(input));
+  return emit.reduceRows(ReduceKind::Max, input, getOutputLike(input));
 }
 
 /// The power of two that would bring each positive sum's top bit to bit 31.
@@ -103,7 +96,7 @@ static Value expandNarrow(SoftmaxOp op, Emitter &emit,
     exponentials = lookUpDistances(op, emit, maxima, op.getExponentials());
     terms = combine(emit, Shr, exponentials, sumShift);
   }
-  Value sums = reduceRows(emit, ReduceKind::Sum, terms, Output::getPlain(32));
+  Value sums = emit.reduceRows(ReduceKind::Sum, terms, Output::getPlain(32));
   Value gains = getGains(emit, sums);
   Value reciprocals = emitReciprocal(emit, combine(emit, Mul, sums, gains, 1));
 
@@ -141,7 +134,7 @@ static Value expandWide(SoftmaxOp op, Emitter &emit) {
   Output plain = Output::getPlain(32);
   Value exponentials =
       lookUpDistances(op, emit, getMaxima(op, emit), op.getExponentials());
-  Value sums = reduceRows(emit, ReduceKind::Sum, exponentials, plain);
+  Value sums = emit.reduceRows(ReduceKind::Sum, exponentials, plain);
   Value gains = getGains(emit, sums);
   // The sum is brought to [2^16, 2^17], and then centred on the table.
   Value reciprocals = emit.binary(Sub, combine(emit, Mul, sums, gains, 15),

@@ -45,9 +45,9 @@ void WideSum::add(Value term, unsigned position) {
 void WideSum::carry() { add(std::exchange(low, nullptr), 0); }
 
 void WideSum::lowerNegatives() {
-  // Saturation keeps the sign, and the shift leaves nothing else.
+  // Saturation keeps the sign.
   Value sum = combine(emit, Add, combine(emit, Mul, high, 1 << lowBits), low);
-  low = combine(emit, Add, low, combine(emit, Sub, sum, 1 << 30, 31));
+  low = combine(emit, Add, low, getSigns(emit, sum));
 }
 
 /// `value * (factors << shift) + rest`.

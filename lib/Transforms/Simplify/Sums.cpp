@@ -22,8 +22,6 @@ using namespace ethosu;
 
 /// A result this far from a tie stays the same if the sum moves by less.
 constexpr double margin = 1.0 / 512;
-/// The registers have 16 bits, but Arm's compiler is not known to go higher.
-constexpr int64_t largestFactor = 32768;
 constexpr size_t mostAttempts = 24;
 
 namespace {
@@ -181,7 +179,7 @@ static Value useFactors(BinaryElementwiseOp op, Rewriter &emit) {
   // within the margin.
   if (!scaling || scaling.getMode() == hw::OperandScaling::Factors ||
       getBits(op.getLhs()) != 8 || output.bits != 8 || outer.multiplier == 0 ||
-      output.stage.rounding == hw::Rounding::Truncate ||
+
       (output.stage.rounding == hw::Rounding::TFL && outer.shift > 31 &&
        outer.shift < 41))
     return nullptr;
@@ -189,10 +187,8 @@ static Value useFactors(BinaryElementwiseOp op, Rewriter &emit) {
   output.stage.rounding = hw::Rounding::Natural;
   for (Factors factors : sum.getCandidates())
     if (std::optional<hw::Scale> scale = sum.findScale(factors))
-      return emit.binary(
-          op.getKind(), getInput(op, 0), getInput(op, 1), output, *scale,
-          emit.getBuilder().getAttr<OperandScalingAttr>(
-              hw::OperandScaling::Factors, factors[0], factors[1]));
+      return emit.binary(op.getKind(), getInput(op, 0), getInput(op, 1), output,
+                         *scale, emit.factors(factors[0], factors[1]));
   return nullptr;
 }
 

@@ -28,10 +28,6 @@ static bool reorders(const IndexMap &map) {
   return !llvm::is_sorted(strides);
 }
 
-static int64_t getBytes(Value value) {
-  return getNumElements(value) * getBits(value) / 8;
-}
-
 /// How many copies it takes to read `outer` of `inner` of a tensor.
 static int64_t countCopies(const IndexMap &outer, const IndexMap &inner) {
   if (std::optional<IndexMap> map = outer.then(inner))
@@ -108,7 +104,7 @@ int64_t Group::getSavedBytes(const Permutation &order) {
     IndexMap map =
         view ? view.getMap() : IndexMap::getIdentity(getNumElements(input));
     bool goesAway = reorders(map) && llvm::all_of(input.getUsers(), isInside);
-    saved += getBytes(input) *
+    saved += getNumBytes(input) *
              (goesAway -
               countCopies(IndexMap::getTranspose(getShape(input), order), map));
   }
@@ -118,13 +114,13 @@ int64_t Group::getSavedBytes(const Permutation &order) {
     bool isRestored = false;
     for (Operation *user : result.getUsers()) {
       if (auto view = dyn_cast<ViewOp>(user))
-        saved += getBytes(view) *
+        saved += getNumBytes(view) *
                  (reorders(view.getMap()) - countCopies(view.getMap(), back));
       else
         isRestored |= !isInside(user);
     }
     if (isRestored && reorders(back))
-      saved -= getBytes(result);
+      saved -= getNumBytes(result);
   }
   return saved;
 }
@@ -164,7 +160,7 @@ int64_t simplify::countReorderedBytes(ModuleOp module) {
   int64_t bytes = 0;
   module.walk([&](ViewOp view) {
     if (reorders(view.getMap()) && !ConstantView::get(view))
-      bytes += getBytes(view);
+      bytes += getNumBytes(view);
   });
   return bytes;
 }

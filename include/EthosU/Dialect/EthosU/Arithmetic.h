@@ -23,6 +23,10 @@ inline bool hasWideZeroPoint(Operand input) {
 /// How far an addition shifts its operands left before it rescales one of them.
 inline unsigned getHeadroom(unsigned bits) { return bits == 8 ? 20 : 15; }
 
+/// The registers of an addition's factors have 16 bits, but Arm's compiler is
+/// not known to go higher.
+constexpr int64_t largestFactor = 32768;
+
 /// An identity of a narrow input, as a binary op with a scalar.
 mlir::Value emitScaled(Emitter &emit, Operand input, const Output &output,
                        hw::Scale scale);
@@ -35,6 +39,9 @@ mlir::Value combine(Emitter &emit, BinaryKind kind, mlir::Value lhs,
                     mlir::Value rhs, uint32_t shift = 0);
 mlir::Value combine(Emitter &emit, BinaryKind kind, mlir::Value lhs,
                     int64_t rhs, uint32_t shift = 0);
+
+/// -1 where the int32 `value` is negative, and 0 elsewhere.
+mlir::Value getSigns(Emitter &emit, mlir::Value value);
 
 /// An int32 constant that broadcasts along the last axis.
 mlir::Value getChannelConstant(Emitter &emit, llvm::ArrayRef<int64_t> values);

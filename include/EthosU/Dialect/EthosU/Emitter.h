@@ -80,6 +80,11 @@ public:
   /// A constant of the rank and the width of `like`, which broadcasts to it.
   Value scalar(Value like, int64_t value);
   mlir::DenseIntElementsAttr table(unsigned bits, Ints entries);
+  /// `value` as a constant of its own, if it picks or reorders the elements of
+  /// one. That can be viewed freely, which a chain of views may not allow.
+  Value storeConstant(Value value);
+  /// Multiplies the operands of an addition or a subtraction.
+  OperandScalingAttr factors(uint32_t lhs, uint32_t rhs);
 
   Value view(Value source, Ints shape, const IndexMap &map);
   Value reshape(Value source, Ints shape);
@@ -111,6 +116,8 @@ public:
   /// Reduces the axes that have size 1 in `shape`.
   Value reduce(ReduceKind kind, Operand input, Ints shape, const Output &output,
                hw::Scale scale = {});
+  /// Reduces the last axis.
+  Value reduceRows(ReduceKind kind, Operand input, const Output &output);
 
 private:
   template <typename Op>

@@ -76,6 +76,10 @@ struct IntRange {
     return {llvm::minIntN(bits), llvm::maxIntN(bits)};
   }
   bool contains(int64_t value) const { return min <= value && value <= max; }
+  /// The farthest that a value can be from `zeroPoint`.
+  int64_t getMagnitude(int64_t zeroPoint) const {
+    return std::max(zeroPoint - min, max - zeroPoint);
+  }
 };
 
 /// The fields of an OutputAttr, as a value that is easy to build and to change.

@@ -32,6 +32,9 @@ inline int64_t getNumElements(mlir::Value value) {
 inline unsigned getBits(mlir::Value value) {
   return getTensorType(value).getElementTypeBitWidth();
 }
+inline int64_t getNumBytes(mlir::Value value) {
+  return getNumElements(value) * (getBits(value) / 8);
+}
 
 } // namespace ethosu
 

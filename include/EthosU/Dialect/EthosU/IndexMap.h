@@ -66,6 +66,8 @@ public:
   /// Calls `visit` with the image of each run of the last axis, in order.
   void
   forEachRun(llvm::function_ref<void(int64_t first, Axis run)> visit) const;
+  /// Calls `visit` with the image of each index, in order.
+  void forEachIndex(llvm::function_ref<void(int64_t)> visit) const;
 
   bool operator==(const IndexMap &) const = default;
   // NOLINTNEXTLINE(readability-identifier-naming): LLVM finds it by this name.

@@ -12,10 +12,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "Restructure.h"
+#include "../Resolution.h"
+#include "../WindowCall.h"
 #include "EthosU/Dialect/EthosU/Arithmetic.h"
 #include "EthosU/Dialect/EthosU/MovementOps.h"
 #include "Pieces.h"
-#include "WindowCall.h"
 
 using namespace mlir;
 using namespace ethosu;

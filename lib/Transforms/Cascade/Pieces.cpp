@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Pieces.h"
-#include "WindowCall.h"
+#include "../WindowCall.h"
 
 using namespace mlir;
 using namespace ethosu;

@@ -5,9 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rehearsal.h"
+#include "../Sequence.h"
 #include "EthosU/Cascader/Expansion.h"
 #include "EthosU/Simulator/Profile.h"
-#include "Sequence.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -129,6 +129,9 @@ std::vector<hw::Command> Sketch::getCommands(Range parts) {
   return commands;
 }
 
+/// More than any goal gives up for less SRAM.
+constexpr int64_t hopelessFactor = 16;
+
 int64_t ethosu::rehearse(const Network &network, const Plan &plan,
                          const hw::System &system, const WeightSizer &sizer) {
   const hw::Target &target = *system.target;
@@ -138,16 +141,14 @@ int64_t ethosu::rehearse(const Network &network, const Plan &plan,
     std::vector<hw::Command> commands = sketch.getCommands(call.parts), ordered;
     for (size_t index : findPrefetchOrder(commands, system))
       ordered.push_back(std::move(commands[index]));
-    llvm::Expected<hw::DecodedStream> stream = target.decodeCommands(
-        target.encodeCommands(synchronize(ordered, target)));
-    llvm::Expected<sim::Profile> profile =
-        stream ? sim::profile(*stream, system) : stream.takeError();
+    auto profiled = sim::decodeAndProfile(
+        target.encodeCommands(synchronize(ordered, target)), system);
     // Such a plan loses. If no other is left, making its commands says why.
-    if (!profile) {
-      llvm::consumeError(profile.takeError());
-      return 2 * plan.cycles;
+    if (!profiled) {
+      llvm::consumeError(profiled.takeError());
+      return hopelessFactor * plan.cycles;
     }
-    cycles += profile->cycles;
+    cycles += profiled->profile.cycles;
   }
   return cycles;
 }

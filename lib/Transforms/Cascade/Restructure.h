@@ -4,17 +4,13 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ETHOSU_LIB_TRANSFORMS_RESTRUCTURE_H
-#define ETHOSU_LIB_TRANSFORMS_RESTRUCTURE_H
+#ifndef ETHOSU_LIB_TRANSFORMS_CASCADE_RESTRUCTURE_H
+#define ETHOSU_LIB_TRANSFORMS_CASCADE_RESTRUCTURE_H
 
 #include "EthosU/Hardware/Target.h"
 #include "mlir/IR/Block.h"
 
 namespace ethosu {
-
-/// What --ethosu-resolve-movement and --ethosu-order do to one function.
-void resolveMovement(mlir::Block &body, const hw::Limits &limits);
-void orderOps(mlir::Block &body);
 
 /// Rewrites a resolved function into a form that can run in less SRAM but may
 /// take more cycles. Returns whether there is one; it is resolved and ordered.
@@ -22,4 +18,4 @@ bool restructure(mlir::Block &body, const hw::Limits &limits);
 
 } // namespace ethosu
 
-#endif // ETHOSU_LIB_TRANSFORMS_RESTRUCTURE_H
+#endif // ETHOSU_LIB_TRANSFORMS_CASCADE_RESTRUCTURE_H

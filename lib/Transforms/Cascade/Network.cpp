@@ -5,12 +5,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Transforms/Network.h"
+#include "../Rewrite.h"
+#include "../Stages.h"
 #include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/EthosU/LayerOps.h"
 #include "EthosU/Dialect/EthosU/MovementOps.h"
 #include "EthosU/Transforms/Storage.h"
 #include "Prototype.h"
-#include "Stages.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
@@ -87,7 +88,7 @@ void NetworkBuilder::addPart(Operation *op, Part part) {
 /// state belong to the runtime, and a rank of 0 may stand for an unknown shape.
 static bool isPlanned(Value value) {
   Operation *op = value.getDefiningOp();
-  return getNumBytes(value) > 0 && !getShape(value).empty() &&
+  return getSizeOrZero(value) > 0 && !getShape(value).empty() &&
          (op ? op->getNumOperands() > 0
              : isFunctionBody(value.getParentBlock()));
 }
@@ -104,7 +105,7 @@ void NetworkBuilder::addHostPart(Operation *op, ValueRange inputs,
                                  ValueRange outputs) {
   for (Value output : outputs)
     if (!tensorOf.contains(output) && isPlanned(output))
-      bind(output, addTensor(getNumBytes(output)));
+      bind(output, addTensor(getSizeOrZero(output)));
   Part part;
   addHostValues(inputs, part.inputs);
   addHostValues(outputs, part.outputs);
@@ -116,13 +117,13 @@ std::optional<Access> NetworkBuilder::getAccess(Value value, Stepping stepping,
   IndexMap map = IndexMap::getIdentity(getNumElements(value));
   Access access;
   if (std::optional<ConstantView> constant = ConstantView::get(value)) {
-    access.tensor = addTensor(getNumBytes(value));
+    access.tensor = addTensor(getSizeOrZero(value));
     network.graph.tensors.back().isConstant = true;
     network.constants.emplace_back(access.tensor, *constant);
   } else if (std::optional<Storage> storage = Storage::get(
                  value, [&](Value root) { return tensorOf.contains(root); })) {
     if (!tensorOf.contains(storage->root))
-      bind(storage->root, addTensor(getNumBytes(storage->root)));
+      bind(storage->root, addTensor(getSizeOrZero(storage->root)));
     access.tensor = tensorOf[storage->root];
     map = storage->map;
   } else {
@@ -145,8 +146,7 @@ std::optional<Access> NetworkBuilder::getAccess(Value value, Stepping stepping,
 }
 
 LogicalResult NetworkBuilder::addComputeOp(ComputeOpInterface op) {
-  ArrayRef<int64_t> shape = getShape(op->getResult(0));
-  if (shape.size() != 4 || shape[0] != 1)
+  if (!isImage(op->getResult(0)))
     return op.emitOpError("must be fitted to the target, by --ethosu-fit");
   auto reportUnresolved = [&] {
     return op.emitOpError("needs a copy, from --ethosu-resolve-movement");
@@ -219,13 +219,13 @@ LogicalResult NetworkBuilder::addCall(func::CallOp op, func::FuncOp callee) {
   Network::Call call{op, callee};
   for (auto [operand, argument] :
        llvm::zip_equal(op.getOperands(), callee.getArguments())) {
-    if (getNumBytes(operand) == 0)
+    if (getSizeOrZero(operand) == 0)
       return op.emitOpError("cannot pass ")
              << operand.getType() << " to the NPU";
     Value source = skipCasts(operand);
     if (!tensorOf.contains(source)) {
       // It is planned after all, and may have been there from the start.
-      bind(source, addTensor(getNumBytes(operand)));
+      bind(source, addTensor(getSizeOrZero(operand)));
       addHostValues(source, network.graph.parts.front().outputs);
     }
     call.inputs.push_back(tensorOf[source]);

@@ -5,9 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Prototype.h"
+#include "../WindowCall.h"
 #include "EthosU/Dialect/EthosU/ComputeOps.h"
 #include "EthosU/Dialect/EthosU/Constants.h"
-#include "WindowCall.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;

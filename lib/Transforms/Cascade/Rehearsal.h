@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ETHOSU_LIB_TRANSFORMS_REHEARSAL_H
-#define ETHOSU_LIB_TRANSFORMS_REHEARSAL_H
+#ifndef ETHOSU_LIB_TRANSFORMS_CASCADE_REHEARSAL_H
+#define ETHOSU_LIB_TRANSFORMS_CASCADE_REHEARSAL_H
 
 #include "EthosU/Cascader/Search.h"
 #include "EthosU/Transforms/Network.h"
@@ -20,4 +20,4 @@ int64_t rehearse(const Network &network, const cascader::Plan &plan,
 
 } // namespace ethosu
 
-#endif // ETHOSU_LIB_TRANSFORMS_REHEARSAL_H
+#endif // ETHOSU_LIB_TRANSFORMS_CASCADE_REHEARSAL_H

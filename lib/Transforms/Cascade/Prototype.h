@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ETHOSU_LIB_TRANSFORMS_PROTOTYPE_H
-#define ETHOSU_LIB_TRANSFORMS_PROTOTYPE_H
+#ifndef ETHOSU_LIB_TRANSFORMS_CASCADE_PROTOTYPE_H
+#define ETHOSU_LIB_TRANSFORMS_CASCADE_PROTOTYPE_H
 
 #include "EthosU/Cascader/Graph.h"
 #include "EthosU/Dialect/EthosU/EthosUInterfaces.h"
@@ -25,4 +25,4 @@ struct Prototype {
 
 } // namespace ethosu
 
-#endif // ETHOSU_LIB_TRANSFORMS_PROTOTYPE_H
+#endif // ETHOSU_LIB_TRANSFORMS_CASCADE_PROTOTYPE_H

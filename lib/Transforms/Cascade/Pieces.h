@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ETHOSU_LIB_TRANSFORMS_PIECES_H
-#define ETHOSU_LIB_TRANSFORMS_PIECES_H
+#ifndef ETHOSU_LIB_TRANSFORMS_CASCADE_PIECES_H
+#define ETHOSU_LIB_TRANSFORMS_CASCADE_PIECES_H
 
 #include "mlir/IR/Block.h"
 
@@ -18,4 +18,4 @@ bool computeInPieces(mlir::Block &body);
 
 } // namespace ethosu
 
-#endif // ETHOSU_LIB_TRANSFORMS_PIECES_H
+#endif // ETHOSU_LIB_TRANSFORMS_CASCADE_PIECES_H
