@@ -96,10 +96,13 @@ void Tracer::pull(unsigned reader, const Access &input, Range rows) {
                countRowsToReach(graph.parts[writer].outputs.front(), needed));
     }
   }
-  // The last reader of a single row may overwrite it.
-  if (graph.tensors[input.tensor].shape.height == 1)
+  // A part that overwrites its input must let the other readers finish.
+  if (llvm::any_of(graph.parts[reader].outputs, [&](const Access &output) {
+        return graph.tensors[output.tensor].owner ==
+               graph.tensors[input.tensor].owner;
+      }))
     for (unsigned other : readers.find(input.tensor)->second)
-      if (other < reader && !graph.tensors[input.tensor].isConstant)
+      if (other < reader)
         runUntil(other, getProgress(other).total);
 }
 

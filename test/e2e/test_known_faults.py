@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 import test_tflite_operators as operators
+import tosa_builder
 from builder import Graph, window
 from environment import CONFIGS
 from ethosu_mlir.verify import Reference
-from harness import check, compile_model
+from harness import check, check_tosa, compile_model
 from test_tflite_operators import NARROW, SIGNED, types
 
 g = operators.g
@@ -222,3 +223,23 @@ def test_a_transpose_that_gains_on_neither_side_comes_to_rest():
     turned = g.op("TRANSPOSE", [scaled, [0, 1, 3, 2]])
     product = g.op("MUL", [g.op("MUL", [turned, factor]), scaled])
     assert check(g.build(g.op("RESHAPE", [turned, [1, 16, 4, 19]]), product)) == []
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint8"])
+def test_hard_swish_at_the_ends_of_its_16_bits(g, dtype):
+    limits = np.iinfo(dtype)
+    scales = [(1e-5, 0.01), (1e-5, 0.02), (1e-7, 1e-7), (1e-9, 1e-3), (0.1278, 0.001), (1e6, 1e6)]
+    outputs = [
+        g.op("HARD_SWISH", [g.sweep(dtype, scale=scale, zero_point=zero)], scale=to, zero_point=top)
+        for scale, to in scales
+        for zero, top in [(limits.min, limits.max), (limits.min + 100, limits.min + 9)]
+    ]
+    assert check(g.build(*outputs)) == []
+
+
+def test_overwriting_a_tensor_that_others_read_as_one_row():
+    g = tosa_builder.Graph(0)
+    x = g.input((1, 3, 5, 4), "i32")
+    maxima = g.op("reduce_max", g.input(x.shape, "i32"), shape=(1, 3, 1, 4), axis="2 : i32")
+    g.op("greater", x, maxima, dtype="i1")
+    assert check_tosa(str(g), "ethos-u55-64", "--optimise", "Size") == {}

@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Tables.h"
+#include "EthosU/Dialect/EthosU/Tabulation.h"
 #include "FixedPoint.h"
 #include "Patterns.h"
 
@@ -31,16 +32,13 @@ Value tfl::lookUp(Emitter &emit, const Input &input, Quantization result,
     Value high = getByte([](int64_t y) { return y >> 8; });
     Value low = getByte([](int64_t y) { return (y & 255) + INT8_MIN; });
     return emit.binary(BinaryKind::Add, high, {low, INT8_MIN}, {16}, {},
-                       emit.getBuilder().getAttr<OperandScalingAttr>(
-                           hw::OperandScaling::Factors, 256, 1));
+                       emit.factors(256, 1));
   }
   SmallVector<int64_t> entries;
   for (int64_t index = 0; index < 256; ++index)
     entries.push_back(result.saturate(
         function(input.getRange().min + index - input.zeroPoint)));
-  Output output{8, {.isUnsigned = input.isUnsigned}};
-  output.stage.setTable(emit.table(8, entries));
-  return emit.identity({input.value, 0, input.isUnsigned}, output);
+  return lookUpBytes(emit, {input.value, 0, input.isUnsigned}, 8, entries);
 }
 
 Output tfl::getWideTable(Emitter &emit, int32_t zeroPoint,
@@ -133,6 +131,14 @@ static Value lowerSigmoidal(Operation *op, Lowering &lowering) {
                 });
 }
 
+/// gemmlowp's rounding shift of an int16. From 16 bits on, its mask overflows,
+/// and it rounds every value away from zero, and zero up.
+static int64_t shiftRight16(int64_t value, int shift) {
+  if (shift < 16)
+    return shiftRight(value, shift);
+  return value < 0 ? -1 : 1;
+}
+
 /// The kernel works in 16-bit fixed point, on the input times 128.
 static Value lowerHardSwish(HardSwishOp op, Lowering &lowering) {
   Input input = lowering.getInput(op.getInput());
@@ -151,6 +157,11 @@ static Value lowerHardSwish(HardSwishOp op, Lowering &lowering) {
     return {};
   Multiplier gating = Multiplier::get(toGate),
              scaling = Multiplier::get(toResult);
+  if (!lowering.require(std::max(std::abs(gating.exponent), -scaling.exponent) <
+                            32,
+                        "its scales make the kernel shift by 32 bits or more; "
+                        "quantise it with data that covers its range"))
+    return {};
   auto multiply = [](int64_t value, Multiplier multiplier) {
     hw::Scale reduced = reduceTo15Bits({uint32_t(multiplier.fraction), 31});
     return multiplyHigh(value, reduced.multiplier, 16);
@@ -162,9 +173,9 @@ static Value lowerHardSwish(HardSwishOp op, Lowering &lowering) {
     int64_t gate =
         shift > 0
             ? shiftLeft(multiply(shiftLeft(x, shift - 1, 16), gating), 1, 16)
-            : shiftRight(multiply(x, gating), -shift);
+            : shiftRight16(multiply(x, gating), -shift);
     int64_t product = ((gate + 32768) >> 1) * multiply(x, scaling) / 32768;
-    return shiftRight(product, -scaling.exponent) + result.zeroPoint;
+    return int16_t(shiftRight16(product, -scaling.exponent) + result.zeroPoint);
   });
 }
 
