@@ -187,9 +187,7 @@ void Reader::readModelOptions() {
   options.allowInexact = args.hasArg(OPT_AllowInexact);
   options.inputShapes = args.getAllArgValues(OPT_InputShape);
   options.ioTypes = getList(OPT_IoType);
-  for (StringRef name : getList(OPT_IgnoreOps))
-    options.ignoredOperators.push_back(
-        name.equals_insensitive("ARGMAX") ? "ARG_MAX" : name.upper());
+  options.ignoredOperators = getList(OPT_IgnoreOps);
 }
 
 void Reader::readOutput() {

@@ -8,13 +8,11 @@
 #include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/TFL/TFLDialect.h"
 #include "EthosU/Hardware/Configuration.h"
-#include "EthosU/Hardware/Spelling.h"
 #include "EthosU/Pipelines/Registration.h"
 #include "EthosU/Support/Limits.h"
 #include "EthosU/Support/Printable.h"
 #include "EthosU/Target/C/Export.h"
 #include "EthosU/Target/Raw/Translation.h"
-#include "EthosU/Target/TFLite/Model.h"
 #include "EthosU/Target/TFLite/ModelRunner.h"
 #include "EthosU/Target/TFLite/Translation.h"
 #include "EthosU/Target/Tosa/Translation.h"
@@ -248,20 +246,6 @@ static llvm::Error check(const CompileOptions &options,
                                      : tflite::checkModel(*model);
 }
 
-/// A name that matches nothing is more likely a slip than a wish.
-static llvm::Error checkOperatorNames(ArrayRef<std::string> names) {
-  SmallVector<StringRef> known;
-  for (tflite::BuiltinOperator code : tflite::EnumValuesBuiltinOperator())
-    known.push_back(tflite::EnumNameBuiltinOperator(code));
-  for (StringRef name : names)
-    if (!llvm::is_contained(known, name))
-      return llvm::createStringError(
-          "cannot ignore '" + name +
-          "': expected a TFLite operator, such as CONV_2D" +
-          suggestNearest(name, known));
-  return llvm::Error::success();
-}
-
 /// So that the model does not get the blame.
 static llvm::Error checkOptions(const CompileOptions &options,
                                 std::vector<std::string> &warnings) {
@@ -273,7 +257,7 @@ static llvm::Error checkOptions(const CompileOptions &options,
   if (!system)
     return system.takeError();
   warnings = sections->getWarnings(*system);
-  return checkOperatorNames(options.ignoredOperators);
+  return checkIgnoredOperators(options);
 }
 
 llvm::Expected<Compilation>

@@ -11,6 +11,9 @@
 
 namespace ethosu {
 
+/// A name that matches nothing is more likely a slip than a wish.
+llvm::Error checkIgnoredOperators(const CompileOptions &options);
+
 /// Afterwards the source operators are those that have to run somewhere.
 void addPreparation(mlir::OpPassManager &passes, const CompileOptions &options);
 /// Afterwards every op has its stripes, and every tensor its address.

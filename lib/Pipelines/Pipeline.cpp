@@ -5,15 +5,39 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Conversion/Passes.h"
+#include "EthosU/Hardware/Spelling.h"
 #include "EthosU/Pipelines/Compile.h"
 #include "EthosU/Pipelines/Registration.h"
+#include "EthosU/Target/TFLite/Model.h"
 #include "EthosU/Transforms/Passes.h"
 #include "EthosU/Transforms/TFL/Passes.h"
 #include "Phases.h"
 #include "mlir/Pass/PassManager.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace mlir;
 using namespace ethosu;
+
+/// As TFLite's schema spells them. Vela takes either case, and ARGMAX.
+static SmallVector<std::string>
+getIgnoredOperators(const CompileOptions &options) {
+  return llvm::map_to_vector(options.ignoredOperators, [](StringRef name) {
+    return name.equals_insensitive("ARGMAX") ? "ARG_MAX" : name.upper();
+  });
+}
+
+llvm::Error ethosu::checkIgnoredOperators(const CompileOptions &options) {
+  SmallVector<StringRef> known;
+  for (tflite::BuiltinOperator code : tflite::EnumValuesBuiltinOperator())
+    known.push_back(tflite::EnumNameBuiltinOperator(code));
+  for (StringRef name : getIgnoredOperators(options))
+    if (!llvm::is_contained(known, name))
+      return llvm::createStringError(
+          "cannot ignore '" + name +
+          "': expected a TFLite operator, such as CONV_2D" +
+          suggestNearest(name, known));
+  return llvm::Error::success();
+}
 
 void ethosu::addPreparation(OpPassManager &passes,
                             const CompileOptions &options) {
@@ -27,10 +51,9 @@ void ethosu::addPreparation(OpPassManager &passes,
 }
 
 void ethosu::addPlanning(OpPassManager &passes, const CompileOptions &options) {
-  passes.addPass(createTFLToEthosU(
-      {llvm::to_vector(options.ignoredOperators), options.allowInexact}));
   passes.addPass(
-      createTosaToEthosU({llvm::to_vector(options.ignoredOperators)}));
+      createTFLToEthosU({getIgnoredOperators(options), options.allowInexact}));
+  passes.addPass(createTosaToEthosU({getIgnoredOperators(options)}));
   passes.addPass(createSimplify());
   passes.addPass(createFit());
   passes.addPass(createSimplify());
@@ -100,28 +123,39 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
 };
 } // namespace
 
+static CompileOptions getCompileOptions(const PipelineOptions &options) {
+  return {
+      .accelerator = options.accelerator,
+      .systemConfig = options.systemConfig,
+      .memoryMode = options.memoryMode,
+      .goal = options.goal,
+      .sramLimit = options.sramLimit,
+      .ignoredOperators = {options.ignoredOperators.begin(),
+                           options.ignoredOperators.end()},
+      .inputShapes = {options.inputShapes.begin(), options.inputShapes.end()},
+      .ioTypes = {options.ioTypes.begin(), options.ioTypes.end()},
+      .preserveInputs = options.preserveInputs,
+      .allowInexact = options.allowInexact,
+      .configFiles = {options.configFiles.begin(), options.configFiles.end()},
+      .useCop2 = options.copFormat == COP2,
+      .separateIo = options.separateIo,
+      .cpuTensorAlignment = options.cpuTensorAlignment};
+}
+
 void ethosu::registerPipelines() {
-  PassPipelineRegistration<PipelineOptions>(
+  // PassPipelineRegistration gives no way to refuse an option's value.
+  registerPassPipeline(
       "ethosu-pipeline", "Compiles a source dialect to finished npu IR",
-      [](OpPassManager &passes, const PipelineOptions &options) {
-        buildPipeline(
-            passes,
-            {.accelerator = options.accelerator,
-             .systemConfig = options.systemConfig,
-             .memoryMode = options.memoryMode,
-             .goal = options.goal,
-             .sramLimit = options.sramLimit,
-             .ignoredOperators = {options.ignoredOperators.begin(),
-                                  options.ignoredOperators.end()},
-             .inputShapes = {options.inputShapes.begin(),
-                             options.inputShapes.end()},
-             .ioTypes = {options.ioTypes.begin(), options.ioTypes.end()},
-             .preserveInputs = options.preserveInputs,
-             .allowInexact = options.allowInexact,
-             .configFiles = {options.configFiles.begin(),
-                             options.configFiles.end()},
-             .useCop2 = options.copFormat == COP2,
-             .separateIo = options.separateIo,
-             .cpuTensorAlignment = options.cpuTensorAlignment});
-      });
+      [](OpPassManager &passes, StringRef text,
+         function_ref<LogicalResult(const Twine &)> refuse) {
+        PipelineOptions parsed;
+        if (failed(parsed.parseFromString(text)))
+          return failure();
+        CompileOptions options = getCompileOptions(parsed);
+        if (llvm::Error error = checkIgnoredOperators(options))
+          return refuse(llvm::toString(std::move(error)));
+        buildPipeline(passes, options);
+        return success();
+      },
+      [](auto describe) { describe(PipelineOptions()); });
 }
