@@ -46,7 +46,11 @@ def assert_runs_exactly(model, folder, *flags):
     library = ctypes.CDLL(folder / "net.so")
     sizes = {1: macros.get("REGION1_BYTES", macros["ARENA_BYTES"]), 2: macros.get("FAST_BYTES")}
     sizes |= {region: macros.get(f"REGION{region}_BYTES") for region in (3, 4)}
-    regions = {n: allocate(size, macros["ARENA_ALIGNMENT"]) for n, size in sizes.items() if size}
+    regions = {
+        n: allocate(size, macros["ARENA_ALIGNMENT"])
+        for n, size in sizes.items()
+        if size is not None
+    }
     pointers = [ctypes.c_void_p(region.ctypes.data) for region in regions.values()]
 
     def view(edge):
@@ -68,6 +72,7 @@ def assert_runs_exactly(model, folder, *flags):
     [
         ("ethos-u55-128", ()),
         ("ethos-u65-256", ()),
+        ("ethos-u65-256", ("--arena-cache-size=0",)),
         ("ethos-u55-32", ("--separate-io-regions", "--cpu-tensor-alignment=64")),
     ],
 )
@@ -78,9 +83,10 @@ def test_entry_point(config, more, tmp_path):
     assert bytes(array) == compile_model(model, config, *more)
     assert (macros["INPUT0_SCALE"], macros["INPUT0_ZERO_POINT"]) == (0.25, -3)
     header = (tmp_path / "net_vela.h").read_text()
+    assert ("uint8_t *fast" in header) == ("u65" in config)
     ports = dict(re.findall(r"region (\d), [a-z ]+ AXI(\d)", header))
     expected = {"0": "1", "1": "1", "2": "0"} if "u65" in config else {"0": "1", "1": "0"}
-    assert ports == expected | ({"3": "0", "4": "0"} if more else {})
+    assert ports == expected | ({"3": "0", "4": "0"} if "--separate-io-regions" in more else {})
 
 
 def test_entry_point_keeps_state(tmp_path):

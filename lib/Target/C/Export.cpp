@@ -55,7 +55,7 @@ private:
   const CompiledTensor &getRegion(unsigned region) const {
     return graph.tensors[direct->inputs[region]];
   }
-  bool hasFastRegion() const {
+  bool usesFastRegion() const {
     return direct->inputs[hw::fastRegion] != direct->inputs[hw::arenaRegion];
   }
   /// Where the caller of the entry point finds `tensor`.
@@ -208,7 +208,7 @@ void Writer::writeEdges(StringRef role, ArrayRef<unsigned> tensors) {
 std::string Writer::getEntrySignature() const {
   return formatv(
       "int {0}_invoke(struct ethosu_driver *driver, uint8_t *arena{1}{2})",
-      prefix, hasFastRegion() ? ", uint8_t *fast" : "",
+      prefix, system.mode.hasFastRegion() ? ", uint8_t *fast" : "",
       separate.empty() ? "" : ",\n    const uint8_t *inputs, uint8_t *outputs");
 }
 
@@ -293,7 +293,7 @@ void Writer::writeEntry() {
   // The driver checks the alignment of every base address, used or not.
   SmallVector<std::string> bases = {inModel(getRegion(hw::constantRegion).data),
                                     "arena",
-                                    hasFastRegion() ? "fast" : "arena"};
+                                    usesFastRegion() ? "fast" : "arena"};
   SmallVector<int64_t> sizes = {getRegion(hw::constantRegion).numBytes,
                                 getRegion(hw::arenaRegion).numBytes,
                                 model.getFastBytes()};
@@ -301,8 +301,11 @@ void Writer::writeEntry() {
     bases.push_back(span.region == hw::inputRegion ? "inputs" : "outputs");
     sizes.push_back(span.length);
   }
-  source << getEntrySignature() << " {\n"
-         << formatv("  uint64_t bases[] = {{(uintptr_t){0}};\n"
+  source << getEntrySignature() << " {\n";
+  // The signature follows the memory mode, so that a new plan keeps it.
+  if (system.mode.hasFastRegion() && !usesFastRegion())
+    source << "  (void)fast;\n";
+  source << formatv("  uint64_t bases[] = {{(uintptr_t){0}};\n"
                     "  const size_t sizes[] = {{{1:$[, ]}};\n"
                     "  return ethosu_invoke_v3(driver, {2}, {3}, bases, sizes, "
                     "{4}, NULL);\n}\n",
