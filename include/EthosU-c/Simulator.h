@@ -40,6 +40,9 @@ typedef struct {
 /// NULL on failure.
 EthosUProgram *ethosuProgramCreate(const uint8_t *payload, size_t size);
 
+/// Nonzero if `program` has its inputs in region 3 and its outputs in region 4.
+int ethosuProgramHasSeparateIo(const EthosUProgram *program);
+
 /// Checks and runs `program`, with `regions[i]` as base address `i`. Returns 0
 /// on success.
 int ethosuProgramRun(EthosUProgram *program, const EthosURegion *regions,

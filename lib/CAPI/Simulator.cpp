@@ -13,6 +13,7 @@ using namespace ethosu;
 
 struct EthosUProgram {
   sim::Program program;
+  bool hasSeparateIo;
 };
 
 static thread_local std::string lastError;
@@ -28,7 +29,11 @@ EthosUProgram *ethosuProgramCreate(const uint8_t *payload, size_t size) {
   llvm::Expected<sim::Program> program = sim::Program::create(*parsed);
   if (capi::report(program.takeError()))
     return nullptr;
-  return new EthosUProgram{std::move(*program)};
+  return new EthosUProgram{std::move(*program), parsed->hasSeparateIo};
+}
+
+int ethosuProgramHasSeparateIo(const EthosUProgram *program) {
+  return program && program->hasSeparateIo;
 }
 
 int ethosuProgramRun(EthosUProgram *program, const EthosURegion *regions,

@@ -177,14 +177,21 @@ static Expected<const Target &> findTarget(const Contents &contents) {
                    contents.config);
 }
 
-Expected<Payload> ethosu::hw::readPayload(ArrayRef<uint8_t> bytes) {
-  if (bytes.empty() || bytes.size() % 4)
-    return makeError("a payload of {0} bytes is not a list of 32-bit words",
+Expected<std::vector<uint32_t>> ethosu::hw::readWords(ArrayRef<uint8_t> bytes) {
+  if (bytes.size() % 4)
+    return makeError("{0} bytes end in the middle of a 32-bit word",
                      bytes.size());
   std::vector<uint32_t> words(bytes.size() / 4);
   for (auto [i, word] : enumerate(words))
     word = support::endian::read32le(&bytes[4 * i]);
-  if (words[0] != cop1Magic && words[0] != cop2Magic)
+  return words;
+}
+
+Expected<Payload> ethosu::hw::readPayload(ArrayRef<uint8_t> bytes) {
+  std::vector<uint32_t> words;
+  if (Error error = readWords(bytes).moveInto(words))
+    return error;
+  if (words.empty() || (words[0] != cop1Magic && words[0] != cop2Magic))
     return makeError("the payload starts with neither COP1 nor COP2");
 
   auto read = words[0] == cop1Magic ? readCop1 : readCop2;

@@ -50,6 +50,7 @@ class _CTensor(ctypes.Structure):
 _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "ethosuGetLastError": (c_char_p,),
     "ethosuProgramCreate": (c_void_p, c_char_p, c_size_t),
+    "ethosuProgramHasSeparateIo": (c_int, c_void_p),
     "ethosuProgramRun": (c_int, c_void_p, POINTER(_CRegion), c_size_t),
     "ethosuProgramDestroy": (None, c_void_p),
     "ethosuModelCreate": (c_void_p, c_char_p, c_size_t),
@@ -93,6 +94,7 @@ class Program:
         if not self._handle:
             raise last_error()
         weakref.finalize(self, library().ethosuProgramDestroy, self._handle)
+        self.has_separate_io = bool(library().ethosuProgramHasSeparateIo(self._handle))
 
     def run(self, regions: Sequence[Region]) -> None:
         """Runs with `regions[i]` as base address `i`, and raises if the stream breaks a rule."""

@@ -8,6 +8,7 @@ import pytest
 from builder import Graph
 from environment import assert_one_line_error, run_tool, shared_model, try_tool
 from ethosu_mlir.errors import InputError
+from ethosu_mlir.verify.raw import RawModel
 from harness import assert_exact, compile_model, reference
 
 RAW = ("--output-format", "raw")
@@ -39,6 +40,21 @@ def test_state(name):
     data = compile_model(model, "ethos-u55-128", *RAW)
     assert np.load(io.BytesIO(data))["variable_offset"].size
     assert_exact(model, data)
+
+
+def test_state_without_zero_points_starts_from_zero():
+    """Vela's files are like that."""
+    with np.load(
+        io.BytesIO(compile_model(shared_model("mnist_lstm"), "ethos-u55-128", *RAW))
+    ) as archive:
+        entries = dict(archive)
+    entries["variable_zero_point"] *= 0
+    np.savez(zeros := io.BytesIO(), **entries)
+    del entries["variable_zero_point"]
+    np.savez(without := io.BytesIO(), **entries)
+    models = [RawModel(file.getvalue()) for file in (zeros, without)]
+    inputs = [np.ones(x.shape, x.dtype) for x in models[0].entries[0].inputs]
+    np.testing.assert_equal(*(model.run(0, inputs) for model in models))
 
 
 def test_keys(model):

@@ -83,5 +83,7 @@ void ethosu::runModel(const tflite::CompiledModel &model, StringRef path) {
     else
       files.push_back({outputs[position], toStringRef(bytes)});
   }
-  check(writeOutputs(files, path.str()));
+  std::vector<std::string> sources = inputs;
+  sources.push_back(path.str());
+  check(writeOutputs(files, sources));
 }

@@ -47,7 +47,9 @@ parseRegions(const cl::list<std::string> &option) {
 
 void ethosu::runStream(sim::Program &program, StringRef path) {
   std::array<std::vector<uint8_t>, hw::numRegions> data, defined;
+  std::vector<std::string> sources = {path.str()};
   for (auto [region, name] : parseRegions(regionFiles)) {
+    sources.push_back(name.str());
     data[region] = arrayRefFromStringRef(readFile(name)->getBuffer());
     defined[region].assign(data[region].size(), true);
   }
@@ -68,5 +70,5 @@ void ethosu::runStream(sim::Program &program, StringRef path) {
   for (auto [bytes, flags] : zip_equal(data, defined))
     regions.push_back({bytes, flags.data()});
   checkFile(path, program.run(regions));
-  check(writeOutputs(files, path.str()));
+  check(writeOutputs(files, sources));
 }

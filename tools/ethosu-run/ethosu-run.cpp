@@ -83,12 +83,8 @@ static void handleModel(const tflite::CompiledModel &model) {
 static hw::Payload readBareStream(StringRef file) {
   require(!accelerator.empty(),
           "a bare command stream needs --accelerator-config");
-  hw::Payload payload{&check(hw::Target::get(accelerator))};
-  require(file.size() % sizeof(uint32_t) == 0,
-          "'" + path + "' ends in the middle of a command word");
-  for (size_t i = 0; i < file.size(); i += sizeof(uint32_t))
-    payload.words.push_back(support::endian::read32le(file.data() + i));
-  return payload;
+  return {&check(hw::Target::get(accelerator)),
+          checkFile(path, hw::readWords(arrayRefFromStringRef(file)))};
 }
 
 static void handleStream(const hw::Payload &payload) {
@@ -123,6 +119,10 @@ int main(int argc, char **argv) {
   cl::ParseCommandLineOptions(
       argc, argv,
       "Checks and runs compiled code for Ethos-U NPUs on the host\n");
+
+  require(!isReporting() || !(hasModelOptions() || hasStreamOptions()),
+          "--info, --disassemble and --profile run nothing, so they take no "
+          "tensors or regions");
 
   std::unique_ptr<MemoryBuffer> file = readFile(path);
   StringRef bytes = file->getBuffer();

@@ -29,6 +29,9 @@ struct Payload {
 /// it needs COP2.
 std::vector<uint8_t> writePayload(const Payload &payload);
 
+/// The little-endian words of a payload or of a bare command stream.
+llvm::Expected<std::vector<uint32_t>> readWords(llvm::ArrayRef<uint8_t> bytes);
+
 /// Reads COP1 or COP2, making the checks that the driver makes.
 llvm::Expected<Payload> readPayload(llvm::ArrayRef<uint8_t> bytes);
 

@@ -8,6 +8,7 @@
 #include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/EthosU/Deployment.h"
 #include "mlir/Tools/mlir-translate/Translation.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/EndianStream.h"
 #include "llvm/Support/SourceMgr.h"
@@ -62,11 +63,10 @@ importStream(StringRef bytes, StringRef accelerator, Location loc) {
   llvm::Expected<hw::System> system = hw::System::get(accelerator);
   if (!system)
     return system.takeError();
-  if (bytes.size() % sizeof(uint32_t) != 0)
-    return llvm::createStringError("the file is not a whole number of words");
   std::vector<uint32_t> words;
-  for (; !bytes.empty(); bytes = bytes.drop_front(sizeof(uint32_t)))
-    words.push_back(llvm::support::endian::read32le(bytes.data()));
+  if (llvm::Error error =
+          hw::readWords(llvm::arrayRefFromStringRef(bytes)).moveInto(words))
+    return error;
   llvm::Expected<hw::DecodedStream> stream =
       system->target->decodeCommands(words);
   if (!stream)

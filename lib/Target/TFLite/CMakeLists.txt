@@ -4,9 +4,11 @@ ethosu_add_library(EthosUTFLiteSchema
   LINK EthosUSupport flatbuffers::flatbuffers)
 
 ethosu_add_library(EthosUCompiledModel
+  CheckModel.cpp
   CompiledModel.cpp
   CompiledModelInfo.cpp
   ModelRunner.cpp
+  Regions.cpp
   LINK EthosUSimulator EthosUTFLiteSchema)
 
 ethosu_add_library(EthosUTFLite MLIR

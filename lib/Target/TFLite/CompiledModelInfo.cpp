@@ -81,11 +81,11 @@ tflite::inferMemoryMode(const CompiledModel &model) {
 }
 
 static std::string describeMemoryMode(const Totals &totals) {
-  if (totals.fastBytes)
-    return "Dedicated_Sram, since region 2 is used";
-  return totals.stagesInArena
-             ? "Shared_Sram, since weights are copied into the arena"
-             : "Sram_Only or Shared_Sram, since no weights are copied";
+  if (totals.getMemoryMode().empty())
+    return "unknown, since no weights are copied";
+  return totals.getMemoryMode().str() +
+         (totals.fastBytes ? ", since region 2 is used"
+                           : ", since weights are copied into the arena");
 }
 
 static std::string describeEdge(const CompiledTensor &tensor) {

@@ -64,7 +64,8 @@ class RawModel(Compiled):
                 self._inputs = _read_places(archive, "input")
                 self._outputs = _read_places(archive, "output")
                 variables = _read_places(archive, "variable")
-                zero_points = archive["variable_zero_point"] if variables else ()
+                # Vela does not record them.
+                zero_points = archive.get("variable_zero_point", [0] * len(variables))
             # As TFLite Micro resets them.
             self._state = {
                 place: np.full(place.size, zero if place.element_size == 1 else 0).astype("u1")

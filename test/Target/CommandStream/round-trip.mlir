@@ -6,7 +6,7 @@
 
 // DEFINE: %{refuse} = not ethosu-translate --import-command-stream
 // RUN: head -c 6 %t | %{refuse} 2>&1 | FileCheck %s --check-prefix=PARTIAL
-// PARTIAL: error: the file is not a whole number of words
+// PARTIAL: error: {{[0-9]+}} bytes end in the middle of a 32-bit word
 // RUN: head -c 8 %t | %{refuse} 2>&1 | FileCheck %s --check-prefix=NO-STOP
 // NO-STOP: error: {{.*}}STOP
 // RUN: %{refuse} --accelerator-config=ethos-u1 %t 2>&1 | FileCheck %s --check-prefix=UNKNOWN

@@ -17,9 +17,6 @@ _FAST_SCRATCH = 3
 _FIRST_INPUT = 4
 _FAST_REGION = 2
 _MOST_REGIONS = 8
-# Where a COP2 payload says that its inputs are in region 3, and its outputs in region 4.
-_ADDRESSING = slice(48, 52)
-_SEPARATE = (2).to_bytes(4, "little")
 
 
 def _copy(source: Region, destination: Region) -> None:
@@ -81,8 +78,7 @@ class Firmware(Executor):
         inputs = operator.inputs[_FIRST_INPUT:]
 
         self.memory.expose(inputs)
-        payload = operator.inputs[0].constant().tobytes()
-        if payload.startswith(b"COP2") and payload[_ADDRESSING] == _SEPARATE:
+        if self._programs[operator].has_separate_io:
             self._run_separately(operator, regions[: _FAST_REGION + 1])
         else:
             self._programs[operator].run(regions)

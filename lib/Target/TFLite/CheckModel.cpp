@@ -1,0 +1,151 @@
+//===- CheckModel.cpp - Static rules over a compiled model ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EthosU/Target/TFLite/ModelRunner.h"
+#include "Regions.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace ethosu;
+using namespace ethosu::tflite;
+using llvm::createStringError;
+using llvm::Error;
+using llvm::formatv;
+using sim::ByteRange;
+using sim::ByteSet;
+
+namespace {
+/// Follows which bytes hold a value from one operator of a graph to the next.
+/// Vela lets several NPU operators write one tensor piece by piece, and keeps
+/// tensors that the file does not list in the arena between them.
+class GraphChecker {
+public:
+  explicit GraphChecker(const CompiledGraph &graph);
+  Error check();
+
+private:
+  ByteSet getBytes(unsigned tensor) const { return ByteSet({places[tensor]}); }
+  void define(unsigned tensor);
+  /// Returns the bytes that the operator may modify.
+  llvm::Expected<ByteSet> checkStream(const CompiledOperator &op);
+  Error checkNpuOperator(size_t index);
+
+  const CompiledGraph &graph;
+  std::vector<ByteRange> places;
+  /// For each tensor, the last operator that writes it and the last that needs
+  /// it.
+  std::vector<size_t> lastWriters, lastReaders;
+  /// The tensors that are complete and still needed.
+  std::vector<unsigned> live;
+  ByteSet defined;
+};
+} // namespace
+
+GraphChecker::GraphChecker(const CompiledGraph &graph)
+    : graph(graph), places(placeTensors(graph)),
+      lastWriters(graph.tensors.size()), lastReaders(graph.tensors.size()) {
+  for (auto [index, op] : llvm::enumerate(graph.operators)) {
+    for (unsigned tensor : op.inputs)
+      lastReaders[tensor] = index;
+    for (unsigned tensor : op.outputs)
+      lastWriters[tensor] = index;
+  }
+  for (unsigned tensor : graph.outputs)
+    lastReaders[tensor] = graph.operators.size();
+  for (unsigned tensor : graph.inputs)
+    define(tensor);
+  for (auto [index, tensor] : llvm::enumerate(graph.tensors)) {
+    if (!tensor.data.empty())
+      defined |= getBytes(index);
+    if (tensor.resetByte) {
+      define(index);
+      lastReaders[index] = graph.operators.size();
+    }
+  }
+}
+
+void GraphChecker::define(unsigned tensor) {
+  defined |= getBytes(tensor);
+  live.push_back(tensor);
+}
+
+llvm::Expected<ByteSet> GraphChecker::checkStream(const CompiledOperator &op) {
+  const hw::Target &target = *op.payload->target;
+  auto stream = target.decodeCommands(op.payload->words);
+  if (!stream)
+    return stream.takeError();
+  std::vector<ByteRange> regions = getRegions(graph, op, places);
+  std::vector<sim::RegionState> states;
+  for (ByteRange region : regions) {
+    ByteSet all({region});
+    states.push_back({region.end - region.begin,
+                      (all - (all - defined)).getShifted(-region.begin)});
+  }
+  auto effects = sim::checkStream(target, *stream, states);
+  if (!effects)
+    return effects.takeError();
+
+  ByteSet modified;
+  for (auto [region, effect] : llvm::zip(regions, *effects)) {
+    defined |= effect.written.getShifted(region.begin);
+    defined -= effect.clobbered.getShifted(region.begin);
+    modified |= effect.getModified().getShifted(region.begin);
+  }
+  return modified;
+}
+
+Error GraphChecker::checkNpuOperator(size_t index) {
+  const CompiledOperator &op = graph.operators[index];
+  llvm::Expected<ByteSet> modified = checkStream(op);
+  if (!modified)
+    return modified.takeError();
+
+  // An operator may update its own state.
+  for (unsigned tensor : op.inputs)
+    if (graph.tensors[tensor].resetByte)
+      *modified -= getBytes(tensor);
+  for (unsigned tensor : live)
+    if (modified->findCommon(getBytes(tensor)))
+      return createStringError(
+          formatv("live: the stream overwrites {0}, which is needed later",
+                  graph.tensors[tensor].describe()));
+
+  for (unsigned tensor : op.outputs)
+    if (lastWriters[tensor] == index && lastReaders[tensor] > index)
+      live.push_back(tensor);
+  for (unsigned tensor : live)
+    if (ByteSet missing = getBytes(tensor) - defined; !missing.empty())
+      return createStringError(
+          formatv("undefined: the stream leaves no value in byte {0} of {1}",
+                  missing.front() - places[tensor].begin,
+                  graph.tensors[tensor].describe()));
+  return Error::success();
+}
+
+Error GraphChecker::check() {
+  for (size_t index = 0; index < graph.operators.size(); ++index) {
+    llvm::erase_if(
+        live, [&](unsigned tensor) { return lastReaders[tensor] <= index; });
+    const CompiledOperator &op = graph.operators[index];
+    if (!op.payload)
+      llvm::for_each(op.outputs, [&](unsigned tensor) { define(tensor); });
+    else if (Error error = checkNpuOperator(index))
+      return locate(std::move(error), graph, index);
+  }
+  return Error::success();
+}
+
+Error tflite::checkModel(const CompiledModel &model) {
+  bool isAlone = model.getNpuOperators().size() == 1;
+  for (const CompiledGraph &graph : model.graphs) {
+    for (const CompiledOperator &op : graph.operators)
+      if (op.payload && !isAlone && needsPacking(graph, op))
+        return createStringError("the plan has no room for the separate input "
+                                 "and output regions of several NPU operators");
+    if (Error error = GraphChecker(graph).check())
+      return error;
+  }
+  return Error::success();
+}
