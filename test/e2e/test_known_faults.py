@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
+import ethosu_mlir
 import test_tflite_operators as operators
 import tosa_builder
 from builder import Graph, window
@@ -243,3 +244,32 @@ def test_overwriting_a_tensor_that_others_read_as_one_row():
     maxima = g.op("reduce_max", g.input(x.shape, "i32"), shape=(1, 3, 1, 4), axis="2 : i32")
     g.op("greater", x, maxima, dtype="i1")
     assert check_tosa(str(g), "ethos-u55-64", "--optimise", "Size") == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype", "scale", "to"),
+    [
+        ("SUB", "int8", 4.0, 4e-6),
+        ("RSQRT", "int8", 153.0, 1286.0),
+        ("RELU6", "int16", 5e-8, 9e-10),
+        ("HARD_SWISH", "int8", 1e8, 1e8),
+    ],
+)
+def test_scales_at_which_a_kernel_is_undefined_stay_on_the_cpu(g, name, dtype, scale, to):
+    x = g.sweep(dtype, scale=scale)
+    y = g.tensor(x.shape, dtype, to, 0)
+    g.emit(name, [x, x] if name == "SUB" else [x], [y])
+    [operator] = ethosu_mlir.compile(g.build(y)).report["operators"]
+    assert "scale" in operator["reason"]
+
+
+def test_int16_exponential_that_overflows_float32(g):
+    y = g.tensor([2, 17, 31], "int16", 4e-4, 0)
+    g.emit("EXP", [g.sweep("int16", scale=16.0)], [y])
+    assert check(g.build(y)) == []
+
+
+@pytest.mark.parametrize(("dtype", "length"), [("int8", 5000), ("uint8", 8000)])
+def test_softmax_of_a_long_and_flat_row(g, dtype, length):
+    x = g.input([2, length], dtype, scale=2.0 ** -(np.iinfo(dtype).bits + 6))
+    assert check(g.build(g.op("SOFTMAX", [x], beta=1.0))) == []

@@ -25,7 +25,7 @@ static auto lowerRelu(float low, float high) {
   return [=](Operation *op, Lowering &lowering) {
     Input input = lowering.getInput(op->getOperand(0));
     Quantization result = lowering.getResult(op->getResult(0));
-    return lowering.identity(input, result.getOutput(low, high),
+    return lowering.identity(input, lowering.getClamped(result, low, high),
                              getRatio(lowering, input, result));
   };
 }

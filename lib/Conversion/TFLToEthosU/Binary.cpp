@@ -29,9 +29,13 @@ static Value lowerSum(Op op, Lowering &lowering) {
   double common = 2.0 * std::max(lhs.scale, rhs.scale);
   hw::Scale finer = lowering.getScale(std::min(lhs.scale, rhs.scale) / common,
                                       /*magnitude=*/0);
+  double real = std::ldexp(common, -headroom) / lowering.getResult(op).scale;
+  lowering.require(real < 1,
+                   "it rescales its sum by {0:E2}, but the kernel can only "
+                   "scale down; give its result a larger scale",
+                   real);
   hw::Scale scale = lowering.getScale(
-      std::ldexp(common, -headroom) / lowering.getResult(op).scale,
-      (lhs.getMagnitude() + rhs.getMagnitude()) << (headroom - 1));
+      real, (lhs.getMagnitude() + rhs.getMagnitude()) << (headroom - 1));
   Output output = lowering.getOutput(op, op.getFusedActivationFunction());
   if (lowering.hasRefused())
     return {};

@@ -275,10 +275,20 @@ Output Quantization::getOutput(float low, float high) const {
   return output;
 }
 
+Output Lowering::getClamped(Quantization result, float low, float high) {
+  for (float limit : {low, high})
+    require(std::isinf(limit) ||
+                std::abs(limit / result.scale) < 0x1p31f - 0x1p8f,
+            "its result has the scale {0:E2}, at which the limits of its "
+            "activation overflow; give it a larger one",
+            result.scale);
+  return result.getOutput(low, high);
+}
+
 Output Lowering::getOutput(Value result, Activation activation) {
   Quantization quantization = getResult(result);
   if (auto limits = getLimits(activation))
-    return quantization.getOutput(limits->first, limits->second);
+    return getClamped(quantization, limits->first, limits->second);
   refuse("its fused activation is {0}, which the reference kernels ignore; "
          "make it a separate operator",
          stringifyActivation(activation));

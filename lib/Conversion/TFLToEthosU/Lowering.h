@@ -119,6 +119,8 @@ public:
   Input getInput(Value tensor, llvm::StringRef role = "input");
   Quantization getResult(Value result);
   Output getOutput(Value result, Activation activation = Activation::None);
+  /// The stage that writes `result`, clamped to the reals `low..high`.
+  Output getClamped(Quantization result, float low, float high);
 
   /// The reference's multiplier for `real`, which it applies to values up to
   /// `magnitude` in 32 bits.

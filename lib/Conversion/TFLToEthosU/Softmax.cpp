@@ -55,5 +55,8 @@ static Value lowerSoftmax(tfl::SoftmaxOp op, Lowering &lowering) {
 }
 
 void tfl::populateSoftmaxPatterns(Patterns &patterns) {
-  patterns.add<tfl::SoftmaxOp>(Narrow, "Beta is not negative", lowerSoftmax);
+  patterns.add<tfl::SoftmaxOp>(
+      Narrow,
+      "Beta is not negative; a sum of exponentials that overflows saturates",
+      lowerSoftmax);
 }

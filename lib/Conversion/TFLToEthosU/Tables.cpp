@@ -73,9 +73,10 @@ SmallVector<int64_t> tfl::tabulateInt16(Quantization input, Quantization result,
     float value = std::round(sample(x));
     float error = std::round((sample(first + (i + 1) * step) + value) / 2) -
                   std::round(sample(x + step / 2));
-    // The error between two infinite values is not a number.
-    float bias = std::isnan(error) ? 0 : std::round(error / 2);
-    points.push_back(result.saturate(roundToInteger(value - bias)));
+    // Where the function overflows this is not a number, which converts to 0.
+    float point = value - std::round(error / 2);
+    points.push_back(
+        std::isnan(point) ? 0 : result.saturate(roundToInteger(point)));
   }
   points.push_back(result.saturate(roundToInteger(sample(last))));
   return points;
@@ -131,6 +132,14 @@ static Value lowerSigmoidal(Operation *op, Lowering &lowering) {
                 });
 }
 
+static bool requireShift(Lowering &lowering, int exponent) {
+  return lowering.require(
+      std::abs(exponent) < 32,
+      "its scales make the kernel shift by {0} bits, which is undefined; "
+      "quantise it with data that covers its range",
+      std::abs(exponent));
+}
+
 /// gemmlowp's rounding shift of an int16. From 16 bits on, its mask overflows,
 /// and it rounds every value away from zero, and zero up.
 static int64_t shiftRight16(int64_t value, int shift) {
@@ -157,10 +166,8 @@ static Value lowerHardSwish(HardSwishOp op, Lowering &lowering) {
     return {};
   Multiplier gating = Multiplier::get(toGate),
              scaling = Multiplier::get(toResult);
-  if (!lowering.require(std::max(std::abs(gating.exponent), -scaling.exponent) <
-                            32,
-                        "its scales make the kernel shift by 32 bits or more; "
-                        "quantise it with data that covers its range"))
+  if (!requireShift(lowering, gating.exponent) ||
+      !requireShift(lowering, scaling.exponent))
     return {};
   auto multiply = [](int64_t value, Multiplier multiplier) {
     hw::Scale reduced = reduceTo15Bits({uint32_t(multiplier.fraction), 31});
@@ -202,6 +209,8 @@ static Value lowerRsqrt(RsqrtOp op, Lowering &lowering) {
     return {};
   Multiplier multiplier = Multiplier::get(real);
   multiplier.exponent -= precision;
+  if (!requireShift(lowering, multiplier.exponent))
+    return {};
   return lookUpRoot(lowering, input, result, [&](int64_t x) -> int64_t {
     if (x == 0)
       return result.getRange().max;

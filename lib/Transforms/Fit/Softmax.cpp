@@ -77,6 +77,23 @@ static Value getMaxima(SoftmaxOp op, Emitter &emit) {
   return emit.reduceRows(ReduceKind::Max, input, getOutputLike(input));
 }
 
+/// The NPU's sums must not overflow, but its additions saturate. So a long row
+/// of `terms`, each at most `largest`, is summed in pieces.
+static Value sumRows(Emitter &emit, Value terms, int64_t largest) {
+  unsigned axis = getShape(terms).size() - 1;
+  int64_t length = getShape(terms).back();
+  // Pieces start on a whole brick.
+  int64_t most = llvm::alignDown(INT32_MAX / largest, hw::brickDepth);
+  Value total;
+  for (int64_t first = 0; first < length; first += most) {
+    Value piece =
+        emit.slice(terms, axis, {first, std::min(first + most, length)});
+    Value sum = emit.reduceRows(ReduceKind::Sum, piece, Output::getPlain(32));
+    total = total ? combine(emit, Add, total, sum) : sum;
+  }
+  return total;
+}
+
 /// The power of two that would bring each positive sum's top bit to bit 31.
 static Value getGains(Emitter &emit, Value sums) {
   Value zeros = emit.unary(UnaryKind::Clz, sums, Output::getPlain(32));
@@ -96,7 +113,7 @@ static Value expandNarrow(SoftmaxOp op, Emitter &emit,
     exponentials = lookUpDistances(op, emit, maxima, op.getExponentials());
     terms = combine(emit, Shr, exponentials, sumShift);
   }
-  Value sums = emit.reduceRows(ReduceKind::Sum, terms, Output::getPlain(32));
+  Value sums = sumRows(emit, terms, 1 << (31 - sumShift));
   Value gains = getGains(emit, sums);
   Value reciprocals = emitReciprocal(emit, combine(emit, Mul, sums, gains, 1));
 
@@ -134,7 +151,7 @@ static Value expandWide(SoftmaxOp op, Emitter &emit) {
   Output plain = Output::getPlain(32);
   Value exponentials =
       lookUpDistances(op, emit, getMaxima(op, emit), op.getExponentials());
-  Value sums = emit.reduceRows(ReduceKind::Sum, exponentials, plain);
+  Value sums = sumRows(emit, exponentials, INT16_MAX);
   Value gains = getGains(emit, sums);
   // The sum is brought to [2^16, 2^17], and then centred on the table.
   Value reciprocals = emit.binary(Sub, combine(emit, Mul, sums, gains, 15),
