@@ -18,11 +18,14 @@ step = Steps()
 
 
 class _Grower(Growing, Cases):
-    def __init__(self, seed, is_network):
+    def __init__(self, seed, is_network, is_extreme):
         super().__init__(seed)
+        self.is_extreme = is_extreme
         self.dtype = self.choose(["int8", "int8", "int8", "uint8", "int16"])
         # How often a tensor has the usual quantisation, and how often an extreme one.
         self._sharing, self._daring = self.choose([0, 0.5, 1]), self.choose([0, 0, 0.3])
+        if is_extreme:
+            self._sharing, self._daring = 0.1, 0.8
         self._usual = Cases._choose_quantisation(self, self.dtype, None, None)
         # The largest magnitudes of int32 tensors. An overflow is undefined in the reference.
         self.reach = {}
@@ -536,9 +539,9 @@ def zeros(g, x):
     g.like("ZEROS_LIKE", x)
 
 
-def random_model(seed, steps=None, is_network=None):
+def random_model(seed, steps=None, is_network=None, is_extreme=False):
     """About half are like real networks. The rest have any operator, on small and odd shapes."""
-    g = _Grower(seed, is_network)
+    g = _Grower(seed, is_network, is_extreme)
     while not g.raw.operators:
         step.grow(g, steps or g.between(2, 9))
     used = {index for operator in g.raw.operators for index in operator.inputs}

@@ -25,6 +25,7 @@ from tosa_branching import random_graph
 from tosa_host import Host
 
 GENERATORS = {"tflite": random_model, "tosa": random_graph}
+EXTREME = {"steps": 3, "is_network": False, "is_extreme": True}
 _SYSTEMS = {
     "u55": ["Ethos_U55_Deep_Embedded", "Ethos_U55_High_End_Embedded"],
     "u65": ["Ethos_U65_Embedded", "Ethos_U65_Mid_End", "Ethos_U65_High_End"],
@@ -136,6 +137,8 @@ def _give_up(*_):
 class Tally:
     """Runs seeds, and counts."""
 
+    # Arguments for the generator.
+    style: dict = field(default_factory=dict)
     graphs: int = 0
     operators: int = 0
     failures: int = 0
@@ -156,7 +159,7 @@ class Tally:
         return failure and f"# {front_end} seed {seed}: {failure}\n"
 
     def _try(self, front_end, seed):
-        model, rng = GENERATORS[front_end](seed), np.random.default_rng([seed, 1])
+        model, rng = GENERATORS[front_end](seed, **self.style), np.random.default_rng([seed, 1])
         # The fifth input is the one of extremes.
         flags, inferences = _draw_flags(rng, model), int(rng.choice([2, 2, 2, 5]))
         outcome = attempt(model, flags, inferences)
@@ -198,7 +201,9 @@ def main():
     parser.add_argument("front_end", choices=GENERATORS)
     parser.add_argument("first", type=int, help="the first seed")
     parser.add_argument("count", type=int, nargs="?", default=1, help="how many seeds")
-    arguments, tally = parser.parse_args(), Tally()
+    parser.add_argument("--extreme", action="store_true", help="short graphs, with absurd scales")
+    arguments = parser.parse_args()
+    tally = Tally(EXTREME if arguments.extreme else {})
     for seed in range(arguments.first, arguments.first + arguments.count):
         if failure := tally.run(arguments.front_end, seed):
             print(failure, flush=True)

@@ -40,7 +40,7 @@ class Steps:
 
 
 class Growing:
-    """Mixes into a builder that has `rng`, `input`, `reshape` and `convert`."""
+    """Mixes into a builder that has `rng`, `is_extreme`, `input`, `reshape` and `convert`."""
 
     def start(self, dtype, is_network):
         self.grown = []
@@ -168,7 +168,8 @@ class Growing:
         return max(1, min(depth, by_cost, by_weights, 3 * MOST_ELEMENTS * x.shape[-1] // size(x)))
 
     def extreme_gain(self):
-        return 2 ** (self.rng.uniform(-1, 1) * self.choose([3, 6, 12]))
+        bits = [6, 12, 20] if self.is_extreme else [3, 6, 12]
+        return 2 ** (self.rng.uniform(-1, 1) * self.choose(bits))
 
     def heavy_layers(self, x):
         """The part of an image to use, and layers for it with tens of kilobytes of weights."""

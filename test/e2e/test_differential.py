@@ -5,7 +5,7 @@ import re
 import pytest
 
 from branching import random_model
-from differential import GENERATORS, Tally, attempt, kinds_in
+from differential import EXTREME, GENERATORS, Tally, attempt, kinds_in
 from environment import ROOT
 from shrinking import shrink
 from tosa_branching import random_graph
@@ -26,6 +26,13 @@ def test_random_graphs_are_exact(front_end, first):
     # A run that compares little, or leaves much on the CPU, proves little.
     assert tally.refusals.total() <= 1, tally
     assert tally.left.total() < 0.15 * tally.operators, tally
+
+
+@pytest.mark.parametrize("front_end", GENERATORS)
+def test_extreme_scales_are_exact(front_end):
+    tally = Tally(EXTREME)
+    assert not [failure for seed in range(BATCH) if (failure := tally.run(front_end, seed))]
+    assert tally.left.total() < 0.3 * tally.operators, tally
 
 
 @pytest.mark.parametrize("front_end", GENERATORS)

@@ -14,10 +14,11 @@ step = Steps()
 
 
 class _Grower(Growing, Graph):
-    def __init__(self, seed, is_network):
+    def __init__(self, seed, is_network, is_extreme):
         super().__init__(seed)
+        self.is_extreme = is_extreme
         self.dtype = self.choose(["i8", "i8", "i16"])
-        self._daring = self.choose([0, 0, 0.3])
+        self._daring = 0.8 if is_extreme else self.choose([0, 0, 0.3])
         # How many bits the numbers in a tensor need. TOSA leaves an overflow undefined.
         self._widths = {}
         self.start(self.dtype, is_network)
@@ -441,9 +442,9 @@ def gather(g, x):
     g.moved(g.gather(x, g.between(0, x.shape[1] - 1, (x.shape[0], count))), x)
 
 
-def random_graph(seed, steps=None, is_network=None):
+def random_graph(seed, steps=None, is_network=None, is_extreme=False):
     """About half are like real networks. The rest have any operator, on small and odd shapes."""
-    g = _Grower(seed, is_network)
+    g = _Grower(seed, is_network, is_extreme)
     step.grow(g, steps or g.between(2, 8))
     # Some outputs are also consumed, or constant. The reference model cannot return an input.
     for x in g.grown:
