@@ -120,6 +120,12 @@ static Value lowerSigmoidal(Operation *op, Lowering &lowering) {
   Input input = lowering.getInput(op->getOperand(0));
   Multiplier multiplier =
       Multiplier::get(std::ldexp(double(input.scale), 31 - integerBits));
+  // Beyond these, the kernel's shift for the radius is undefined.
+  if (!lowering.require(0x1p-28 <= input.scale && input.scale < 0x1p35,
+                        "its input has the scale {0:E2}; quantise it with data "
+                        "that covers its range",
+                        input.scale))
+    return {};
   double radius =
       std::floor(std::ldexp(15.0, 31 - integerBits - multiplier.exponent));
   return lookUp(lowering, input, lowering.getResult(op->getResult(0)),
