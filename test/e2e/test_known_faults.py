@@ -253,6 +253,7 @@ def test_overwriting_a_tensor_that_others_read_as_one_row():
         ("RSQRT", "int8", 153.0, 1286.0),
         ("RELU6", "int16", 5e-8, 9e-10),
         ("HARD_SWISH", "int8", 1e8, 1e8),
+        ("LOGISTIC", "int16", 1e-15, 1 / 32768),
         ("LOGISTIC", "int8", 1e-11, 1 / 256),
     ],
 )
