@@ -83,7 +83,7 @@ class Host:
         return None
 
     def run(self, inputs):
-        return self._run_block(self._main.blocks[0], inputs, {})
+        return self._evaluate(self._run_block(self._main.blocks[0], inputs, {}))
 
     def _run_block(self, block, inputs, outer):
         values = outer | dict(zip(block.arguments, inputs, strict=bool(block.arguments)))
@@ -105,7 +105,7 @@ class Host:
             case "tosa.variable_read" if op.symbol() in self._variables:
                 return self._variables[op.symbol()]
             case "npu.invoke":
-                operands = [self._evaluate(x) if isinstance(x, Op) else x for x in operands]
+                operands = self._evaluate(operands)
             case "tosa.cond_if":
                 return self._run_block(op.blocks[0 if operands[0] else 1], operands[1:], values)
             case "tosa.while_loop":
@@ -119,8 +119,14 @@ class Host:
         shapes = (list(map(int, re.findall(r"(\d+)x", type))) for type in op.types()[1])
         return [result.reshape(shape) for result, shape in zip(results, shapes, strict=True)]
 
-    def _evaluate(self, constant):
-        return self._load(self._isolate(constant, {}), is_program=False).run(0, [])[0]
+    def _evaluate(self, values):
+        """Turns the constants among `values` into arrays."""
+        return [
+            self._load(self._isolate(x, {}), is_program=False).run(0, [])[0]
+            if isinstance(x, Op)
+            else x
+            for x in values
+        ]
 
     @staticmethod
     def _isolate(op, sources):
