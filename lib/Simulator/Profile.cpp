@@ -278,21 +278,19 @@ Expected<Profile> sim::profile(const hw::DecodedStream &stream,
   return Profiler(stream, system).run();
 }
 
-//===----------------------------------------------------------------------===//
-// Printing
-//===----------------------------------------------------------------------===//
-
-llvm::Expected<ProfiledStream>
-sim::decodeAndProfile(llvm::ArrayRef<uint32_t> words,
-                      const hw::System &system) {
-  llvm::Expected<hw::DecodedStream> stream =
-      system.target->decodeCommands(words);
-  llvm::Expected<Profile> result =
+Expected<ProfiledStream> sim::decodeAndProfile(ArrayRef<uint32_t> words,
+                                               const hw::System &system) {
+  Expected<hw::DecodedStream> stream = system.target->decodeCommands(words);
+  Expected<Profile> result =
       stream ? profile(*stream, system) : stream.takeError();
   if (!result)
     return result.takeError();
   return ProfiledStream{std::move(*stream), std::move(*result)};
 }
+
+//===----------------------------------------------------------------------===//
+// Printing
+//===----------------------------------------------------------------------===//
 
 void sim::printCommands(const Profile &profile, const hw::DecodedStream &stream,
                         raw_ostream &os) {

@@ -44,10 +44,8 @@ def test_state(name):
 
 def test_state_without_zero_points_starts_from_zero():
     """Vela's files are like that."""
-    with np.load(
-        io.BytesIO(compile_model(shared_model("mnist_lstm"), "ethos-u55-128", *RAW))
-    ) as archive:
-        entries = dict(archive)
+    data = compile_model(shared_model("mnist_lstm"), "ethos-u55-128", *RAW)
+    entries = dict(np.load(io.BytesIO(data)))
     entries["variable_zero_point"] *= 0
     np.savez(zeros := io.BytesIO(), **entries)
     del entries["variable_zero_point"]

@@ -11,7 +11,6 @@
 #include "EthosU/Target/Raw/RawModel.h"
 #include "Run.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Endian.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
 

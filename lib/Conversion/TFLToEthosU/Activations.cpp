@@ -102,7 +102,7 @@ static Value lowerSigmoidal(Operation *op, Lowering &lowering) {
   lowering.require(std::abs(std::log2(result.scale) + 15) < 1e-3,
                    "its result has the scale {0:E2}; make it 1/32768",
                    result.scale);
-  // Below that the multiplier is 0, which the kernels take for a special case.
+  // A tiny scale gives the multiplier 0, which the kernels treat specially.
   if (!lowering.require(
           1e-13 < input.scale && input.scale < 5,
           "its input has the scale {0:E2}; keep it below 5, and above 1e-13",

@@ -52,8 +52,7 @@ static Value fuseByFactors(Emitter &emit, BinaryKind kind, Sum sum) {
     b.factor /= 2;
     --sum.scale.shift;
   }
-  if (std::min(a.factor, b.factor) < 0 ||
-      std::max(a.factor, b.factor) > largestFactor)
+  if (!isProvenFactor(a.factor) || !isProvenFactor(b.factor))
     return {};
   return emitSum(emit, kind, sum, hw::OperandScaling::Factors, a.factor,
                  b.factor);

@@ -285,8 +285,7 @@ static Value emitMultiple(Emitter &emit, const Scaled &scaled,
     return {};
   if (scaled.factor == 1)
     return emit.identity(source, rescaling.output, rescaling.scales[0]);
-  if (scaled.factor < 0 || scaled.factor > largestFactor ||
-      !binaryCanScale(source, rescaling))
+  if (!isProvenFactor(scaled.factor) || !binaryCanScale(source, rescaling))
     return {};
   auto factors = emit.factors(scaled.factor, 1);
   return emit.binary(BinaryKind::Add, source,

@@ -60,10 +60,6 @@ DenseIntElementsAttr Emitter::table(unsigned bits, Ints entries) {
       {reinterpret_cast<const char *>(bytes.data()), bytes.size()}));
 }
 
-//===----------------------------------------------------------------------===//
-// Data movement
-//===----------------------------------------------------------------------===//
-
 Value Emitter::storeConstant(Value value) {
   std::optional<ConstantView> view = ConstantView::get(value);
   if (!view || view->map.isIdentity())
@@ -72,10 +68,14 @@ Value Emitter::storeConstant(Value value) {
 }
 
 OperandScalingAttr Emitter::factors(uint32_t lhs, uint32_t rhs) {
-  assert(std::max(lhs, rhs) <= largestFactor && "unproven factor");
+  assert(isProvenFactor(lhs) && isProvenFactor(rhs) && "unproven factor");
   return builder.getAttr<OperandScalingAttr>(hw::OperandScaling::Factors, lhs,
                                              rhs);
 }
+
+//===----------------------------------------------------------------------===//
+// Data movement
+//===----------------------------------------------------------------------===//
 
 Value Emitter::view(Value source, Ints shape, const IndexMap &map) {
   return builder.createOrFold<ViewOp>(loc, getTensorType(source).clone(shape),

@@ -179,7 +179,6 @@ static Value useFactors(BinaryElementwiseOp op, Rewriter &emit) {
   // within the margin.
   if (!scaling || scaling.getMode() == hw::OperandScaling::Factors ||
       getBits(op.getLhs()) != 8 || output.bits != 8 || outer.multiplier == 0 ||
-
       (output.stage.rounding == hw::Rounding::TFL && outer.shift > 31 &&
        outer.shift < 41))
     return nullptr;

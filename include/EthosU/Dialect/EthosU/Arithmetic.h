@@ -26,6 +26,9 @@ inline unsigned getHeadroom(unsigned bits) { return bits == 8 ? 20 : 15; }
 /// The registers of an addition's factors have 16 bits, but Arm's compiler is
 /// not known to go higher.
 constexpr int64_t largestFactor = 32768;
+inline bool isProvenFactor(int64_t factor) {
+  return 0 <= factor && factor <= largestFactor;
+}
 
 /// An identity of a narrow input, as a binary op with a scalar.
 mlir::Value emitScaled(Emitter &emit, Operand input, const Output &output,
