@@ -275,3 +275,9 @@ def test_int16_exponential_that_overflows_float32(g):
 def test_softmax_of_a_long_and_flat_row(g, dtype, length):
     x = g.input([2, length], dtype, scale=2.0 ** -(np.iinfo(dtype).bits + 6))
     assert check(g.build(g.op("SOFTMAX", [x], beta=1.0))) == []
+
+
+def test_softmax_whose_sum_can_wrap_stays_on_the_cpu(g):
+    model = g.build(g.op("SOFTMAX", [g.input([8264], "int8", scale=2.0**-14)], beta=1.0))
+    assert check(model) == ["SOFTMAX"]
+    assert ethosu_mlir.compile(model, "--allow-inexact").report["inexact_operators"]

@@ -21,6 +21,14 @@ static SmallVector<int64_t> getExponentials(double step) {
   });
 }
 
+/// On a longer row the kernel's sum can wrap, where ours saturates. An 8-bit
+/// result is at its minimum either way, until the sum loses its top bit too.
+static int64_t getLongestExactRow(unsigned inputBits, unsigned resultBits) {
+  if (inputBits == 16)
+    return INT32_MAX / INT16_MAX;
+  return resultBits == 8 ? 8191 : 4095;
+}
+
 static Value lowerSoftmax(tfl::SoftmaxOp op, Lowering &lowering) {
   Input input = lowering.getInput(op.getInput());
   double step = double(input.scale) * op.getBeta();
@@ -35,6 +43,13 @@ static Value lowerSoftmax(tfl::SoftmaxOp op, Lowering &lowering) {
 
   // The kernels fix the result's quantisation, whatever the file says.
   RankedTensorType type = getSignlessType(op).clone(getShape(input.value));
+  unsigned bits = type.getElementTypeBitWidth();
+  if (int64_t most = getLongestExactRow(input.bits, bits);
+      type.getShape().back() > most)
+    lowering.tolerate(
+        llvm::maxUIntN(bits),
+        "the kernel's sum can overflow on rows of more than {0}; shorten them",
+        most);
   auto create = [&](hw::Scale scale, DenseIntElementsAttr exponentials,
                     DenseIntElementsAttr reciprocals) -> Value {
     return ethosu::SoftmaxOp::create(lowering.getBuilder(), lowering.getLoc(),
@@ -57,6 +72,7 @@ static Value lowerSoftmax(tfl::SoftmaxOp op, Lowering &lowering) {
 void tfl::populateSoftmaxPatterns(Patterns &patterns) {
   patterns.add<tfl::SoftmaxOp>(
       Narrow,
-      "Beta is not negative; a sum of exponentials that overflows saturates",
+      "Beta is not negative; rows of at most 8191 (4095 from int8 to int16, "
+      "65538 in int16), or `--allow-inexact`",
       lowerSoftmax);
 }
