@@ -16,15 +16,6 @@ static constexpr StringLiteral typeNames[] = {
     "int4",  "int8",  "uint8", "int16", "uint16",
     "int32", "int48", "int64", "bool",  "float32"};
 
-std::string ethosu::describeStorage(Type storage) {
-  if (storage.isInteger(1))
-    return "bool";
-  if (storage.isInteger())
-    return (storage.isUnsignedInteger() ? "uint" : "int") +
-           std::to_string(storage.getIntOrFloatBitWidth());
-  return storage.isF32() ? "float32" : llvm::formatv("{0}", storage).str();
-}
-
 unsigned ethosu::classifyType(Type storage) {
   const StringLiteral *name = llvm::find(typeNames, describeStorage(storage));
   return name == std::end(typeNames) ? 0 : 1 << (name - typeNames);
@@ -38,10 +29,6 @@ std::string ethosu::describeTypes(unsigned types) {
   StringRef last = names.pop_back_val();
   return names.empty() ? last.str()
                        : llvm::join(names, ", ") + " or " + last.str();
-}
-
-std::string ethosu::describeList(ArrayRef<int64_t> values) {
-  return llvm::formatv("[{0}]", llvm::iterator_range(values));
 }
 
 Legalizer::Legalizer(OpBuilder &builder, Location loc)

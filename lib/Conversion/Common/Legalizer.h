@@ -15,6 +15,8 @@
 
 #include "EthosU/Conversion/Reasons.h"
 #include "EthosU/Dialect/EthosU/Emitter.h"
+#include "EthosU/Dialect/StorageTypes.h"
+#include "EthosU/Support/Printable.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace ethosu {
@@ -38,11 +40,8 @@ enum Types : unsigned {
 
 /// A storage type, as a set of one or of none.
 unsigned classifyType(mlir::Type storage);
-std::string describeStorage(mlir::Type storage);
 /// Such as "int8, uint8 or int16".
 std::string describeTypes(unsigned types);
-/// Such as "[1, 8, 3]".
-std::string describeList(llvm::ArrayRef<int64_t> values);
 
 /// Converts to the empty value of whatever a pattern returns.
 struct Refusal {

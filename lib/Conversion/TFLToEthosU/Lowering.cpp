@@ -21,20 +21,16 @@ using namespace ethosu::tfl;
 // Types
 //===----------------------------------------------------------------------===//
 
-static Type getStorageType(Value tensor) {
-  return tfl::getStorageType(getTensorType(tensor).getElementType());
-}
-
 std::string tfl::describeType(Value tensor) {
-  return describeStorage(::getStorageType(tensor));
+  return describeStorage(getStorageType(tensor));
 }
 
 unsigned tfl::getTypes(Value tensor) {
-  return classifyType(::getStorageType(tensor));
+  return classifyType(getStorageType(tensor));
 }
 
 RankedTensorType tfl::getSignlessType(Value tensor) {
-  unsigned bits = ::getStorageType(tensor).getIntOrFloatBitWidth();
+  unsigned bits = getStorageType(tensor).getIntOrFloatBitWidth();
   return getTensorType(tensor).clone(
       IntegerType::get(tensor.getContext(), std::max(bits, 8u)));
 }
@@ -55,7 +51,7 @@ Value tfl::createCast(OpBuilder &builder, Location loc, Value value,
 //===----------------------------------------------------------------------===//
 
 bool Lowering::requireTypes(Value tensor, unsigned types, StringRef role) {
-  return requireStorage(::getStorageType(tensor), types, role);
+  return requireStorage(getStorageType(tensor), types, role);
 }
 
 bool Lowering::requireRank(Value tensor, size_t rank, StringRef role) {
@@ -113,7 +109,7 @@ bool Lowering::isIgnored(Operation *other) const {
 static Value createConstant(Emitter &emit, ConstOp op) {
   RankedTensorType type = getSignlessType(op);
   // Booleans and packed integers must be spread out to whole bytes.
-  if (::getStorageType(op).getIntOrFloatBitWidth() < 8)
+  if (getStorageType(op).getIntOrFloatBitWidth() < 8)
     return emit.constant(type.getShape(), 8, *getConstantIntegers(op));
   if (auto resource = dyn_cast<DenseResourceElementsAttr>(op.getValue()))
     return emit.constant(
@@ -124,7 +120,7 @@ static Value createConstant(Emitter &emit, ConstOp op) {
 
 Value Lowering::getStorage(Value tensor, StringRef role) {
   auto source = tensor.getDefiningOp<ConstOp>();
-  if (!source || !::getStorageType(tensor).isInteger(4))
+  if (!source || !getStorageType(tensor).isInteger(4))
     requireTypes(tensor, Integers, role);
   if (requirePlain(tensor, role) && source)
     requireValid(getConstantBytes(tensor).has_value(), "its {0} has no data",

@@ -17,16 +17,6 @@ using namespace ethosu::fromtosa;
 // Types
 //===----------------------------------------------------------------------===//
 
-Type fromtosa::getStorageType(Value tensor) {
-  Type element = getElementTypeOrSelf(tensor);
-  auto quantized = dyn_cast<quant::QuantizedType>(element);
-  if (!quantized)
-    return element;
-  return IntegerType::get(
-      tensor.getContext(), quantized.getStorageTypeIntegralWidth(),
-      quantized.isSigned() ? IntegerType::Signless : IntegerType::Unsigned);
-}
-
 RankedTensorType fromtosa::getSignlessType(Value tensor) {
   unsigned bits = llvm::bit_ceil(std::max(getStorageBits(tensor), 8u));
   return getTensorType(tensor).clone(

@@ -19,8 +19,6 @@
 
 namespace ethosu::fromtosa {
 
-/// The element type of a tensor, without any quantisation.
-mlir::Type getStorageType(mlir::Value tensor);
 inline unsigned getStorageBits(mlir::Value tensor) {
   return getStorageType(tensor).getIntOrFloatBitWidth();
 }

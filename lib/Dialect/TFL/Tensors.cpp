@@ -81,15 +81,6 @@ SmallVector<IntermediateAttr> tfl::getIntermediates(Operation *op) {
   return llvm::to_vector(list.getAsRange<IntermediateAttr>());
 }
 
-Type tfl::getStorageType(Type elementType) {
-  auto quantized = dyn_cast<quant::QuantizedType>(elementType);
-  if (!quantized || !quantized.getStorageType().isInteger())
-    return elementType;
-  return IntegerType::get(
-      elementType.getContext(), quantized.getStorageTypeIntegralWidth(),
-      quantized.isSigned() ? IntegerType::Signless : IntegerType::Unsigned);
-}
-
 /// Returns the bits that an element takes in a file, or 0 if that varies.
 static unsigned getStoredWidth(Type elementType) {
   Type type = getStorageType(elementType);

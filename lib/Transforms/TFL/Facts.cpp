@@ -7,15 +7,10 @@
 #include "Facts.h"
 #include "EthosU/Dialect/TFL/Tensors.h"
 #include "EthosU/Support/Limits.h"
-#include "llvm/Support/InterleavedRange.h"
 
 using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::tfl;
-
-std::string tfl::describeShape(ArrayRef<int64_t> shape) {
-  return llvm::interleaved_array(shape);
-}
 
 bool tfl::isPossible(ArrayRef<int64_t> shape) {
   return llvm::all_of(shape, llvm::isUInt<31>) && !limits::checkShape(shape);

@@ -34,9 +34,6 @@ struct Fact {
   bool isChanged = false;
 };
 
-/// Such as "[1, 8, 3]".
-std::string describeShape(llvm::ArrayRef<int64_t> shape);
-
 /// Whether a file can hold a tensor of this shape.
 bool isPossible(llvm::ArrayRef<int64_t> shape);
 

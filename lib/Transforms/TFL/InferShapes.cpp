@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Dialect/TFL/Slicing.h"
+#include "EthosU/Support/Printable.h"
 #include "Facts.h"
 #include "mlir/Dialect/Traits.h"
 #include "llvm/ADT/StringExtras.h"
@@ -97,9 +98,9 @@ bool Inference::require(bool fits) {
     SmallVector<std::string> inputs;
     for (auto [value, fact] : llvm::zip_equal(op->getOperands(), operands))
       if (fact.elements)
-        inputs.push_back("the values " + describeShape(fact.getIntegers()));
+        inputs.push_back("the values " + describeList(fact.getIntegers()));
       else if (!isa<NoneType>(value.getType()))
-        inputs.push_back(describeShape(fact.shape));
+        inputs.push_back(describeList(fact.shape));
     fail("it cannot take " + llvm::join(inputs, " and "));
   }
   return failure.empty();
@@ -524,7 +525,7 @@ llvm::Expected<SmallVector<Shape>> Inference::run() {
   for (; result < op->getNumResults() && failure.empty(); ++result) {
     shapes.push_back((this->*rule)());
     if (!isPossible(shapes.back()))
-      fail("its result would have the shape " + describeShape(shapes.back()));
+      fail("its result would have the shape " + describeList(shapes.back()));
   }
   if (!failure.empty())
     return llvm::createStringError(failure);

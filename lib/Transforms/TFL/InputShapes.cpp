@@ -6,6 +6,7 @@
 
 #include "InputShapes.h"
 #include "Entries.h"
+#include "EthosU/Support/Printable.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -71,7 +72,7 @@ static std::string checkShape(Value input, ArrayRef<int64_t> shape) {
   for (auto [axis, extent] : llvm::enumerate(signature))
     if (extent != -1 && extent != shape[axis])
       return llvm::formatv("is {0}, where dimension {1} is not open",
-                           describeShape(signature), axis);
+                           describeList(signature), axis);
   return isPossible(shape) ? "" : "would have too many elements";
 }
 
@@ -125,7 +126,7 @@ LogicalResult tfl::checkDefaultShape(BlockArgument input) {
        llvm::zip(llvm::seq(signature.size()), signature, getStoredShape(input)))
     if (axis > 0 && open == -1 && stored == 1)
       return emitUsageError(input.getContext())
-             << describeInput(input) << " is " << describeShape(signature)
+             << describeInput(input) << " is " << describeList(signature)
              << ", where dimension " << axis
              << " is open; give the whole shape with --input-shape";
   return success();

@@ -24,15 +24,8 @@ using namespace ethosu::tfl;
 static constexpr StringLiteral edgeTypes[] = {"int8", "uint8", "int16"};
 
 static std::string getTypeName(Value tensor) {
-  Type type = getStorageType(getElementTypeOrSelf(tensor));
-  if (!type.isIntOrFloat())
-    return "other";
-  if (type.isInteger(1))
-    return "bool";
-  StringRef kind = type.isFloat()             ? "float"
-                   : type.isUnsignedInteger() ? "uint"
-                                              : "int";
-  return (kind + Twine(type.getIntOrFloatBitWidth())).str();
+  Type type = getStorageType(tensor);
+  return type.isIntOrFloat() ? describeStorage(type) : "other";
 }
 
 /// Whether one scale and zero point turn `quantized` into the floats of `edge`.

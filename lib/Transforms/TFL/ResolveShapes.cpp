@@ -11,6 +11,7 @@
 
 #include "Entries.h"
 #include "EthosU/Dialect/TFL/Tensors.h"
+#include "EthosU/Support/Printable.h"
 #include "EthosU/Transforms/TFL/Passes.h"
 #include "InputShapes.h"
 
@@ -306,8 +307,8 @@ LogicalResult Resolver::resizeInitialValues(ModuleOp module) {
           ArrayRef(fact->shape).drop_front() != ArrayRef(shape).drop_front())))
       return op.emitError()
              << "the inputs' shapes cannot be carried through the variable '"
-             << name->second << "': it would hold both " << describeShape(shape)
-             << " and " << describeShape(fact->shape);
+             << name->second << "': it would hold both " << describeList(shape)
+             << " and " << describeList(fact->shape);
     Value resized = createRepetition(op, type.clone(shape), bytes);
     setTensorInfo(resized,
                   getTensorInfo(op.getValue()).withShapeSignature(nullptr));

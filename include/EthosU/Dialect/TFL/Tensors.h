@@ -7,6 +7,7 @@
 #ifndef ETHOSU_DIALECT_TFL_TENSORS_H
 #define ETHOSU_DIALECT_TFL_TENSORS_H
 
+#include "EthosU/Dialect/StorageTypes.h"
 #include "EthosU/Dialect/TFL/TFLDialect.h"
 
 namespace ethosu::tfl {
@@ -28,9 +29,7 @@ void setArgumentInfos(mlir::Operation *function,
 /// Returns the intermediate tensors of an operator, such as an LSTM's five.
 llvm::SmallVector<IntermediateAttr> getIntermediates(mlir::Operation *op);
 
-/// Returns the type in which an element is stored: `i8` or `ui8` for an 8-bit
-/// quantised type, and the type itself if it is not quantised.
-mlir::Type getStorageType(mlir::Type elementType);
+using ethosu::getStorageType;
 
 /// Returns the bytes that a dense tensor takes in a file, or nothing if its
 /// elements vary in size. Booleans take a byte each; narrow integers are
