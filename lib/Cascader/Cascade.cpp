@@ -14,8 +14,8 @@
 using namespace ethosu;
 using namespace ethosu::cascader;
 
-Storage::Storage(const Graph &graph, std::vector<hw::Layout> layouts,
-                 int64_t sliceDepth)
+StorageModel::StorageModel(const Graph &graph, std::vector<hw::Layout> layouts,
+                           int64_t sliceDepth)
     : graph(graph), layouts(std::move(layouts)), sliceDepth(sliceDepth),
       lifetimes(graph.tensors.size()), cutBytes(graph.parts.size() + 1) {
   for (const Tensor &tensor : graph.tensors) {
@@ -33,7 +33,7 @@ Storage::Storage(const Graph &graph, std::vector<hw::Layout> layouts,
 }
 
 /// The rows under a window are then kept of the input instead of the result.
-bool Storage::gainsBySlices(unsigned producer) const {
+bool StorageModel::gainsBySlices(unsigned producer) const {
   const Part &part = graph.parts[producer];
   return graph.canHandOnSlices(producer) &&
          part.getShape().depth > part.inputs.front().shape.depth + sliceDepth;
@@ -90,8 +90,8 @@ static std::vector<Occupant::Span> findLiveRows(llvm::ArrayRef<Touch> touches,
   return spans;
 }
 
-static Occupant getOccupant(const Storage &storage, unsigned owner, Run run,
-                            llvm::MutableArrayRef<Touch> touches,
+static Occupant getOccupant(const StorageModel &storage, unsigned owner,
+                            Run run, llvm::MutableArrayRef<Touch> touches,
                             int64_t numSteps) {
   const Tensor &tensor = storage.graph.tensors[owner];
   Occupant occupant{owner, storage.getBytes(owner), 0,
@@ -122,7 +122,7 @@ static Occupant getOccupant(const Storage &storage, unsigned owner, Run run,
 }
 
 /// A buffer that is filled and read within each of the steps that touch it.
-static Occupant getSliceOccupant(const Storage &storage, unsigned owner,
+static Occupant getSliceOccupant(const StorageModel &storage, unsigned owner,
                                  llvm::ArrayRef<Touch> touches) {
   Buffer buffer{.sliceDepth = storage.sliceDepth};
   for (const Touch &touch : touches)
@@ -147,7 +147,8 @@ static void tally(llvm::SmallVectorImpl<Stripes> &stripes, int64_t height) {
     ++found->count;
 }
 
-Cascade::Cascade(const Storage &storage, Run run, int64_t height, bool isSliced)
+Cascade::Cascade(const StorageModel &storage, Run run, int64_t height,
+                 bool isSliced)
     : run(run), stripes(run.size()), sliceDepths(run.size()) {
   const Graph &graph = storage.graph;
   llvm::SmallVector<Striping> stripings(run.size(), {height});

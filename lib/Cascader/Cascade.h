@@ -14,9 +14,9 @@ namespace ethosu::cascader {
 
 /// What the search takes as given about storage. Tensors that share their
 /// bytes count once, as their owner.
-struct Storage {
-  Storage(const Graph &graph, std::vector<hw::Layout> layouts,
-          int64_t sliceDepth);
+struct StorageModel {
+  StorageModel(const Graph &graph, std::vector<hw::Layout> layouts,
+               int64_t sliceDepth);
 
   /// Whether handing on its result in slices saves part `producer` any bytes.
   bool gainsBySlices(unsigned producer) const;
@@ -63,7 +63,7 @@ struct Stripes {
 /// serves every budget.
 class Cascade {
 public:
-  Cascade(const Storage &storage, Run run, int64_t height, bool isSliced);
+  Cascade(const StorageModel &storage, Run run, int64_t height, bool isSliced);
 
   /// The distances from the start of occupant `placed` at which occupant
   /// `other` may not start, since their live bytes would meet. The ends are

@@ -96,7 +96,7 @@ EncodedSize WeightEstimates::getMean(unsigned part, int64_t sliceDepth) const {
 // CostModel
 //===----------------------------------------------------------------------===//
 
-CostModel::CostModel(const Storage &storage, const hw::System &system,
+CostModel::CostModel(const StorageModel &storage, const hw::System &system,
                      const WeightEstimates &weights)
     : graph(storage.graph), system(system), weights(weights) {
   for (const Tensor &tensor : graph.tensors)

@@ -61,7 +61,7 @@ struct Load {
 
 class CostModel {
 public:
-  CostModel(const Storage &storage, const hw::System &system,
+  CostModel(const StorageModel &storage, const hw::System &system,
             const WeightEstimates &weights);
 
   /// The stripe and the best block for stripes of at most `height` rows.

@@ -78,7 +78,7 @@ private:
   void prune(States &states, int64_t budget, Breadth breadth,
              const Alive &alive) const;
 
-  Storage storage;
+  StorageModel storage;
   CostModel costs;
   unsigned sram;
   /// What getLowerBound found, and the run that sets it.
