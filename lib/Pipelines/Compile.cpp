@@ -11,8 +11,10 @@
 #include "EthosU/Pipelines/Registration.h"
 #include "EthosU/Support/Limits.h"
 #include "EthosU/Support/Printable.h"
+#include "EthosU/Support/WrongFile.h"
 #include "EthosU/Target/C/Export.h"
 #include "EthosU/Target/Raw/Translation.h"
+#include "EthosU/Target/TFLite/Model.h"
 #include "EthosU/Target/TFLite/ModelRunner.h"
 #include "EthosU/Target/TFLite/Translation.h"
 #include "EthosU/Target/Tosa/Translation.h"
@@ -96,7 +98,11 @@ static OwningOpRef<ModuleOp> read(std::unique_ptr<llvm::MemoryBuffer> model,
   }
   if (isTosaFile(bytes))
     return importTosa(*model, &context);
-  return importTFLite(std::move(model), &context);
+  if (tflite::isTFLiteFile(bytes))
+    return importTFLite(std::move(model), &context);
+  emitError(UnknownLoc::get(&context),
+            describeWrongFile(bytes, "a TFLite model, a TOSA file or MLIR"));
+  return nullptr;
 }
 
 /// Only a .tflite file has room for host operators, and only for its own and

@@ -1,1 +1,1 @@
-ethosu_add_library(EthosUSupport Limits.cpp)
+ethosu_add_library(EthosUSupport Limits.cpp WrongFile.cpp)

@@ -103,7 +103,7 @@ def test_bad_arrays(inputs, cause):
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
-        (lambda: ethosu_mlir.compile(b"nonsense"), "^'model': not a TFLite model"),
+        (lambda: ethosu_mlir.compile(b"nonsense"), "^'model': not a TFLite model, a TOSA file or"),
         (lambda: ethosu_mlir.compile("absent.tflite"), "absent.tflite.*No such file"),
         (lambda: ethosu_mlir.compile(SMALL_GRAPH, colour="red"), "--colour"),
         (lambda: ethosu_mlir.compile(SMALL_GRAPH, "--help"), "takes no -o"),

@@ -288,6 +288,7 @@ def test_broken_operator(operator, words):
 def test_file_of_another_kind():
     assert_refused(b"", "empty")
     assert_refused(b"func.func @main()", "not a TOSA file")
+    assert_refused(b"<!DOCTYPE html>", "not a TOSA file: it looks like an HTML page")
 
 
 def test_damaged_files():

@@ -6,51 +6,25 @@
 
 #include "EthosU/Target/TFLite/Model.h"
 #include "EthosU/Support/Limits.h"
+#include "EthosU/Support/WrongFile.h"
+#include "llvm/Support/Endian.h"
 
 using namespace ethosu;
 using namespace ethosu::tflite;
 using llvm::StringRef;
-
-/// Names the kind of file that is most often mistaken for a model, or returns
-/// an empty string.
-static StringRef guessFormat(StringRef file) {
-  StringRef identifier = file.substr(4, 4);
-  if (identifier == "TOSA")
-    return "a TOSA file";
-  if (identifier.starts_with("ET"))
-    return "an ExecuTorch .pte file";
-  if (file.starts_with("version https://git-lfs"))
-    return "a Git LFS pointer; run 'git lfs pull' to fetch the model";
-  if (file.ltrim().starts_with_insensitive("<!doctype html") ||
-      file.ltrim().starts_with_insensitive("<html"))
-    return "an HTML page; download the raw file instead";
-  if (file.starts_with("PK\3\4"))
-    return "a zip archive, such as a Keras or PyTorch model";
-  if (file.starts_with("\x1f\x8b"))
-    return "a gzip archive";
-  if (file.starts_with("\x89HDF"))
-    return "a Keras HDF5 model; convert it to TFLite first";
-  // Both protobufs open with a small version number in field 1.
-  if (file.size() > 2 && file[0] == '\x08' &&
-      (file[2] == '\x12' || file[2] == '\x3a'))
-    return "an ONNX model or a SavedModel; convert it to TFLite first";
-  return "";
-}
 
 /// Offsets 0 and 1 both mean that the data is inside the flatbuffer.
 static bool liesAfterFlatbuffer(const Buffer &buffer) {
   return buffer.offset() > 1;
 }
 
+bool tflite::isTFLiteFile(StringRef file) {
+  return file.substr(4, 4) == ModelIdentifier();
+}
+
 llvm::Expected<const Model *> tflite::readModel(StringRef file) {
-  if (file.empty())
-    return llvm::createStringError("the file is empty");
-  if (file.substr(4, 4) != ModelIdentifier()) {
-    StringRef format = guessFormat(file);
-    return llvm::createStringError(llvm::Twine("not a TFLite model") +
-                                   (format.empty() ? "" : ": it looks like ") +
-                                   format);
-  }
+  if (!isTFLiteFile(file))
+    return llvm::createStringError(describeWrongFile(file, "a TFLite model"));
   if (llvm::Error error = limits::checkFileSize(file.size()))
     return error;
 

@@ -7,6 +7,7 @@ add_custom_target(EthosUTosaSchemaGen DEPENDS Schema_generated.h)
 ethosu_add_library(EthosUTosaImport MLIR
   Import.cpp
   Operators.cpp
+  Registration.cpp
   Upgrade.cpp
   DEPENDS EthosUTosaSchemaGen
   LINK EthosUDialect EthosUSupport MLIRFuncDialect MLIRTosaDialect MLIRTranslateLib

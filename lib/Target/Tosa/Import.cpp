@@ -6,14 +6,13 @@
 
 #include "EthosU/Dialect/EthosU/Constants.h"
 #include "EthosU/Support/Limits.h"
+#include "EthosU/Support/WrongFile.h"
 #include "EthosU/Target/Tosa/Translation.h"
 #include "EthosU/Target/Verification.h"
 #include "OperatorReader.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Tools/mlir-translate/Translation.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
-#include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -367,8 +366,7 @@ bool ethosu::isTosaFile(StringRef file) {
 /// Checks the version first, since another may have other tables.
 static FailureOr<const Graph *> readGraph(StringRef file, Location loc) {
   if (!isTosaFile(file))
-    return emitError(loc,
-                     file.empty() ? "the file is empty" : "not a TOSA file");
+    return emitError(loc, describeWrongFile(file, "a TOSA file"));
   if (llvm::Error error = limits::checkFileSize(file.size()))
     return emitError(loc, llvm::toString(std::move(error)));
   flatbuffers::Verifier verifier(file.bytes_begin(), file.size());
@@ -429,15 +427,4 @@ OwningOpRef<ModuleOp> ethosu::importTosa(llvm::MemoryBufferRef file,
   if (failed(importGraph(**graph, file.getBuffer(), *module)))
     return nullptr;
   return module;
-}
-
-void ethosu::registerTosaTranslation() {
-  TranslateToMLIRRegistration(
-      "import-tosa", "Translate a .tosa file to the TOSA dialect",
-      [](llvm::SourceMgr &sources,
-         MLIRContext *context) -> OwningOpRef<Operation *> {
-        return importTosa(*sources.getMemoryBuffer(sources.getMainFileID()),
-                          context);
-      },
-      [](DialectRegistry &) {}, llvm::Align(16));
 }

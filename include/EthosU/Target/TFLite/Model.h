@@ -23,6 +23,9 @@ namespace ethosu::tflite {
 inline constexpr llvm::StringLiteral offlinePlanName =
     "OfflineMemoryAllocation";
 
+/// Whether `file` claims to be a TFLite model.
+bool isTFLiteFile(llvm::StringRef file);
+
 /// Returns the model in `file`, which must be 8-byte aligned and outlive it, or
 /// says in one line what the bytes are instead. Every table, vector and buffer
 /// of the result lies within `file`; indices and shapes are not checked.
