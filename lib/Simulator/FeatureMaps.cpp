@@ -36,11 +36,8 @@ static void forEachRun(const hw::FeatureMap &map, int64_t y, auto visit) {
   }
 }
 
-std::pair<int64_t, int64_t> sim::getElementRange(const hw::FeatureMap &map) {
-  unsigned bits = 8 * map.elementBytes;
-  if (map.isSigned)
-    return {llvm::minIntN(bits), llvm::maxIntN(bits)};
-  return {0, llvm::maxUIntN(bits)};
+IntRange sim::getElementRange(const hw::FeatureMap &map) {
+  return IntRange::get(8 * map.elementBytes, !map.isSigned);
 }
 
 template <typename Element, typename Value>

@@ -13,6 +13,7 @@
 #define ETHOSU_LIB_SIMULATOR_FEATUREMAPS_H
 
 #include "EthosU/Hardware/Commands.h"
+#include "EthosU/Support/IntRange.h"
 #include "llvm/ADT/ArrayRef.h"
 
 #include <vector>
@@ -53,7 +54,7 @@ struct Image {
 };
 
 /// The least and the greatest value of the element type of `map`.
-std::pair<int64_t, int64_t> getElementRange(const hw::FeatureMap &map);
+IntRange getElementRange(const hw::FeatureMap &map);
 
 /// Gathers `map`, upscaled. `Value` is int16_t or int32_t, and must hold every
 /// element less the zero point.

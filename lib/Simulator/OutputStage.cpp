@@ -50,9 +50,8 @@ static Error activate(const Invocation &invocation,
   if (op.activation == hw::Activation::Sigmoid)
     llvm::transform(values, values.begin(), applySigmoid);
 
-  auto [least, greatest] = op.int8TableIndex
-                               ? std::pair<int64_t, int64_t>(INT8_MIN, INT8_MAX)
-                               : getElementRange(op.ofm);
+  auto [least, greatest] = op.int8TableIndex ? IntRange{INT8_MIN, INT8_MAX}
+                                             : getElementRange(op.ofm);
   bool hasTable = op.activation == hw::Activation::Table;
   int64_t low = least, high = greatest, zeroPoint = 0;
   if (hasTable || op.ofm.elementBytes < 4) {

@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "../Errors.h"
+#include "EthosU/Support/IntRange.h"
 #include "U55Target.h"
 
 using namespace llvm;
@@ -29,8 +30,8 @@ static void requireSpan(Checker &check, const U55Target &target,
 
 static void requireElement(Checker &check, StringRef what, int64_t value,
                            unsigned bytes, bool isSigned) {
-  check.requireRange(what, value, isSigned ? minIntN(8 * bytes) : 0,
-                     isSigned ? maxIntN(8 * bytes) : maxUIntN(8 * bytes));
+  auto [min, max] = ethosu::IntRange::get(8 * bytes, !isSigned);
+  check.requireRange(what, value, min, max);
 }
 
 static bool isOne(const Scale &scale) {

@@ -140,12 +140,16 @@ static Error checkCores(const U55Target &target, int64_t outputDepth,
   return Error::success();
 }
 
+/// With fewer channels than cores, the last cores are idle.
+static auto getBusyCores(unsigned cores, const WeightFormat &format) {
+  return seq<unsigned>(std::min<int64_t>(cores, format.outputDepth));
+}
+
 CoreStreams U55Target::encodeWeights(const WeightFormat &format,
                                      ArrayRef<int16_t> weights) const {
   assert(int64_t(weights.size()) == format.getNumWeights());
   CoreStreams streams(config.cores);
-  for (unsigned core = 0; core < config.cores && core < format.outputDepth;
-       ++core) {
+  for (unsigned core : getBusyCores(config.cores, format)) {
     WeightOrder order(*this, format, core);
     std::vector<int16_t> list(order.size());
     order.forEachRun([&](int64_t position, int64_t index, int64_t count) {
@@ -162,15 +166,13 @@ U55Target::decodeWeights(const WeightFormat &format,
   if (Error error = checkCores(*this, format.outputDepth, streams))
     return error;
   // No stream packs more zeros into a bit than the longest run digit does.
-  for (unsigned core = 0; core < config.cores && core < format.outputDepth;
-       ++core)
+  for (unsigned core : getBusyCores(config.cores, format))
     if (WeightOrder(*this, format, core).size() > 64 * streams[core].size())
       return makeError("bad weight stream: {0} bytes cannot hold the weights",
                        streams[core].size());
 
   std::vector<int16_t> weights(format.getNumWeights());
-  for (unsigned core = 0; core < config.cores && core < format.outputDepth;
-       ++core) {
+  for (unsigned core : getBusyCores(config.cores, format)) {
     WeightOrder order(*this, format, core);
     auto list = decompressWeights(streams[core], order.size());
     if (!list)

@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "EthosU/Support/IntRange.h"
 #include "OperatorReader.h"
 #include "mlir/Dialect/Tosa/Utils/ConversionUtils.h"
 
@@ -183,10 +184,9 @@ void OperatorReader::upgradeDim() {
 
 /// A bound beyond the range of the type is no bound.
 static int64_t saturate(int64_t value, Type type) {
-  unsigned width = type.getIntOrFloatBitWidth();
-  if (type.isUnsignedInteger())
-    return std::clamp<int64_t>(value, 0, llvm::maxUIntN(width));
-  return std::clamp(value, llvm::minIntN(width), llvm::maxIntN(width));
+  auto [min, max] =
+      IntRange::get(type.getIntOrFloatBitWidth(), type.isUnsignedInteger());
+  return std::clamp(value, min, max);
 }
 
 void OperatorReader::readVersion080() {

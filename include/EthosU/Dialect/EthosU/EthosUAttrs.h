@@ -10,6 +10,7 @@
 #include "EthosU/Dialect/EthosU/IndexMap.h"
 #include "EthosU/Hardware/Commands.h"
 #include "EthosU/Hardware/System.h"
+#include "EthosU/Support/IntRange.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/OpImplementation.h"
@@ -65,22 +66,6 @@ inline llvm::hash_code hash_value(const Shape &shape) {
 } // namespace ethosu::hw
 
 namespace ethosu {
-
-/// The values that an integer type can hold.
-struct IntRange {
-  int64_t min, max;
-
-  static IntRange get(unsigned bits, bool isUnsigned) {
-    if (isUnsigned)
-      return {0, static_cast<int64_t>(llvm::maxUIntN(bits))};
-    return {llvm::minIntN(bits), llvm::maxIntN(bits)};
-  }
-  bool contains(int64_t value) const { return min <= value && value <= max; }
-  /// The farthest that a value can be from `zeroPoint`.
-  int64_t getMagnitude(int64_t zeroPoint) const {
-    return std::max(zeroPoint - min, max - zeroPoint);
-  }
-};
 
 /// The fields of an OutputAttr, as a value that is easy to build and to change.
 struct OutputStage {
