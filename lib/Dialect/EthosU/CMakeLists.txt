@@ -1,6 +1,7 @@
 ethosu_add_library(EthosUDialect MLIR
-  Casts.cpp
   Arithmetic.cpp
+  CascadeOps.cpp
+  Casts.cpp
   CompositeOps.cpp
   ComputeOps.cpp
   Constants.cpp

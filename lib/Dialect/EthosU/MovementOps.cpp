@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Dialect/EthosU/MovementOps.h"
-#include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/EthosU/Constants.h"
 #include "mlir/IR/PatternMatch.h"
 
@@ -161,19 +160,5 @@ LogicalResult BitcastOp::verify() {
   if (getNumBytes(getSource()) != getNumBytes(getResult()))
     return emitOpError() << "cannot read " << getNumBytes(getSource())
                          << " bytes as " << getType();
-  return success();
-}
-
-void YieldOp::build(OpBuilder &, OperationState &) {}
-
-LogicalResult CascadeOp::verifyRegions() {
-  if (getBody()->getTerminator()->getOperandTypes() != getResultTypes())
-    return emitOpError("must yield values of its result types");
-  for (Operation &op : getBody()->without_terminator()) {
-    if (isa<ComputeOpInterface>(op) && !op.hasAttr(scheduleAttrName))
-      return op.emitOpError() << "needs an '" << scheduleAttrName << "'";
-    if (!isa<ComputeOpInterface, ConstantOp, ViewOp, AssembleOp, BitcastOp>(op))
-      return op.emitOpError("cannot be part of a cascade");
-  }
   return success();
 }

@@ -7,6 +7,8 @@
 #ifndef ETHOSU_DIALECT_ETHOSU_MOVEMENTOPS_TD
 #define ETHOSU_DIALECT_ETHOSU_MOVEMENTOPS_TD
 
+// Too few to be generated as a group of their own.
+include "EthosU/Dialect/EthosU/CascadeOps.td"
 include "EthosU/Dialect/EthosU/EthosUOpBase.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 
@@ -81,35 +83,6 @@ def EthosU_BitcastOp : EthosU_Op<"bitcast"> {
   let results = (outs EthosU_Tensor:$result);
   let assemblyFormat = "$source attr-dict `:` type($source) `->` type($result)";
   let hasVerifier = 1;
-}
-
-def EthosU_CascadeOp
-    : Op<EthosU_Dialect, "cascade", [
-        RecursiveMemoryEffects, NoRegionArguments,
-        SingleBlockImplicitTerminator<"YieldOp">]> {
-  let summary = "Ops that run stripe by stripe";
-  let description = [{
-    Every compute op in the region has an `ethosu.schedule`. The op that is
-    least far along among those whose results leave the cascade runs its next
-    stripe, after pulling the rows that it lacks from its producers. So a tensor
-    that does not leave can be a rolling buffer. Running layer by layer is the
-    case of one op and one stripe. With `bottom_up`, stripes go from the last row
-    to the first.
-  }];
-  let arguments = (ins UnitAttr:$bottom_up);
-  let results = (outs Variadic<EthosU_Tensor>:$results);
-  let regions = (region SizedRegion<1>:$region);
-  let assemblyFormat = [{
-    (`bottom_up` $bottom_up^)? (`->` type($results)^)? $region attr-dict
-  }];
-  let hasRegionVerifier = 1;
-}
-
-def EthosU_YieldOp : EthosU_Op<"yield", [Terminator, HasParent<"CascadeOp">]> {
-  let summary = "Gives the results of a cascade";
-  let arguments = (ins Variadic<EthosU_Tensor>:$values);
-  let builders = [OpBuilder<(ins), [{}]>];
-  let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
 }
 
 #endif // ETHOSU_DIALECT_ETHOSU_MOVEMENTOPS_TD

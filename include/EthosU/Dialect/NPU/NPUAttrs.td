@@ -94,7 +94,7 @@ def NPU_FeatureMapAttr : NPU_Attr<"FeatureMap", "feature_map"> {
 }
 
 def NPU_ActivationAttr : NPU_Attr<"Activation", "activation"> {
-  let summary = "The clamp, and the function or the table after it";
+  let summary = "A clamp, with a function before it or a table after it";
   let parameters = (ins
     "int32_t":$min, "int32_t":$max,
     EthosU_EnumParameter<HW_Activation, "None">:$function,
