@@ -3,8 +3,11 @@
 import numpy as np
 import pytest
 
+import ethosu_mlir
 import test_tflite_operators as operators
+from ethosu_mlir.verify.tflite.flatbuffer import pack, unpack
 from harness import check
+from tflite_schema import make_buffer
 
 g = operators.g
 NAME = "UNIDIRECTIONAL_SEQUENCE_LSTM"
@@ -45,3 +48,14 @@ def test_state_survives_other_operators(g):
     x = lstm(g, g.op("LOGISTIC", [x]), 6)
     model = g.build(g.fully_connected(x, 300, keep_num_dims=True))
     assert check(model, "ethos-u65-256", "--ignore-ops", "LOGISTIC") == ["LOGISTIC"]
+
+
+def test_state_starts_reset_whatever_its_buffer_holds(g):
+    compiled = ethosu_mlir.compile(g.build(lstm(g, g.input([1, 3, 8]), 6)))
+    raw = unpack(compiled)
+    for tensor in raw.subgraphs[0].tensors:
+        if tensor.isVariable:
+            tensor.buffer = len(raw.buffers)
+    raw.buffers.append(make_buffer(np.full(64, 77, np.uint8)))
+    x = g.rng.integers(-128, 128, [1, 3, 8])
+    np.testing.assert_array_equal(ethosu_mlir.run(pack(raw), x), ethosu_mlir.run(compiled, x))

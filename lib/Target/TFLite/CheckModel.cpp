@@ -132,7 +132,7 @@ Error GraphChecker::check() {
     if (!op.payload)
       llvm::for_each(op.outputs, [&](unsigned tensor) { define(tensor); });
     else if (Error error = checkNpuOperator(index))
-      return locate(std::move(error), graph, index);
+      return graph.locate(std::move(error), index);
   }
   return Error::success();
 }

@@ -8,7 +8,6 @@
 
 #include "EthosU/Support/Printable.h"
 #include "EthosU/Target/TFLite/Model.h"
-#include "llvm/Support/Endian.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -119,10 +118,12 @@ Error Reader::readTensor(const Tensor &source, CompiledTensor &tensor) const {
     if (auto zeroPoints = getZeroPoints(*quantization); !zeroPoints.empty())
       tensor.zeroPoint = zeroPoints.front();
   }
-  // TFLite Micro resets int8 state to its zero point, and other state to zero.
-  if (source.is_variable())
-    tensor.resetByte = source.type() == TensorType::INT8 ? tensor.zeroPoint : 0;
-  return readBuffer(source.buffer()).moveInto(tensor.data);
+  if (!source.is_variable())
+    return readBuffer(source.buffer()).moveInto(tensor.data);
+  // Whatever the buffer holds, TFLite Micro resets int8 state to its zero
+  // point, and other state to zero.
+  tensor.resetByte = source.type() == TensorType::INT8 ? tensor.zeroPoint : 0;
+  return readBuffer(source.buffer()).takeError();
 }
 
 Error Reader::readOperator(const Operator &source, CompiledGraph &graph) const {
@@ -257,6 +258,13 @@ CompiledOperator::getSeparateTensors(const CompiledGraph &graph,
     return graph.tensors[tensor].resetByte.has_value();
   });
   return tensors;
+}
+
+Error CompiledGraph::locate(Error error, size_t index) const {
+  if (operators.size() == 1)
+    return error;
+  return createStringError(
+      formatv("operator {0}: {1}", index, llvm::toString(std::move(error))));
 }
 
 std::string CompiledTensor::describe() const {

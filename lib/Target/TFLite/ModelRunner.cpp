@@ -55,7 +55,7 @@ Error ModelRunner::run() {
       regions.push_back(
           {{memory.data() + region.begin, memory.data() + region.end}});
     if (Error error = program.run(regions))
-      return locate(std::move(error), graph, index);
+      return graph.locate(std::move(error), index);
   }
   return Error::success();
 }

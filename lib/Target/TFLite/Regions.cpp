@@ -5,14 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Regions.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace ethosu;
 using namespace ethosu::tflite;
-using llvm::createStringError;
-using llvm::Error;
-using llvm::formatv;
 using sim::ByteRange;
 
 constexpr int64_t tensorAlignment = 16;
@@ -90,11 +86,4 @@ std::vector<ByteRange> tflite::getRegions(const CompiledGraph &graph,
                 std::max(region.end, places[tensor].end)};
   }
   return regions;
-}
-
-Error tflite::locate(Error error, const CompiledGraph &graph, size_t index) {
-  if (graph.operators.size() == 1)
-    return error;
-  return createStringError(
-      formatv("operator {0}: {1}", index, llvm::toString(std::move(error))));
 }

@@ -25,9 +25,6 @@ std::vector<sim::ByteRange> getRegions(const CompiledGraph &graph,
                                        const CompiledOperator &op,
                                        llvm::ArrayRef<sim::ByteRange> places);
 
-/// Says which operator `error` is about, where there is a choice.
-llvm::Error locate(llvm::Error error, const CompiledGraph &graph, size_t index);
-
 } // namespace ethosu::tflite
 
 #endif // ETHOSU_LIB_TARGET_TFLITE_REGIONS_H

@@ -10,7 +10,6 @@
 #include "EthosU/Target/TFLite/Model.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/Builders.h"
-#include "llvm/Support/Endian.h"
 
 using namespace mlir;
 using namespace ethosu;

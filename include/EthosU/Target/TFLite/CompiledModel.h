@@ -61,6 +61,9 @@ struct CompiledGraph {
   std::vector<CompiledTensor> tensors;
   std::vector<CompiledOperator> operators;
   std::vector<unsigned> inputs, outputs;
+
+  /// Says that `error` is about operator `index`, where there is a choice.
+  llvm::Error locate(llvm::Error error, size_t index) const;
 };
 
 /// Refers to the bytes of its file, which must outlive it.
