@@ -281,3 +281,12 @@ def test_softmax_whose_sum_can_wrap_stays_on_the_cpu(g):
     model = g.build(g.op("SOFTMAX", [g.input([8264], "int8", scale=2.0**-14)], beta=1.0))
     assert check(model) == ["SOFTMAX"]
     assert ethosu_mlir.compile(model, "--allow-inexact").report["inexact_operators"]
+
+
+@pytest.mark.parametrize(("dtype", "longest"), [("int16", 65538), ("int8", 4095)])
+@pytest.mark.parametrize("excess", [0, 1])
+def test_longest_softmax_with_an_int16_result(g, dtype, longest, excess):
+    x = g.input([longest + excess], dtype, scale=2.0**-20, zero_point=0)
+    scale, zero_point = (2.0**-15, 0) if dtype == "int16" else (2.0**-16, -32768)
+    y = g.op("SOFTMAX", [x], beta=1.0, dtype="int16", scale=scale, zero_point=zero_point)
+    assert check(g.build(y)) == ["SOFTMAX"] * excess
