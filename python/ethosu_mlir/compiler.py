@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from ethosu_mlir.errors import InputError
+from ethosu_mlir.files import Source
 from ethosu_mlir.native import run_tool
-from ethosu_mlir.verify.formats import Source
 
 Value = str | int | os.PathLike[str]
 Option = Value | Sequence[Value] | None

@@ -2,19 +2,17 @@
 
 import importlib
 import importlib.util
-import os
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from types import ModuleType
 from typing import TypeVar
 
 from ethosu_mlir.errors import InputError
+from ethosu_mlir.files import Source, open_file
 from ethosu_mlir.simulator import guess_format
 from ethosu_mlir.verify.network import Compiled, Original
 from ethosu_mlir.verify.raw import RawModel
 from ethosu_mlir.verify.tosa.network import TosaModel
 
-Source = str | os.PathLike[str] | bytes
 _T = TypeVar("_T")
 # Stands for the magic number of MLIR's text, which has none.
 _TEXT = b"func"
@@ -55,17 +53,6 @@ def read_original(data: bytes) -> Original:
 
 def read_compiled(data: bytes) -> Compiled:
     return _read(data, _COMPILED, "a TFLite model or an .npz")
-
-
-def open_file(source: Source, read: Callable[[bytes], _T], role: str) -> _T:
-    """Blames the file for any error, or the `role` of bytes that have no name."""
-    name = role if isinstance(source, bytes) else os.fspath(source)
-    try:
-        return read(source if isinstance(source, bytes) else Path(source).read_bytes())
-    except OSError as error:
-        raise InputError(f"{name}: {error.strerror}") from None
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
 
 
 def _read(data: bytes, readers: Mapping[bytes, Callable[[bytes], _T]], kinds: str) -> _T:

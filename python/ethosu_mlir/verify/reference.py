@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ethosu_mlir.errors import ExecutionError, InputError
-from ethosu_mlir.verify.formats import Source, open_compiled, open_original
+from ethosu_mlir.files import Source
+from ethosu_mlir.verify.formats import open_compiled, open_original
 from ethosu_mlir.verify.inputs import Stimulus, from_user, generate
 from ethosu_mlir.verify.network import Array, Compiled, Entry, Original
 from ethosu_mlir.verify.report import (
