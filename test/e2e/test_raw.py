@@ -110,6 +110,20 @@ def test_verifier_refuses_another_archive(model):
         reference(model, 8).verify(file.getvalue())
 
 
+def test_damaged_archive_is_refused(model):
+    archive = np.load(io.BytesIO(compile_model(model, "ethos-u55-128", *RAW)))
+    np.savez_compressed(file := io.BytesIO(), **archive)
+    refused = 0
+    for position in range(0, len(file.getvalue()), 7):
+        damaged = bytearray(file.getvalue())
+        damaged[position] ^= 0x41
+        try:
+            RawModel(bytes(damaged))
+        except InputError:
+            refused += 1
+    assert refused > 100
+
+
 def write(model, folder):
     (folder / "model.tflite").write_bytes(model)
     return folder / "model.tflite"

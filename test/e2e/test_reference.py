@@ -1,5 +1,7 @@
 """The expected values: which interpreter makes them, state, and control flow."""
 
+from multiprocessing.connection import Connection
+
 import flatbuffers.flexbuffers
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ from builder import Graph
 from environment import shared, shared_model
 from ethosu_mlir.errors import InputError
 from ethosu_mlir.verify import Reference
+from ethosu_mlir.verify.tflite.flatbuffer import pack, unpack
 from graphs import accumulator, branch, loop, two_signatures
 from surgery import read
 
@@ -133,3 +136,26 @@ def test_unknown_custom_operator_is_named():
     g.emit("Mystery", [g.input([4])], [y])
     with pytest.raises(InputError, match=r"operator 0 \(Mystery\): no interpreter runs it"):
         Reference(g.build(y))
+
+
+def test_omitted_output_is_named():
+    g = Graph()
+    raw = unpack(g.build(g.op("ABS", [g.input([4])])))
+    raw.subgraphs[0].operators[0].outputs = [*raw.subgraphs[0].operators[0].outputs, -1]
+    with pytest.raises(InputError, match=r"operator 0 \(ABS\) omits an output"):
+        Reference(pack(raw))
+
+
+def test_interrupt_leaves_no_answer_for_the_next_model(monkeypatch):
+    def negate(value):
+        g = Graph()
+        return results(g.build(g.op("NEG", [g.input([1], "float32")])), np.float32([value]))
+
+    def interrupt(self):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Connection, "recv", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        negate(1)
+    monkeypatch.undo()
+    assert negate(2) == [[-2]]

@@ -2,12 +2,16 @@
 
 import subprocess
 
+import numpy as np
 import pytest
 
 from environment import assert_one_line_error, try_tool
 from ethosu_mlir.errors import InputError
 from ethosu_mlir.verify import Reference, verify
 from ethosu_mlir.verify.formats import open_original
+from ethosu_mlir.verify.inputs import generate
+from ethosu_mlir.verify.network import TensorType
+from ethosu_mlir.verify.tosa.domains import find_domains
 from harness import assert_exact, check_tosa, compile_model
 from tosa_0_80 import OldBlock, old_file
 from tosa_builder import Const, Graph, serialize
@@ -173,3 +177,28 @@ def test_program_inside_a_loop():
       return %r#1, %r#2 : !t, !t
     }"""
     assert check_tosa(text, inferences=2).keys() == {"WHILE_LOOP"}
+
+
+def test_scales_and_zero_points_of_the_interface_are_read():
+    text = b"""
+    !a = tensor<2x!quant.uniform<i8:f32:0, {0.5:1, 12.5:-2}>>
+    !b = tensor<2x!quant.uniform<u8:f32, 250.0:3>>
+    func.func @main(%a: !a, %b: !b) -> (!a, !b) {
+      %x = tosa.identity %a : (!a) -> !a
+      %y = tosa.identity %b : (!b) -> !b
+      return %x, %y : !a, !b
+    }"""
+    [entry] = open_original(text).entries
+    for tensors in entry.inputs, entry.outputs:
+        assert [(t.scales, t.zero_points) for t in tensors] == [
+            ((0.5, 12.5), (1, -2)),
+            ((250,), (3,)),
+        ]
+
+
+def test_largest_int64_input_does_not_wrap():
+    tensors = [TensorType((4,), np.dtype(np.int64))]
+    domains = find_domains(tensors, lambda arrays: True)
+    stimuli = generate(tensors, domains, np.random.default_rng(0))
+    highest = next(each for each in stimuli if each.name == "highest")
+    assert highest.arrays[0].min() > 2**32

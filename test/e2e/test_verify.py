@@ -135,6 +135,14 @@ def test_search_unsaturates_a_confident_classifier():
     assert missed(Reference(model)) == 0
 
 
+def test_search_passes_over_an_empty_input():
+    g = Graph()
+    logits = g.fully_connected(g.input([1, 32], scale=1.0, zero_point=0), 6, scale=2.0)
+    g.input([0, 3])
+    model = g.build(g.op("SOFTMAX", [logits], beta=1.0))
+    assert "searched" in {each.stimulus.name for each in Reference(model).inferences}
+
+
 def test_few_distinct_values_get_a_warning():
     g = Graph()
     model = g.build(g.op("RELU", [g.input([16], scale=0.01)], scale=100.0))

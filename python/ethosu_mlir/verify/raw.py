@@ -2,7 +2,9 @@
 
 import io
 import math
+import tokenize
 import zipfile
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -14,6 +16,18 @@ from ethosu_mlir.verify.network import Array, Compiled, Entry, TensorType
 
 _AXES = 6
 _ARENA = 1
+# What `zipfile` and NumPy raise on an archive that is not what they expect.
+_DAMAGE = (
+    EOFError,
+    LookupError,
+    RuntimeError,
+    SyntaxError,
+    TypeError,
+    ValueError,
+    tokenize.TokenError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
 
 
 @dataclass(frozen=True)
@@ -76,7 +90,7 @@ class RawModel(Compiled):
                 places = [p for p in (*self._inputs, *self._outputs) if p.region == region]
                 sizes.append(max((p.offset + p.size for p in places), default=0))
             self._regions = list(map(Region.allocate, (len(self._constants), *sizes)))
-        except (zipfile.BadZipFile, LookupError, TypeError, ValueError, EOFError) as error:
+        except _DAMAGE as error:
             raise InputError(f"not a compiled model's .npz: {error}") from None
         self._write(self._regions[0], self._constants)
         self._program: Program | None = None

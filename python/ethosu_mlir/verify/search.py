@@ -104,5 +104,5 @@ def _move(start: Stimulus, origin: Stimulus, goal: Stimulus, share: float) -> St
         # All three lie in the input's domain, so whatever lies between their extremes does too.
         known = np.stack([x, a, b])
         moved = x + share * (b.astype(float) - a)
-        arrays.append(to_type(np.clip(moved, known.min(), known.max()), x.dtype))
+        arrays.append(to_type(np.clip(moved, known.min(), known.max()), x.dtype) if x.size else x)
     return Stimulus("searched", arrays)

@@ -74,7 +74,9 @@ class Firmware(Executor):
         if operator not in self._programs:
             self._programs[operator] = self._load(operator, bases)
         regions = [self.memory.region(tensor) for tensor in bases]
-        regions[_FAST_REGION] = self._fast.view(0, bases[_FAST_REGION].byte_size)
+        # The arena, listed again, is no memory of its own.
+        fast = bases[_FAST_REGION]
+        regions[_FAST_REGION] = self._fast.view(0, 0 if fast is bases[1] else fast.byte_size)
         inputs = operator.inputs[_FIRST_INPUT:]
 
         self.memory.expose(inputs)

@@ -172,6 +172,8 @@ class Model:
         callees = [getattr(raw.builtinOptions, option, -1) for option in _CALLEES.get(name, ())]
         for callee in callees:
             _at(self._raw.subgraphs, callee, "subgraph")
+        if -1 in _items(raw.outputs):
+            raise InputError(f"{place} ({name}) omits an output, which the verifier cannot run")
         return Operator(
             name=name,
             label=f"{place} ({name})",

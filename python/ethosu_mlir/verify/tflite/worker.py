@@ -74,6 +74,11 @@ class Worker:
                 status, result = self._connection.recv()
             except (EOFError, OSError):
                 raise InputError(f"cannot run the interpreters: {self._printed()[-1]}") from None
+            except BaseException:
+                # After an interrupt, the next job would be given the answer to this one.
+                self._process.kill()
+                get_worker.cache_clear()
+                raise
             if fresh:
                 self._loaded.add(job.key)
                 weakref.finalize(job, self._finished.append, job.key)

@@ -13,12 +13,14 @@ from ethosu_mlir.verify.inputs import to_type
 from ethosu_mlir.verify.network import Array, Domain, TensorType
 
 _BITS = (1, 2, 3, 4, 5, 7, 8, 10, 12, 15, 16, 20, 24, 28, 30, 32)
+# Inputs are made as floats, which round the largest int64 out of its range.
+_EXACT = 2**53
 
 
 def _whole(tensor: TensorType) -> Domain:
     if tensor.dtype.kind in "iu":
         limits = np.iinfo(tensor.dtype)
-        return Domain(limits.min, tensor.zero_point, limits.max)
+        return Domain(max(limits.min, -_EXACT), tensor.zero_point, min(limits.max, _EXACT))
     return Domain(0 if tensor.dtype.kind == "b" else -1, 0, 1)
 
 

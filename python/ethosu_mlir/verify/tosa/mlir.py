@@ -12,7 +12,7 @@ from ethosu_mlir.verify.network import TensorType
 from ethosu_mlir.verify.tosa.tools import bundled, convert
 
 _QUANTIZED = r"!quant\.uniform<([iu])(\d+)(?:<[^>]*>)?:\w+([^>]*)>"
-_SIGNATURE = re.compile(r'"func\.func"\(\) <\{.*?function_type = (.*?)(?:, \w+ =|\}>)')
+_SIGNATURE = re.compile(r'"func\.func"\(\) <\{.*?function_type = (.*?), \w+ =')
 _ELEMENT = re.compile(rf"tensor<(?:[\d?*]+x)*(?:{_QUANTIZED}|(u?))")
 _LONG_RESCALE = re.compile(
     r'(?P<result>%\w+) = "tosa\.rescale"\((?P<sums>\S+), (?P<scale>\S+, \S+), (?P<zero>\S+), '
@@ -69,7 +69,7 @@ def restore_types(generic: str, types: list[TensorType]) -> list[TensorType]:
     for tensor, (storage, _, parameters, sign) in zip(types, elements, strict=True):
         if "u" in (storage, sign):
             tensor = replace(tensor, dtype=np.dtype(f"u{tensor.dtype.itemsize}"))
-        if pairs := re.findall(r"(\d\.[\d.eE+-]+)(?::(-?\d+))?", parameters):
+        if pairs := re.findall(r"(\d+\.[\d.eE+-]+)(?::(-?\d+))?", parameters):
             tensor = replace(
                 tensor,
                 scales=tuple(float(np.float32(scale)) for scale, _ in pairs),
