@@ -16,7 +16,9 @@ These operators run on the NPU, with exactly the bytes of their reference. Their
 shapes must be static, and may have any rank, batch or size; strides, dilations
 and kernels may also have any size. Every other operator stays on the CPU, and
 the compiler says why. So does one with scales at which the reference's own
-arithmetic is undefined. An operator with several rows needs to meet only one.
+arithmetic is undefined; where the reference can overflow and the NPU would
+saturate, `--allow-inexact` places it. An operator with several rows needs to
+meet only one.
 
 `ethosu-compile --supported-ops-report` prints this page.
 

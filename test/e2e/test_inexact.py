@@ -3,9 +3,11 @@
 import re
 
 import numpy as np
+import pytest
 
 from builder import Graph
 from environment import run_tool
+from ethosu_mlir import run
 from ethosu_mlir.verify import Reference
 from ethosu_mlir.verify.formats import open_compiled
 from harness import assert_exact, compile_model
@@ -100,6 +102,67 @@ def test_uint8_bilinear_resizes(tmp_path):
     bounds, errors = measure(g, outputs, inputs, tmp_path)
     assert bounds == [1, 1, 1]
     assert max(errors) == 1
+
+
+DEAD = 2e-33
+# What each computes from the real values of its inputs.
+OVERFLOWING = {
+    "MUL": lambda a, b: a * b,
+    "ADD": lambda a, b: a + b,
+    "SUB": lambda a, b: a - b,
+    "SQUARED_DIFFERENCE": lambda a, b: (a - b) ** 2,
+    "BATCH_MATMUL": lambda a, b: a @ b,
+    "QUANTIZE": lambda a: a,
+    "ABS": lambda a: np.maximum(a, -a),
+    "RELU6": lambda a: np.clip(a, 0, 6),
+    "LEAKY_RELU": lambda a: np.maximum(a, a / 4),
+    "HARD_SWISH": lambda a: a * np.clip(a + 3, 0, 6),
+    "MEAN": lambda a: a.mean(1),
+    "FULLY_CONNECTED": lambda a: a @ np.eye(16),
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype"),
+    [("MUL", "uint8"), *((name, "int8") for name in OVERFLOWING)]
+    + [(name, "int16") for name in OVERFLOWING if name != "HARD_SWISH"],
+)
+def test_a_dead_scale_saturates(name, dtype, tmp_path):
+    """A result that calibration saw only as 0 has a scale at which the reference overflows."""
+    g = Graph(7)
+    function, limits = OVERFLOWING[name], np.iinfo(dtype)
+    zero_point = {"uint8": 120, "int8": -3, "int16": 0}[dtype]
+    operands = [
+        g.input([16, 16], dtype, 2.0**-5, zero_point) for _ in range(function.__code__.co_argcount)
+    ]
+    steps = [g.rng.integers(-100, 100, x.shape) * g.rng.integers(0, 2, x.shape) for x in operands]
+    reals = function(*(each * 2.0**-5 for each in steps))
+    y = g.tensor(reals.shape, dtype, DEAD, zero_point)
+    if name == "MEAN":
+        operands.append([1])
+    if name == "FULLY_CONNECTED":
+        operands += [g.constant(np.eye(16), "int8", 1.0), None]
+    g.emit(name, operands, [y], **({"alpha": 0.25} if name == "LEAKY_RELU" else {}))
+    model = g.build(y)
+
+    bound = f"{limits.max - limits.min} steps"
+    assert f"up to {bound} with --allow-inexact" in summarise(model, tmp_path)[0]
+    summary, compiled = summarise(model, tmp_path, "--allow-inexact")
+    assert "CPU operators = 0" in summary
+    assert f"off by at most {bound}" in summary
+    (result,) = run(compiled, *[(each + zero_point).astype(dtype) for each in steps])
+    assert np.array_equal(result, np.clip(reals / DEAD + zero_point, limits.min, limits.max))
+
+
+def test_a_bias_that_overflows_only_the_reference(tmp_path):
+    g = Graph(8)
+    x, y = g.input([256, 1], "int8", 1.0, 0), g.tensor([256, 1], "int8", 2.0**25, 0)
+    bias = g.constant([2**31 - 1], "int32", 1.0)
+    g.emit("FULLY_CONNECTED", [x, g.constant([[127]], "int8", 1.0), bias], [y])
+    summary, compiled = summarise(g.build(y), tmp_path, "--allow-inexact")
+    assert "off by at most 255 steps" in summary
+    (result,) = run(compiled, np.arange(-128, 128, dtype="int8").reshape(256, 1))
+    assert np.all(result == 64)
 
 
 def test_text_keeps_the_bounds(tmp_path):

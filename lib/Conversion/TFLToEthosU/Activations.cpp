@@ -17,8 +17,9 @@ using namespace ethosu::tfl;
 static hw::Scale getRatio(Lowering &lowering, const Input &input,
                           Quantization result, double gain = 1) {
   double real = input.scale * gain / result.scale;
-  return real == 1 ? hw::Scale()
-                   : lowering.getScale(real, input.getMagnitude());
+  return real == 1
+             ? hw::Scale()
+             : lowering.getResultScale(real, input.getMagnitude(), result.bits);
 }
 
 static auto lowerRelu(float low, float high) {

@@ -30,12 +30,15 @@ static Value lowerSum(Op op, Lowering &lowering) {
   hw::Scale finer = lowering.getScale(std::min(lhs.scale, rhs.scale) / common,
                                       /*magnitude=*/0);
   double real = std::ldexp(common, -headroom) / lowering.getResult(op).scale;
-  lowering.require(real < 1,
-                   "it rescales its sum by {0:E2}, but the kernel can only "
-                   "scale down; give its result a larger scale",
-                   real);
-  hw::Scale scale = lowering.getScale(
-      real, (lhs.getMagnitude() + rhs.getMagnitude()) << (headroom - 1));
+  if (real >= 1)
+    lowering.tolerateOverflow(
+        lhs.bits,
+        "it rescales its sum by {0:E2}, but the kernel can only "
+        "scale down; give its result a larger scale",
+        real);
+  hw::Scale scale = lowering.getResultScale(
+      real, (lhs.getMagnitude() + rhs.getMagnitude()) << (headroom - 1),
+      lhs.bits);
   Output output = lowering.getOutput(op, op.getFusedActivationFunction());
   if (lowering.hasRefused())
     return {};
@@ -52,7 +55,8 @@ static Value lowerMul(MulOp op, Lowering &lowering) {
   return lowering.binary(
       BinaryKind::Mul, lhs, rhs,
       lowering.getOutput(op, op.getFusedActivationFunction()),
-      lowering.getScale(real, lhs.getMagnitude() * rhs.getMagnitude()));
+      lowering.getResultScale(real, lhs.getMagnitude() * rhs.getMagnitude(),
+                              lhs.bits));
 }
 
 /// The kernel works on the stored values, and ignores any scales.
@@ -85,9 +89,9 @@ static Value lowerSquaredDifference(SquaredDifferenceOp op,
   for (const Input &input : {lhs, rhs})
     reach += Multiplier::get(input.scale / common)
                  .apply(input.getMagnitude() << headroom);
-  hw::Scale scale = lowering.getScale(
+  hw::Scale scale = lowering.getResultScale(
       common * common / (float(1 << 2 * headroom) * result.scale),
-      reach * reach);
+      reach * reach, result.bits);
 
   auto align = [&](const Input &input) {
     hw::Scale half = Multiplier::get(input.scale / common).getScale();
@@ -126,7 +130,7 @@ static Value lowerDiv(DivOp op, Lowering &lowering) {
     return {};
   Quantization result = lowering.getResult(op);
   double real = lhs.scale / (double(rhs.scale) * result.scale);
-  lowering.getScale(real, /*magnitude=*/1);
+  lowering.getResultScale(real, /*magnitude=*/1, result.bits);
   IntRange clamp =
       lowering.getOutput(op, op.getFusedActivationFunction()).stage.getClamp(8);
   if (lowering.hasRefused())
@@ -139,10 +143,13 @@ static Value lowerDiv(DivOp op, Lowering &lowering) {
     if (b == 0)
       return a < 0 ? clamp.min : clamp.max;
     std::optional<int64_t> value = divide(a, b, Multiplier::get(real));
-    lowering.require(value.has_value(),
-                     "the reference kernel's result is undefined for {0} / {1} "
-                     "steps; use MUL by a reciprocal instead",
-                     a, b);
+    // Without a value, the quotient is less than a step.
+    if (!value)
+      lowering.tolerateOverflow(
+          result.bits,
+          "the reference kernel's result is undefined for {0} / {1} "
+          "steps; use MUL by a reciprocal instead",
+          a, b);
     return std::clamp(value.value_or(0) + result.zeroPoint, clamp.min,
                       clamp.max);
   });
@@ -224,9 +231,10 @@ static Value lowerPRelu(PReluOp op, Lowering &lowering) {
   Quantization result = lowering.getResult(op);
   double positive = double(input.scale) / result.scale;
   double negative = double(input.scale) * alpha.scale / result.scale;
-  hw::Scale positiveScale = lowering.getScale(positive, input.getMagnitude());
-  hw::Scale negativeScale =
-      lowering.getScale(negative, input.getMagnitude() * alpha.getMagnitude());
+  hw::Scale positiveScale =
+      lowering.getResultScale(positive, input.getMagnitude(), result.bits);
+  hw::Scale negativeScale = lowering.getResultScale(
+      negative, input.getMagnitude() * alpha.getMagnitude(), result.bits);
   if (lowering.hasRefused())
     return {};
 
@@ -266,7 +274,8 @@ void tfl::populateBinaryPatterns(Patterns &patterns) {
   patterns.add<MulOp>(Int32, plain, lowerInt32<MulOp, Mul>);
   patterns.add<DivOp>(Int8 | UInt8,
                       "One input is a constant scalar, and no quotient is so "
-                      "small that the reference shifts by more than 31",
+                      "small that the reference shifts by more than 31, or "
+                      "else `--allow-inexact`",
                       lowerDiv);
   constexpr StringLiteral divisor = "The divisor is one positive constant";
   patterns.add<FloorDivOp>(Int32, divisor, lowerFloorDivision<FloorDivOp>);

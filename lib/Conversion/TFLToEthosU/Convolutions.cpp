@@ -158,13 +158,20 @@ tfl::getChannelScales(Lowering &lowering, const Input &input,
       bounds = getExactBounds(input, filter.weights);
     int64_t sum = bounds.empty() ? roughBound : bounds[channel];
     int64_t total = sum + std::abs(value);
-    lowering.require(
-        isWide ? llvm::isInt<40>(sum) : llvm::isInt<32>(total),
-        "the sum of channel {0} can reach {1}, which overflows {2} bits; {3}",
-        channel, total, isWide ? 40 : 32,
-        input.bits == 16 && !isWide ? "use int64 biases"
-                                    : "give its weights a larger scale");
-    hw::Scale multiplier = lowering.getScale(real, real < 1 ? 0 : total);
+    constexpr const char *overflow =
+        "the sum of channel {0} can reach {1}, which overflows {2} bits; {3}";
+    unsigned sumBits = isWide ? 40 : 32;
+    StringRef advice = input.bits == 16 && !isWide
+                           ? "use int64 biases"
+                           : "give its weights a larger scale";
+    lowering.require(llvm::isIntN(sumBits, sum), overflow, channel, total,
+                     sumBits, advice);
+    // The NPU adds the bias in more bits than the reference does.
+    if (!isWide && !llvm::isInt<32>(total))
+      lowering.tolerateOverflow(output.bits, overflow, channel, total, sumBits,
+                                advice);
+    hw::Scale multiplier =
+        lowering.getResultScale(real, real < 1 ? 0 : total, output.bits);
     if (isWide)
       multiplier = reduceTo15Bits(multiplier);
     else if (roundsOnce && !lowering.hasRefused())

@@ -273,11 +273,13 @@ Output Quantization::getOutput(float low, float high) const {
 
 Output Lowering::getClamped(Quantization result, float low, float high) {
   for (float limit : {low, high})
-    require(std::isinf(limit) ||
-                std::abs(limit / result.scale) < 0x1p31f - 0x1p8f,
-            "its result has the scale {0:E2}, at which the limits of its "
-            "activation overflow; give it a larger one",
-            result.scale);
+    if (!std::isinf(limit) &&
+        std::abs(limit / result.scale) >= 0x1p31f - 0x1p8f)
+      tolerateOverflow(
+          result.bits,
+          "its result has the scale {0:E2}, at which the limits of its "
+          "activation overflow; give it a larger one",
+          result.scale);
   return result.getOutput(low, high);
 }
 
@@ -291,14 +293,30 @@ Output Lowering::getOutput(Value result, Activation activation) {
   return quantization.getOutput();
 }
 
+/// The reference shifts left before it multiplies, and may overflow there.
+static bool canScale(double real, int64_t magnitude) {
+  return real >= 0 && real < 0x1p30 &&
+         std::ldexp(magnitude, std::max(Multiplier::get(real).exponent, 0)) <=
+             0x1p31;
+}
+
+constexpr const char *scaleOverflow =
+    "it rescales by {0:E2}, which can overflow 32 bits; give its result a "
+    "larger scale";
+
 hw::Scale Lowering::getScale(double real, int64_t magnitude) {
-  // The reference shifts left before it multiplies, and may overflow there.
-  if (real >= 0 && real < 0x1p30) {
-    Multiplier multiplier = Multiplier::get(real);
-    if (std::ldexp(magnitude, std::max(multiplier.exponent, 0)) <= 0x1p31)
-      return multiplier.getScale();
-  }
-  return refuse("it rescales by {0:E2}, which can overflow 32 bits; give its "
-                "result a larger scale",
-                real);
+  if (!canScale(real, magnitude))
+    return refuse(scaleOverflow, real);
+  return Multiplier::get(real).getScale();
+}
+
+hw::Scale Lowering::getResultScale(double real, int64_t magnitude,
+                                   unsigned bits) {
+  if (canScale(real, magnitude) || !std::isfinite(real) || real < 0)
+    return getScale(real, magnitude);
+  tolerateOverflow(bits, scaleOverflow, real);
+  // This already saturates every value but 0, so a larger scale is no
+  // different.
+  double largest = std::min<double>(std::ldexp(1, bits), INT32_MAX);
+  return Multiplier::get(std::min(real, largest)).getScale();
 }

@@ -80,6 +80,12 @@ public:
              llvm::formatv(format, std::forward<Args>(args)...).str(), steps,
              steps == 1 ? "" : "s");
   }
+  /// Declares that the reference can overflow where the NPU saturates. Its
+  /// result, of `bits`, can then be any number.
+  template <typename... Args>
+  void tolerateOverflow(unsigned bits, const char *format, Args &&...args) {
+    tolerate(llvm::maxUIntN(bits), format, std::forward<Args>(args)...);
+  }
   int64_t getError() const { return error; }
   bool requireTypes(Value tensor, unsigned types, llvm::StringRef role);
   bool requireRank(Value tensor, size_t rank, llvm::StringRef role);
@@ -125,6 +131,9 @@ public:
   /// The reference's multiplier for `real`, which it applies to values up to
   /// `magnitude` in 32 bits.
   hw::Scale getScale(double real, int64_t magnitude);
+  /// The same for the last scale before a result of `bits`. If the reference
+  /// can overflow, the user may choose a result that saturates instead.
+  hw::Scale getResultScale(double real, int64_t magnitude, unsigned bits);
 
 private:
   Quantization getDataQuantization(Value tensor, llvm::StringRef role);

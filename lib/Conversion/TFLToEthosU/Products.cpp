@@ -61,11 +61,13 @@ static Value lowerBatchMatMul(BatchMatMulOp op, Lowering &lowering) {
                             hw::ChannelScale(), Output::getPlain(32));
   double real = double(lhs.scale) * rhs.scale / lowering.getResult(op).scale;
   // The int16 kernel scales in 64 bits, and then keeps 32.
-  lowering.require(!isWide || real * bound < 0x1p31,
-                   "it rescales by {0:E2}, which can overflow 32 bits; give "
-                   "its result a larger scale",
-                   real);
-  hw::Scale scale = lowering.getScale(real, isWide ? 0 : bound);
+  if (isWide && real * bound >= 0x1p31)
+    lowering.tolerateOverflow(
+        lhs.bits,
+        "it rescales by {0:E2}, which can overflow 32 bits; give "
+        "its result a larger scale",
+        real);
+  hw::Scale scale = lowering.getResultScale(real, isWide ? 0 : bound, lhs.bits);
   Output output = lowering.getOutput(op);
   if (lowering.hasRefused())
     return {};

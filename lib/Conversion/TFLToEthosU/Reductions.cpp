@@ -123,6 +123,17 @@ static Value lowerSum(Op op, Lowering &lowering) {
   int64_t divisor = isa<MeanOp>(op) ? count : 1;
   int bits = llvm::Log2_64(divisor);
   double real = double(input.scale) / result.scale;
+  Output output = result.getOutput();
+  // The kernels have no multiplier this large, so no result is to be matched.
+  if (real >= 0x1p30) {
+    hw::Scale scale = lowering.getResultScale(
+        real / divisor, count * input.getMagnitude(), result.bits);
+    if (lowering.hasRefused())
+      return {};
+    return lowering.reshape(
+        lowering.reduce(ReduceKind::Sum, input, shape, output, scale),
+        getShape(op));
+  }
   hw::Scale scale = lowering.getScale(real, /*magnitude=*/0);
   bits = std::min<int>(bits, 62 - scale.shift);
   scale = {uint32_t((int64_t(scale.multiplier) << bits) / divisor),
@@ -132,7 +143,6 @@ static Value lowerSum(Op op, Lowering &lowering) {
 
   // The kernels shift left before they multiply.
   int left = std::max(31 - int(scale.shift), 0);
-  Output output = result.getOutput();
   Value reduced =
       sumFits(count, input.getMagnitude() << left)
           ? lowering.reduce(ReduceKind::Sum, input, shape, output, scale)

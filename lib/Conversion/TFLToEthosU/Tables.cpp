@@ -165,11 +165,19 @@ static Value lowerHardSwish(HardSwishOp op, Lowering &lowering) {
     toGate = float(std::min<double>(toGate, FLT_MAX));
     toResult = float(toResult);
   }
-  if (!lowering.require(toResult < 1,
-                        "its input's scale is {0:E2} times its result's; keep "
-                        "that below 128",
-                        input.scale / result.scale))
-    return {};
+  if (toResult >= 1) {
+    lowering.tolerateOverflow(
+        result.bits,
+        "its input's scale is {0:E2} times its result's; keep "
+        "that below 128",
+        input.scale / result.scale);
+    return lookUp(lowering, input, result, [&](int64_t steps) {
+      float x = input.scale * steps;
+      return roundToInteger(x * std::clamp(x / 6 + 0.5f, 0.0f, 1.0f) /
+                            result.scale) +
+             result.zeroPoint;
+    });
+  }
   Multiplier gating = Multiplier::get(toGate),
              scaling = Multiplier::get(toResult);
   if (!requireShift(lowering, gating.exponent) ||
@@ -210,10 +218,12 @@ static Value lowerRsqrt(RsqrtOp op, Lowering &lowering) {
   Input input = lowering.getInput(op.getInput());
   Quantization result = lowering.getResult(op);
   double real = 1.0 / (std::sqrt(double(input.scale)) * result.scale);
-  lowering.getScale(std::ldexp(real, -precision), 1 << precision);
+  lowering.getResultScale(std::ldexp(real, -precision), 1 << precision,
+                          result.bits);
   if (lowering.hasRefused())
     return {};
-  Multiplier multiplier = Multiplier::get(real);
+  // A larger multiplier would saturate the same results.
+  Multiplier multiplier = Multiplier::get(std::min(real, 0x1p50));
   multiplier.exponent -= precision;
   if (!requireShift(lowering, multiplier.exponent))
     return {};
