@@ -1,4 +1,3 @@
 ethosu_add_library(EthosUCSources
   Export.cpp
-  Micro.cpp
   LINK EthosUCompiledModel)

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Target/C/Export.h"
-#include "Micro.h"
+#include "EthosU/Target/TFLite/Micro.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -246,13 +246,12 @@ void Writer::writeResolver() {
          << "_add_operators(Resolver &resolver) {\n  bool ok = true;\n";
   if (kinds.empty())
     header << "  (void)resolver;\n";
-  for (StringRef kind : kinds) {
-    if (StringRef method = getResolverMethod(kind); !method.empty()) {
+  for (StringRef kind : kinds)
+    if (StringRef method = getResolverMethod(kind); !method.empty())
       header << "  ok = ok && resolver.Add" << method << "() == 0;\n";
-      continue;
-    }
-    result.warnings.push_back("TFLite Micro has no kernel for " +
-                              inComment(kind) + "; the firmware must add one");
+  for (const MissingKernel &kernel : findMissingKernels(model)) {
+    result.warnings.push_back(inComment(kernel.describe()) +
+                              "; the firmware must add one");
     header << "  /* " << result.warnings.back() << ". */\n";
   }
   header << "  return ok;\n}\n";

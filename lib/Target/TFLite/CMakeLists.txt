@@ -7,6 +7,8 @@ ethosu_add_library(EthosUCompiledModel
   CheckModel.cpp
   CompiledModel.cpp
   CompiledModelInfo.cpp
+  MicroArena.cpp
+  MicroKernels.cpp
   ModelRunner.cpp
   Regions.cpp
   LINK EthosUSimulator EthosUTFLiteSchema)

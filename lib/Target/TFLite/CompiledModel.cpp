@@ -103,6 +103,7 @@ Error Reader::readTensor(const Tensor &source, CompiledTensor &tensor) const {
   tensor.name = toStringRef(source.name());
   tensor.type = StringRef(EnumNameTensorType(source.type())).lower();
   tensor.shape = toArrayRef(source.shape());
+  tensor.isSparse = source.sparsity() != nullptr;
   tensor.elementBytes = getElementBytes(source.type());
   uint64_t numBytes = tensor.elementBytes;
   for (uint64_t extent : tensor.shape)
@@ -133,6 +134,7 @@ Error Reader::readOperator(const Operator &source, CompiledGraph &graph) const {
   const OperatorCode &code = *codes[source.opcode_index()];
   BuiltinOperator builtin = getBuiltinCode(code);
   CompiledOperator &op = graph.operators.emplace_back();
+  op.source = &source;
   op.name = builtin == BuiltinOperator::CUSTOM
                 ? toStringRef(code.custom_code())
                 : EnumNameBuiltinOperator(builtin);

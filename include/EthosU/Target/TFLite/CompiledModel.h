@@ -25,6 +25,8 @@ struct CompiledTensor {
   int64_t elementBytes = 0, numBytes = 0;
   /// The contents of a constant.
   llvm::ArrayRef<uint8_t> data;
+  /// Whether `data` leaves out zeros.
+  bool isSparse = false;
   /// The place in the arena, unless that is left to the runtime.
   std::optional<int64_t> offset;
   /// Set for state: the byte that a runtime's reset fills it with.
@@ -40,6 +42,7 @@ struct CompiledTensor {
 };
 
 struct CompiledGraph;
+struct Operator;
 
 struct CompiledOperator {
   /// The builtin's name, or the custom code.
@@ -51,6 +54,8 @@ struct CompiledOperator {
   std::optional<hw::Payload> payload;
   /// The payload as the file has it.
   llvm::ArrayRef<uint8_t> payloadBytes;
+  /// The operator's table in the file, which has its options.
+  const Operator *source = nullptr;
 
   /// The tensors of region 3 or 4, if the payload has separate ones.
   std::vector<unsigned> getSeparateTensors(const CompiledGraph &graph,

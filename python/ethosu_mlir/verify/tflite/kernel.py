@@ -19,30 +19,47 @@ WEIGHTED = ("CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED", "TRANSPOSE_CONV")
 # These keep the bytes as they are, and change only the shape.
 RESHAPES = ("RESHAPE", "SQUEEZE", "EXPAND_DIMS")
 _MICRO_UINT8 = ("QUANTIZE", "DEQUANTIZE", "REVERSE_V2", "SHAPE", *RESHAPES)
+# Micro reads the indices of these as int32, whatever they are.
+_READ_AS_INT32 = (
+    *("BATCH_TO_SPACE_ND", "SPACE_TO_BATCH_ND", "PAD", "PADV2", "STRIDED_SLICE", "TRANSPOSE"),
+)
+
+
+def find_misreading(operator: Operator) -> str | None:
+    """What Micro's kernel would get wrong in this operator without an error, if anything."""
+    name, inputs = operator.name, operator.inputs
+    types = [tensor.type_name for tensor in inputs]
+    if any(tensor.raw.sparsity for tensor in inputs):
+        return "a sparse constant"
+    if name == "UNIDIRECTIONAL_SEQUENCE_LSTM" and types[:2] == ["FLOAT32", "INT8"]:
+        return "int8 weights"
+    if (name, types[-3:]) in (
+        ("DEPTHWISE_CONV_2D", ["INT16", "INT8", "INT32"]),
+        ("TRANSPOSE_CONV", ["INT8", "INT16", "INT32"]),
+    ):
+        return "an int32 bias"
+    if name in _READ_AS_INT32 and "INT64" in types[1:]:
+        return "int64 indices"
+    if any(map(operator.option, ("ellipsisMask", "newAxisMask", "offset"))):
+        return "an ellipsis, a new axis or an offset"
+    # It pads with a field that it never sets, which holds whatever the arena did.
+    if name == "SPACE_TO_BATCH_ND" and any(t.data is None or t.data.any() for t in inputs[2:]):
+        return "padding"
+    # It clamps, and forgets to rescale.
+    quantisations = {(t.type.scales, t.type.zero_points) for t in (*inputs, *operator.outputs)}
+    if name == "RELU6" and "FLOAT32" not in types and len(quantisations) > 1:
+        return "a change of scale"
+    return None
 
 
 def _micro_has(operator: Operator) -> bool:
-    """False where Micro lacks the kernel but might run another in its place, without a word."""
-    inputs = operator.inputs
-    types = {tensor.type_name for tensor in (*inputs, *operator.outputs)}
-    if "UINT8" in types and operator.name not in _MICRO_UINT8:
-        return False
-    if any(tensor.raw.sparsity for tensor in inputs):
+    """False where Micro would be wrong, and for the types that few of its kernels know."""
+    types = {tensor.type_name for tensor in (*operator.inputs, *operator.outputs)}
+    if find_misreading(operator) or ("UINT8" in types and operator.name not in _MICRO_UINT8):
         return False
     if operator.name in (*WEIGHTED, "BATCH_MATMUL", "UNIDIRECTIONAL_SEQUENCE_LSTM"):
         return not {"FLOAT32", "INT8"} <= types
-    # It reads axes, sizes and paddings as int32.
-    if any(tensor.type_name == "INT64" for tensor in inputs) and not operator.is_custom:
-        return False
-    if operator.name == "STRIDED_SLICE":
-        return not any(map(operator.option, ("ellipsisMask", "newAxisMask", "offset")))
-    if operator.name == "SPACE_TO_BATCH_ND":
-        # It pads with a field that it never sets, which holds whatever the arena did.
-        return False
-    if operator.name == "RELU6":
-        # It clamps, and forgets to rescale.
-        return len({(t.type.scales, t.type.zero_points) for t in (*inputs, *operator.outputs)}) == 1
-    return True
+    return operator.is_custom or all(tensor.type_name != "INT64" for tensor in operator.inputs)
 
 
 class Kernel:
@@ -63,7 +80,7 @@ class Kernel:
         reasons = {}
         for backend in self._backends:
             try:
-                results = self._run_on(backend, arrays)
+                results = self.run_on(backend, arrays)
             except ExecutionError as error:
                 reasons[backend] = error
                 continue
@@ -77,7 +94,8 @@ class Kernel:
         details = "; ".join(f"{backend.value}: {reason}" for reason, backend in distinct.items())
         raise ExecutionError(f"no interpreter runs it ({details})")
 
-    def _run_on(self, backend: Backend, arrays: Sequence[Array]) -> list[Array]:
+    def run_on(self, backend: Backend, arrays: Sequence[Array]) -> list[Array]:
+        """Runs on this interpreter, whether or not it is to be trusted with the operator."""
         operator = self._operator
         shapes = tuple(array.shape for array in arrays)
         if backend is Backend.MICRO:
@@ -114,7 +132,7 @@ class Kernel:
         )
         if key not in self._inferred:
             try:
-                results = self._run_on(Backend.LITERT_BUILTIN, arrays)
+                results = self.run_on(Backend.LITERT_BUILTIN, arrays)
                 self._inferred[key] = tuple(array.shape for array in results[: len(outputs)])
             except ExecutionError:
                 self._inferred[key] = declared
