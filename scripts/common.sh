@@ -12,7 +12,7 @@ BUILD_PACKAGES=(
   libflatbuffers-dev libgmock-dev libgtest-dev libminizip-dev libmlir-22-dev libsimpleini-dev
   libzstd-dev lld-22 llvm-22-dev llvm-22-tools mlir-22-tools ninja-build python3-venv zlib1g-dev
 )
-TEST_PACKAGES=(chromium g++ gcc-arm-none-eabi)
+TEST_PACKAGES=(chromium g++ gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm)
 
 # Installs those of the named Debian packages that are missing.
 install_packages() {

@@ -71,6 +71,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("output", type=Path)
     parser.add_argument("--target", default="ethos-u55-128")
+    parser.add_argument("--max-scratch-size", type=int, help="the SRAM that the board has for it")
+    parser.add_argument("--firmware", action="store_true", help="also run in Arm's firmware")
     options = parser.parse_args()
 
     ethosu_mlir.executorch.install()  # The one call.
@@ -82,11 +84,13 @@ def main() -> None:
         *(nn.Flatten(), nn.Linear(16 * 8 * 8, 32)),
     )
     with tempfile.TemporaryDirectory() as folder:
-        spec = EthosUCompileSpec(options.target).dump_intermediate_artifacts_to(folder)
+        spec = EthosUCompileSpec(options.target, max_scratch_size=options.max_scratch_size)
+        spec.dump_intermediate_artifacts_to(folder)
         options.output.write_bytes(export(network.eval(), torch.randn(1, 3, 32, 32), spec))
         # The TOSA reference model runs the graph that ExecuTorch gave to the compiler.
-        inferences = Reference(Path(folder, "out.tosa")).inferences
+        reference = Reference(Path(folder, "out.tosa"))
 
+    inferences = reference.inferences
     blocks = read_delegate(options.output.read_bytes())
     for inference in inferences:
         [given], [expected] = inference.stimulus.arrays, inference.outputs
@@ -94,6 +98,11 @@ def main() -> None:
         if simulate(blocks, given.tobytes(), 384 * 1024) != expected.tobytes():
             sys.exit(f"FAILED: the output differs on {inference.stimulus.name}")
     print(f"OK: the stream in {options.output} is exact over {len(inferences)} inferences")
+
+    if options.firmware:
+        report = reference.verify(options.output, firmware=True)
+        print(report)
+        sys.exit(not report.ok)
 
 
 if __name__ == "__main__":

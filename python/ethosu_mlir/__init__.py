@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ethosu_mlir.compiler import Compilation, compile
-from ethosu_mlir.errors import ExecutionError, InputError
+from ethosu_mlir.errors import ExecutionError, FirmwareLimitError, InputError
 from ethosu_mlir.runner import Model, run
 from ethosu_mlir.verify import Report
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Compilation",
     "ExecutionError",
+    "FirmwareLimitError",
     "InputError",
     "Model",
     "Report",

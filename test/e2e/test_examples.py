@@ -50,7 +50,13 @@ def test_python_in_the_manual(checkout):
 
 @pytest.mark.skipif(not importlib.util.find_spec("executorch"), reason="needs ExecuTorch")
 def test_executorch(tmp_path):
-    printed = run(tmp_path, sys.executable, ROOT / "examples/executorch/export.py", "network.pte")
+    script, flags = (
+        ROOT / "examples/executorch/export.py",
+        ("--max-scratch-size=7000", "--firmware"),
+    )
+    printed = run(tmp_path, sys.executable, script, "network.pte", *flags)
     # Only our summary has this line, so Vela was not at work.
     assert "NPU time:" in printed
     assert "OK: the stream in network.pte is exact" in printed
+    assert "Firmware: ExecuTorch and the driver" in printed
+    assert "OK: identical" in printed

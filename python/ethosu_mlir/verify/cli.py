@@ -9,9 +9,9 @@ from typing import NoReturn
 
 import numpy as np
 
-from ethosu_mlir.errors import InputError
+from ethosu_mlir.errors import FirmwareLimitError, InputError
 from ethosu_mlir.verify.network import Array
-from ethosu_mlir.verify.reference import verify
+from ethosu_mlir.verify.reference import FIRMWARE_TIMEOUT, verify
 
 
 class _Parser(argparse.ArgumentParser):
@@ -38,7 +38,7 @@ def _parser() -> _Parser:
         prog="ethosu-verify",
         description="Checks that a model compiled for Ethos-U gives the bytes of its original.",
         epilog="Exits with 0 if every output is identical, 1 for a mismatch or a broken rule, "
-        "and 2 for bad usage or input.",
+        "2 for bad usage or input, and 3 if Arm's firmware cannot run the model.",
     )
     parser.add_argument("original", type=Path, help="the model before compilation")
     parser.add_argument("compiled", type=Path, help="what ethosu-compile or Vela made of it")
@@ -60,6 +60,19 @@ def _parser() -> _Parser:
     )
     parser.add_argument(
         "--seed", type=_count, default=0, help="seed of the generated inputs (default: 0)"
+    )
+    parser.add_argument(
+        "--firmware",
+        action="store_true",
+        help="run the compiled model in Arm's prebuilt firmware, on a Cortex-M55 that QEMU "
+        "emulates. It may then also be our C source, or an ExecuTorch .pte",
+    )
+    parser.add_argument(
+        "--firmware-timeout",
+        type=_count,
+        default=FIRMWARE_TIMEOUT,
+        metavar="SECONDS",
+        help="how long the firmware may take over one inference (default: %(default)s)",
     )
     return parser
 
@@ -85,7 +98,12 @@ def main(argv: Sequence[str] | None = None) -> int:
             inputs=[_load_array(path) for path in options.input],
             inferences=options.inferences,
             seed=options.seed,
+            firmware=options.firmware,
+            firmware_timeout=options.firmware_timeout,
         )
+    except FirmwareLimitError as error:
+        print(f"NOT RUN: Arm's firmware cannot run this model: {error}")
+        return 3
     except InputError as error:
         print(f"ethosu-verify: error: {error}", file=sys.stderr)
         return 2

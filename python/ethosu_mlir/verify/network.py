@@ -1,5 +1,6 @@
 """What verification needs of a model, whatever its file format."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -23,6 +24,10 @@ class TensorType:
     @property
     def zero_point(self) -> int:
         return self.zero_points[0] if self.zero_points else 0
+
+    @property
+    def byte_size(self) -> int:
+        return math.prod(self.shape) * self.dtype.itemsize
 
     def __str__(self) -> str:
         text = f"{self.dtype}{list(self.shape)}"
@@ -106,3 +111,15 @@ class Compiled(Network):
 
     def expect(self, entries: Sequence[Entry]) -> None:
         """Takes from the original's entries whatever this format leaves to the caller."""
+
+    def notes(self) -> list[str]:
+        """What the user should know about how the model has run."""
+        return []
+
+    def find_cause(self, expected: Sequence[Array]) -> str | None:
+        """Why the last inference failed or did not give `expected`, if more can be said."""
+        return None
+
+    def close(self) -> None:
+        """Ends whatever `run` has started."""
+        return

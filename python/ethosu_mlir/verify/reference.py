@@ -1,5 +1,6 @@
 """Runs an original once, and checks any number of compiled models against the results."""
 
+import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from ethosu_mlir.errors import ExecutionError, InputError
 from ethosu_mlir.files import Source
-from ethosu_mlir.verify.formats import open_compiled, open_original
+from ethosu_mlir.verify.formats import open_compiled, open_in_firmware, open_original
 from ethosu_mlir.verify.inputs import Stimulus, from_user, generate
 from ethosu_mlir.verify.network import Array, Compiled, Entry, Original
 from ethosu_mlir.verify.report import (
@@ -27,6 +28,8 @@ _MOST_PATTERNS = 20
 _MOST_STATEFUL_PATTERNS = 64
 _MOST_SEARCH_TRIALS = 600
 _FEW_VALUES = 16
+# The seconds after which firmware that has not finished an inference is taken to hang.
+FIRMWARE_TIMEOUT = 300
 
 
 @dataclass(frozen=True)
@@ -54,10 +57,10 @@ class Reference:
         inputs: Sequence[Array] = (),
         inferences: int | None = None,
         seed: int = 0,
-        like: Source | None = None,
+        like: Source | Compiled | None = None,
     ) -> None:
         # Refuse a bad file before spending time on the original.
-        wanted = [] if like is None else open_compiled(like).entries
+        wanted = [] if like is None else _open(like).entries
         network = open_original(original)
         declared = network.entries
         network.fit(wanted)
@@ -85,18 +88,30 @@ class Reference:
             self.entries = self._observe_entries()
         self.notes = [*network.notes(), *describe_new_edges(declared, self.entries)]
 
-    def verify(self, compiled: Source) -> Report:
-        """Raises `InputError` if the file is bad. Any other fault is in the report."""
-        network = open_compiled(compiled)
+    def verify(
+        self,
+        compiled: Source | Compiled,
+        *,
+        firmware: bool = False,
+        firmware_timeout: float = FIRMWARE_TIMEOUT,
+    ) -> Report:
+        """Raises `InputError` if the file is bad. Any other fault of the file is in the report.
+
+        With `firmware`, the model runs in Arm's firmware on QEMU. That raises
+        `FirmwareLimitError` for a model that the firmware cannot run.
+        """
+        network = _open(compiled, firmware, firmware_timeout)
+        with contextlib.closing(network):
+            failure = self._compare_interfaces(network) or self._replay(network)
         distinct = self._count_distinct()
         return Report(
-            failure=self._compare_interfaces(network) or self._replay(network),
+            failure=failure,
             inferences=len(self.inferences),
             values=sum(array.size for each in self.inferences for array in each.outputs),
             distinct_values=distinct,
             npu_operators=network.npu_operators,
             cpu_operators=network.cpu_operators,
-            notes=self.notes,
+            notes=[*self.notes, *network.notes()],
             warnings=self._warnings(network, distinct),
         )
 
@@ -160,6 +175,8 @@ class Reference:
             if failure:
                 name = self.entries[inference.entry].name
                 signature = f" of signature '{name}'" if len(self.entries) > 1 else ""
+                if cause := network.find_cause(inference.outputs):
+                    failure += f"\nCause: {cause}"
                 return f"inference {number}{signature} ({inference.stimulus.name}): {failure}"
         return None
 
@@ -191,6 +208,14 @@ class Reference:
         return warnings
 
 
+def _open(
+    model: Source | Compiled, firmware: bool = False, timeout: float = FIRMWARE_TIMEOUT
+) -> Compiled:
+    if isinstance(model, Compiled):
+        return model
+    return open_in_firmware(model, timeout) if firmware else open_compiled(model)
+
+
 def _input_shapes(entries: Sequence[Entry]) -> list[tuple[int, ...]]:
     return [tensor.shape for entry in entries for tensor in entry.inputs]
 
@@ -207,7 +232,10 @@ def verify(
     inputs: Sequence[Array] = (),
     inferences: int | None = None,
     seed: int = 0,
+    firmware: bool = False,
+    firmware_timeout: float = FIRMWARE_TIMEOUT,
 ) -> Report:
     """Checks one compiled model. Each model is a path or bytes; see `Reference` for the rest."""
-    reference = Reference(original, inputs=inputs, inferences=inferences, seed=seed, like=compiled)
-    return reference.verify(compiled)
+    network = _open(compiled, firmware, firmware_timeout)
+    reference = Reference(original, inputs=inputs, inferences=inferences, seed=seed, like=network)
+    return reference.verify(network)
