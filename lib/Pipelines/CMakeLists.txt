@@ -6,6 +6,7 @@ add_public_tablegen_target(EthosUOptionsIncGen)
 ethosu_add_library(EthosUPipelines MLIR
   CommandLine.cpp
   Compile.cpp
+  FirmwareNeeds.cpp
   InvalidOperators.cpp
   Observer.cpp
   Pipeline.cpp

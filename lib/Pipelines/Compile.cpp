@@ -18,6 +18,7 @@
 #include "EthosU/Target/TFLite/ModelRunner.h"
 #include "EthosU/Target/TFLite/Translation.h"
 #include "EthosU/Target/Tosa/Translation.h"
+#include "FirmwareNeeds.h"
 #include "InvalidOperators.h"
 #include "Observer.h"
 #include "Phases.h"
@@ -99,7 +100,8 @@ static OwningOpRef<ModuleOp> read(std::unique_ptr<llvm::MemoryBuffer> model,
   if (isTosaFile(bytes))
     return importTosa(*model, &context);
   if (tflite::isTFLiteFile(bytes))
-    return importTFLite(std::move(model), &context);
+    return importTFLite(std::move(model), &context,
+                        /*forgivesSignatures=*/true);
   emitError(UnknownLoc::get(&context),
             describeWrongFile(bytes, "a TFLite model, a TOSA file or MLIR"));
   return nullptr;
@@ -198,19 +200,8 @@ static LogicalResult translate(std::unique_ptr<llvm::MemoryBuffer> model,
   return write(*module, options.format, compilation.bytes, raw);
 }
 
-static void describeSeparateIo(const tflite::CompiledModel &model,
-                               OutputFormat format, Compilation &compilation) {
-  compilation.separateIoBytes =
-      std::max<int64_t>(model.getPlannedBytes() - compilation.arenaBytes, 0);
-  if (format != OutputFormat::Raw &&
-      llvm::any_of(model.getNpuOperators(), [](const auto *op) {
-        return op->inputs.size() > hw::outputRegion;
-      }))
-    compilation.warnings.push_back(
-        "TFLite Micro passes one tensor as each region, so it cannot run an "
-        "NPU operator that has separate regions and several inputs or state");
-}
-
+/// Vendors use port 1 as a label for a second RAM. The file is right for such a
+/// system, since it does not name ports, but the time is not.
 static void warnOfSharedPort(Compilation &compilation) {
   const hw::System &system = compilation.system;
   if (system.mode.arenaPort == 1 && !system.target->getBus().canWritePort1)
@@ -242,12 +233,17 @@ static llvm::Error check(const CompileOptions &options,
       tflite::CompiledModel::read(compilation.bytes);
   if (!model)
     return model.takeError();
+  // An operator without tensors of its own only keeps the arena alive.
   for (const tflite::CompiledOperator *op : model->getNpuOperators())
-    compilation.streams.push_back(op->payload->words);
+    if (op->inputs.size() + op->outputs.size() > hw::inputRegion)
+      compilation.streams.push_back(op->payload->words);
+  compilation.firmwareNeeds =
+      getFirmwareNeeds(*model, compilation.system, options.format);
   warnOfSharedPort(compilation);
   warnOfIdleNpu(compilation);
   if (options.separateIo)
-    describeSeparateIo(*model, options.format, compilation);
+    compilation.separateIoBytes =
+        std::max<int64_t>(model->getPlannedBytes() - compilation.arenaBytes, 0);
   return compilation.streams.empty() ? llvm::Error::success()
                                      : tflite::checkModel(*model);
 }
@@ -285,6 +281,8 @@ ethosu::compile(std::unique_ptr<llvm::MemoryBuffer> model,
     if (diagnostic.getSeverity() == DiagnosticSeverity::Error &&
         message.empty())
       message = describe(diagnostic);
+    if (diagnostic.getSeverity() == DiagnosticSeverity::Warning)
+      compilation.warnings.push_back(describe(diagnostic));
   });
 
   std::string raw;

@@ -151,6 +151,7 @@ void Writer::writeTotals() {
                         describeCauses(estimates.profile.cyclesByCause)}});
   writeList("hints", getHints(compilation, estimates), toText);
   writeList("warnings", compilation.warnings, toText);
+  writeList("firmware_needs", compilation.firmwareNeeds, toText);
   writeList("front", compilation.front, [&](const auto &plan) {
     return Object{{"sram_bytes", plan.sramBytes},
                   {"cycles", plan.cycles},

@@ -120,6 +120,9 @@ void ethosu::printSummary(const Compilation &compilation,
   printCosts(compilation, estimates, os << '\n');
   if (compilation.hasNewEdges)
     printEdges(compilation.edges, os);
+  if (!compilation.firmwareNeeds.empty())
+    os << "\nThe firmware must:\n  "
+       << llvm::join(compilation.firmwareNeeds, "\n  ") << '\n';
   std::vector<std::string> hints = getHints(compilation, estimates);
   if (!compilation.explanation && !compilation.streams.empty())
     hints.emplace_back(

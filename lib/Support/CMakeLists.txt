@@ -1,1 +1,5 @@
 ethosu_add_library(EthosUSupport Limits.cpp WrongFile.cpp)
+
+# Static, like everything else that the tools link: it keeps start-up short.
+find_library(MINIZIP_ARCHIVE libminizip.a REQUIRED)
+ethosu_add_library(EthosUZip Zip.cpp LINK ${MINIZIP_ARCHIVE} ZLIB::ZLIB)

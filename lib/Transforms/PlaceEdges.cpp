@@ -7,6 +7,7 @@
 #include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/EthosU/Casts.h"
 #include "EthosU/Dialect/EthosU/Deployment.h"
+#include "EthosU/Hardware/Payload.h"
 #include "EthosU/Transforms/Network.h"
 #include "EthosU/Transforms/Passes.h"
 
@@ -115,8 +116,9 @@ int64_t Arena::separateEdges() {
   // A runtime gives an empty tensor no aligned address.
   int64_t arenaBytes = llvm::alignTo(std::max<int64_t>(end, 1), alignment);
   end = arenaBytes;
+  // Any of them may be the base address of a region.
   for (auto [address, bytes] : edges) {
-    *address = llvm::alignTo(end, step);
+    *address = llvm::alignTo(end, std::max(step, hw::cacheLineBytes));
     end = *address + bytes;
   }
   return arenaBytes;

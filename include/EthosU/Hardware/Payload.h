@@ -14,6 +14,10 @@ namespace ethosu::hw {
 /// The regions of a payload that has separate ones for its inputs and outputs.
 constexpr unsigned inputRegion = 3, outputRegion = 4;
 
+/// That of a Cortex-M55 or M85. The driver's cache hooks ask for base addresses
+/// that are multiples of it.
+constexpr int64_t cacheLineBytes = 32;
+
 struct Payload {
   const Target *target = nullptr;
   std::vector<uint32_t> words;

@@ -113,6 +113,9 @@ struct Compilation {
   /// Lines about what might not work as the user expects.
   std::vector<std::string> warnings;
   std::optional<Explanation> explanation;
+  /// What the file needs beyond a runtime and a driver as they come. Each line
+  /// completes "The firmware must".
+  std::vector<std::string> firmwareNeeds;
 };
 
 /// Compiles `model`, which is TFLite, TOSA, or MLIR text or bytecode, and

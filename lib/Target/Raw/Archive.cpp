@@ -5,12 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Archive.h"
+#include "EthosU/Support/Zip.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/EndianStream.h"
 #include "llvm/Support/FormatVariadic.h"
-
-#include <minizip/zip.h>
-#include <sstream>
 
 using namespace llvm;
 using namespace ethosu;
@@ -50,40 +48,4 @@ void NumPyArchive::addFloats(StringRef key, ArrayRef<float> values) {
   support::endian::Writer(os, endianness::little).write(values);
 }
 
-static std::ostringstream &getStream(void *file) {
-  return *static_cast<std::ostringstream *>(file);
-}
-
-/// Makes minizip write to `stream`, which cannot fail, and not to a file.
-static zlib_filefunc_def redirectTo(std::ostringstream &stream) {
-  return {.zopen_file = [](void *stream, const char *, int) { return stream; },
-          .zwrite_file =
-              [](void *, void *file, const void *data, uLong size) {
-                getStream(file).write(static_cast<const char *>(data), size);
-                return size;
-              },
-          .ztell_file = [](void *, void *file) -> long {
-            return getStream(file).tellp();
-          },
-          // A new archive is only ever addressed from its start.
-          .zseek_file = [](void *, void *file, uLong offset, int) -> long {
-            return getStream(file).seekp(offset).fail();
-          },
-          .zclose_file = [](void *, void *) { return 0; },
-          .opaque = &stream};
-}
-
-std::string NumPyArchive::getBytes() const {
-  std::ostringstream stream;
-  zlib_filefunc_def functions = redirectTo(stream);
-  zipFile zip = zipOpen2("", APPEND_STATUS_CREATE, nullptr, &functions);
-  const zip_fileinfo epoch{.tmz_date = {.tm_mday = 1, .tm_year = 1980}};
-  for (const auto &[name, data] : files) {
-    zipOpenNewFileInZip(zip, name.c_str(), &epoch, nullptr, 0, nullptr, 0,
-                        nullptr, /*method=*/0, /*level=*/0);
-    zipWriteInFileInZip(zip, data.data(), data.size());
-    zipCloseFileInZip(zip);
-  }
-  zipClose(zip, nullptr);
-  return std::move(stream).str();
-}
+std::string NumPyArchive::getBytes() const { return writeZip(files); }

@@ -1,6 +1,3 @@
-# Static, like everything else that the tools link: it keeps start-up short.
-find_library(MINIZIP_ARCHIVE libminizip.a REQUIRED)
-
 ethosu_add_library(EthosURawModel
   RawModel.cpp
   LINK EthosUCompiledModel ${MINIZIP_ARCHIVE} ZLIB::ZLIB)
@@ -8,4 +5,4 @@ ethosu_add_library(EthosURawModel
 ethosu_add_library(EthosURaw MLIR
   Archive.cpp
   Export.cpp
-  LINK EthosUCommandStream EthosUTFLDialect MLIRFuncDialect ${MINIZIP_ARCHIVE} ZLIB::ZLIB)
+  LINK EthosUCommandStream EthosUTFLDialect EthosUZip MLIRFuncDialect)

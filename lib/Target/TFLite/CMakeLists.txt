@@ -17,10 +17,12 @@ ethosu_add_library(EthosUTFLite MLIR
   Export.cpp
   Import.cpp
   ImportSubgraph.cpp
+  Lifetimes.cpp
   Pack.cpp
   Reflection.cpp
   Registration.cpp
+  Signatures.cpp
   TensorTable.cpp
   Variables.cpp
   LINK EthosUCommandStream EthosUTFLDialect EthosUTFLiteSchema MLIRFuncDialect
-       MLIRTosaDialect MLIRTranslateLib)
+       EthosUZip MLIRTosaDialect MLIRTranslateLib)

@@ -8,6 +8,7 @@
 
 #include "EthosU/Support/Printable.h"
 #include "EthosU/Target/TFLite/Model.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -67,7 +68,29 @@ static Error readPayload(const CompiledGraph &graph, CompiledOperator &op) {
                              "constants and two scratch tensors");
   op.payloadBytes = graph.tensors[op.inputs.front()].data;
   op.inputs.erase(op.inputs.begin());
+  // Files say in two ways that there is no fast region.
+  if (graph.tensors[op.inputs[hw::fastRegion]].numBytes == 0)
+    op.inputs[hw::fastRegion] = op.inputs[hw::arenaRegion];
   return hw::readPayload(op.payloadBytes).moveInto(op.payload);
+}
+
+/// Removes the two operands that only stand for regions 3 and 4, where an NPU
+/// operator has them. Unlike its inputs, they never get a value.
+static void dropSeparateRegions(CompiledGraph &graph) {
+  llvm::DenseSet<unsigned> written(graph.inputs.begin(), graph.inputs.end());
+  auto isRegion = [&](unsigned index) {
+    const CompiledTensor &tensor = graph.tensors[index];
+    return !written.contains(index) && tensor.data.empty() && !tensor.resetByte;
+  };
+  for (CompiledOperator &op : graph.operators) {
+    if (op.payload && op.payload->hasSeparateIo &&
+        op.inputs.size() > hw::outputRegion &&
+        isRegion(op.inputs[hw::inputRegion]) &&
+        isRegion(op.inputs[hw::outputRegion]))
+      op.inputs.erase(op.inputs.begin() + hw::inputRegion,
+                      op.inputs.begin() + hw::outputRegion + 1);
+    written.insert_range(op.outputs);
+  }
 }
 
 namespace {
@@ -119,7 +142,7 @@ Error Reader::readTensor(const Tensor &source, CompiledTensor &tensor) const {
     if (auto zeroPoints = getZeroPoints(*quantization); !zeroPoints.empty())
       tensor.zeroPoint = zeroPoints.front();
   }
-  if (!source.is_variable())
+  if (!source.is_variable() || llvm::is_contained(tensor.shape, 0))
     return readBuffer(source.buffer()).moveInto(tensor.data);
   // Whatever the buffer holds, TFLite Micro resets int8 state to its zero
   // point, and other state to zero.
@@ -143,7 +166,7 @@ Error Reader::readOperator(const Operator &source, CompiledGraph &graph) const {
   if (Error error =
           readIndices(toArrayRef(source.outputs()), graph, op.outputs))
     return error;
-  return op.name == "ethos-u" ? readPayload(graph, op) : Error::success();
+  return op.name == npuOperatorName ? readPayload(graph, op) : Error::success();
 }
 
 Error Reader::readGraph(const SubGraph &source, CompiledGraph &graph) const {
@@ -156,6 +179,7 @@ Error Reader::readGraph(const SubGraph &source, CompiledGraph &graph) const {
   if (Error error =
           readIndices(toArrayRef(source.inputs()), graph, graph.inputs))
     return error;
+  dropSeparateRegions(graph);
   return readIndices(toArrayRef(source.outputs()), graph, graph.outputs);
 }
 

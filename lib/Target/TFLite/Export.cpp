@@ -19,6 +19,7 @@
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -74,6 +75,7 @@ private:
   SmallVector<Attribute> buffers{getDictionaryAttr({})};
   llvm::StringMap<int32_t> resourceBuffers;
   size_t dataSize = 0;
+  ArrayRef<uint8_t> appendedZip;
   /// An offset for each tensor of each subgraph, or -1.
   SmallVector<int32_t> arenaOffsets;
 };
@@ -400,6 +402,11 @@ LogicalResult Exporter::addMetadata(NamedAttrList &fields) {
   SmallVector<Attribute> named;
   SmallVector<int32_t> unnamed;
   for (tfl::MetadataAttr entry : entries) {
+    if (std::optional<ArrayRef<uint8_t>> bytes = tfl::getBytes(entry.getData());
+        bytes && entry.getName() && entry.getName() == appendedZipName) {
+      appendedZip = *bytes;
+      continue;
+    }
     FailureOr<int32_t> buffer = addBuffer(module, entry.getData());
     if (failed(buffer))
       return failure();
@@ -437,7 +444,8 @@ LogicalResult Exporter::run(raw_ostream &os) {
   fields.set("operator_codes",
              getArrayAttr(llvm::to_vector(operatorCodes.keys())));
   fields.set("buffers", getArrayAttr(buffers));
-  return writeModel(fields.getDictionary(context), dataSize, os,
+  return writeModel(fields.getDictionary(context), dataSize,
+                    llvm::toStringRef(appendedZip), os,
                     [&] { return emitExportError(module); });
 }
 

@@ -4,10 +4,13 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "EthosU/Support/Zip.h"
 #include "EthosU/Target/TFLite/Translation.h"
 #include "EthosU/Target/Verification.h"
 #include "Importer.h"
+#include "Signatures.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -94,66 +97,21 @@ static FailureOr<ArenaPlan> importMetadata(Source &source, const Model &model,
     kept.push_back(builder.getAttr<tfl::MetadataAttr>(
         name, source.getResource(buffer, type)));
   }
+  std::string zip;
+  if (llvm::Error error = copyZip(source.getFile(), zip))
+    return emitError() << "the zip archive after the model: "
+                       << llvm::toString(std::move(error));
+  if (!zip.empty())
+    kept.push_back(builder.getAttr<tfl::MetadataAttr>(
+        builder.getStringAttr(appendedZipName),
+        DenseResourceElementsAttr::get(
+            RankedTensorType::get(std::ssize(zip), builder.getI8Type()),
+            "appended_zip",
+            HeapAsmResourceBlob::allocateAndCopyInferAlign(
+                llvm::arrayRefFromStringRef(zip)))));
   if (!kept.empty())
     module->setAttr(TFLDialect::metadataAttrName, builder.getArrayAttr(kept));
   return plan;
-}
-
-//===----------------------------------------------------------------------===//
-// Signatures
-//===----------------------------------------------------------------------===//
-
-/// `edge` holds the inputs or the outputs of `subgraph`, to suit `maps`.
-static FailureOr<SmallVector<tfl::PortAttr>>
-importPorts(Builder builder, ArrayRef<const TensorMap *> maps,
-            const SubGraph &subgraph, ArrayRef<int32_t> edge,
-            EmitError emitError) {
-  SmallVector<tfl::PortAttr> ports;
-  for (const TensorMap *map : maps) {
-    if (failed(checkIndex(map->tensor_index(), countTensors(subgraph), "tensor",
-                          emitError)))
-      return failure();
-    std::optional<unsigned> position;
-    StringAttr tensor;
-    if (const auto *found = llvm::find(edge, int32_t(map->tensor_index()));
-        found != edge.end())
-      position = found - edge.begin();
-    else
-      tensor = builder.getStringAttr(
-          toStringRef(subgraph.tensors()->Get(map->tensor_index())->name()));
-    ports.push_back(builder.getAttr<tfl::PortAttr>(
-        builder.getStringAttr(toStringRef(map->name())), position, tensor));
-  }
-  return ports;
-}
-
-static LogicalResult importSignatures(const Source &source, const Model &model,
-                                      ModuleOp module, EmitError emitError) {
-  Builder builder(source.context);
-  SmallVector<Attribute> signatures;
-  for (const SignatureDef *signature : toVector(model.signature_defs())) {
-    StringAttr key =
-        builder.getStringAttr(toStringRef(signature->signature_key()));
-    auto error = [&] { return emitError() << "signature " << key << ": "; };
-    size_t index = signature->subgraph_index();
-    if (failed(checkIndex(index, source.subgraphs.size(), "subgraph", error)))
-      return failure();
-    const SubGraph &subgraph = *source.subgraphs[index];
-    auto inputs = importPorts(builder, toVector(signature->inputs()), subgraph,
-                              toArrayRef(subgraph.inputs()), error);
-    if (failed(inputs))
-      return failure();
-    auto outputs = importPorts(builder, toVector(signature->outputs()),
-                               subgraph, toArrayRef(subgraph.outputs()), error);
-    if (failed(outputs))
-      return failure();
-    signatures.push_back(tfl::SignatureAttr::get(
-        source.context, key, source.getSymbol(index), *inputs, *outputs));
-  }
-  if (!signatures.empty())
-    module->setAttr(TFLDialect::signaturesAttrName,
-                    builder.getArrayAttr(signatures));
-  return success();
 }
 
 //===----------------------------------------------------------------------===//
@@ -161,7 +119,8 @@ static LogicalResult importSignatures(const Source &source, const Model &model,
 //===----------------------------------------------------------------------===//
 
 static LogicalResult importModel(Source &source, const Model &model,
-                                 ModuleOp module, EmitError emitError) {
+                                 ModuleOp module, bool forgivesSignatures,
+                                 EmitError emitError) {
   if (source.subgraphs.empty())
     return emitError() << "the model has no subgraph";
   FailureOr<NamedAttrList> fields =
@@ -184,14 +143,15 @@ static LogicalResult importModel(Source &source, const Model &model,
     if (!plan->empty())
       plan = plan->drop_front(countTensors(*subgraph));
   }
-  if (failed(importSignatures(source, model, module, emitError)))
+  if (failed(importSignatures(source, model, module, forgivesSignatures,
+                              emitError)))
     return failure();
   return verifyInOneLine(module);
 }
 
 OwningOpRef<ModuleOp>
 ethosu::importTFLite(const std::shared_ptr<const llvm::MemoryBuffer> &file,
-                     MLIRContext *context) {
+                     MLIRContext *context, bool forgivesSignatures) {
   // Line 0 keeps diagnostics from quoting a binary file.
   Location loc =
       FileLineColLoc::get(context, file->getBufferIdentifier(), 0, 0);
@@ -205,7 +165,7 @@ ethosu::importTFLite(const std::shared_ptr<const llvm::MemoryBuffer> &file,
   context->loadDialect<TFLDialect, func::FuncDialect>();
   OwningOpRef<ModuleOp> module = ModuleOp::create(loc);
   Source source(**model, file, context);
-  if (failed(importModel(source, **model, *module, error)))
+  if (failed(importModel(source, **model, *module, forgivesSignatures, error)))
     return nullptr;
   return module;
 }

@@ -3,15 +3,26 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+//
+// TFLite Micro hands the driver an operator's first eight operands after the
+// payload as base addresses, each with its number of elements as its size. The
+// driver cleans and invalidates the data cache over just those ranges. So every
+// region is a tensor of bytes, and comes before the model's own tensors.
+//
+//===----------------------------------------------------------------------===//
 
 #include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/EthosU/Casts.h"
+#include "EthosU/Dialect/EthosU/Deployment.h"
 #include "EthosU/Dialect/NPU/Weights.h"
 #include "EthosU/Dialect/TFL/TFLOps.h"
 #include "EthosU/Dialect/TFL/Tensors.h"
 #include "EthosU/Support/Limits.h"
 #include "EthosU/Target/CommandStream/Translation.h"
+#include "EthosU/Target/TFLite/Model.h"
 #include "EthosU/Target/TFLite/Translation.h"
+#include "Lifetimes.h"
+#include "Signatures.h"
 #include "Variables.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -24,26 +35,41 @@ constexpr int8_t customOptions[] = {1, 4, 1};
 namespace {
 class Packer {
 public:
-  Packer(ModuleOp module, npu::RegionsOp regions)
-      : symbols(module), regions(regions), builder(module.getContext()) {}
+  Packer(ModuleOp module, npu::RegionsOp regions, const hw::System &system)
+      : module(module), symbols(module), regions(regions), system(system),
+        builder(module.getContext()) {}
 
   LogicalResult pack(func::FuncOp function);
+  /// Ends `main` with an NPU operator that does nothing, if the runtime would
+  /// otherwise reuse bytes that must outlast an inference.
+  LogicalResult protectLastingTensors(func::FuncOp main);
 
 private:
-  /// The runtime passes a tensor's number of elements as its size.
   RankedTensorType getBytesType(int64_t size) {
     return RankedTensorType::get({size}, builder.getIntegerType(8, false));
   }
   Value named(Value value, const Twine &name,
               std::optional<int64_t> offset = std::nullopt);
-  SmallVector<Value> createRegions(Location loc);
-  LogicalResult pack(npu::InvokeOp invoke, ArrayRef<Value> regionTensors);
+  /// A tensor that stands for a range of the arena.
+  Value createRange(Location loc, const Twine &name, int64_t offset,
+                    int64_t size);
+  Value createFastRegion(Location loc);
+  /// The tensors of regions 0 to 2, which are made on their first use.
+  ArrayRef<Value> getRegions(func::FuncOp function);
+  Value createSeparateRegion(Location loc, const Twine &name,
+                             ValueRange tensors, ArrayRef<int64_t> offsets);
+  Value createPayload(Location loc, const Twine &name,
+                      const hw::Payload &payload);
+  LogicalResult pack(npu::InvokeOp invoke);
 
+  ModuleOp module;
   SymbolTable symbols;
   npu::RegionsOp regions;
+  const hw::System &system;
   OpBuilder builder;
   /// Every subgraph names this one buffer.
   tfl::ConstOp constants;
+  DenseMap<func::FuncOp, SmallVector<Value, 3>> regionTensors;
 };
 } // namespace
 
@@ -55,7 +81,34 @@ Value Packer::named(Value value, const Twine &name,
   return value;
 }
 
-SmallVector<Value> Packer::createRegions(Location loc) {
+Value Packer::createRange(Location loc, const Twine &name, int64_t offset,
+                          int64_t size) {
+  return named(tfl::PlaceholderOp::create(builder, loc, getBytesType(size)),
+               name, offset);
+}
+
+/// A driver that has fast memory refuses a third region that is larger, used or
+/// not, so an unused one is empty.
+Value Packer::createFastRegion(Location loc) {
+  Value fast = createRange(loc, "scratch_fast", 0, regions.getFast());
+  if (system.mode.hasFastRegion() || regions.getFast())
+    return fast;
+  // TFLite Micro gives an empty tensor a null address, unless it is a variable.
+  // A driver without fast memory passes that on to its cache hooks, which may
+  // take it as an order to discard the whole cache.
+  tfl::TensorInfoAttr info = tfl::getTensorInfo(fast);
+  tfl::setTensorInfo(
+      fast, tfl::TensorInfoAttr::get(info.getContext(), info.getName(), nullptr,
+                                     /*is_variable=*/true,
+                                     info.getArenaOffset(), nullptr, nullptr));
+  return fast;
+}
+
+ArrayRef<Value> Packer::getRegions(func::FuncOp function) {
+  SmallVector<Value, 3> &tensors = regionTensors[function];
+  if (!tensors.empty())
+    return tensors;
+  Location loc = function.getLoc();
   if (constants) {
     constants = cast<tfl::ConstOp>(builder.clone(*constants));
   } else {
@@ -67,29 +120,55 @@ SmallVector<Value> Packer::createRegions(Location loc) {
                                      getBytesType(std::ssize(pool.getBytes())),
                                      pool.getBytes());
   }
-  auto createScratch = [&](StringRef name, int64_t size) {
-    return named(tfl::PlaceholderOp::create(builder, loc, getBytesType(size)),
-                 name, 0);
-  };
-  Value arena = createScratch("scratch", regions.getArena());
-  return {named(constants, "read_only"), arena,
-          regions.getFast() ? createScratch("scratch_fast", regions.getFast())
-                            : arena};
+  tensors = {named(constants, "read_only"),
+             createRange(loc, "scratch", 0, regions.getArena()),
+             createFastRegion(loc)};
+  return tensors;
 }
 
-LogicalResult Packer::pack(npu::InvokeOp invoke,
-                           ArrayRef<Value> regionTensors) {
+static int64_t getBytes(Value tensor) {
+  return tfl::getByteSize(cast<ShapedType>(tensor.getType())).value_or(0);
+}
+
+/// Region 3 or 4, which spans those of `tensors` that lie above region 1.
+Value Packer::createSeparateRegion(Location loc, const Twine &name,
+                                   ValueRange tensors,
+                                   ArrayRef<int64_t> offsets) {
+  int64_t end = 0;
+  for (auto [tensor, offset] : llvm::zip_equal(tensors, offsets))
+    end = std::max(end, offset + getBytes(tensor));
+  int64_t base = std::min(end, getSeparateBase(offsets, regions.getArena()));
+  return createRange(loc, name, base == end ? 0 : base, end - base);
+}
+
+/// Whether an operator's own tensors serve as regions 3 and 4, and as the cache
+/// ranges. That lets firmware point them at buffers of its own.
+static bool areRegionsAlready(ValueRange inputs, ValueRange outputs,
+                              ArrayRef<int64_t> outputOffsets) {
+  return inputs.size() == 1 && !outputs.empty() &&
+         !tfl::getTensorInfo(inputs.front()).getIsVariable() &&
+         outputs.size() <= hw::numRegions - hw::outputRegion &&
+         outputOffsets.front() == *llvm::min_element(outputOffsets) &&
+         llvm::all_of(llvm::concat<Value>(inputs, outputs), [](Value tensor) {
+           return getBytes(tensor) ==
+                  cast<ShapedType>(tensor.getType()).getNumElements();
+         });
+}
+
+Value Packer::createPayload(Location loc, const Twine &name,
+                            const hw::Payload &payload) {
+  std::vector<uint8_t> bytes = hw::writePayload(payload);
+  return named(tfl::ConstOp::create(builder, loc,
+                                    getBytesType(std::ssize(bytes)), bytes),
+               name + "_command_stream");
+}
+
+LogicalResult Packer::pack(npu::InvokeOp invoke) {
   auto program = symbols.lookup<npu::ProgramOp>(invoke.getProgram());
   FailureOr<hw::Payload> payload = getPayload(program);
   if (failed(payload))
     return failure();
-  std::vector<uint8_t> bytes = hw::writePayload(*payload);
-  builder.setInsertionPoint(invoke);
-  SmallVector<Value> inputs = {
-      named(tfl::ConstOp::create(builder, invoke.getLoc(),
-                                 getBytesType(std::ssize(bytes)), bytes),
-            program.getName() + "_command_stream")};
-  llvm::append_range(inputs, regionTensors);
+  SmallVector<Value> inputs;
   for (auto [input, offset] :
        llvm::zip_equal(invoke.getInputs(), program.getInputs())) {
     inputs.push_back(skipCasts(input));
@@ -99,11 +178,8 @@ LogicalResult Packer::pack(npu::InvokeOp invoke,
   }
 
   // A result becomes each of the host's tensors that it is cast to.
-  struct Output {
-    Value value, result;
-    int64_t offset;
-  };
-  SmallVector<Output> outputs;
+  SmallVector<Value> outputs, results;
+  SmallVector<int64_t> offsets;
   for (auto [result, offset] :
        llvm::zip_equal(invoke.getOutputs(), program.getOutputs())) {
     auto casts = llvm::filter_to_vector(result.getUsers(), isCast);
@@ -114,22 +190,36 @@ LogicalResult Packer::pack(npu::InvokeOp invoke,
           return !isCast(user) && !isa<npu::InvokeOp>(user);
         }))
       outputs.push_back(
-          {named(result, program.getName() + ":" + Twine(outputs.size())),
-           result, offset});
+          named(result, program.getName() + ":" + Twine(outputs.size())));
     for (Operation *cast : casts)
-      outputs.push_back({cast->getResult(0), result, offset});
+      outputs.push_back(cast->getResult(0));
+    results.resize(outputs.size(), result);
+    offsets.resize(outputs.size(), offset);
   }
-  auto op = tfl::OpaqueOp::create(
-      builder, invoke.getLoc(),
-      llvm::map_to_vector(outputs, [](Output &x) { return x.value.getType(); }),
-      inputs, "ethos-u", customOptions);
-  tfl::setTensorInfos(op, llvm::map_to_vector(outputs, [](Output &x) {
-                        return tfl::getTensorInfo(x.value).withArenaOffset(
-                            x.offset);
-                      }));
-  for (auto [output, tensor] : llvm::zip_equal(outputs, op.getResults())) {
-    output.value.replaceAllUsesWith(tensor);
-    output.result.replaceAllUsesWith(tensor);
+
+  Location loc = invoke.getLoc();
+  builder.setInsertionPoint(invoke);
+  ArrayRef<Value> common = getRegions(invoke->getParentOfType<func::FuncOp>());
+  SmallVector<Value> operands = {
+      createPayload(loc, program.getName(), *payload)};
+  llvm::append_range(operands, common);
+  if (payload->hasSeparateIo && !areRegionsAlready(inputs, outputs, offsets))
+    operands.append({createSeparateRegion(loc, program.getName() + "_inputs",
+                                          inputs, program.getInputs()),
+                     createSeparateRegion(loc, program.getName() + "_outputs",
+                                          outputs, offsets)});
+  operands.append(inputs);
+  auto op =
+      tfl::OpaqueOp::create(builder, loc, ValueRange(outputs).getTypes(),
+                            operands, tflite::npuOperatorName, customOptions);
+  SmallVector<tfl::TensorInfoAttr> infos;
+  for (auto [output, offset] : llvm::zip_equal(outputs, offsets))
+    infos.push_back(tfl::getTensorInfo(output).withArenaOffset(offset));
+  tfl::setTensorInfos(op, infos);
+  for (auto [output, result, tensor] :
+       llvm::zip_equal(outputs, results, op.getResults())) {
+    output.replaceAllUsesWith(tensor);
+    result.replaceAllUsesWith(tensor);
   }
   invoke.erase();
   return success();
@@ -152,19 +242,43 @@ LogicalResult Packer::pack(func::FuncOp function) {
   for (Operation &op : body)
     tfl::setTensorInfos(&op, getPlannedInfos(op.getResults()));
 
-  SmallVector<Value> regionTensors;
-  for (npu::InvokeOp invoke : llvm::to_vector(body.getOps<npu::InvokeOp>())) {
-    if (regionTensors.empty()) {
-      builder.setInsertionPoint(invoke);
-      regionTensors = createRegions(function.getLoc());
-    }
-    if (failed(pack(invoke, regionTensors)))
+  for (npu::InvokeOp invoke : llvm::to_vector(body.getOps<npu::InvokeOp>()))
+    if (failed(pack(invoke)))
       return failure();
-  }
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(body)))
     if (isCast(&op) && op.use_empty())
       op.erase();
   return success();
+}
+
+LogicalResult Packer::protectLastingTensors(func::FuncOp main) {
+  int64_t end = tflite::getUnprotectedEnd(main, regions.getArena());
+  if (end == 0)
+    return success();
+  FailureOr<hw::Payload> payload = getPayload(module, {});
+  if (failed(payload))
+    return failure();
+  payload->hasSeparateIo = false;
+
+  Location loc = main.getLoc();
+  builder.setInsertionPoint(main.front().getTerminator());
+  SmallVector<Value> operands = {createPayload(loc, "keep_alive", *payload)};
+  llvm::append_range(operands, getRegions(main));
+  // With separate regions, the inputs lie above `scratch`.
+  if (end > int64_t(regions.getArena()))
+    operands[1 + hw::arenaRegion] = createRange(loc, "keep_alive", 0, end);
+  tfl::OpaqueOp::create(builder, loc, TypeRange(), operands,
+                        tflite::npuOperatorName, customOptions);
+  return success();
+}
+
+/// The function that becomes the first subgraph, if that has a body.
+static func::FuncOp findMain(ModuleOp module) {
+  auto main = module.lookupSymbol<func::FuncOp>("main");
+  if (auto functions = module.getOps<func::FuncOp>();
+      !main && !functions.empty())
+    main = *functions.begin();
+  return main && !main.isExternal() ? main : nullptr;
 }
 
 LogicalResult ethosu::packForTFLite(ModuleOp module) {
@@ -178,11 +292,19 @@ LogicalResult ethosu::packForTFLite(ModuleOp module) {
   if (std::max(regions->getArena(), regions->getFast()) > INT32_MAX)
     return emitError(module.getLoc(),
                      limits::describeExcess("the arena", INT32_MAX, "bytes"));
+  FailureOr<hw::System> system = getSystem(module);
+  if (failed(system))
+    return failure();
   module.getContext()->loadDialect<tfl::TFLDialect>();
-  Packer packer(module, *regions);
+  Packer packer(module, *regions, *system);
   for (func::FuncOp function : module.getOps<func::FuncOp>())
     if (failed(packer.pack(function)))
       return failure();
+  if (func::FuncOp main = findMain(module))
+    if (failed(packer.protectLastingTensors(main)))
+      return failure();
+  tflite::recordPreservedInputs(module);
+  tflite::dropInnerPorts(module);
   for (Operation &op : llvm::make_early_inc_range(*module.getBody()))
     if (isa<npu::ProgramOp, npu::RegionsOp>(op))
       op.erase();

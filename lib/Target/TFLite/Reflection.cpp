@@ -6,6 +6,8 @@
 
 #include "Reflection.h"
 #include "EthosU/Dialect/TFL/Tensors.h"
+#include "EthosU/Hardware/Payload.h"
+#include "EthosU/Support/Zip.h"
 #include "EthosU/Target/TFLite/Schema_bfbs_generated.h"
 #include "mlir/IR/Builders.h"
 #include "llvm/ADT/StringExtras.h"
@@ -314,10 +316,11 @@ Encoded Writer::writeVector(const Field &field, Attribute attr) {
   if (!bytes)
     return std::nullopt;
 
-  // Kernels and the NPU read the data of buffers in place.
+  // Kernels and the NPU read the data of buffers in place, and the driver asks
+  // for base addresses at the start of a cache line.
   size_t size = GetTypeSize(element), count = bytes->size() / size;
-  file.ForceVectorAlignment(count, size,
-                            element == reflection::UByte ? 16 : size);
+  file.PreAlign(bytes->size(),
+                element == reflection::UByte ? hw::cacheLineBytes : size);
   file.StartVector(count, size);
   file.PushBytes(bytes->data(), bytes->size());
   return file.EndVector(count);
@@ -400,7 +403,8 @@ Encoded Writer::writeTable(const Object &object, Attribute attr) {
 }
 
 LogicalResult tflite::writeModel(DictionaryAttr model, size_t dataSize,
-                                 raw_ostream &os, EmitError emitError) {
+                                 StringRef zip, raw_ostream &os,
+                                 EmitError emitError) {
   // The builder only asserts its limit, so leave ample room for the tables.
   if (dataSize > FLATBUFFERS_MAX_BUFFER_SIZE / 4 * 3)
     return emitError() << "its " << dataSize
@@ -412,7 +416,12 @@ LogicalResult tflite::writeModel(DictionaryAttr model, size_t dataSize,
   if (!root)
     return failure();
   writer.file.Finish(Offset<Table>(*root), getSchema().file_ident()->c_str());
-  os.write(reinterpret_cast<const char *>(writer.file.GetBufferPointer()),
-           writer.file.GetSize());
+  std::string bytes(
+      reinterpret_cast<const char *>(writer.file.GetBufferPointer()),
+      writer.file.GetSize());
+  if (llvm::Error error = copyZip(zip, bytes))
+    return emitError() << appendedZipName << ": "
+                       << llvm::toString(std::move(error));
+  os << bytes;
   return success();
 }

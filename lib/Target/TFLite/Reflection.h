@@ -18,6 +18,10 @@
 
 namespace ethosu::tflite {
 
+/// In the IR, the name of the metadata that stands for a zip archive after the
+/// flatbuffer. That is where a model carries its labels.
+inline constexpr llvm::StringLiteral appendedZipName = "ethosu.appended_zip";
+
 using EmitError = llvm::function_ref<mlir::InFlightDiagnostic()>;
 
 /// Reads a verified `table` whose type is called `tableName`, leaving out the
@@ -30,8 +34,10 @@ readFields(mlir::MLIRContext *context, llvm::StringRef tableName,
 
 /// Writes the file whose root table has the fields of `model`. A vector of
 /// bytes may also be an `ElementsAttr`; `dataSize` is the total size of those.
+/// The files of the archive `zip`, if there is one, follow the flatbuffer.
 mlir::LogicalResult writeModel(mlir::DictionaryAttr model, size_t dataSize,
-                               llvm::raw_ostream &os, EmitError emitError);
+                               llvm::StringRef zip, llvm::raw_ostream &os,
+                               EmitError emitError);
 
 /// Returns the value that an enumeration or a union gives to `name`.
 std::optional<int64_t> findEnumerator(llvm::StringRef enumName,

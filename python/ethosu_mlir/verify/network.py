@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+# The position of a label whose tensor is no input or output.
+STALE = -1
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,14 @@ class Compiled(Network):
 
     npu_operators: int
     cpu_operators: Sequence[str]
+
+    def needs(self) -> list[str]:
+        """What the firmware must do, beyond what a runtime and a driver do as they come."""
+        return []
+
+    def obstacles(self) -> list[str]:
+        """Why TFLite Micro cannot run the model, even if it gives the right bytes here."""
+        return []
 
     def expect(self, entries: Sequence[Entry]) -> None:
         """Takes from the original's entries whatever this format leaves to the caller."""

@@ -12,10 +12,12 @@ import numpy as np
 
 from ethosu_mlir.errors import ExecutionError, InputError
 from ethosu_mlir.simulator import Program, Region
+from ethosu_mlir.verify.driver import Header
 from ethosu_mlir.verify.network import Array, Compiled, Entry, TensorType
 
 _AXES = 6
 _ARENA = 1
+_FAST = 2
 # What `zipfile` and NumPy raise on an archive that is not what they expect.
 _DAMAGE = (
     EOFError,
@@ -103,6 +105,15 @@ class RawModel(Compiled):
 
         inputs = describe(self._inputs, entries[0].inputs)
         self.entries = [Entry("main", inputs, describe(self._outputs, entries[0].outputs))]
+
+    def needs(self) -> list[str]:
+        needs = Header.read(self._payload).needs(self._regions[_FAST].data.size)
+        if size := sum(place.size for place in self._state):
+            needs.append(
+                f"reset the {size} bytes of state at variable_offset once, and keep them "
+                "between inferences: ExecuTorch's runtime does neither"
+            )
+        return needs
 
     def run(self, entry: int, inputs: Sequence[Array]) -> list[Array]:
         self._program = self._program or Program(self._payload)

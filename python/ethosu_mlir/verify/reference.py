@@ -104,6 +104,7 @@ class Reference:
         with contextlib.closing(network):
             failure = self._compare_interfaces(network) or self._replay(network)
         distinct = self._count_distinct()
+        failure = self._compare_interfaces(network) or self._replay(network)
         return Report(
             failure=failure,
             inferences=len(self.inferences),
@@ -113,6 +114,8 @@ class Reference:
             cpu_operators=network.cpu_operators,
             notes=[*self.notes, *network.notes()],
             warnings=self._warnings(network, distinct),
+            needs=[] if failure else network.needs(),
+            obstacles=[] if failure else network.obstacles(),
         )
 
     def _compare_interfaces(self, network: Compiled) -> str | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ethosu_mlir.verify.network import Array, Entry
+from ethosu_mlir.verify.network import STALE, Array, Entry
 
 
 @dataclass(frozen=True)
@@ -22,9 +22,14 @@ class Report:
     cpu_operators: Sequence[str]
     notes: Sequence[str]
     warnings: Sequence[str]
+    # What the firmware must do for the model to run.
+    needs: Sequence[str] = ()
+    # Why TFLite Micro cannot run it, whatever bytes it gives here.
+    obstacles: Sequence[str] = ()
 
     @property
     def ok(self) -> bool:
+        """Whether the bytes are identical. There may be `obstacles` all the same."""
         return self.failure is None
 
     def __str__(self) -> str:
@@ -35,12 +40,16 @@ class Report:
         ]
         if self.failure:
             return "\n".join([*lines, f"FAILED: {self.failure}"])
+        lines += [f"The firmware must {need}" for need in self.needs]
         lines += [f"warning: {warning}" for warning in self.warnings]
-        lines.append(
-            f"OK: identical over {self.inferences} inferences; "
+        result = (
+            f"identical over {self.inferences} inferences; "
             f"compared {self.values} output values, {self.distinct_values} distinct"
         )
-        return "\n".join(lines)
+        if not self.obstacles:
+            return "\n".join([*lines, f"OK: {result}"])
+        lines.append(f"On this machine: {result}")
+        return "\n".join([*lines, *(f"CANNOT RUN: {each}" for each in self.obstacles)])
 
 
 def tally(names: Iterable[str]) -> str:
@@ -63,9 +72,19 @@ def compare_interfaces(expected: Sequence[Entry], actual: Sequence[Entry]) -> st
                 if a != b:
                     return f"{where}{kind} {position} should be {a}, but is {b}"
         # Firmware has no use for signatures, so a compiler may drop them, but not garble them.
-        if want.labels and got.labels and (want.name, want.labels) != (got.name, got.labels):
+        if want.labels and got.labels and not _keeps_labels(want, got):
             return f"signature '{want.name}' has other names or tensors in the compiled model"
     return None
+
+
+def _keeps_labels(want: Entry, got: Entry) -> bool:
+    """A stale label may be repaired or left out."""
+    sound = {label: at for label, at in want.labels.items() if at != STALE}
+    return (
+        want.name == got.name
+        and sound.items() <= got.labels.items()
+        and got.labels.keys() <= want.labels.keys()
+    )
 
 
 def describe_new_edges(declared: Sequence[Entry], taken: Sequence[Entry]) -> list[str]:

@@ -48,7 +48,8 @@ struct CompiledOperator {
   /// The builtin's name, or the custom code.
   std::string name;
   /// Indices of tensors; omitted ones are left out. So is an NPU operator's
-  /// payload, which puts the tensor of region `i` at `inputs[i]`.
+  /// payload, which puts the tensor of region `i` at `inputs[i]` for regions 0
+  /// to 2. Without a fast region, the arena's tensor is there twice.
   std::vector<unsigned> inputs, outputs;
   /// Absent for a CPU operator.
   std::optional<hw::Payload> payload;

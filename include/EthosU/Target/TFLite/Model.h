@@ -23,6 +23,9 @@ namespace ethosu::tflite {
 inline constexpr llvm::StringLiteral offlinePlanName =
     "OfflineMemoryAllocation";
 
+/// The custom code of an operator that runs on the NPU.
+inline constexpr llvm::StringLiteral npuOperatorName = "ethos-u";
+
 /// Whether `file` claims to be a TFLite model.
 bool isTFLiteFile(llvm::StringRef file);
 

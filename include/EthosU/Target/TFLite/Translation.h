@@ -15,10 +15,11 @@ namespace ethosu {
 
 /// Translates a .tflite file to a verified module of the tfl dialect, or emits
 /// one error and returns null. Constants point into `file`, so the context
-/// shares its ownership.
+/// shares its ownership. Stale entries of signatures are repaired, with a
+/// warning; if `forgivesSignatures`, even those whose tensor does not exist.
 mlir::OwningOpRef<mlir::ModuleOp>
 importTFLite(const std::shared_ptr<const llvm::MemoryBuffer> &file,
-             mlir::MLIRContext *context);
+             mlir::MLIRContext *context, bool forgivesSignatures = false);
 
 /// Writes a verified module of the tfl dialect as a .tflite file, or emits an
 /// error and writes nothing. The bytes depend only on what the module prints.

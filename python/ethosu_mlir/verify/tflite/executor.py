@@ -15,6 +15,11 @@ _DEEPEST_CALL = 64
 _Resource = tuple[bytes, bytes]
 
 
+def name_resource(handle: Operator) -> _Resource:
+    """What tells the variable of one VAR_HANDLE from that of another."""
+    return handle.option("container") or b"", handle.option("sharedName") or b""
+
+
 class Executor:
     def __init__(self, model: Model, memory: Memory) -> None:
         self.model = model
@@ -66,8 +71,7 @@ class Executor:
             case "WHILE", arguments, results:
                 self._loop(callees[0], callees[1], arguments, results)
             case "VAR_HANDLE", _, [handle]:
-                container, name = (operator.option(key) for key in ("container", "sharedName"))
-                self._handles[handle] = (container or b"", name or b"")
+                self._handles[handle] = name_resource(operator)
             case "ASSIGN_VARIABLE", [handle, value], _:
                 self._resources[self._resource(handle)] = self.memory.read(value)
             case "READ_VARIABLE", [handle], [result]:

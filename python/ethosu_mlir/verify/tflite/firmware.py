@@ -5,18 +5,15 @@ from collections.abc import Sequence
 
 from ethosu_mlir.errors import ExecutionError
 from ethosu_mlir.simulator import Program, Region
+from ethosu_mlir.verify.driver import USUAL_FAST_MEMORY
 from ethosu_mlir.verify.network import Array
+from ethosu_mlir.verify.tflite.bases import read_operands
 from ethosu_mlir.verify.tflite.executor import Executor
 from ethosu_mlir.verify.tflite.flatbuffer import ALIGNMENT
 from ethosu_mlir.verify.tflite.kernel import RESHAPES
 from ethosu_mlir.verify.tflite.memory import Arena
 from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, Model, Operator, Subgraph, Tensor
-
-# The operands of an NPU operator: payload, constants, scratch, fast scratch, then the inputs.
-_FAST_SCRATCH = 3
-_FIRST_INPUT = 4
-_FAST_REGION = 2
-_MOST_REGIONS = 8
+from ethosu_mlir.verify.tflite.planner import PRESERVE_INPUTS, check_lasting_tensors
 
 
 def _copy(source: Region, destination: Region) -> None:
@@ -29,21 +26,39 @@ class Firmware(Executor):
 
     def __init__(self, model: Model) -> None:
         super().__init__(model, Arena(model))
+        check_lasting_tensors(model, self.memory.offsets)
+        self._operands = read_operands(model)
         self._programs: dict[Operator, Program] = {}
         # Vela lets several operators write one tensor, piece by piece.
         self._last_writers = {t: op for op in model.operators() for t in op.outputs}
         # The driver points region 2 at memory of its own, wherever the plan puts that tensor.
-        sizes = (
-            tensor.byte_size
-            for operator in model.operators()
-            if operator.name == NPU_OPERATOR
-            for tensor in operator.inputs[_FAST_SCRATCH:_FIRST_INPUT]
-        )
+        sizes = (operands.fast.byte_size for operands in self._operands.values())
         self._fast = Region.allocate(max(sizes, default=0))
 
     def infer(self, subgraph: Subgraph, inputs: Sequence[Array]) -> list[Array]:
         self.memory.poison(self._fast)
-        return super().infer(subgraph, inputs)
+        outputs = super().infer(subgraph, inputs)
+        if PRESERVE_INPUTS in self.model.metadata:
+            for tensor in subgraph.inputs:
+                self.memory.read(tensor)  # It raises if the bytes have changed.
+        if not self._fast.defined.any():
+            self._check_unused_fast_region()
+        return outputs
+
+    def _check_unused_fast_region(self) -> None:
+        """A driver with fast memory refuses a third region that is larger, even an unused one.
+
+        Vela mirrors the arena there only in modes whose firmware has no fast memory.
+        """
+        if self.model.description.startswith("Vela"):
+            return
+        for operator, operands in self._operands.items():
+            size = operands.fast.byte_size
+            if operands.header.is_for_u65 and operands.mirrors_scratch and size > USUAL_FAST_MEMORY:
+                raise ExecutionError(
+                    f"{operator.label}: its unused fast tensor has {size} bytes, and not 0, so a "
+                    f"driver with the usual {USUAL_FAST_MEMORY} says 'Fast memory area too small'"
+                )
 
     def compute(self, operator: Operator) -> None:
         if operator.name == NPU_OPERATOR:
@@ -70,27 +85,30 @@ class Firmware(Executor):
                 )
 
     def _run_npu(self, operator: Operator) -> None:
-        bases = [*operator.inputs[1:], *operator.outputs][:_MOST_REGIONS]
+        operands = self._operands[operator]
         if operator not in self._programs:
-            self._programs[operator] = self._load(operator, bases)
-        regions = [self.memory.region(tensor) for tensor in bases]
+            self._programs[operator] = self._load(operator)
         # The arena, listed again, is no memory of its own.
-        fast = bases[_FAST_REGION]
-        regions[_FAST_REGION] = self._fast.view(0, 0 if fast is bases[1] else fast.byte_size)
-        inputs = operator.inputs[_FIRST_INPUT:]
+        fast_size = 0 if operands.fast is operands.scratch else operands.fast.byte_size
+        regions = [
+            self.memory.region(operands.constants),
+            self.memory.region(operands.scratch),
+            self._fast.view(0, fast_size),
+        ]
 
-        self.memory.expose(inputs)
-        if self._programs[operator].has_separate_io:
-            self._run_separately(operator, regions[: _FAST_REGION + 1])
+        self.memory.expose(operands.inputs)
+        if operands.header.has_separate_io:
+            self._run_separately(operator, regions)
         else:
+            regions += map(self.memory.region, operands.bases[len(regions) :])
             self._programs[operator].run(regions)
         finished = (t for t in operator.outputs if self._last_writers[t] is operator)
-        for tensor in (*finished, *(tensor for tensor in inputs if tensor.is_variable)):
+        for tensor in (*finished, *(tensor for tensor in operands.inputs if tensor.is_variable)):
             self.memory.collect(tensor)
 
     def _run_separately(self, operator: Operator, regions: list[Region]) -> None:
         """Copies the inputs into region 3, and the outputs out of region 4."""
-        inputs = [t for t in operator.inputs[_FIRST_INPUT:] if not t.is_variable]
+        inputs = self._operands[operator].separate_inputs
         arena_size = regions[1].data.size
         third, sources = self._lay_out(inputs, arena_size)
         fourth, results = self._lay_out(operator.outputs, arena_size)
@@ -110,16 +128,19 @@ class Firmware(Executor):
         region = Region.allocate(max(map(sum, spans), default=0))
         return region, [region.view(*span) for span in spans]
 
-    def _load(self, operator: Operator, bases: list[Tensor]) -> Program:
-        if len(operator.inputs) < _FIRST_INPUT or operator.inputs[0].data is None:
-            raise ExecutionError("it needs a command stream, constants and two scratch tensors")
+    def _load(self, operator: Operator) -> Program:
+        operands, offsets = self._operands[operator], self.memory.offsets
         if operator.raw.customOptions is None or list(operator.raw.customOptions[:1]) != [1]:
             raise ExecutionError("its custom options are not the FlexBuffer integer 1")
-        payload = operator.inputs[0]
-        for tensor in (payload, *bases):
+        for tensor in (operands.payload, *operands.bases):
             if not self._is_aligned(tensor):
                 raise ExecutionError(f"tensor '{tensor.name}' is not aligned to {ALIGNMENT} bytes")
-        return Program(payload.constant().tobytes())
+        program = Program(operands.payload.constant().tobytes())
+        # Regions that the plan has no room for are meant for a runtime that copies the tensors.
+        is_for_micro = operands.header.has_separate_io and operands.are_laid_out(offsets)
+        if is_for_micro and (fault := operands.find_fault_of_regions(offsets)):
+            raise ExecutionError(fault)
+        return program
 
     def _is_aligned(self, tensor: Tensor) -> bool:
         if tensor.data is not None:

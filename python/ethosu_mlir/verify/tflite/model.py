@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ethosu_mlir.errors import InputError
-from ethosu_mlir.verify.network import Array, TensorType
+from ethosu_mlir.verify.network import STALE, Array, TensorType
 from ethosu_mlir.verify.tflite.flatbuffer import ALIGNMENT, OPERATOR_NAMES, TYPE_NAMES, unpack
 
 NPU_OPERATOR = "ethos-u"
@@ -118,6 +118,7 @@ class Model:
         if not self._raw.subgraphs:
             raise InputError("the model has no subgraph")
         self.subgraphs = [self._subgraph(i, raw) for i, raw in enumerate(self._raw.subgraphs)]
+        self.description = _text(self._raw.description)
         self.signatures = [self._signature(raw) for raw in _items(self._raw.signatureDefs)]
         self.metadata = {
             _text(entry.name): bytes(_items(self._buffer(entry.buffer)))
@@ -130,8 +131,8 @@ class Model:
     def operators(self) -> Iterator[Operator]:
         return (operator for subgraph in self.subgraphs for operator in subgraph.operators)
 
-    def is_aligned(self, constant: Array) -> bool:
-        return bool((constant.ctypes.data - self._start) % ALIGNMENT == 0)
+    def is_aligned(self, constant: Array, alignment: int = ALIGNMENT) -> bool:
+        return bool((constant.ctypes.data - self._start) % alignment == 0)
 
     def _buffer(self, index: int) -> Array | None:
         data = _at(self._raw.buffers, index, "buffer").data
@@ -193,7 +194,7 @@ class Model:
             ("output", raw.outputs, _items(subgraph.outputs)),
         ):
             for each in _items(names):
-                position = indices.index(each.tensorIndex) if each.tensorIndex in indices else -1
+                position = indices.index(each.tensorIndex) if each.tensorIndex in indices else STALE
                 labels[f"{kind} {_text(each.name)}"] = position
         return Signature(_text(raw.signatureKey), raw.subgraphIndex, labels)
 

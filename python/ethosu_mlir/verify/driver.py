@@ -1,0 +1,50 @@
+"""What Arm's core driver reads from a payload, and asks of the firmware."""
+
+import struct
+from dataclasses import dataclass
+from typing import Self
+
+# That of a Cortex-M55 or M85.
+CACHE_LINE = 32
+# What i.MX 93 and Arm's evaluation kit register with the driver of an Ethos-U65.
+USUAL_FAST_MEMORY = 393_216
+
+_HEADER_WORDS = 16
+_COP1_CONFIG = 2
+_COP2_CONFIG = 10
+_COP2_ADDRESSING = 12
+_COP2_FAST_BYTES = 13
+_SEPARATE_REGIONS = 2
+_U65 = 1
+
+
+@dataclass(frozen=True)
+class Header:
+    """The start of a payload. The simulator checks that the payload is sound."""
+
+    is_cop2: bool
+    is_for_u65: bool
+    has_separate_io: bool = False
+    # The fast memory without which the driver refuses a COP2 payload.
+    fast_bytes: int = 0
+
+    @classmethod
+    def read(cls, payload: bytes) -> Self:
+        words = struct.unpack_from(f"<{_HEADER_WORDS}I", payload.ljust(4 * _HEADER_WORDS, b"\0"))
+        if not payload.startswith(b"COP2"):
+            return cls(is_cop2=False, is_for_u65=words[_COP1_CONFIG] >> 28 == _U65)
+        return cls(
+            is_cop2=True,
+            is_for_u65=words[_COP2_CONFIG] >> 28 == _U65,
+            has_separate_io=words[_COP2_ADDRESSING] == _SEPARATE_REGIONS,
+            fast_bytes=words[_COP2_FAST_BYTES],
+        )
+
+    def needs(self, fast_bytes: int) -> list[str]:
+        """What the firmware must do, if the file has a fast region of this size."""
+        needs = []
+        if self.is_cop2:
+            needs.append("have Arm's core driver 2.0 or later: older ones refuse COP2")
+        if size := max(fast_bytes, self.fast_bytes):
+            needs.append(f"give the driver at least {size} bytes of fast memory")
+        return needs
