@@ -45,6 +45,7 @@ void ethosu::addPreparation(OpPassManager &passes,
   passes.addPass(createAttachSystem({options.accelerator, options.systemConfig,
                                      options.memoryMode,
                                      llvm::to_vector(options.configFiles)}));
+  passes.addPass(tfl::createDensify());
   passes.addPass(
       tfl::createResolveShapes({llvm::to_vector(options.inputShapes)}));
   passes.addPass(tfl::createQuantizeEdges({llvm::to_vector(options.ioTypes)}));
@@ -53,6 +54,7 @@ void ethosu::addPreparation(OpPassManager &passes,
 void ethosu::addPlanning(OpPassManager &passes, const CompileOptions &options) {
   passes.addPass(
       createTFLToEthosU({getIgnoredOperators(options), options.allowInexact}));
+  passes.addPass(tfl::createAdaptToMicro());
   passes.addPass(createTosaToEthosU({getIgnoredOperators(options)}));
   passes.addPass(createSimplify());
   passes.addPass(createFit());

@@ -53,6 +53,27 @@ def test_select(g, dtype):
     g.check(outputs)
 
 
+@types(NARROW)
+def test_select_without_broadcasting(g, dtype):
+    shape = [5, 3, 5]
+    x = g.input(shape, dtype)
+    y = g.input(shape, **x.quantisation)
+    masks = [g.input(each, "bool") for each in (shape, [5], [])]
+    g.check(g.op("SELECT", [mask, x, y]) for mask in masks)
+
+
+@types(NARROW)
+def test_top_k(g, dtype):
+    """Long rows of 8 bits have many ties."""
+    outputs = []
+    for shape, k in (([1, 1000], 5), ([2, 3, 7], 7), ([1], 1), ([4, 16], 3), ([32768], 2)):
+        x = g.input(shape, dtype)
+        results = [g.tensor([*shape[:-1], k], **x.quantisation), g.tensor([*shape[:-1], k], "int32")]
+        g.emit("TOPK_V2", [x, k], results)
+        outputs += results
+    g.check(outputs)
+
+
 def test_floor_division(g):
     ends = g.constant([-(2**31), 2**31 - 1, -1, 0] * 10)
     dividends = [*integers(g, [7, 40]), ends]

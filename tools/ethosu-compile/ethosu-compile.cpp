@@ -15,9 +15,11 @@
 #include "EthosU/Report/SupportedOperators.h"
 #include "EthosU/Report/VelaSummary.h"
 #include "EthosU/Support/Limits.h"
+#include "EthosU/Target/C/Export.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 using namespace ethosu;
@@ -35,6 +37,27 @@ static Expected<Compilation> compileFile(const CommandLine &line) {
   CompileOptions options = line.options;
   options.onProgress = [&](StringRef stage) { progress.setStage(stage); };
   return compile(std::move(*model), options);
+}
+
+static std::string getHeaderPath(const CommandLine &line) {
+  SmallString<128> path(line.getOutputPath());
+  sys::path::replace_extension(path, "h");
+  return path.str().str();
+}
+
+/// The user names only the source, and may have a header of that name already.
+static Error checkHeaderIsOurs(StringRef path) {
+  if (!sys::fs::is_regular_file(path))
+    return Error::success();
+  auto file = MemoryBuffer::getFile(path);
+  if (!file)
+    return createFileError(path, file.getError());
+  if (StringRef text = (*file)->getBuffer(); text.empty() || isGeneratedC(text))
+    return Error::success();
+  return createFileError(
+      path, createStringError("the output's header would replace this file, "
+                              "which ethosu-compile did not write; move it, or "
+                              "give -o another name"));
 }
 
 /// The model comes last, so that a build never takes a failed run for done.
@@ -60,11 +83,8 @@ static void writeFiles(const CommandLine &line, const Compilation &compilation,
     check(printJson(compilation, os));
     files.push_back({line.jsonPath, json});
   }
-  if (line.options.format == OutputFormat::C) {
-    SmallString<128> path(line.getOutputPath());
-    sys::path::replace_extension(path, "h");
-    files.push_back({path.str().str(), compilation.header});
-  }
+  if (line.options.format == OutputFormat::C)
+    files.push_back({getHeaderPath(line), compilation.header});
   files.push_back({line.getOutputPath(), compilation.bytes});
 
   std::vector<std::string> inputs = line.options.configFiles;
@@ -118,6 +138,8 @@ static void run(const CommandLine &line) {
     return;
   }
   case CommandLine::Action::Compile:
+    if (line.options.format == OutputFormat::C)
+      check(checkHeaderIsOurs(getHeaderPath(line)));
     Compilation compilation = check(compileFile(line));
     Estimates estimates = check(Estimates::get(compilation));
     writeFiles(line, compilation, estimates);

@@ -18,6 +18,7 @@ ethosu_add_library(EthosUTFLToEthosU MLIR
   Softmax.cpp
   Tables.cpp
   TFLToEthosU.cpp
+  TopK.cpp
 
   DEPENDS EthosUConversionIncGen
   LINK EthosUConversionCommon EthosUSupport EthosUTFLDialect MLIRAnalysis

@@ -67,17 +67,37 @@ static Value negate(Emitter &emit, Value truths) {
 }
 
 /// The kernel copies the stored values, whatever they stand for.
-static Value lowerSelect(SelectV2Op op, Lowering &lowering) {
-  lowering.requireBroadcast(op);
+template <typename Op>
+static Value select(Op op, Lowering &lowering, ArrayRef<int64_t> maskShape) {
   lowering.requireTypes(op.getCondition(), Bool, "condition");
   Value x = lowering.getRaw(op.getX()).value;
   Value y = lowering.getRaw(op.getY(), "second input").value;
   Output output{getBits(x)};
-  Value mask =
-      lowering.identity(lowering.getStorage(op.getCondition()), output);
+  Value mask = lowering.identity(
+      lowering.reshape(lowering.getStorage(op.getCondition()), maskShape),
+      output);
   x = lowering.binary(BinaryKind::Mul, x, mask, output);
   y = lowering.binary(BinaryKind::Mul, y, negate(lowering, mask), output);
   return lowering.binary(BinaryKind::Add, x, y, output);
+}
+
+static Value lowerSelectV2(SelectV2Op op, Lowering &lowering) {
+  lowering.requireBroadcast(op);
+  return select(op, lowering, getShape(op.getCondition()));
+}
+
+static Value lowerSelect(SelectOp op, Lowering &lowering) {
+  ArrayRef<int64_t> shape = getShape(op);
+  SmallVector<int64_t> mask(getShape(op.getCondition()));
+  lowering.requireShape(op, getShape(op.getX()));
+  lowering.requireShape(op, getShape(op.getY()));
+  if (!lowering.requireValid(mask.empty() || mask == shape ||
+                                 mask == shape.take_front(),
+                             "its condition of shape {0} does not suit {1}",
+                             describeList(mask), describeList(shape)))
+    return {};
+  mask.resize(shape.size(), 1);
+  return select(op, lowering, mask);
 }
 
 void tfl::populateLogicPatterns(Patterns &patterns) {
@@ -98,6 +118,8 @@ void tfl::populateLogicPatterns(Patterns &patterns) {
   patterns.add<LogicalNotOp>(Bool, "", [](LogicalNotOp op, Lowering &lowering) {
     return negate(lowering, lowering.getStorage(op.getInput()));
   });
-  patterns.add<SelectV2Op>(Narrow | Int32 | Bool, "", lowerSelect,
+  patterns.add<SelectOp>(Narrow | Int32 | Bool, "", lowerSelect,
+                         /*dataOperand=*/1);
+  patterns.add<SelectV2Op>(Narrow | Int32 | Bool, "", lowerSelectV2,
                            /*dataOperand=*/1);
 }

@@ -57,6 +57,7 @@ void populateResizePatterns(Patterns &patterns);
 void populateSlicePatterns(Patterns &patterns);
 void populateSoftmaxPatterns(Patterns &patterns);
 void populateTablePatterns(Patterns &patterns);
+void populateTopKPatterns(Patterns &patterns);
 
 } // namespace ethosu::tfl
 

@@ -90,8 +90,6 @@ static Value lowerTransposeConv(TransposeConvOp op, Lowering &lowering) {
   // The kernels for signed types take weights to be symmetric.
   if (!input.isUnsigned)
     filter.weights.zeroPoint = 0;
-  if (input.bits == 16 && !isa<NoneType>(op.getBias().getType()))
-    lowering.requireTypes(op.getBias(), Int64, "bias");
   ArrayRef<int64_t> from = getShape(input.value), to = getShape(op);
   ArrayRef<int64_t> taps = getShape(filter.weights.value);
   lowering.requireValid(taps[3] == from[3],
@@ -123,6 +121,6 @@ void tfl::populateProductPatterns(Patterns &patterns) {
                               lowerBatchMatMul);
   patterns.add<TransposeConvOp>(Narrow,
                                 "Constant filter; sums that fit 32 bits, or 40 "
-                                "for int16, whose bias is constant",
+                                "with constant int64 biases",
                                 lowerTransposeConv, /*dataOperand=*/2);
 }

@@ -41,6 +41,7 @@ static const Patterns &getPatterns() {
     populateSlicePatterns(all);
     populateSoftmaxPatterns(all);
     populateTablePatterns(all);
+    populateTopKPatterns(all);
     return all;
   }();
   return patterns;

@@ -1,4 +1,6 @@
 ethosu_add_library(EthosUTFLTransforms MLIR
+  AdaptToMicro.cpp
+  Densify.cpp
   Entries.cpp
   Evaluate.cpp
   Facts.cpp
@@ -8,4 +10,5 @@ ethosu_add_library(EthosUTFLTransforms MLIR
   ResolveShapes.cpp
 
   DEPENDS EthosUTFLTransformsIncGen
-  LINK EthosUSupport EthosUTFLDialect MLIRDialect MLIRFuncDialect MLIRPass MLIRQuantDialect)
+  LINK EthosUDialect EthosUSupport EthosUTFLDialect MLIRDialect MLIRDialectUtils
+       MLIRFuncDialect MLIRPass MLIRQuantDialect MLIRTransformUtils)

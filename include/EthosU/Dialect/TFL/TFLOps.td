@@ -249,6 +249,11 @@ def TFL_GreaterEqualOp : TFL_BinaryOp<"greater_equal", "`lhs >= rhs`">;
 def TFL_LogicalAndOp : TFL_BinaryOp<"logical_and", "Whether both are true">;
 def TFL_LogicalOrOp : TFL_BinaryOp<"logical_or", "Whether either is true">;
 
+def TFL_SelectOp : TFL_PureOp<"select",
+    "`condition ? x : y`, where a vector of conditions goes along the first axis"> {
+  let arguments = (ins TFL_Tensor:$condition, TFL_Tensor:$x, TFL_Tensor:$y);
+}
+
 def TFL_SelectV2Op : TFL_PureOp<"select_v2", "`condition ? x : y`"> {
   let arguments = (ins TFL_Tensor:$condition, TFL_Tensor:$x, TFL_Tensor:$y);
 }
@@ -321,6 +326,12 @@ class TFL_ArgOp<string mnemonic, string what, string table> : TFL_PureOp<
 
 def TFL_ArgMaxOp : TFL_ArgOp<"arg_max", "maximum", "ArgMaxOptions">;
 def TFL_ArgMinOp : TFL_ArgOp<"arg_min", "minimum", "ArgMinOptions">;
+
+def TFL_TopKV2Op : TFL_PureOp<"topk_v2",
+    "The `k` largest elements along the last axis, and their indices"> {
+  let arguments = (ins TFL_Tensor:$input, TFL_Tensor:$k);
+  let results = (outs TFL_Tensor:$values, TFL_Tensor:$indices);
+}
 
 def TFL_SoftmaxOp : TFL_UnaryOp<"softmax",
     "Normalises `exp(beta * x)` along the last axis", "SoftmaxOptions",

@@ -25,6 +25,9 @@ struct CSources {
 llvm::Expected<CSources> exportC(llvm::StringRef file, const hw::System &system,
                                  llvm::StringRef name, int64_t alignment = 16);
 
+/// Whether `text` is a file of `exportC`, from this version or an earlier one.
+bool isGeneratedC(llvm::StringRef text);
+
 } // namespace ethosu
 
 #endif // ETHOSU_TARGET_C_EXPORT_H

@@ -9,6 +9,16 @@
 
 include "mlir/Pass/PassBase.td"
 
+def Densify : Pass<"tfl-densify", "::mlir::ModuleOp"> {
+  let summary = "Makes sparse constants dense, and folds DENSIFY";
+  let description = [{
+    The NPU compresses zeros by itself, and TFLite Micro reads a sparse constant
+    as if it were dense. It is an error if a constant's indices do not suit its
+    shape and its data.
+  }];
+  let dependentDialects = ["TFLDialect"];
+}
+
 def ResolveShapes : Pass<"tfl-resolve-shapes", "::mlir::ModuleOp"> {
   let summary = "Fixes open dimensions, and folds the arithmetic on shapes";
   let description = [{
@@ -43,6 +53,23 @@ def QuantizeEdges : Pass<"tfl-quantize-edges", "::mlir::ModuleOp"> {
     ListOption<"types", "io-type", "std::string",
                "The integers that edges may become: int8, uint8 or int16">,
   ];
+  let dependentDialects = ["TFLDialect"];
+}
+
+def AdaptToMicro : Pass<"tfl-adapt-to-micro", "::mlir::ModuleOp"> {
+  let summary = "Rewrites the CPU operators that TFLite Micro would misread";
+  let description = [{
+    This runs once the NPU has taken its operators. The results stay the same.
+
+    | Operator | Becomes |
+    | --- | --- |
+    | One with constant int64 axes, sizes or indices | the same, with int32 |
+    | STRIDED_SLICE with an ellipsis, a new axis or an offset | a plain one, and RESHAPE |
+    | SPACE_TO_BATCH_ND that pads | PAD, and one that does not |
+    | RELU6 that rescales | RELU, and one that does not |
+    | int16 DEPTHWISE_CONV_2D with an int32 bias | the same, with int64 |
+    | int16 TRANSPOSE_CONV with an int32 bias | CONV_2D of the input spread out by PAD |
+  }];
   let dependentDialects = ["TFLDialect"];
 }
 
