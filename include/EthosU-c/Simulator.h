@@ -48,6 +48,10 @@ int ethosuProgramHasSeparateIo(const EthosUProgram *program);
 int ethosuProgramRun(EthosUProgram *program, const EthosURegion *regions,
                      size_t numRegions);
 
+/// Returns 0 unless `program` relies on behaviour that is not known to work on
+/// an NPU. The last error then says which.
+int ethosuProgramCheckProvenGround(const EthosUProgram *program);
+
 void ethosuProgramDestroy(EthosUProgram *program);
 
 /// Why the last failed call on this thread failed, in one line. The text is

@@ -7,6 +7,7 @@
 #include "EthosU-c/Simulator.h"
 
 #include "EthosU/Simulator/Program.h"
+#include "EthosU/Simulator/ProvenGround.h"
 #include "LastError.h"
 
 using namespace ethosu;
@@ -48,6 +49,11 @@ int ethosuProgramRun(EthosUProgram *program, const EthosURegion *regions,
     memory.push_back({{region.data, region.size}, region.defined});
   }
   return capi::report(program->program.run(memory));
+}
+
+int ethosuProgramCheckProvenGround(const EthosUProgram *program) {
+  return capi::reportNull(program, "program") ||
+         capi::report(sim::checkProvenGround(program->program.getStream()));
 }
 
 void ethosuProgramDestroy(EthosUProgram *program) { delete program; }

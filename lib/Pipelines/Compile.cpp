@@ -245,7 +245,7 @@ static llvm::Error check(const CompileOptions &options,
     compilation.separateIoBytes =
         std::max<int64_t>(model->getPlannedBytes() - compilation.arenaBytes, 0);
   return compilation.streams.empty() ? llvm::Error::success()
-                                     : tflite::checkModel(*model);
+                                     : tflite::checkBeforeWriting(*model);
 }
 
 /// So that the model does not get the blame.

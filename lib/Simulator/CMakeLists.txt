@@ -9,6 +9,7 @@ ethosu_add_library(EthosUSimulator
   Hazards.cpp
   OutputStage.cpp
   Program.cpp
+  ProvenGround.cpp
   Rules.cpp
   Windowed.cpp
   LINK EthosUHardware)

@@ -26,6 +26,7 @@ ethosu_add_library(EthosUTransforms MLIR
   Fit/Shuffles.cpp
   Fit/Softmax.cpp
   Fit/Strides.cpp
+  Fit/Sums.cpp
   Fit/TransposeConv.cpp
   Fit/WideSum.cpp
   Fit/Windows.cpp

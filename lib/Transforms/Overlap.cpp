@@ -176,6 +176,63 @@ static Box getReceptiveField(const KernelOperation &op, const FeatureMap &map,
   return field;
 }
 
+/// Whether `input` and `written` are boxes of one tensor: a stripe, a slice of
+/// channels or a piece of a concatenation, but not a reshape.
+static bool areBoxesOfOneTensor(const FeatureMap &written,
+                                const FeatureMap &input) {
+  if (written.elementBytes != input.elementBytes ||
+      written.layout != input.layout)
+    return false;
+  // Each axis, from the outside, with the bytes that one step along it covers.
+  struct Axis {
+    int64_t size, stride, span;
+  };
+  auto getAxes = [](const FeatureMap &map) -> std::array<Axis, 2> {
+    auto [height, width, depth] = map.shape;
+    Axis inner{width, map.strideX, depth * map.elementBytes};
+    if (map.layout == Layout::NHCWB16)
+      inner = {llvm::divideCeilSigned(depth, brickDepth), map.strideC,
+               width * brickDepth * map.elementBytes};
+    return {
+        {{height, map.strideY, (inner.size - 1) * inner.stride + inner.span},
+         inner}};
+  };
+  int64_t offset = input.bases[0] - written.bases[0];
+  for (auto [own, other] : llvm::zip_equal(getAxes(written), getAxes(input))) {
+    if (own.size == 1 && other.size == 1)
+      continue;
+    if (own.size > 1 && other.size > 1 && own.stride != other.stride)
+      return false;
+    int64_t stride = own.size > 1 ? own.stride : other.stride;
+    if (stride < std::max(own.span, other.span))
+      return false;
+    // Within one step, the input starts inside what was written or before it.
+    offset = llvm::mod(offset, stride);
+    if (offset >= own.span)
+      offset -= stride;
+    if (std::max(own.span, offset + other.span) - std::min<int64_t>(offset, 0) >
+        stride)
+      return false;
+  }
+  return true;
+}
+
+/// Whether `map` is written transposed or reversed.
+static bool isReordered(const FeatureMap &map) {
+  bool hasRows = map.shape.height > 1, hasColumns = map.shape.width > 1;
+  return map.layout == Layout::NHWC &&
+         ((hasRows && map.strideY < 0) || (hasColumns && map.strideX < 0) ||
+          (hasRows && hasColumns && map.strideY < map.strideX));
+}
+
+/// Whether any of `input` lies between the first and the last byte of `output`.
+static bool mayDepend(const FeatureMap &output, const FeatureMap &input) {
+  llvm::SmallVector<Span, 4> written, read;
+  addHulls(output, {{}, output.shape}, written);
+  addHulls(input, {{}, input.shape}, read);
+  return meet(written, read);
+}
+
 unsigned ethosu::getSafeBlockDependency(const KernelOperation &previous,
                                         const KernelOperation &next,
                                         const Target &target) {
@@ -185,25 +242,33 @@ unsigned ethosu::getSafeBlockDependency(const KernelOperation &previous,
       next.activation != Activation::Table)
     return 0;
 
+  // Our order of jobs is inferred from Arm's compiler, so it is known to hold
+  // only where that relies on it: for one input that is read as it was written.
+  if (isReordered(previous.ofm))
+    return 0;
+  int64_t safe = target.getConcurrency().maxBlockDependency;
+  bool feedsIfm = mayDepend(previous.ofm, next.ifm);
+  bool feedsIfm2 = next.hasIfm2Tensor() && mayDepend(previous.ofm, next.ifm2);
+  if (!feedsIfm && !feedsIfm2)
+    return safe;
+  const FeatureMap &input = feedsIfm ? next.ifm : next.ifm2;
+  if ((feedsIfm2 && (feedsIfm || input.shape != next.ofm.shape)) ||
+      !areBoxesOfOneTensor(previous.ofm, input))
+    return 0;
+
   // A job fills an input buffer: once for each block and slab of channels.
   int64_t slab = isReducing(next.kind) ? target.getSlabDepth(next) : 0;
   int64_t slabs = slab ? llvm::divideCeilSigned(next.ifm.shape.depth, slab) : 1;
-  int64_t safe = target.getConcurrency().maxBlockDependency;
-  for (int64_t job = 0; job < std::min(safe, countBlocks(next) * slabs);
-       ++job) {
-    Box block = getBlock(next, job / slabs);
-    Box first = getReceptiveField(next, next.ifm, block);
+  safe = std::min({safe, countBlocks(previous), countBlocks(next) * slabs});
+  for (int64_t job = 0; job < safe; ++job) {
+    Box read = getReceptiveField(next, input, getBlock(next, job / slabs));
     if (slab) {
-      first.origin.depth = job % slabs * slab;
-      first.size.depth = std::min(slab, first.size.depth - first.origin.depth);
+      read.origin.depth = job % slabs * slab;
+      read.size.depth = std::min(slab, read.size.depth - read.origin.depth);
     }
-    for (int64_t back = 0; back < std::min(safe - job, countBlocks(previous));
-         ++back) {
+    for (int64_t back = 0; job + back < safe; ++back) {
       Box written = getBlock(previous, countBlocks(previous) - 1 - back);
-      if (meet(previous.ofm, written, next.ifm, first) ||
-          (next.hasIfm2Tensor() &&
-           meet(previous.ofm, written, next.ifm2,
-                getReceptiveField(next, next.ifm2, block))))
+      if (meet(previous.ofm, written, input, read))
         safe = job + back;
     }
   }

@@ -26,7 +26,7 @@ struct Traffic {
 };
 
 /// The highest BLOCKDEP with which `next` reads nothing that `previous` has yet
-/// to write.
+/// to write. It is 0 wherever Arm's compiler does not trust the order of jobs.
 unsigned getSafeBlockDependency(const hw::KernelOperation &previous,
                                 const hw::KernelOperation &next,
                                 const hw::Target &target);

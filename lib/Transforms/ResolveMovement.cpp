@@ -14,6 +14,7 @@
 #include "EthosU/Hardware/Target.h"
 #include "EthosU/Transforms/Passes.h"
 #include "EthosU/Transforms/Storage.h"
+#include "ProvenForms.h"
 #include "Resolution.h"
 #include "Rewrite.h"
 
@@ -89,6 +90,12 @@ void Resolver::resolveView(ViewOp view) {
   }
 }
 
+static bool canBroadcast(ComputeOpInterface op, OpOperand &input) {
+  unsigned index = input.getOperandNumber();
+  return op.getNumInputs() == 2 && (index == 1 || !needsWholeLhs(op)) &&
+         getShape(op->getOperand(1 - index)) == getShape(op->getResult(0));
+}
+
 void Resolver::resolveInputs(ComputeOpInterface op) {
   for (OpOperand &use : op->getOpOperands()) {
     Value value = use.get();
@@ -99,9 +106,7 @@ void Resolver::resolveInputs(ComputeOpInterface op) {
         store(use);
       continue;
     }
-    if (constant && constant->getSplat() && op.getNumInputs() == 2 &&
-        getShape(op->getOperand(1 - use.getOperandNumber())) ==
-            getShape(op->getResult(0))) {
+    if (constant && constant->getSplat() && canBroadcast(op, use)) {
       builder.setInsertionPoint(op);
       use.set(
           Emitter(builder, op.getLoc()).scalar(value, *constant->getSplat()));

@@ -41,6 +41,14 @@ T checkFile(llvm::StringRef path, llvm::Expected<T> result) {
   return std::move(*result);
 }
 
+/// `finding` is what `checkProvenGround` says of the file at `path`.
+inline void warnIfUnproven(llvm::StringRef path, llvm::Error finding) {
+  if (finding)
+    llvm::errs() << "ethosu-run: warning: '" << path
+                 << "' is not known to work on an NPU, so compile it again: "
+                 << llvm::toString(std::move(finding)) << '\n';
+}
+
 inline std::unique_ptr<llvm::MemoryBuffer> readFile(llvm::StringRef path) {
   return check(openModelFile(path));
 }

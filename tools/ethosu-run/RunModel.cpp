@@ -57,6 +57,7 @@ static void checkCount(const cl::list<std::string> &files, size_t count) {
 static void checkMixedModel(const tflite::CompiledModel &model,
                             StringRef path) {
   checkFile(path, tflite::checkModel(model));
+  warnIfUnproven(path, tflite::checkProvenGround(model));
   std::string verdict = formatv(
       "the command streams break no static rule, but were not run: the model "
       "has {0} CPU operator(s). Run it with 'ethosu-verify ORIGINAL {1}'",
@@ -73,6 +74,7 @@ void ethosu::runModel(const tflite::CompiledModel &model, StringRef path) {
   checkCount(outputs, graph.outputs.size());
 
   auto runner = checkFile(path, tflite::ModelRunner::create(model));
+  warnIfUnproven(path, tflite::checkProvenGround(model));
   setInputs(graph, runner);
   checkFile(path, runner.run());
   std::vector<OutputFile> files;

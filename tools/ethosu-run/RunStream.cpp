@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "../Common/Output.h"
+#include "EthosU/Simulator/ProvenGround.h"
 #include "Run.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -70,5 +71,6 @@ void ethosu::runStream(sim::Program &program, StringRef path) {
   for (auto [bytes, flags] : zip_equal(data, defined))
     regions.push_back({bytes, flags.data()});
   checkFile(path, program.run(regions));
+  warnIfUnproven(path, sim::checkProvenGround(program.getStream()));
   check(writeOutputs(files, sources));
 }

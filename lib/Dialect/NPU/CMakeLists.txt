@@ -5,4 +5,4 @@ ethosu_add_library(EthosUNPUDialect MLIR
   Weights.cpp
 
   DEPENDS EthosUNPUDialectIncGen
-  LINK EthosUDialect)
+  LINK EthosUDialect EthosUSimulator)

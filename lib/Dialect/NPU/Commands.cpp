@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Dialect/NPU/NPUOps.h"
+#include "EthosU/Simulator/ProvenGround.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -151,8 +152,26 @@ Operation *npu::createCommand(OpBuilder &builder, Location loc,
                     command);
 }
 
+/// IR can be stored or edited, so it may ask for what the passes never would. A
+/// BLOCKDEP can be lowered here, but other arithmetic takes another plan.
+static FailureOr<hw::KernelOperation>
+getProvenOperation(KernelOp op,
+                   const std::optional<hw::KernelOperation> &previous) {
+  hw::KernelOperation operation = op.getValue();
+  if (llvm::Error error = sim::checkProvenArithmetic(operation))
+    return op.emitOpError("is not known to work on an NPU (")
+           << llvm::toString(std::move(error))
+           << "); give ethosu-compile the model, or its IR from before "
+              "--ethosu-to-npu";
+  if (previous &&
+      llvm::errorToBool(sim::checkProvenOverlap(*previous, operation)))
+    operation.blockDependency = 0;
+  return operation;
+}
+
 FailureOr<std::vector<hw::Command>> npu::getCommands(ProgramOp program) {
   std::vector<hw::Command> commands;
+  std::optional<hw::KernelOperation> previous;
   for (Operation &op : *program.getBody()) {
     auto kernel = dyn_cast<KernelOp>(op);
     auto dma = dyn_cast<DmaOp>(op);
@@ -160,15 +179,19 @@ FailureOr<std::vector<hw::Command>> npu::getCommands(ProgramOp program) {
         (dma && isa<WeightsAttr>(dma.getSource())))
       return op.emitOpError(
           "has weights that --npu-encode-weights must encode");
-    if (kernel)
-      commands.emplace_back(kernel.getValue());
-    else if (dma)
+    if (kernel) {
+      previous = getProvenOperation(kernel, previous);
+      if (!previous)
+        return failure();
+      commands.emplace_back(*previous);
+    } else if (dma) {
       commands.emplace_back(hw::Dma{cast<SpanAttr>(dma.getSource()).getValue(),
                                     dma.getDestination().getValue()});
-    else if (auto wait = dyn_cast<KernelWaitOp>(op))
+    } else if (auto wait = dyn_cast<KernelWaitOp>(op)) {
       commands.emplace_back(hw::KernelWait{wait.getCount()});
-    else
+    } else {
       commands.emplace_back(hw::DmaWait{cast<DmaWaitOp>(op).getCount()});
+    }
   }
   return commands;
 }

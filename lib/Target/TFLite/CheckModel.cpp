@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "EthosU/Simulator/ProvenGround.h"
 #include "EthosU/Target/TFLite/ModelRunner.h"
 #include "Regions.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -148,4 +149,24 @@ Error tflite::checkModel(const CompiledModel &model) {
       return error;
   }
   return Error::success();
+}
+
+Error tflite::checkProvenGround(const CompiledModel &model) {
+  for (const CompiledGraph &graph : model.graphs) {
+    for (auto [index, op] : llvm::enumerate(graph.operators)) {
+      if (!op.payload)
+        continue;
+      auto stream = op.payload->target->decodeCommands(op.payload->words);
+      if (Error error =
+              stream ? sim::checkProvenGround(*stream) : stream.takeError())
+        return graph.locate(std::move(error), index);
+    }
+  }
+  return Error::success();
+}
+
+Error tflite::checkBeforeWriting(const CompiledModel &model) {
+  if (Error error = checkModel(model))
+    return error;
+  return checkProvenGround(model);
 }

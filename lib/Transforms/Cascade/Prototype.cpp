@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Prototype.h"
+#include "../ProvenForms.h"
 #include "../WindowCall.h"
 #include "EthosU/Dialect/EthosU/ComputeOps.h"
 #include "EthosU/Dialect/EthosU/Constants.h"
@@ -67,6 +68,12 @@ static void setBinary(Prototype &prototype, BinaryElementwiseOp op) {
   // Only IFM2 can broadcast.
   kernel.reversed = getShape(op.getLhs()) != getShape(op.getOfm());
   unsigned second = !kernel.reversed;
+  // Nothing shows which factor a reversed operand gets, but an addition can
+  // swap its factors instead.
+  if (kernel.reversed && kernel.kind == Kind::Add && hasUnequalFactors(op)) {
+    kernel.reversed = false;
+    std::swap(kernel.operandScale.multiplier, kernel.factorB);
+  }
   prototype.inputs = {1 - second};
   setInput(kernel.ifm, op, 1 - second);
   setInput(kernel.ifm2, op, second);

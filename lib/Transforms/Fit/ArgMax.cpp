@@ -40,8 +40,9 @@ private:
   }
   uint32_t getRadix() const { return isFiltered() ? 128 : 256; }
   Value getIndices(unsigned bits, int64_t first, int64_t step);
+  /// The result has 16 bits.
   Value subtract(Operand lhs, uint32_t lhsFactor, Operand rhs,
-                 uint32_t rhsFactor, unsigned bits);
+                 uint32_t rhsFactor);
   Value getLargest(Value keys);
   Value packIndices();
   Value markWinners();
@@ -63,8 +64,8 @@ Value Search::getIndices(unsigned bits, int64_t first, int64_t step) {
 }
 
 Value Search::subtract(Operand lhs, uint32_t lhsFactor, Operand rhs,
-                       uint32_t rhsFactor, unsigned bits) {
-  return emit.binary(BinaryKind::Sub, lhs, rhs, Output::getPlain(bits), {},
+                       uint32_t rhsFactor) {
+  return emit.binary(BinaryKind::Sub, lhs, rhs, Output::getPlain(16), {},
                      emit.factors(lhsFactor, rhsFactor));
 }
 
@@ -92,8 +93,8 @@ Value Search::packIndices() {
   int32_t first = isSmallest ? range.max : range.min;
   Operand indices(getIndices(8, first, isSmallest ? -1 : 1), first,
                   input.isUnsigned);
-  return getLargest(isSmallest ? subtract(indices, 1, values, 256, 16)
-                               : subtract(values, 256, indices, 1, 16));
+  return getLargest(isSmallest ? subtract(indices, 1, values, 256)
+                               : subtract(values, 256, indices, 1));
 }
 
 /// The key is `-index` where the value is the best, and lower elsewhere.
@@ -106,7 +107,7 @@ Value Search::markWinners() {
                            isSmallest ? input : best, Output::getPlain(bits));
   Value indices = getIndices(bits, 0, 1);
   return getLargest(bits == 16
-                        ? subtract(gaps, count, indices, 1, bits)
+                        ? subtract(gaps, count, indices, 1)
                         : combine(emit, BinaryKind::Sub,
                                   combine(emit, BinaryKind::Mul, gaps, count),
                                   indices));
@@ -118,7 +119,7 @@ Value Search::getIndex(Value key) {
   Value value =
       emit.binary(BinaryKind::Add, key, emit.scalar(key, getRadix() / 2 - 1),
                   Output::getPlain(16), {1, llvm::Log2_32(getRadix())});
-  return subtract(value, getRadix(), key, 1, 32);
+  return widen(emit, subtract(value, getRadix(), key, 1));
 }
 
 /// Where the pixels of a piece lie among the pixels of its assembly, if `map`

@@ -6,6 +6,8 @@
 
 #include "Fit.h"
 #include "EthosU/Dialect/EthosU/Annotations.h"
+#include "EthosU/Dialect/EthosU/Deployment.h"
+#include "EthosU/Transforms/Network.h"
 #include "EthosU/Transforms/Passes.h"
 
 namespace ethosu {
@@ -15,6 +17,21 @@ namespace ethosu {
 
 using namespace mlir;
 using namespace ethosu;
+
+/// A plan is for the ops as they are, so IR that has one is planned again.
+static void discardPlan(ModuleOp module) {
+  if (Network::dissolveCascades(module).empty())
+    return;
+  module->removeAttr(separateIoAttrName);
+  module->removeAttr(cop2AttrName);
+  module.walk([](Operation *op) {
+    op->removeDiscardableAttr(scheduleAttrName);
+    op->removeDiscardableAttr(buffersAttrName);
+    if (auto function = dyn_cast<FunctionOpInterface>(op))
+      for (unsigned i = 0; i < function.getNumArguments(); ++i)
+        function.removeArgAttr(i, bufferAttrName);
+  });
+}
 
 /// Goes once from first to last, since an op may follow its producer's choice.
 static void chooseShapes(ModuleOp module, const hw::Limits &limits) {
@@ -42,9 +59,11 @@ struct Fit : ethosu::impl::FitBase<Fit> {
     if (failed(system))
       return signalPassFailure();
     const hw::Limits &limits = system->target->getLimits();
+    discardPlan(module);
 
     RewriteSet rewrites(limits);
     fit::populateArgMaxRewrites(rewrites);
+    fit::populateSumRewrites(rewrites);
     fit::populateElementwiseRewrites(rewrites);
     fit::populateMatMulRewrites(rewrites);
     fit::populatePadRewrites(rewrites);

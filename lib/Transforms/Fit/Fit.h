@@ -25,6 +25,7 @@ void populateReduceRewrites(RewriteSet &rewrites);
 void populateResizeRewrites(RewriteSet &rewrites);
 void populateShuffleRewrites(RewriteSet &rewrites);
 void populateSoftmaxRewrites(RewriteSet &rewrites);
+void populateSumRewrites(RewriteSet &rewrites);
 void populateTransposeConvRewrites(RewriteSet &rewrites);
 void populateWindowRewrites(RewriteSet &rewrites);
 

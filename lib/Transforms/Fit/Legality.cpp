@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../ProvenForms.h"
 #include "EthosU/Dialect/EthosU/LayerOps.h"
 #include "Windows.h"
 
@@ -58,7 +59,8 @@ static void checkWindow(Checker &check, const WindowCall &call,
   else if (call.kind == Kind::Depthwise)
     check.requireAtMost("depth multiplier", call.getOutputDepth() / depth, 1);
   else if (call.kind != Kind::ChannelSum)
-    check.requireAtMost("result width", call.output.bits, 16);
+    check.require(haveOneType(call.input, call.output),
+                  "a pool cannot change the type of its elements");
   check.require(call.kind != Kind::Sum || !call.isPadded(),
                 "a sum cannot have padding");
 }
@@ -85,6 +87,12 @@ static void checkComputeOp(Checker &check, ComputeOpInterface op,
                                return getShape(input) == getShape(result);
                              }),
                 "only one operand can broadcast");
+  check.require(!needsWholeLhs(op) ||
+                    getShape(op->getOperand(0)) == getShape(result),
+                "with unequal factors, its first operand cannot broadcast");
+  if (auto binary = dyn_cast<BinaryElementwiseOp>(*op);
+      binary && scalesOperands(binary))
+    check.requireAtMost("result width", getBits(result), 16);
   if (auto identity = dyn_cast<IdentityOp>(*op); identity && !identity.isCopy())
     check.requireAtMost("element width",
                         std::max(getBits(identity.getIfm()), getBits(result)),

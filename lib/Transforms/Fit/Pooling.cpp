@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../ProvenForms.h"
 #include "Windows.h"
 
 using namespace mlir;
@@ -99,25 +100,28 @@ static bool averageFits(const WindowCall &call, const hw::Limits &limits) {
   });
 }
 
+/// A maximum or a mean fits the type of the input, and is converted afterwards.
+static Value convertAfterwards(WindowCall &call, Emitter &emit) {
+  Operand input = call.input;
+  if (hasWideZeroPoint(input))
+    call.input.zeroPoint = 0;
+  Output output = std::exchange(call.output, getOutputLike(call.input));
+  return emit.identity(input.with(call.emit(emit)), output);
+}
+
 Value fit::fitPoolKind(WindowCall &call, Rewriter &emit) {
-  bool typesFit = call.output.bits < 32 && !hasWideZeroPoint(call.input);
+  bool typesFit =
+      haveOneType(call.input, call.output) && !hasWideZeroPoint(call.input);
   switch (call.kind) {
   case Kind::Conv:
   case Kind::Depthwise:
     return {};
-  case Kind::Max: {
-    if (typesFit)
-      return {};
-    Operand input = call.input;
-    if (hasWideZeroPoint(input))
-      call.input.zeroPoint = 0;
-    Output output = std::exchange(call.output, getOutputLike(call.input));
-    return emit.identity(input.with(call.emit(emit)), output);
-  }
+  case Kind::Max:
+    return typesFit ? Value() : convertAfterwards(call, emit);
   case Kind::Average:
-    if (typesFit && averageFits(call, emit.limits))
-      return {};
-    return expandAverage(call, emit);
+    if (hasWideZeroPoint(call.input) || !averageFits(call, emit.limits))
+      return expandAverage(call, emit);
+    return typesFit ? Value() : convertAfterwards(call, emit);
   case Kind::Sum:
     if (typesFit && !call.isPadded() && kernelFits(call, emit.limits))
       return {};

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../ProvenForms.h"
 #include "../WindowCall.h"
 #include "EthosU/Dialect/EthosU/Constants.h"
 #include "Simplify.h"
@@ -20,15 +21,17 @@ static bool isBuiltIn(const OutputStage &stage) {
   return stage.activation != hw::Activation::None && !stage.table;
 }
 
-/// Whether a native `op` stays so with a result of `bits`.
-static bool canProduce(ComputeOpInterface op, unsigned bits) {
+/// Whether a native `op` stays so with `output`.
+static bool canProduce(ComputeOpInterface op, const Output &output) {
+  if (needsOneType(op) && haveOneType(getInput(op), getOutput(op)))
+    return haveOneType(getInput(op), output);
   auto binary = dyn_cast<BinaryElementwiseOp>(*op);
   auto unary = dyn_cast<UnaryElementwiseOp>(*op);
   if ((binary && binary.getKind() == BinaryKind::Shl) ||
       (unary && unary.getKind() == UnaryKind::Clz))
     return false;
-  return bits <= std::min(getBits(op->getResult(0)), 16u) ||
-         (binary && bits == 32);
+  return output.bits <= std::min(getBits(op->getResult(0)), 16u) ||
+         (binary && output.bits == 32 && !scalesOperands(binary));
 }
 
 /// `first`, and then an identity that only moves and clamps its values.
@@ -114,12 +117,15 @@ static std::optional<Output> getFusedOutput(Value source, IdentityOp op,
   auto producer = source ? source.getDefiningOp<ComputeOpInterface>() : nullptr;
   Output second = getOutput(op);
   unsigned clampedBits = second.stage.getClampedBits(second.bits);
-  if (!producer || clampedBits > 16 || !canProduce(producer, second.bits))
+  if (!producer || clampedBits > 16)
     return std::nullopt;
   Output first = getOutput(producer);
-  if (std::optional<Output> output = composeClamps(first, op))
+  if (std::optional<Output> output = composeClamps(first, op);
+      output && canProduce(producer, *output))
     return output;
-  if (first.bits == 8 && clampedBits == 8)
+  // A table keeps the signedness of `first`, so it can stand in for a change.
+  if (first.bits == 8 && clampedBits == 8 &&
+      canProduce(producer, {second.bits, first.stage}))
     return composeTables(first, op, emit);
   return std::nullopt;
 }
@@ -179,6 +185,8 @@ static Value absorbConversion(WindowOpInterface op, Rewriter &emit) {
   if (!isOne(identity.getScale()) || stage.table ||
       stage.zeroPoint - from.zeroPoint != offset ||
       clamp.min != getRange(to).min || clamp.max != getRange(to).max)
+    return {};
+  if (needsOneType(op) && !haveOneType(from, getOutput(op)))
     return {};
   WindowCall call(op);
   call.input = {repeatViews(emit, to.value, from.value),

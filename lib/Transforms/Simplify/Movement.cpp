@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../ProvenForms.h"
 #include "EthosU/Dialect/EthosU/Constants.h"
 #include "Simplify.h"
 
@@ -169,7 +170,8 @@ static Value broadcastInPlace(BinaryElementwiseOp op, Rewriter &emit) {
   for (unsigned index : {1, 0}) {
     SmallVector<int64_t> shape = getShapeWithoutRepeats(inputs[index]);
     if (getShape(inputs[1 - index]) != getShape(op) ||
-        getShape(inputs[index]) == ArrayRef(shape))
+        getShape(inputs[index]) == ArrayRef(shape) ||
+        (index == 0 && needsWholeLhs(op)))
       continue;
     inputs[index] =
         emit.slice(inputs[index], SmallVector<int64_t>(shape.size(), 0), shape);

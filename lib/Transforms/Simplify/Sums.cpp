@@ -184,10 +184,16 @@ static Value useFactors(BinaryElementwiseOp op, Rewriter &emit) {
     return nullptr;
   ScaledSum sum(op);
   output.stage.rounding = hw::Rounding::Natural;
-  for (Factors factors : sum.getCandidates())
+  // A subtraction whose first operand is broadcast needs equal factors.
+  bool isReversed =
+      op.getKind() == BinaryKind::Sub && getShape(op.getLhs()) != getShape(op);
+  for (Factors factors : sum.getCandidates()) {
+    if (isReversed && factors[0] != factors[1])
+      continue;
     if (std::optional<hw::Scale> scale = sum.findScale(factors))
       return emit.binary(op.getKind(), getInput(op, 0), getInput(op, 1), output,
                          *scale, emit.factors(factors[0], factors[1]));
+  }
   return nullptr;
 }
 

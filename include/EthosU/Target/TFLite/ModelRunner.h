@@ -17,6 +17,13 @@ namespace ethosu::tflite {
 /// needs no data, so the model may have CPU operators.
 llvm::Error checkModel(const CompiledModel &model);
 
+/// Checks a model that has passed `checkModel` for the behaviour that the
+/// simulator can run, but that is not known to work on an NPU.
+llvm::Error checkProvenGround(const CompiledModel &model);
+
+/// Both checks, which every file passes before the compiler writes it.
+llvm::Error checkBeforeWriting(const CompiledModel &model);
+
 /// Stands in for TFLite Micro, for a model that is wholly on the NPU.
 class ModelRunner {
 public:
