@@ -17,6 +17,8 @@ constexpr double leastGain = 0.0075;
 /// How far the search's estimates for two plans may be off, one against the
 /// other, and how far a judge's.
 constexpr double searchError = 0.08, judgeError = 0.002;
+/// How many times the fewest cycles each goal accepts for less SRAM.
+constexpr double performanceSlowdown = 1.03, sizeSlowdown = 3;
 /// Bricks that add more than this share to a tensor cost more than they save.
 constexpr double mostPadding = 0.5;
 
@@ -108,22 +110,49 @@ static const Point &pickFastest(llvm::ArrayRef<Point> front, Judge judge) {
   });
 }
 
-const Point *cascader::pick(llvm::ArrayRef<Point> front, Goal goal,
-                            std::optional<int64_t> limit, Judge judge) {
+/// The smallest point that takes at most `cycles`, if there is one.
+static const Point *pickSmallest(llvm::ArrayRef<Point> front, double cycles,
+                                 Judge judge) {
+  for (const Point &point : front)
+    if (point.plan.cycles <= cycles * (1 + searchError) &&
+        judge(point) <= cycles)
+      return &point;
+  return nullptr;
+}
+
+/// The smallest point that is about as fast as any.
+static const Point &pickFrugal(llvm::ArrayRef<Point> front, Judge judge) {
+  const Point &fastest = pickFastest(front, judge);
+  llvm::ArrayRef<Point> smaller(front.data(), &fastest);
+  const Point *frugal =
+      smaller.empty()
+          ? nullptr
+          : pickSmallest(smaller, judge(fastest) * performanceSlowdown, judge);
+  return frugal ? *frugal : fastest;
+}
+
+static llvm::ArrayRef<Point> takeWithin(llvm::ArrayRef<Point> front,
+                                        std::optional<int64_t> bytes) {
+  return front.take_while(
+      [&](const Point &point) { return !bytes || point.bytes <= *bytes; });
+}
+
+const Point *cascader::pick(llvm::ArrayRef<Point> front, const Request &request,
+                            Judge judge) {
   auto trust = [](const Point &point) { return point.plan.cycles; };
   if (!judge)
     judge = trust;
-  llvm::ArrayRef<Point> fitting = front.take_while(
-      [&](const Point &point) { return !limit || point.bytes <= *limit; });
+  llvm::ArrayRef<Point> fitting = takeWithin(front, request.limit);
   if (fitting.empty())
     return nullptr;
-  if (goal == Goal::Smallest)
+  if (request.goal == Goal::Performance && request.limit)
+    return &pickFastest(fitting, judge);
+  llvm::ArrayRef<Point> bounded = takeWithin(fitting, request.bound);
+  if (request.goal == Goal::Smallest || bounded.size() <= 1)
     return &fitting.front();
-  if (goal == Goal::Size) {
-    int64_t most = 3 * judge(pickFastest(front, judge));
-    for (const Point &point : fitting)
-      if (point.plan.cycles <= most * (1 + searchError) && judge(point) <= most)
-        return &point;
-  }
-  return &pickFastest(fitting, judge);
+  if (request.goal == Goal::Size)
+    if (const Point *point = pickSmallest(
+            bounded, judge(pickFastest(front, judge)) * sizeSlowdown, judge))
+      return point;
+  return &pickFrugal(bounded, judge);
 }

@@ -52,6 +52,7 @@ void ethosu::addPreparation(OpPassManager &passes,
 }
 
 void ethosu::addPlanning(OpPassManager &passes, const CompileOptions &options) {
+  passes.addPass(createBoundSram({options.preserveInputs}));
   passes.addPass(
       createTFLToEthosU({getIgnoredOperators(options), options.allowInexact}));
   passes.addPass(tfl::createAdaptToMicro());

@@ -1,5 +1,8 @@
 ethosu_add_library(EthosUTransforms MLIR
   AttachSystem.cpp
+  BoundSram/BoundSram.cpp
+  BoundSram/Layers.cpp
+  BoundSram/Peaks.cpp
   Budget.cpp
   Cascade/Annotate.cpp
   Cascade/Cascade.cpp
@@ -52,5 +55,5 @@ ethosu_add_library(EthosUTransforms MLIR
   WindowCall.cpp
 
   DEPENDS EthosUTransformsIncGen
-  LINK EthosUCascader EthosUNPUDialect EthosUProfile EthosUSupport
-       MLIRQuantDialect MLIRFuncDialect MLIRPass MLIRTransformUtils)
+  LINK EthosUCascader EthosUNPUDialect EthosUProfile EthosUSupport EthosUTFLDialect
+       MLIRQuantDialect MLIRFuncDialect MLIRPass MLIRTosaDialect MLIRTransformUtils)

@@ -10,9 +10,11 @@
 namespace ethosu::cascader {
 
 enum class Goal {
-  /// The fewest cycles.
+  /// The fewest cycles within a limit. Without one, the least SRAM within 3% of
+  /// the fewest cycles that running layer by layer has room for.
   Performance,
-  /// The least SRAM within three times the fewest cycles.
+  /// The least SRAM within three times the fewest cycles, but no more than
+  /// cascades without branches would take.
   Size,
   /// The least SRAM.
   Smallest,

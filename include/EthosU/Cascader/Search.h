@@ -77,10 +77,20 @@ private:
 /// Gives the cycles of a point more exactly than the search, but more slowly.
 using Judge = llvm::function_ref<int64_t(const Point &)>;
 
-/// The point that best meets `goal` in `limit` bytes, or null if none fits.
+/// What to ask of a point.
+struct Request {
+  Goal goal;
+  /// The user's limit on bytes, which no point may exceed.
+  std::optional<int64_t> limit;
+  /// The bytes that the goal keeps within, if any point does. A limit takes
+  /// its place for Goal::Performance.
+  std::optional<int64_t> bound;
+};
+
+/// The point that best meets `request`, or null if none is within its limit.
 /// Points whose estimates are close go before `judge`, some more than once.
-const Point *pick(llvm::ArrayRef<Point> front, Goal goal,
-                  std::optional<int64_t> limit, Judge judge = {});
+const Point *pick(llvm::ArrayRef<Point> front, const Request &request,
+                  Judge judge = {});
 
 /// The search reserves staging buffers for estimated sizes. This encodes the
 /// weights that `plan` stages, and has those that overflow read in place.

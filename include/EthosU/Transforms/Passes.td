@@ -38,6 +38,22 @@ def CheckLimits : Pass<"ethosu-check-limits", "::mlir::ModuleOp"> {
   }];
 }
 
+def BoundSram : Pass<"ethosu-bound-sram", "::mlir::ModuleOp"> {
+  let summary = "Works out how much SRAM the goals may take";
+  let description = [{
+    Expects a system, and `tfl` or `tosa` ops of static shape. Sets the module's
+    `ethosu.performance_bound` to the SRAM that the source takes layer by layer,
+    and `ethosu.size_bound` to what it takes when chains of layers are cascaded.
+    Both err on the low side, so that a plan within them fits where Arm's
+    compiler's did. A module that has its bounds keeps them.
+  }];
+  let options = [
+    Option<"preserveInputs", "preserve-inputs", "bool", "false",
+           "Count the network's inputs to the end">,
+  ];
+  let dependentDialects = ["EthosUDialect"];
+}
+
 def Simplify : Pass<"ethosu-simplify", "::mlir::ModuleOp"> {
   let summary = "Removes work that need not happen";
   let description = [{
@@ -112,7 +128,8 @@ def Cascade : Pass<"ethosu-cascade", "::mlir::ModuleOp"> {
     Expects resolved movement. Finds the front of SRAM against cycles, picks the
     point that meets the goal, and writes it down: every compute op is in an
     `ethosu.cascade` and has an `ethosu.schedule`, and every tensor, the host's
-    too, has an `ethosu.buffer`.
+    too, has an `ethosu.buffer`. The goals keep to the bounds that
+    `--ethosu-bound-sram` has set, if it has run.
   }];
   let options = [
     Option<"goal", "optimise", "cascader::Goal", "cascader::Goal::Performance",

@@ -58,7 +58,8 @@ LogicalResult EthosUDialect::verifyOperationAttribute(Operation *op,
   if (name == configurationAttrName)
     return require(isa<ModuleOp>(op) && isa<StringAttr>(value),
                    "a string on a module");
-  if (name == separateIoAttrName)
+  if (name == separateIoAttrName || name == performanceBoundAttrName ||
+      name == sizeBoundAttrName)
     return require(isa<ModuleOp>(op) && isa<IntegerAttr>(value) &&
                        cast<IntegerAttr>(value).getType().isSignlessInteger(64),
                    "an i64 on a module");

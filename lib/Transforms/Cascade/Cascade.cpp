@@ -6,6 +6,7 @@
 
 #include "EthosU/Cascader/Search.h"
 #include "EthosU/Dialect/EthosU/Annotations.h"
+#include "EthosU/Dialect/EthosU/Deployment.h"
 #include "EthosU/Dialect/NPU/Weights.h"
 #include "EthosU/Support/Limits.h"
 #include "EthosU/Transforms/Network.h"
@@ -26,7 +27,8 @@ using namespace ethosu::cascader;
 
 llvm::cl::ValuesClass ethosu::getGoalValues() {
   return llvm::cl::values(
-      clEnumValN(Goal::Performance, "Performance", "the fewest cycles"),
+      clEnumValN(Goal::Performance, "Performance",
+                 "the fewest cycles, in no more SRAM than is usual"),
       clEnumValN(Goal::Size, "Size",
                  "the least SRAM within three times the fewest cycles"),
       clEnumValN(Goal::Smallest, "Smallest", "the least SRAM"));
@@ -175,18 +177,29 @@ struct CascadePass : ethosu::impl::CascadeBase<CascadePass> {
       signalPassFailure();
   }
   LogicalResult run();
+  Request getRequest(const hw::System &system);
   FailureOr<SmallVector<const Point *>> choose(const Forms &forms,
                                                const hw::System &system);
 };
 } // namespace
 
+Request CascadePass::getRequest(const hw::System &system) {
+  Request request{goal, system.mode.cacheBytes};
+  if (limit >= 0)
+    request.limit = limit;
+  if (auto bound = getOperation()->getAttrOfType<IntegerAttr>(
+          goal == Goal::Size ? sizeBoundAttrName : performanceBoundAttrName))
+    request.bound = bound.getInt();
+  return request;
+}
+
 FailureOr<SmallVector<const Point *>>
 CascadePass::choose(const Forms &forms, const hw::System &system) {
   JointFront joint(forms.fronts, system, hostAlignment);
   int64_t least = joint.getFront().front().bytes;
-  int64_t allowed = limit >= 0 ? limit
-                               : system.mode.cacheBytes.value_or(
-                                     system.target->getLimits().regionBytes);
+  Request request = getRequest(system);
+  int64_t allowed =
+      request.limit.value_or(system.target->getLimits().regionBytes);
   if (least > allowed) {
     auto largest = std::ranges::max_element(
         forms.fronts, {}, [](auto &front) { return front.front().bytes; });
@@ -214,16 +227,18 @@ CascadePass::choose(const Forms &forms, const hw::System &system) {
     return cycles;
   };
   ArrayRef<Point> front = joint.getFront();
+  const Point &chosen = *pick(front, request, judge);
   SmallVector<int64_t> figures;
   for (const Point &point : front) {
     if (!measureFront)
       figures.append({point.bytes, point.plan.cycles});
-    else if (pick(front, Goal::Performance, point.bytes, judge) == &point)
+    else if (&point == &chosen ||
+             &point == pick(front, {Goal::Performance, point.bytes}, judge))
       figures.append({point.bytes, judge(point)});
   }
   getOperation()->setAttr(frontAttrName,
                           DenseI64ArrayAttr::get(&getContext(), figures));
-  return llvm::to_vector(joint.getMembers(*pick(front, goal, allowed, judge)));
+  return llvm::to_vector(joint.getMembers(chosen));
 }
 
 LogicalResult CascadePass::run() {

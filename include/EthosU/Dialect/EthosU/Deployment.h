@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Attributes of a module that only some boards and runtimes need.
+// Attributes of a module that say what its board and its runtime need.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,6 +24,11 @@ constexpr llvm::StringLiteral cop2AttrName = "ethosu.cop2";
 /// An IntegerAttr: the size of region 1. The host keeps the inputs and outputs
 /// of programs above it, and the NPU reaches them as regions 3 and 4.
 constexpr llvm::StringLiteral separateIoAttrName = "ethosu.separate_io";
+/// IntegerAttrs: the most SRAM that firmware expects each of two goals to take,
+/// having been sized for Arm's compiler.
+constexpr llvm::StringLiteral performanceBoundAttrName =
+                                  "ethosu.performance_bound",
+                              sizeBoundAttrName = "ethosu.size_bound";
 
 /// Where region 3 or 4 starts, given the host's `offsets` for the inputs or the
 /// outputs of a program, and the size of region 1.
