@@ -13,8 +13,8 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -26,11 +26,13 @@ from ethosu_mlir.verify import Reference  # noqa: E402
 from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, Model  # noqa: E402
 
 COLUMNS = {
+    "Arena": "arena, both at their default goal",
+    "Speed": "cycles of those two plans",
     "Smallest": "arena with --optimise Smallest, over that of Vela's --optimise Size",
     "Size": "arena with --optimise Size, over the same",
     "Tight": "cycles within the arena of Vela's --optimise Size, over that plan's",
     "Cycles": "cycles within the arena of Vela's default goal, over that plan's",
-    "Flash": "constants and commands of those two plans",
+    "Flash": "constants and commands of the last two plans",
     "Time": "CPU seconds of the whole process, both at their default goal",
     "Memory": "peak resident memory of the same two runs",
 }
@@ -89,6 +91,8 @@ class Bench:
     accelerator: str
     system: Sequence[str]
     folder: Path
+    # Several comparisons need the same run.
+    outputs: dict[tuple[object, ...], Output] = field(default_factory=dict)
 
     @property
     def has_cache(self) -> bool:
@@ -104,8 +108,11 @@ class Bench:
         return self._run([*command, "--output-dir", self.folder, *flags], output)
 
     def _run(self, command: Sequence[object], output: Path) -> Output:
-        seconds, peak = measure([*command, "--accelerator-config", self.accelerator, *self.system])
-        return Output(output.read_bytes(), seconds, peak, self)
+        command = (*command, "--accelerator-config", self.accelerator, *self.system)
+        if command not in self.outputs:
+            seconds, peak = measure(command)
+            self.outputs[command] = Output(output.read_bytes(), seconds, peak, self)
+        return self.outputs[command]
 
     def inspect(self, compiled: bytes, label: str, *flags: str) -> int:
         """The last figure that ethosu-run prints after `label`."""
@@ -121,15 +128,17 @@ def within(bench: Bench, model: Path, sram: int, *flags: str) -> Output:
     return bench.ours(model, "--arena-cache-size", str(max(sram, smallest.sram)), *flags)
 
 
-def race(bench: Bench, model: Path, theirs: Output, *goal: str) -> tuple[Output, Output]:
-    """Our plan for Vela's SRAM, and Vela's, with the same operators on the CPU."""
-    ours = within(bench, model, theirs.sram)
+def place_alike(
+    bench: Bench, model: Path, theirs: Output, goal: Sequence[str], rival: Callable[..., Output]
+) -> tuple[Output, Output]:
+    """Our `rival` of a plan of Vela's, and that plan, with the same operators on the CPU."""
+    ours = rival(theirs)
     if ours.cpu_operators == theirs.cpu_operators:
         return ours, theirs
     kinds = {*ours.cpu_operators, *theirs.cpu_operators}
     ignore = ["--ignore-ops", ",".join(sorted(kind for kind in kinds if kind.isupper()))]
     theirs = bench.vela(model, *goal, *ignore)
-    ours = within(bench, model, theirs.sram, *ignore)
+    ours = rival(theirs, *ignore)
     if ours.cpu_operators != theirs.cpu_operators:
         left = f"{len(ours.cpu_operators)} operators on the CPU, Vela {len(theirs.cpu_operators)}"
         print(f"{model.stem}: despite --ignore-ops we leave {left}", file=sys.stderr)
@@ -142,8 +151,16 @@ def compare(bench: Bench, model: Path) -> tuple[list[float], str]:
     vela_small, vela_fast = bench.vela(model, *least), bench.vela(model)
     default = bench.ours(model)
     smallest, small = bench.ours(model, "--optimise", "Smallest"), bench.ours(model, *least)
-    tight, vela_tight = race(bench, model, vela_small, *least)
-    fast, vela_alike = race(bench, model, vela_fast)
+
+    def in_their_sram(theirs: Output, *flags: str) -> Output:
+        return within(bench, model, theirs.sram, *flags)
+
+    def by_default(_: Output, *flags: str) -> Output:
+        return bench.ours(model, *flags)
+
+    tight, vela_tight = place_alike(bench, model, vela_small, least, in_their_sram)
+    fast, vela_alike = place_alike(bench, model, vela_fast, (), in_their_sram)
+    alike, _ = place_alike(bench, model, vela_fast, (), by_default)
 
     reference = Reference(model.read_bytes(), inferences=2)
     for data in {output.data for output in (default, smallest, small, tight, fast)}:
@@ -151,6 +168,8 @@ def compare(bench: Bench, model: Path) -> tuple[list[float], str]:
             sys.exit(f"{model.name} is not exact:\n{report}")
     ratios = [
         # A cache may be empty, and a geometric mean cannot take that.
+        max(default.sram, 16) / max(vela_fast.sram, 16),
+        alike.cycles / vela_alike.cycles,
         max(smallest.sram, 16) / max(vela_small.sram, 16),
         max(small.sram, 16) / max(vela_small.sram, 16),
         tight.cycles / vela_tight.cycles,

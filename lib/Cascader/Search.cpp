@@ -156,3 +156,19 @@ const Point *cascader::pick(llvm::ArrayRef<Point> front, const Request &request,
       return point;
   return &pickFrugal(bounded, judge);
 }
+
+Alternatives cascader::findAlternatives(llvm::ArrayRef<Point> front,
+                                        const Point &chosen, Judge judge) {
+  auto pickFirstWithin = [&](double cycles) {
+    const Point *first = llvm::find_if(
+        front, [&](const Point &point) { return point.plan.cycles <= cycles; });
+    return first == &chosen
+               ? first
+               : pick(front, {Goal::Performance, first->bytes}, judge);
+  };
+  constexpr double tolerableDelay = 0.1, mostOfTheGain = 0.8;
+  double cycles = chosen.plan.cycles;
+  return {&front.front(), pickFirstWithin(cycles * (1 + tolerableDelay)),
+          pickFirstWithin(
+              std::lerp(cycles, front.back().plan.cycles, mostOfTheGain))};
+}

@@ -7,6 +7,7 @@
 #include "Observer.h"
 #include "EthosU/Conversion/TosaToEthosU.h"
 #include "EthosU/Dialect/EthosU/Annotations.h"
+#include "EthosU/Dialect/EthosU/Deployment.h"
 #include "EthosU/Dialect/EthosU/Casts.h"
 #include "EthosU/Dialect/EthosU/Inexact.h"
 #include "EthosU/Dialect/TFL/TFLOps.h"
@@ -247,6 +248,16 @@ void Observer::readPlacement(ModuleOp module) {
            entry.getAs<IntegerAttr>("steps").getInt()});
 }
 
+static std::vector<Compilation::Tradeoff> readPlans(ModuleOp module,
+                                                    StringRef attrName) {
+  std::vector<Compilation::Tradeoff> plans;
+  for (ArrayRef<int64_t> rest =
+           module->getAttrOfType<DenseI64ArrayAttr>(attrName);
+       !rest.empty(); rest = rest.drop_front(2))
+    plans.push_back({rest[0], rest[1]});
+  return plans;
+}
+
 LogicalResult Observer::readResult(ModuleOp module) {
   readPlacement(module);
   compilation.system = *getSystem(module);
@@ -255,9 +266,8 @@ LogicalResult Observer::readResult(ModuleOp module) {
   compilation.arenaBytes = regions.getArena();
   compilation.fastBytes = regions.getFast();
   compilation.constantBytes = regions.getConstants().size();
-  for (ArrayRef<int64_t> rest =
-           module->getAttrOfType<DenseI64ArrayAttr>(frontAttrName);
-       !rest.empty(); rest = rest.drop_front(2))
-    compilation.front.push_back({rest[0], rest[1]});
+  compilation.front = readPlans(module, frontAttrName);
+  auto plans = readPlans(module, alternativesAttrName);
+  compilation.alternatives = {plans[0], plans[1], plans[2], plans[3]};
   return compilation.explanation ? addStreams(module) : success();
 }

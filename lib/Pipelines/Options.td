@@ -41,7 +41,7 @@ let Group = Model in {
   defm Optimise : Valued<"optimise", "GOAL",
     "Performance (default), Size or Smallest">;
   defm ArenaCacheSize : Valued<"arena-cache-size", "BYTES",
-    "The most SRAM that the model may need">;
+    "The most SRAM that the model may need; more can buy speed">;
   def PreserveInputs : Switch<"preserve-inputs",
     "Keep the inputs intact through an inference">;
   def AllowInexact : Switch<"allow-inexact",

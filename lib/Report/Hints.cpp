@@ -34,44 +34,34 @@ static void suggestPlacement(const Compilation &compilation, Hints &hints) {
 }
 
 static void suggestPlans(const Compilation &compilation, Hints &hints) {
-  const Compilation::Tradeoff *chosen = getChosenPlan(compilation);
-  if (!chosen || chosen->sramBytes == 0 || chosen->cycles == 0)
+  const auto &[chosen, smallest, cheap, faster] = compilation.alternatives;
+  if (chosen.cycles == 0)
     return;
   auto getSaving = [&](const Compilation::Tradeoff &plan) {
-    return 1 - double(plan.sramBytes) / chosen->sramBytes;
+    return 1 - double(plan.sramBytes) / std::max<int64_t>(chosen.sramBytes, 1);
   };
   auto getDelay = [&](const Compilation::Tradeoff &plan) {
-    return double(plan.cycles) / chosen->cycles - 1;
+    return double(plan.cycles) / chosen.cycles - 1;
   };
-  constexpr double noticeable = 0.05, tolerable = 0.1;
+  constexpr double noticeableSaving = 0.05, noticeableGain = 0.01;
+  if (-getDelay(faster) >= noticeableGain)
+    hints.push_back(formatv("--optimise Performance --arena-cache-size {0} "
+                            "would take {1:P0} less time",
+                            faster.sramBytes, -getDelay(faster)));
+  if (chosen.sramBytes == 0)
+    return;
+
   auto suggestSmaller = [&](const Twine &flag, const auto &plan) {
     hints.push_back(
         formatv("{0} would save {1:P0} of the SRAM, and take {2:P0} longer",
-                flag.str(), getSaving(plan), getDelay(plan)));
+                flag.str(), getSaving(plan), std::max(getDelay(plan), 0.0)));
   };
-
-  const auto &smallest = compilation.front.front();
-  const auto &cheap = *find_if(compilation.front, [&](const auto &plan) {
-    return getDelay(plan) <= tolerable;
-  });
-  if (getSaving(cheap) >= noticeable)
+  if (getSaving(cheap) >= noticeableSaving)
     suggestSmaller("--arena-cache-size " + Twine(cheap.sramBytes), cheap);
   // With a fast region, the least SRAM is none at all.
   if (smallest.sramBytes > 0 &&
-      getSaving(smallest) >= std::max(getSaving(cheap), 0.0) + noticeable)
+      getSaving(smallest) >= std::max(getSaving(cheap), 0.0) + noticeableSaving)
     suggestSmaller("--optimise Smallest", smallest);
-
-  // The last of the gain often takes most of the SRAM.
-  constexpr double most = 0.8;
-  double gain = -getDelay(compilation.front.back());
-  if (gain < noticeable)
-    return;
-  const auto &faster = *find_if(compilation.front, [&](const auto &plan) {
-    return -getDelay(plan) >= most * gain;
-  });
-  hints.push_back(formatv("--optimise Performance --arena-cache-size {0} would "
-                          "take {1:P0} less time",
-                          faster.sramBytes, -getDelay(faster)));
 }
 
 static void suggestMode(const Compilation &compilation,

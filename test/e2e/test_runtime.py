@@ -12,7 +12,7 @@ from tflite_micro.python.tflite_micro import runtime as micro
 import ethosu_mlir
 import test_tflite_operators as operators
 from builder import Graph
-from environment import run_tool, try_tool
+from environment import run_tool
 from ethosu_mlir.verify.tflite.flatbuffer import pack, unpack
 from ethosu_mlir.verify.tflite.memory import PLAN, Arena
 from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, Model
@@ -24,6 +24,7 @@ from tflite_schema import make_buffer
 
 g = operators.g
 U55, U65 = "ethos-u55-128", "ethos-u65-256"
+COP2 = "have Arm's core driver 2.0 or later: older ones refuse COP2"
 
 
 def npu_operators(compiled):
@@ -222,7 +223,7 @@ def wide_edges(g):
 def test_separate_regions_are_whole_tensors_of_bytes(g, build, cause):
     model = build(g)
     compiled = compile_model(model, U55, "--separate-io-regions")
-    assert not assert_exact(model, compiled, 2).obstacles
+    assert assert_exact(model, compiled, 2).needs == [COP2]
     (operator,), offsets = npu_operators(compiled), Arena(Model(compiled)).offsets
     edges = [t for t in operator.inputs[6:] if not t.is_variable], operator.outputs
     for region, tensors in zip(operator.inputs[4:6], edges, strict=True):
@@ -244,12 +245,12 @@ def test_byte_tensors_are_their_own_separate_regions():
     model = g.build(g.conv2d(g.input([1, 3, 3, 5]), 5))
     compiled = compile_model(model, U55, "--separate-io-regions")
     assert len(npu_operators(compiled)[0].inputs) == 5
-    assert not assert_exact(model, compiled, 2).obstacles
+    assert assert_exact(model, compiled, 2).needs == [COP2]
 
 
-def test_regions_that_need_copying_are_an_obstacle():
+def test_regions_that_need_copying_are_named():
     compiled = compile_with_vela(two_towers(), U55, "--cop-format=COP2", "--separate-io-regions")
-    assert "as region 3" in assert_exact(two_towers(), compiled, 2).obstacles[0]
+    assert "as region 3" in assert_exact(two_towers(), compiled, 2).needs[1]
 
 
 def test_constants_start_on_a_cache_line():
@@ -321,23 +322,19 @@ def test_resource_variables_are_counted(tmp_path, output):
     assert "for 2 resource variables" in assert_exact(model, compile_model(model), 2).needs[0]
 
 
-def test_missing_kernel_is_neither_a_pass_nor_a_mismatch(tmp_path):
+def test_missing_kernel_is_named_by_both_tools(tmp_path):
     g = Graph()
     x = g.conv2d(g.input([1, 4, 4, 8], "uint8"), 8)
     model = g.build(g.op("MUL", [x, x]))
     for output in ("c", "tflite"):
         flags = ["--ignore-ops=MUL", "--output-format", output]
         assert_needs(tmp_path, model, flags, "no kernel for MUL with these types (uint8")
-    result = try_tool("ethosu-verify", tmp_path / "model", tmp_path / "out", "--inferences=2")
-    assert result.returncode == 3
-    assert b"CANNOT RUN: TFLite Micro cannot run MUL (uint8 -> uint8)" in result.stdout
-    assert b"OK" not in result.stdout
-    assert_exact(model, (tmp_path / "out").read_bytes(), 2)
+    said = run_tool("ethosu-verify", tmp_path / "model", tmp_path / "out", "--inferences=2")
+    assert b"a kernel of its own: TFLite Micro cannot run MUL (uint8 -> uint8)" in said
+    assert b"only for firmware that does the above" in said
 
 
 def test_second_signature_is_not_for_micro(tmp_path):
     assert_needs(tmp_path, two_signatures(), [], "a runtime with signatures")
-    result = try_tool("ethosu-verify", tmp_path / "model", tmp_path / "out", "--inferences=2")
-    assert result.returncode == 3
-    assert b"CANNOT RUN: operator 0 of subgraph 1 (ethos-u)" in result.stdout
-    assert b"OK" not in result.stdout
+    (need,) = assert_exact(two_signatures(), (tmp_path / "out").read_bytes(), 2).needs
+    assert "cannot allocate operator 0 of subgraph 1 (ethos-u)" in need

@@ -92,6 +92,19 @@ struct Request {
 const Point *pick(llvm::ArrayRef<Point> front, const Request &request,
                   Judge judge = {});
 
+/// The points that a user might prefer. Each may be the chosen one itself.
+struct Alternatives {
+  const Point *smallest;
+  /// The least SRAM for about a tenth more cycles.
+  const Point *cheap;
+  /// Most of the speed that more SRAM can buy. The rest often takes most of it.
+  const Point *faster;
+};
+
+/// `cheap` and `faster` are what a limit of their bytes would pick.
+Alternatives findAlternatives(llvm::ArrayRef<Point> front, const Point &chosen,
+                              Judge judge);
+
 /// The search reserves staging buffers for estimated sizes. This encodes the
 /// weights that `plan` stages, and has those that overflow read in place.
 void confirmStaging(const Graph &graph, Plan &plan, const WeightSizer &sizer);

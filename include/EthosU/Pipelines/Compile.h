@@ -116,6 +116,12 @@ struct Compilation {
   /// What the file needs beyond a runtime and a driver as they come. Each line
   /// completes "The firmware must".
   std::vector<std::string> firmwareNeeds;
+
+  struct Alternatives {
+    Tradeoff chosen, smallest, cheap, faster;
+  };
+  /// The plans that hints may suggest, with the cycle model's figures.
+  Alternatives alternatives = {};
 };
 
 /// Compiles `model`, which is TFLite, TOSA, or MLIR text or bytecode, and

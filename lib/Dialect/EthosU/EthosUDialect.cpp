@@ -66,7 +66,7 @@ LogicalResult EthosUDialect::verifyOperationAttribute(Operation *op,
   if (name == preserveInputsAttrName || name == cop2AttrName)
     return require(isa<ModuleOp>(op) && isa<UnitAttr>(value),
                    "a unit attribute on a module");
-  if (name == frontAttrName)
+  if (name == frontAttrName || name == alternativesAttrName)
     return require(isa<DenseI64ArrayAttr>(value) &&
                        cast<DenseI64ArrayAttr>(value).size() % 2 == 0,
                    "an array of pairs");

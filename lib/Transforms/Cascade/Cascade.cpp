@@ -28,7 +28,7 @@ using namespace ethosu::cascader;
 llvm::cl::ValuesClass ethosu::getGoalValues() {
   return llvm::cl::values(
       clEnumValN(Goal::Performance, "Performance",
-                 "the fewest cycles, in no more SRAM than is usual"),
+                 "about the fewest cycles, in what layer by layer takes"),
       clEnumValN(Goal::Size, "Size",
                  "the least SRAM within three times the fewest cycles"),
       clEnumValN(Goal::Smallest, "Smallest", "the least SRAM"));
@@ -178,6 +178,7 @@ struct CascadePass : ethosu::impl::CascadeBase<CascadePass> {
   }
   LogicalResult run();
   Request getRequest(const hw::System &system);
+  void report(ArrayRef<Point> front, const Point &chosen, Judge judge);
   FailureOr<SmallVector<const Point *>> choose(const Forms &forms,
                                                const hw::System &system);
 };
@@ -191,6 +192,27 @@ Request CascadePass::getRequest(const hw::System &system) {
           goal == Goal::Size ? sizeBoundAttrName : performanceBoundAttrName))
     request.bound = bound.getInt();
   return request;
+}
+
+void CascadePass::report(ArrayRef<Point> front, const Point &chosen,
+                         Judge judge) {
+  Builder builder(&getContext());
+  SmallVector<int64_t> figures;
+  for (const Point &point : front) {
+    if (!measureFront)
+      figures.append({point.bytes, point.plan.cycles});
+    else if (&point == &chosen ||
+             &point == pick(front, {Goal::Performance, point.bytes}, judge))
+      figures.append({point.bytes, judge(point)});
+  }
+  getOperation()->setAttr(frontAttrName, builder.getDenseI64ArrayAttr(figures));
+
+  figures.clear();
+  auto [smallest, cheap, faster] = findAlternatives(front, chosen, judge);
+  for (const Point *point : {&chosen, smallest, cheap, faster})
+    figures.append({point->bytes, judge(*point)});
+  getOperation()->setAttr(alternativesAttrName,
+                          builder.getDenseI64ArrayAttr(figures));
 }
 
 FailureOr<SmallVector<const Point *>>
@@ -228,16 +250,7 @@ CascadePass::choose(const Forms &forms, const hw::System &system) {
   };
   ArrayRef<Point> front = joint.getFront();
   const Point &chosen = *pick(front, request, judge);
-  SmallVector<int64_t> figures;
-  for (const Point &point : front) {
-    if (!measureFront)
-      figures.append({point.bytes, point.plan.cycles});
-    else if (&point == &chosen ||
-             &point == pick(front, {Goal::Performance, point.bytes}, judge))
-      figures.append({point.bytes, judge(point)});
-  }
-  getOperation()->setAttr(frontAttrName,
-                          DenseI64ArrayAttr::get(&getContext(), figures));
+  report(front, chosen, judge);
   return llvm::to_vector(joint.getMembers(chosen));
 }
 

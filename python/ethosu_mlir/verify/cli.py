@@ -111,6 +111,4 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("ethosu-verify: error: the tensors do not fit in memory", file=sys.stderr)
         return 2
     print(report)
-    if not report.ok:
-        return 1
-    return 3 if report.obstacles else 0
+    return 0 if report.ok else 1

@@ -115,10 +115,6 @@ class Compiled(Network):
         """What the firmware must do, beyond what a runtime and a driver do as they come."""
         return []
 
-    def obstacles(self) -> list[str]:
-        """Why TFLite Micro cannot run the model, even if it gives the right bytes here."""
-        return []
-
     def expect(self, entries: Sequence[Entry]) -> None:
         """Takes from the original's entries whatever this format leaves to the caller."""
 

@@ -104,7 +104,6 @@ class Reference:
         with contextlib.closing(network):
             failure = self._compare_interfaces(network) or self._replay(network)
         distinct = self._count_distinct()
-        failure = self._compare_interfaces(network) or self._replay(network)
         return Report(
             failure=failure,
             inferences=len(self.inferences),
@@ -115,7 +114,6 @@ class Reference:
             notes=[*self.notes, *network.notes()],
             warnings=self._warnings(network, distinct),
             needs=[] if failure else network.needs(),
-            obstacles=[] if failure else network.obstacles(),
         )
 
     def _compare_interfaces(self, network: Compiled) -> str | None:

@@ -24,12 +24,9 @@ class Report:
     warnings: Sequence[str]
     # What the firmware must do for the model to run.
     needs: Sequence[str] = ()
-    # Why TFLite Micro cannot run it, whatever bytes it gives here.
-    obstacles: Sequence[str] = ()
 
     @property
     def ok(self) -> bool:
-        """Whether the bytes are identical. There may be `obstacles` all the same."""
         return self.failure is None
 
     def __str__(self) -> str:
@@ -42,14 +39,12 @@ class Report:
             return "\n".join([*lines, f"FAILED: {self.failure}"])
         lines += [f"The firmware must {need}" for need in self.needs]
         lines += [f"warning: {warning}" for warning in self.warnings]
-        result = (
-            f"identical over {self.inferences} inferences; "
+        lines.append(
+            f"OK: identical over {self.inferences} inferences; "
             f"compared {self.values} output values, {self.distinct_values} distinct"
+            + (", but only for firmware that does the above" if self.needs else "")
         )
-        if not self.obstacles:
-            return "\n".join([*lines, f"OK: {result}"])
-        lines.append(f"On this machine: {result}")
-        return "\n".join([*lines, *(f"CANNOT RUN: {each}" for each in self.obstacles)])
+        return "\n".join(lines)
 
 
 def tally(names: Iterable[str]) -> str:

@@ -177,10 +177,22 @@ TEST(Front, KeepsOnlyWhatNothingBeats) {
 TEST(Front, AGoalPicksAmongThePointsThatFit) {
   const Point front[] = {getPoint(16, 301), getPoint(32, 300),
                          getPoint(48, 200), getPoint(64, 100)};
-  EXPECT_EQ(pick(front, Goal::Smallest, std::nullopt), &front[0]);
-  EXPECT_EQ(pick(front, Goal::Size, std::nullopt), &front[1]);
-  EXPECT_EQ(pick(front, Goal::Performance, std::nullopt), &front[3]);
-  EXPECT_EQ(pick(front, Goal::Performance, 63), &front[2]);
-  EXPECT_EQ(pick(front, Goal::Size, 16), &front[0]);
-  EXPECT_EQ(pick(front, Goal::Smallest, 15), nullptr);
+  EXPECT_EQ(pick(front, {Goal::Smallest}), &front[0]);
+  EXPECT_EQ(pick(front, {Goal::Size}), &front[1]);
+  EXPECT_EQ(pick(front, {Goal::Performance}), &front[3]);
+  EXPECT_EQ(pick(front, {Goal::Performance, 63}), &front[2]);
+  EXPECT_EQ(pick(front, {Goal::Size, 16}), &front[0]);
+  EXPECT_EQ(pick(front, {Goal::Smallest, 15}), nullptr);
+}
+
+TEST(Front, ABoundHoldsUnlessThereIsALimit) {
+  const Point front[] = {getPoint(16, 9000), getPoint(32, 2050),
+                         getPoint(48, 2000), getPoint(64, 1010),
+                         getPoint(80, 1000)};
+  EXPECT_EQ(pick(front, {.goal = Goal::Performance}), &front[3]);
+  EXPECT_EQ(pick(front, {.goal = Goal::Performance, .bound = 48}), &front[1]);
+  EXPECT_EQ(pick(front, {.goal = Goal::Performance, .bound = 8}), &front[0]);
+  EXPECT_EQ(pick(front, {Goal::Performance, 80, /*bound=*/48}), &front[4]);
+  EXPECT_EQ(pick(front, {.goal = Goal::Size, .bound = 48}), &front[1]);
+  EXPECT_EQ(pick(front, {.goal = Goal::Size, .bound = 31}), &front[0]);
 }

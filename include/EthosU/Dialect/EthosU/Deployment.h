@@ -24,11 +24,16 @@ constexpr llvm::StringLiteral cop2AttrName = "ethosu.cop2";
 /// An IntegerAttr: the size of region 1. The host keeps the inputs and outputs
 /// of programs above it, and the NPU reaches them as regions 3 and 4.
 constexpr llvm::StringLiteral separateIoAttrName = "ethosu.separate_io";
-/// IntegerAttrs: the most SRAM that firmware expects each of two goals to take,
+/// An IntegerAttr: the most SRAM that firmware expects the default goal to take,
 /// having been sized for Arm's compiler.
 constexpr llvm::StringLiteral performanceBoundAttrName =
-                                  "ethosu.performance_bound",
-                              sizeBoundAttrName = "ethosu.size_bound";
+    "ethosu.performance_bound";
+/// An IntegerAttr: the same for the goal `Size`.
+constexpr llvm::StringLiteral sizeBoundAttrName = "ethosu.size_bound";
+/// A DenseI64ArrayAttr: the bytes of SRAM and the cycles of the chosen plan and
+/// of its alternatives, in the order of `cascader::Alternatives`. It is only
+/// there to be reported.
+constexpr llvm::StringLiteral alternativesAttrName = "ethosu.alternatives";
 
 /// Where region 3 or 4 starts, given the host's `offsets` for the inputs or the
 /// outputs of a program, and the size of region 1.

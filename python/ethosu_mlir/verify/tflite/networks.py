@@ -16,7 +16,7 @@ from ethosu_mlir.verify.tflite.firmware import Firmware
 from ethosu_mlir.verify.tflite.kernel import RESHAPES, WEIGHTED
 from ethosu_mlir.verify.tflite.memory import Memory
 from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, Model, Operator, Subgraph, Tensor
-from ethosu_mlir.verify.tflite.needs import find_needs, find_obstacles
+from ethosu_mlir.verify.tflite.needs import find_needs
 from ethosu_mlir.verify.tflite.worker import Backend
 
 # What it costs to hand an operator to an interpreter, and to make one value, in multiplications.
@@ -115,10 +115,7 @@ class CompiledModel(Compiled):
         return self._firmware.infer(self._subgraphs[entry], inputs)
 
     def needs(self) -> list[str]:
-        return find_needs(self._model)
-
-    def obstacles(self) -> list[str]:
-        return find_obstacles(self._model, self._firmware.memory.offsets)
+        return find_needs(self._model, self._firmware.memory.offsets)
 
     @functools.cached_property
     def _firmware(self) -> Firmware:
