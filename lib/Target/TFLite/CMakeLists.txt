@@ -26,3 +26,8 @@ ethosu_add_library(EthosUTFLite MLIR
   Variables.cpp
   LINK EthosUCommandStream EthosUTFLDialect EthosUTFLiteSchema MLIRFuncDialect
        EthosUZip MLIRTosaDialect MLIRTranslateLib)
+
+# FlexBuffers would otherwise parse numbers with a locale from FlatBuffers'
+# static library, which Debian builds so that no shared library can link it.
+set_source_files_properties(MicroArena.cpp PROPERTIES
+  COMPILE_DEFINITIONS FLATBUFFERS_LOCALE_INDEPENDENT=0)

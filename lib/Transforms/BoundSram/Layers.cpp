@@ -154,7 +154,7 @@ static int64_t getWindowRows(Operation *op) {
           [](auto pool) { return pool.getFilterHeight(); })
       .Case<tosa::AvgPool2dOp, tosa::MaxPool2dOp>(
           [](auto pool) { return pool.getKernel().front(); })
-      .Default(0);
+      .Default(int64_t(0));
 }
 
 /// A dilated filter is filled with zeros, and is seldom copied.
