@@ -12,11 +12,14 @@
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/MapVector.h"
 
+#include <numeric>
+
 using namespace mlir;
 using namespace ethosu;
 
 /// A smaller saving is not worth the copies that a new boundary may need.
 constexpr int64_t leastSaving = 1024;
+constexpr double leastShareSaved = 0.25;
 
 using StageMap = llvm::MapVector<Operation *, unsigned>;
 
@@ -102,17 +105,17 @@ static DenseMap<Operation *, int64_t> findExpansions(const StageMap &stages) {
   return expansions;
 }
 
-/// Moves each expansion to the last stage before its users that is there
-/// anyway.
-static void deferExpansions(Block &block, StageMap &stages) {
+/// Moves each op that `shouldWait` to the last stage before its users that is
+/// there anyway.
+static void defer(Block &block, StageMap &stages,
+                  function_ref<bool(Operation *)> shouldWait) {
   SmallVector<bool> hasNpu;
   for (auto [op, stage] : stages) {
     hasNpu.resize(std::max<size_t>(hasNpu.size(), stage + 1));
     hasNpu[stage] |= isEthosUOp(op);
   }
-  DenseMap<Operation *, int64_t> expansions = findExpansions(stages);
   for (auto &[op, stage] : llvm::reverse(stages)) {
-    if (!expansions.contains(op))
+    if (!shouldWait(op))
       continue;
     bool onNpu = isEthosUOp(op);
     unsigned latest = hasNpu.size() - 1;
@@ -127,11 +130,56 @@ static void deferExpansions(Block &block, StageMap &stages) {
   }
 }
 
+/// The most bytes that one stage leaves for later ones, or nothing if the NPU
+/// would have to leave a value that it cannot store.
+static std::optional<int64_t> getLargestHandover(Block &block,
+                                                 const StageMap &stages) {
+  unsigned end = 0;
+  for (unsigned stage : llvm::make_second_range(stages))
+    end = std::max(end, stage + 1);
+  // How the bytes that are handed over change at each stage.
+  std::vector<int64_t> changes(end + 1);
+  auto count = [&](Value value, unsigned first) {
+    unsigned last = first;
+    for (Operation *user : value.getUsers()) {
+      const auto *found = stages.find(block.findAncestorOpInBlock(*user));
+      last = std::max(last, found == stages.end() ? end : found->second);
+    }
+    changes[first] += getSizeOrZero(value);
+    changes[last] -= getSizeOrZero(value);
+    return last > first;
+  };
+  for (Value argument : block.getArguments())
+    count(argument, 0);
+  for (auto [op, stage] : stages)
+    for (Value result : op->getResults())
+      if (count(result, stage) && isEthosUOp(op) && !isStorable(result))
+        return std::nullopt;
+  std::partial_sum(changes.begin(), changes.end(), changes.begin());
+  return *llvm::max_element(changes);
+}
+
+/// Small results add up, as the input projections of an unrolled recurrent
+/// layer do. If it pays, the NPU does all of its work as late as it can.
+static void deferAllIfSmaller(Block &block, StageMap &stages) {
+  StageMap late = stages;
+  defer(block, late,
+        [](Operation *op) { return isEthosUOp(op) && isMemoryEffectFree(op); });
+  std::optional<int64_t> before = getLargestHandover(block, stages);
+  std::optional<int64_t> after = getLargestHandover(block, late);
+  if (before && after && *after < *before * (1 - leastShareSaved))
+    stages = std::move(late);
+}
+
 SmallVector<Stage> ethosu::findStages(Block &block) {
   StageMap stageOf = findEarliest(block);
   // State is overwritten in place, so none of its readers may come later.
-  if (block.getOps<StoreStateOp>().empty())
-    deferExpansions(block, stageOf);
+  if (block.getOps<StoreStateOp>().empty()) {
+    DenseMap<Operation *, int64_t> expansions = findExpansions(stageOf);
+    defer(block, stageOf,
+          [&](Operation *op) { return expansions.contains(op); });
+    deferAllIfSmaller(block, stageOf);
+  }
   SmallVector<Stage> stages;
   for (auto [op, stage] : stageOf) {
     stages.resize(std::max<size_t>(stages.size(), stage + 1));

@@ -51,7 +51,8 @@ func.func @pixel_is_scaled_before_it_is_repeated(%x: tensor<1x1x1x8xi8>) -> tens
 // CHECK: ethosu.binary_elementwise sub {{.*}} operands <factors 256, 1>
 // CHECK: ethosu.pooling max
 // CHECK: ethosu.binary_elementwise add
-// CHECK: ethosu.binary_elementwise sub
+// CHECK: ethosu.binary_elementwise sub {{.*}} -> tensor<1x1x4x16xi16>
+// CHECK: ethosu.binary_elementwise mul {{.*}} -> tensor<1x2x2x16xi32>
 func.func @shallow_argmax_reads_its_input_once(%x: tensor<1x7x4x16xi8>) -> tensor<1x4x16xi32> {
   %0 = ethosu.argmax %x axis 1 : (tensor<1x7x4x16xi8>) -> tensor<1x4x16xi32>
   return %0 : tensor<1x4x16xi32>

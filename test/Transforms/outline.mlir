@@ -105,3 +105,18 @@ func.func @expansion_waits(%x: !small) -> (!small, !large) {
   %2 = ethosu.identity %1 : (!small) -> !small
   return %2, %wide : !small, !large
 }
+
+// No one of the wide results is worth moving, but together they are.
+// CHECK:      private @small_results_wait_npu0
+// CHECK-NOT:    -> tensor<16xi32>
+// CHECK:      private @small_results_wait_npu1
+func.func @small_results_wait(%x: tensor<16xi8>) -> tensor<16xi8> {
+  %0 = ethosu.identity %x : (tensor<16xi8>) -> tensor<16xi8>
+  %a = ethosu.identity %0 : (tensor<16xi8>) -> tensor<16xi32>
+  %b = ethosu.identity %0 as <zero_point = 1> : (tensor<16xi8>) -> tensor<16xi32>
+  %1 = tfl.abs %0 : (tensor<16xi8>) -> tensor<16xi8>
+  %2 = ethosu.identity %1 : (tensor<16xi8>) -> tensor<16xi32>
+  %3 = ethosu.binary_elementwise add %2, %a : (tensor<16xi32>, tensor<16xi32>) -> tensor<16xi32>
+  %4 = ethosu.binary_elementwise add %3, %b : (tensor<16xi32>, tensor<16xi32>) -> tensor<16xi8>
+  return %4 : tensor<16xi8>
+}

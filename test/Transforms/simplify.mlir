@@ -119,6 +119,16 @@ func.func @clamp_fuses_into_each_piece(%x: tensor<8xi8>, %y: tensor<4xi8>, %z: t
 // CHECK-NEXT: ethosu.pooling max %arg0 as <zero_point = 127, is_unsigned = true>
 func.func @conversion_becomes_an_input_format(%x: tensor<1x4x4x4xi8>) -> tensor<1x1x1x4xi8> {
   %0 = ethosu.identity %x as <zero_point = 128, is_unsigned = true> : (tensor<1x4x4x4xi8>) -> tensor<1x4x4x4xi8>
+  %1 = ethosu.pooling max %0 as <zero_point = -1> kernel [4, 4] output <is_unsigned = true>
+      : (tensor<1x4x4x4xi8>) -> tensor<1x1x1x4xi8>
+  return %1 : tensor<1x1x1x4xi8>
+}
+
+// CHECK-LABEL: @pool_keeps_one_type(
+// CHECK-NEXT: %[[SIGNED:.+]] = ethosu.identity %arg0
+// CHECK-NEXT: ethosu.pooling max %[[SIGNED]]
+func.func @pool_keeps_one_type(%x: tensor<1x4x4x4xi8>) -> tensor<1x1x1x4xi8> {
+  %0 = ethosu.identity %x as <zero_point = 128, is_unsigned = true> : (tensor<1x4x4x4xi8>) -> tensor<1x4x4x4xi8>
   %1 = ethosu.pooling max %0 as <zero_point = -1> kernel [4, 4] : (tensor<1x4x4x4xi8>) -> tensor<1x1x1x4xi8>
   return %1 : tensor<1x1x1x4xi8>
 }

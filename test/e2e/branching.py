@@ -323,7 +323,8 @@ def select(g, x):
     sides = [t for t in g.usable() if t.shape == x.shape and t.dtype in NARROW]
     side = g.choose(sides) if sides else g.input(x.shape, g.dtype)
     sides = [side, g.relative(side) if g.chance(0.5) else g.fresh(g.thinned(x.shape), side.dtype)]
-    emit(g, "SELECT_V2", [x, *sides[:: g.choose([1, -1])]], x.shape, side.dtype)
+    name = "SELECT" if sides[1].shape == x.shape and g.chance(0.5) else "SELECT_V2"
+    emit(g, name, [x, *sides[:: g.choose([1, -1])]], x.shape, side.dtype)
 
 
 @step(["int32"], weight=3)
@@ -370,6 +371,13 @@ def arg_extreme(g, x):
     axis, index = g.choose([g.axis(x), -1, -1]), g.choose(["int32", "int32", "int64"])
     name, shape = g.choose(["ARG_MAX", "ARG_MIN"]), np.delete(x.shape, axis).tolist()
     emit(g, name, [x, [axis]], shape, index, output_type=index.upper())
+
+
+@step(NARROW)
+def top_k(g, x):
+    shape = [*x.shape[:-1], g.between(1, min(x.shape[-1], 4))]
+    results = [g.tensor(shape, **x.quantisation), g.tensor(shape, "int32")]
+    g.emit("TOPK_V2", [x, shape[-1]], results)
 
 
 @step(NARROW, network=0.3)

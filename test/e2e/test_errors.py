@@ -176,11 +176,13 @@ def test_output_in_a_missing_folder(model):
 
 def test_no_file_is_replaced_unless_all_are(model):
     source, header = model.with_name("net.c"), model.with_name("net.h")
+    run_tool("ethosu-compile", model, "-o", source, "--accelerator-config=ethos-u65-256")
+    earlier = header.read_bytes()
+    source.unlink()
     source.mkdir()
-    header.write_bytes(EARLIER_OUTPUT)
     result = try_tool("ethosu-compile", model, "-o", source, "--report", model.with_name("r.html"))
     assert_one_line_error(result, source)
-    assert header.read_bytes() == EARLIER_OUTPUT
+    assert header.read_bytes() == earlier
     assert set(model.parent.iterdir()) == {model, source, header}
 
 

@@ -222,9 +222,9 @@ def test_recommended_arena_is_enough_for_micro(name, tmp_path):
 
 
 def upsample(g):
-    x = g.input([1, 1, 4, 4])
-    weights = g.random_constant([64, 9, 3, 4], zero_point=0)
-    return g.op("TRANSPOSE_CONV", [[1, 1, 4, 64], weights, x], **window())
+    x = g.input([1, 3, 4, 4])
+    weights = g.random_constant([64, 3, 3, 4], zero_point=0)
+    return g.op("TRANSPOSE_CONV", [[1, 3, 4, 64], weights, x], **window())
 
 
 # In each, the temporary of CMSIS-NN's kernel is most of the arena.

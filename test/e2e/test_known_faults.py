@@ -261,8 +261,8 @@ def test_scales_at_which_a_kernel_is_undefined_stay_on_the_cpu(g, name, dtype, s
     x = g.sweep(dtype, scale=scale)
     y = g.tensor(x.shape, dtype, to, 0)
     g.emit(name, [x, x] if name == "SUB" else [x], [y])
-    [operator] = ethosu_mlir.compile(g.build(y)).report["operators"]
-    assert "scale" in operator["reason"]
+    operators = ethosu_mlir.compile(g.build(y)).report["operators"]
+    assert {"scale" in operator["reason"] for operator in operators} == {True}
 
 
 def test_int16_exponential_that_overflows_float32(g):

@@ -1,7 +1,9 @@
 """What a .tflite file carries beside its graphs: signatures, and a zip archive of labels."""
 
 import io
+import tempfile
 import zipfile
+from pathlib import Path
 
 import pytest
 from ai_edge_litert import schema_py_generated as schema
@@ -14,10 +16,16 @@ from graphs import two_towers
 from harness import assert_exact, compile_model, reference
 
 
+def try_compile(model, *flags):
+    with tempfile.NamedTemporaryFile() as file:
+        Path(file.name).write_bytes(model)
+        return try_tool("ethosu-compile", file.name, "-o", "-", *flags)
+
+
 def compile_with_warnings(g, *flags):
     """Returns the labels of the compiled signature, and the lines on standard error."""
     model = pack(g.model)
-    result = try_tool("ethosu-compile", "-", "-o", "-", *flags, stdin=model)
+    result = try_compile(model, *flags)
     assert result.returncode == 0, result.stderr
     assert flags or assert_exact(model, result.stdout, 2)
     warnings = [line for line in result.stderr.decode().splitlines() if "warning" in line]
@@ -115,4 +123,4 @@ def test_appended_zip_survives_as_text():
 
 def test_damaged_zip_is_not_dropped_in_silence():
     model = with_zip(two_towers()).replace(b"PK\3\4", b"PK\0\0")
-    assert_one_line_error(try_tool("ethosu-compile", "-", "-o", "-", stdin=model), "zip", "damaged")
+    assert_one_line_error(try_compile(model), "zip", "damaged")

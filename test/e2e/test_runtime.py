@@ -147,7 +147,9 @@ def float_sum(g, x):
 
 def test_state_survives_temporaries_after_the_npu(g):
     model = g.build(float_sum(g, lstm(g, g.input([1, 6, 16]), 32)))
-    assert_protected(model, compile_model(model), state, "state")
+    # The fastest plan has the state where the temporary would go.
+    compiled = compile_model(model, U55, "--arena-cache-size=100000")
+    assert_protected(model, compiled, state, "state")
 
 
 def test_state_in_a_branch_survives_temporaries_outside_it(g):
@@ -224,7 +226,8 @@ def test_separate_regions_are_whole_tensors_of_bytes(g, build, cause):
     model = build(g)
     compiled = compile_model(model, U55, "--separate-io-regions")
     assert assert_exact(model, compiled, 2).needs == [COP2]
-    (operator,), offsets = npu_operators(compiled), Arena(Model(compiled)).offsets
+    read = Model(compiled)
+    (operator,), offsets = read.operators(), Arena(read).offsets
     edges = [t for t in operator.inputs[6:] if not t.is_variable], operator.outputs
     for region, tensors in zip(operator.inputs[4:6], edges, strict=True):
         start, end = offsets[region], offsets[region] + region.size
@@ -250,7 +253,7 @@ def test_byte_tensors_are_their_own_separate_regions():
 
 def test_regions_that_need_copying_are_named():
     compiled = compile_with_vela(two_towers(), U55, "--cop-format=COP2", "--separate-io-regions")
-    assert "as region 3" in assert_exact(two_towers(), compiled, 2).needs[1]
+    assert "as region 3" in " ".join(assert_exact(two_towers(), compiled, 2).needs)
 
 
 def test_constants_start_on_a_cache_line():

@@ -127,4 +127,5 @@ def test_prelu(g):
 def test_prelu_is_an_extremum_or_a_sum(slopes, kernels):
     g = Graph()
     prelu(g, *slopes)
-    assert Host.compile(str(g).encode()).count_kernels() == kernels
+    # With room to spare, no operation is cut into stripes.
+    assert Host.compile(str(g).encode(), "--arena-cache-size=65536").count_kernels() == kernels

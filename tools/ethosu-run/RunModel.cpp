@@ -74,9 +74,9 @@ void ethosu::runModel(const tflite::CompiledModel &model, StringRef path) {
   checkCount(outputs, graph.outputs.size());
 
   auto runner = checkFile(path, tflite::ModelRunner::create(model));
-  warnIfUnproven(path, tflite::checkProvenGround(model));
   setInputs(graph, runner);
   checkFile(path, runner.run());
+  warnIfUnproven(path, tflite::checkProvenGround(model));
   std::vector<OutputFile> files;
   for (auto [position, index] : enumerate(graph.outputs)) {
     ArrayRef<uint8_t> bytes = runner.getTensor(index);

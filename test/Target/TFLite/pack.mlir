@@ -2,7 +2,8 @@
 
 // RUN: sed '/^  npu.regions/s/fast 32/fast 0/' %s | ethosu-translate --export-tflite \
 // RUN:   | ethosu-translate --import-tflite | FileCheck %s --check-prefix=NO-CACHE
-// NO-CACHE: "ethos-u"(%{{[0-9]+}}, %{{[0-9]+}}, %[[ARENA:[0-9]+]], %[[ARENA]], %arg0)
+// NO-CACHE: %[[FAST:.+]] = tfl.placeholder {{.*}} "scratch_fast"{{.*}} : tensor<0xui8>
+// NO-CACHE: "ethos-u"(%{{[0-9]+}}, %{{[0-9]+}}, %{{[0-9]+}}, %[[FAST]], %arg0)
 
 // DEFINE: %{refuse} = %s | not ethosu-translate --export-tflite 2>&1 | FileCheck %s --check-prefix
 // RUN: sed 's/@second inputs \[32/@second inputs [48/' %{refuse} MISPLACED
