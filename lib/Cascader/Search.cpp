@@ -159,16 +159,16 @@ const Point *cascader::pick(llvm::ArrayRef<Point> front, const Request &request,
 
 Alternatives cascader::findAlternatives(llvm::ArrayRef<Point> front,
                                         const Point &chosen, Judge judge) {
-  auto pickFirstWithin = [&](double cycles) {
-    const Point *first = llvm::find_if(
+  auto findFirstWithin = [&](double cycles) {
+    return llvm::find_if(
         front, [&](const Point &point) { return point.plan.cycles <= cycles; });
-    return first == &chosen
-               ? first
-               : pick(front, {Goal::Performance, first->bytes}, judge);
   };
   constexpr double tolerableDelay = 0.1, mostOfTheGain = 0.8;
   double cycles = chosen.plan.cycles;
-  return {&front.front(), pickFirstWithin(cycles * (1 + tolerableDelay)),
-          pickFirstWithin(
-              std::lerp(cycles, front.back().plan.cycles, mostOfTheGain))};
+  const Point *faster = findFirstWithin(
+      std::lerp(cycles, front.back().plan.cycles, mostOfTheGain));
+  if (faster != &chosen)
+    faster = pick(front, {Goal::Performance, faster->bytes}, judge);
+  return {&front.front(), findFirstWithin(cycles * (1 + tolerableDelay)),
+          faster};
 }

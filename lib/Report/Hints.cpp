@@ -52,9 +52,9 @@ static void suggestPlans(const Compilation &compilation, Hints &hints) {
     return;
 
   auto suggestSmaller = [&](const Twine &flag, const auto &plan) {
-    hints.push_back(
-        formatv("{0} would save {1:P0} of the SRAM, and take {2:P0} longer",
-                flag.str(), getSaving(plan), std::max(getDelay(plan), 0.0)));
+    hints.push_back(formatv(
+        "{0} would save {1:P0} of the SRAM, and take about {2:P0} longer",
+        flag.str(), getSaving(plan), std::max(getDelay(plan), 0.0)));
   };
   if (getSaving(cheap) >= noticeableSaving)
     suggestSmaller("--arena-cache-size " + Twine(cheap.sramBytes), cheap);

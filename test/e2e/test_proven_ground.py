@@ -23,11 +23,17 @@ RULED_OUT = re.compile(
     r"|types \w+_pool (\w+) -> (?!\1$).*"
     r"|blockdep (on broadcast|on \w+ other-shape|after .*)"
 )
-PLANNING = (
-    "--ethosu-attach-system --ethosu-simplify --ethosu-fit --ethosu-simplify --ethosu-outline "
-    "--ethosu-resolve-movement --ethosu-order --ethosu-cascade"
-).split()
-CODE_GENERATION = "--ethosu-to-npu --npu-encode-weights --npu-prefetch --npu-synchronize".split()
+PLANNING = [
+    "--ethosu-attach-system",
+    "--ethosu-simplify",
+    "--ethosu-fit",
+    "--ethosu-simplify",
+    "--ethosu-outline",
+    "--ethosu-resolve-movement",
+    "--ethosu-order",
+    "--ethosu-cascade",
+]
+CODE_GENERATION = ["--ethosu-to-npu", "--npu-encode-weights", "--npu-prefetch", "--npu-synchronize"]
 
 
 def find_ruled_out(path):

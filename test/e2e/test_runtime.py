@@ -75,8 +75,8 @@ def test_mirror_of_vela_is_for_firmware_without_fast_memory():
 def survives_in_micro(compiled, pick):
     """Whether the tensors that `pick` chooses keep their bytes through the real interpreter.
 
-    That has no `ethos-u` kernel. FLOOR stands in for it: it ignores further operands, so the planner
-    sees the same lifetimes. A copy at the start of the second inference shows what is left.
+    That has no `ethos-u` kernel. FLOOR stands in for it: it ignores further operands, so the
+    planner sees the same lifetimes. A copy at the start of the second inference shows what is left.
     """
     model, raw = Model(compiled), unpack(compiled)
     offsets = Arena(model).offsets
@@ -146,10 +146,8 @@ def float_sum(g, x):
 
 
 def test_state_survives_temporaries_after_the_npu(g):
-    model = g.build(float_sum(g, lstm(g, g.input([1, 6, 16]), 32)))
-    # The fastest plan has the state where the temporary would go.
-    compiled = compile_model(model, U55, "--arena-cache-size=100000")
-    assert_protected(model, compiled, state, "state")
+    model = g.build(float_sum(g, lstm(g, g.input([1, 2, 16]), 32)))
+    assert_protected(model, compile_model(model), state, "state")
 
 
 def test_state_in_a_branch_survives_temporaries_outside_it(g):

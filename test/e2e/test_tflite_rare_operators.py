@@ -68,7 +68,10 @@ def test_top_k(g, dtype):
     outputs = []
     for shape, k in (([1, 1000], 5), ([2, 3, 7], 7), ([1], 1), ([4, 16], 3), ([32768], 2)):
         x = g.input(shape, dtype)
-        results = [g.tensor([*shape[:-1], k], **x.quantisation), g.tensor([*shape[:-1], k], "int32")]
+        results = [
+            g.tensor([*shape[:-1], k], **x.quantisation),
+            g.tensor([*shape[:-1], k], "int32"),
+        ]
         g.emit("TOPK_V2", [x, k], results)
         outputs += results
     g.check(outputs)

@@ -101,7 +101,7 @@ struct Alternatives {
   const Point *faster;
 };
 
-/// `cheap` and `faster` are what a limit of their bytes would pick.
+/// `faster` is what a limit of its bytes would pick.
 Alternatives findAlternatives(llvm::ArrayRef<Point> front, const Point &chosen,
                               Judge judge);
 

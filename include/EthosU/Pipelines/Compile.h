@@ -120,7 +120,7 @@ struct Compilation {
   struct Alternatives {
     Tradeoff chosen, smallest, cheap, faster;
   };
-  /// The plans that hints may suggest, with the cycle model's figures.
+  /// The plans that hints may suggest.
   Alternatives alternatives = {};
 };
 

@@ -209,8 +209,14 @@ void CascadePass::report(ArrayRef<Point> front, const Point &chosen,
 
   figures.clear();
   auto [smallest, cheap, faster] = findAlternatives(front, chosen, judge);
-  for (const Point *point : {&chosen, smallest, cheap, faster})
-    figures.append({point->bytes, judge(*point)});
+  // Smaller plans have many stripes and are slow to judge, so they keep the
+  // search's estimate, corrected as the chosen one's is.
+  double correction =
+      double(judge(chosen)) / std::max<int64_t>(chosen.plan.cycles, 1);
+  for (const Point *point : {&chosen, smallest, cheap})
+    figures.append(
+        {point->bytes, std::llround(point->plan.cycles * correction)});
+  figures.append({faster->bytes, judge(*faster)});
   getOperation()->setAttr(alternativesAttrName,
                           builder.getDenseI64ArrayAttr(figures));
 }

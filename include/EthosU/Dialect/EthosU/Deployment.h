@@ -24,8 +24,8 @@ constexpr llvm::StringLiteral cop2AttrName = "ethosu.cop2";
 /// An IntegerAttr: the size of region 1. The host keeps the inputs and outputs
 /// of programs above it, and the NPU reaches them as regions 3 and 4.
 constexpr llvm::StringLiteral separateIoAttrName = "ethosu.separate_io";
-/// An IntegerAttr: the most SRAM that firmware expects the default goal to take,
-/// having been sized for Arm's compiler.
+/// An IntegerAttr: the most SRAM that firmware expects the default goal to
+/// take, having been sized for Arm's compiler.
 constexpr llvm::StringLiteral performanceBoundAttrName =
     "ethosu.performance_bound";
 /// An IntegerAttr: the same for the goal `Size`.
