@@ -75,8 +75,8 @@ def test_mirror_of_vela_is_for_firmware_without_fast_memory():
 def survives_in_micro(compiled, pick):
     """Whether the tensors that `pick` chooses keep their bytes through the real interpreter.
 
-    That has no `ethos-u` kernel. FLOOR stands in for it: it ignores further operands, so the
-    planner sees the same lifetimes. A copy at the start of the second inference shows what is left.
+    That has no `ethos-u` kernel. FLOOR stands in: it ignores further operands, so the planner sees
+    the same lifetimes. A copy at the start of the second inference shows what is left.
     """
     model, raw = Model(compiled), unpack(compiled)
     offsets = Arena(model).offsets
