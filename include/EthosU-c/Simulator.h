@@ -48,6 +48,15 @@ int ethosuProgramHasSeparateIo(const EthosUProgram *program);
 int ethosuProgramRun(EthosUProgram *program, const EthosURegion *regions,
                      size_t numRegions);
 
+/// Makes each later run add to the program's histories.
+void ethosuProgramKeepHistories(EthosUProgram *program);
+
+/// One number for each element that a kernel operation writes. It starts at 0,
+/// and each run makes it `(history + bits) * 0x9E3779B1`, for the element's
+/// bits as an unsigned number. The array is valid until the next run.
+const uint32_t *ethosuProgramGetHistories(const EthosUProgram *program,
+                                          size_t *count);
+
 /// Returns 0 unless `program` relies on behaviour that is not known to work on
 /// an NPU. The last error then says which.
 int ethosuProgramCheckProvenGround(const EthosUProgram *program);

@@ -51,9 +51,23 @@ int ethosuProgramRun(EthosUProgram *program, const EthosURegion *regions,
   return capi::report(program->program.run(memory));
 }
 
+void ethosuProgramKeepHistories(EthosUProgram *program) {
+  if (program)
+    program->program.keepHistories();
+}
+
+const uint32_t *ethosuProgramGetHistories(const EthosUProgram *program,
+                                          size_t *count) {
+  if (capi::reportNull(program, "program") || capi::reportNull(count, "count"))
+    return nullptr;
+  *count = program->program.getHistories().size();
+  return program->program.getHistories().data();
+}
+
 int ethosuProgramCheckProvenGround(const EthosUProgram *program) {
   return capi::reportNull(program, "program") ||
-         capi::report(sim::checkProvenGround(program->program.getStream()));
+         capi::report(sim::checkProvenGround(program->program.getTarget(),
+                                             program->program.getStream()));
 }
 
 void ethosuProgramDestroy(EthosUProgram *program) { delete program; }

@@ -7,10 +7,13 @@ set(hot_sources
   U55/Timing.cpp
   U55/Weights.cpp)
 set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(Origin.cpp PROPERTIES
+  COMPILE_DEFINITIONS ETHOSU_VERSION="${PROJECT_VERSION}")
 
 ethosu_add_library(EthosUHardware
   ${hot_sources}
   Configuration.cpp
+  Origin.cpp
   Payload.cpp
   System.cpp
   Target.cpp

@@ -6,6 +6,7 @@
 
 #include "EthosU/Pipelines/CommandLine.h"
 #include "EthosU/Hardware/Spelling.h"
+#include "EthosU/Support/ByteCount.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Option/ArgList.h"
@@ -126,9 +127,9 @@ int64_t Reader::getBytes(OptionId id, int64_t fallback) {
   const Arg *arg = args.getLastArg(id);
   if (!arg)
     return fallback;
-  uint64_t bytes = 0;
-  require(to_integer(arg->getValue(), bytes), *arg, "a number of bytes");
-  return std::min<uint64_t>(bytes, INT64_MAX);
+  std::optional<int64_t> bytes = parseByteCount(arg->getValue());
+  require(bytes.has_value(), *arg, "a number of bytes, such as 262144 or 256K");
+  return bytes.value_or(fallback);
 }
 
 std::vector<std::string> Reader::getList(OptionId id) const {
@@ -196,14 +197,14 @@ void Reader::readOutput() {
   StringRef suffix = sys::path::extension(line.outputPath);
   if (suffix == ".npz")
     options.format = OutputFormat::Raw;
-  if (suffix == ".c")
+  if (is_contained({".c", ".cc", ".cpp", ".cxx", ".h"}, suffix))
     options.format = OutputFormat::C;
   options.format = getChoice(OPT_OutputFormat, options.format,
                              {{"tflite", OutputFormat::TFLite},
                               {"raw", OutputFormat::Raw},
                               {"c", OutputFormat::C}});
   if (options.format == OutputFormat::C) {
-    require(line.outputPath != "-" && suffix != ".h",
+    require(line.outputPath != "-",
             "for C, -o must name the source file; the header goes beside it");
     if (!line.modelPath.empty() || !line.outputPath.empty())
       options.sourceName = sys::path::stem(line.getOutputPath());
@@ -302,6 +303,9 @@ static std::string getVelaPath(const CommandLine &line, const Twine &suffix) {
 }
 
 std::string CommandLine::getOutputPath() const {
+  if (StringRef stem = outputPath;
+      options.format == OutputFormat::C && stem.consume_back(".h"))
+    return (stem + ".c").str();
   if (!outputPath.empty())
     return outputPath;
   if (options.format == OutputFormat::TFLite)

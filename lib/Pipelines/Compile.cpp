@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Pipelines/Compile.h"
+#include "EthosU/Conversion/TosaToEthosU.h"
 #include "EthosU/Dialect/EthosU/Annotations.h"
 #include "EthosU/Dialect/TFL/TFLDialect.h"
 #include "EthosU/Hardware/Configuration.h"
@@ -20,6 +21,7 @@
 #include "EthosU/Target/Tosa/Translation.h"
 #include "FirmwareNeeds.h"
 #include "InvalidOperators.h"
+#include "Nesting.h"
 #include "Observer.h"
 #include "Phases.h"
 #include "mlir/Bytecode/BytecodeReader.h"
@@ -61,26 +63,6 @@ static std::string describe(const Diagnostic &diagnostic) {
   return printable(message);
 }
 
-/// MLIR's parser recurses at each bracket, without a limit of its own.
-static bool nestsTooDeeply(StringRef text) {
-  // A region in the generic form takes two, and a constant one for each axis.
-  constexpr int64_t most = 4 * limits::nesting + limits::rank;
-  int64_t depth = 0;
-  for (size_t i = 0; i < text.size() && depth <= most; ++i) {
-    if (text.substr(i).starts_with("//"))
-      i = std::min(text.find_first_of("\r\n", i), text.size());
-    else if (text[i] == '"')
-      for (++i; i < text.size() && text[i] != '"'; ++i)
-        i += text[i] == '\\';
-    else if (llvm::is_contained({"->", "<=", ">="}, text.substr(i, 2)))
-      ++i;
-    else
-      depth += StringRef("([{<").contains(text[i]) -
-               StringRef(")]}>").contains(text[i]);
-  }
-  return depth > most;
-}
-
 /// Goes by the content of `model`, whatever its name.
 static OwningOpRef<ModuleOp> read(std::unique_ptr<llvm::MemoryBuffer> model,
                                   MLIRContext &context) {
@@ -97,8 +79,13 @@ static OwningOpRef<ModuleOp> read(std::unique_ptr<llvm::MemoryBuffer> model,
     sources->AddNewSourceBuffer(std::move(model), SMLoc());
     return parseSourceFile<ModuleOp>(sources, &context);
   }
-  if (isTosaFile(bytes))
-    return importTosa(*model, &context);
+  if (isTosaFile(bytes)) {
+    OwningOpRef<ModuleOp> module = importTosa(*model, &context);
+    if (module &&
+        failed(fromtosa::validate(*module, fromtosa::TypeRules::Specified)))
+      return nullptr;
+    return module;
+  }
   if (tflite::isTFLiteFile(bytes))
     return importTFLite(std::move(model), &context,
                         /*forgivesSignatures=*/true);
@@ -216,7 +203,7 @@ static void warnOfIdleNpu(Compilation &compilation) {
   if (!compilation.streams.empty() || compilation.cpuOperators.empty())
     return;
   bool isFloat = llvm::any_of(compilation.edges, [](const tfl::Edge &edge) {
-    return edge.isInput && edge.type == "float32" && edge.quantizableTo.empty();
+    return edge.type == "float32" && edge.quantizableTo.empty();
   });
   compilation.warnings.emplace_back(
       isFloat ? "no operator runs on the NPU, because the model computes in "

@@ -5,9 +5,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Conversion/Passes.h"
+#include "EthosU/Conversion/TosaToEthosU.h"
 #include "EthosU/Hardware/Spelling.h"
 #include "EthosU/Pipelines/Compile.h"
 #include "EthosU/Pipelines/Registration.h"
+#include "EthosU/Support/ByteCount.h"
 #include "EthosU/Target/TFLite/Model.h"
 #include "EthosU/Transforms/Passes.h"
 #include "EthosU/Transforms/TFL/Passes.h"
@@ -18,24 +20,39 @@
 using namespace mlir;
 using namespace ethosu;
 
-/// As TFLite's schema spells them. Vela takes either case, and ARGMAX.
-static SmallVector<std::string>
-getIgnoredOperators(const CompileOptions &options) {
-  return llvm::map_to_vector(options.ignoredOperators, [](StringRef name) {
-    return name.equals_insensitive("ARGMAX") ? "ARG_MAX" : name.upper();
+/// As TFLite's schema and TOSA's specification spell them.
+static SmallVector<std::string> getOperatorNames() {
+  SmallVector<std::string> names;
+  for (tflite::BuiltinOperator code : tflite::EnumValuesBuiltinOperator())
+    names.push_back(tflite::EnumNameBuiltinOperator(code));
+  for (const SupportedOperator &op : fromtosa::getSupportedOperators())
+    names.push_back(op.name);
+  return names;
+}
+
+/// The operators that `names` stand for. Case and underscores do not count, so
+/// that ARGMAX and CONV_2D serve for both kinds of model.
+static SmallVector<std::string> findOperators(ArrayRef<std::string> names) {
+  auto simplify = [](StringRef name) {
+    std::string letters = name.upper();
+    llvm::erase(letters, '_');
+    return letters;
+  };
+  if (names.empty())
+    return {};
+  auto wanted = llvm::map_to_vector(names, simplify);
+  return llvm::filter_to_vector(getOperatorNames(), [&](StringRef known) {
+    return llvm::is_contained(wanted, simplify(known));
   });
 }
 
 llvm::Error ethosu::checkIgnoredOperators(const CompileOptions &options) {
-  SmallVector<StringRef> known;
-  for (tflite::BuiltinOperator code : tflite::EnumValuesBuiltinOperator())
-    known.push_back(tflite::EnumNameBuiltinOperator(code));
-  for (StringRef name : getIgnoredOperators(options))
-    if (!llvm::is_contained(known, name))
+  for (const std::string &name : options.ignoredOperators)
+    if (findOperators(name).empty())
       return llvm::createStringError(
           "cannot ignore '" + name +
-          "': expected a TFLite operator, such as CONV_2D" +
-          suggestNearest(name, known));
+          "': expected a TFLite or TOSA operator, such as CONV_2D" +
+          suggestNearest(StringRef(name).upper(), getOperatorNames()));
   return llvm::Error::success();
 }
 
@@ -45,6 +62,9 @@ void ethosu::addPreparation(OpPassManager &passes,
   passes.addPass(createAttachSystem({options.accelerator, options.systemConfig,
                                      options.memoryMode,
                                      llvm::to_vector(options.configFiles)}));
+  if (!llvm::is_contained(findOperators(options.ignoredOperators),
+                          "STABLEHLO_COMPOSITE"))
+    passes.addPass(tfl::createInlineComposites());
   passes.addPass(tfl::createDensify());
   passes.addPass(
       tfl::createResolveShapes({llvm::to_vector(options.inputShapes)}));
@@ -53,10 +73,10 @@ void ethosu::addPreparation(OpPassManager &passes,
 
 void ethosu::addPlanning(OpPassManager &passes, const CompileOptions &options) {
   passes.addPass(createBoundSram({options.preserveInputs}));
-  passes.addPass(
-      createTFLToEthosU({getIgnoredOperators(options), options.allowInexact}));
+  passes.addPass(createTFLToEthosU(
+      {findOperators(options.ignoredOperators), options.allowInexact}));
   passes.addPass(tfl::createAdaptToMicro());
-  passes.addPass(createTosaToEthosU({getIgnoredOperators(options)}));
+  passes.addPass(createTosaToEthosU({findOperators(options.ignoredOperators)}));
   passes.addPass(createSimplify());
   passes.addPass(createFit());
   passes.addPass(createSimplify());
@@ -98,9 +118,8 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<cascader::Goal> goal{
       *this, "optimise", llvm::cl::desc("What to ask of the plan"),
       llvm::cl::init(CompileOptions().goal), getGoalValues()};
-  Option<int64_t> sramLimit{*this, "arena-cache-size",
-                            llvm::cl::desc("The most bytes of SRAM"),
-                            llvm::cl::init(CompileOptions().sramLimit)};
+  Option<std::string> sramLimit{*this, "arena-cache-size",
+                                llvm::cl::desc("The most bytes of SRAM")};
   Option<bool> preserveInputs{*this, "preserve-inputs",
                               llvm::cl::desc("Keep the inputs intact")};
   Option<bool> allowInexact{*this, "allow-inexact",
@@ -132,7 +151,7 @@ static CompileOptions getCompileOptions(const PipelineOptions &options) {
       .systemConfig = options.systemConfig,
       .memoryMode = options.memoryMode,
       .goal = options.goal,
-      .sramLimit = options.sramLimit,
+      .sramLimit = parseByteCount(options.sramLimit).value_or(-1),
       .ignoredOperators = {options.ignoredOperators.begin(),
                            options.ignoredOperators.end()},
       .inputShapes = {options.inputShapes.begin(), options.inputShapes.end()},
@@ -155,6 +174,10 @@ void ethosu::registerPipelines() {
         if (failed(parsed.parseFromString(text)))
           return failure();
         CompileOptions options = getCompileOptions(parsed);
+        if (StringRef limit = parsed.sramLimit;
+            options.sramLimit < 0 && !limit.empty() && limit != "-1")
+          return refuse("arena-cache-size must be a number of bytes, not '" +
+                        limit + "'");
         if (llvm::Error error = checkIgnoredOperators(options))
           return refuse(llvm::toString(std::move(error)));
         buildPipeline(passes, options);

@@ -95,7 +95,7 @@ static void addMemories(Estimates &estimates, const Compilation &compilation) {
   if (estimates.constantMemory == sram)
     estimates.constantMemory = onChipFlash;
   estimates.memories[estimates.constantMemory].usedBytes +=
-      compilation.constantBytes + estimates.commandBytes;
+      compilation.constantBytes;
   estimates.memories[estimates.arenaMemory].usedBytes +=
       compilation.arenaBytes + compilation.separateIoBytes;
   estimates.memories[sram].usedBytes += compilation.fastBytes;
@@ -110,6 +110,9 @@ Expected<Estimates> Estimates::get(const Compilation &compilation) {
       return profiled.takeError();
     const auto &[stream, profile] = *profiled;
     result.profile.addTotals(profile);
+    for (const sim::CommandProfile &command : profile.commands)
+      result.computeCycles +=
+          std::max(command.cost.macCycles, command.cost.outputCycles);
     result.commandBytes += words.size() * sizeof(uint32_t);
     for (const hw::Command &command : stream.commands) {
       if (const auto *op = std::get_if<hw::KernelOperation>(&command))

@@ -68,15 +68,6 @@ static double getTops(const Estimates &estimates) {
   return 2e-12 * estimates.macs * getRate(estimates);
 }
 
-/// The cycles in which the NPU waits for no memory.
-static int64_t getNpuCycles(const Estimates &estimates) {
-  int64_t cycles = 0;
-  for (sim::Cause cause :
-       {sim::Cause::MacArray, sim::Cause::OutputUnit, sim::Cause::Pipeline})
-    cycles += estimates.profile.cyclesByCause[unsigned(cause)];
-  return cycles;
-}
-
 void ethosu::printVelaCycles(const Estimates &estimates, raw_ostream &os) {
   for (const MemoryUse &use : estimates.memories) {
     int64_t total = use.readBytes + use.writtenBytes;
@@ -98,7 +89,7 @@ void ethosu::printVelaCycles(const Estimates &estimates, raw_ostream &os) {
              twoPlaces(total / mebi), "MB/inference (batch size 1)", os);
   }
   printRow("Network Tops/s", twoPlaces(getTops(estimates)), "Tops/s", os);
-  printRow("NPU cycles", itostr(getNpuCycles(estimates)), "cycles/batch", os);
+  printRow("NPU cycles", itostr(estimates.computeCycles), "cycles/batch", os);
   for (const MemoryUse &use : estimates.memories)
     printRow(use.label + " Access cycles", itostr(use.busyCycles),
              "cycles/batch", os);
@@ -115,10 +106,14 @@ class Table {
 public:
   void add(const Twine &column, StringRef text) {
     columns.push_back(column.str());
+    // A spreadsheet takes these for the start of a formula, unless an
+    // apostrophe comes first.
+    bool looksLikeFormula = text.ltrim().find_first_of("=+-@") == 0;
+    std::string cell = (looksLikeFormula ? "'" : "") + text.str();
     if (text.find_first_of(",\"\r\n") == StringRef::npos)
-      values.push_back(text.str());
+      values.push_back(cell);
     else
-      values.push_back('"' + join(split(text, '"'), "\"\"") + '"');
+      values.push_back('"' + join(split(cell, '"'), "\"\"") + '"');
   }
   void add(const Twine &column, int64_t value) { add(column, itostr(value)); }
   void add(const Twine &column, double value) {
@@ -170,7 +165,7 @@ void ethosu::printVelaCsv(const Compilation &compilation,
   }
   table.add("nn_macs", estimates.macs);
   table.add("nn_tops", getTops(estimates));
-  table.add("cycles_npu", getNpuCycles(estimates));
+  table.add("cycles_npu", estimates.computeCycles);
   for (const MemoryUse &use : memories)
     table.add("cycles_" + use.key + "_access", use.busyCycles);
   table.add("cycles_total", estimates.profile.cycles);

@@ -6,6 +6,7 @@
 
 #include "FeatureMaps.h"
 
+#include "EthosU/Simulator/Program.h"
 #include "Footprint.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/MathExtras.h"
@@ -99,5 +100,28 @@ void sim::storeRow(const Memory &memory, const hw::FeatureMap &map, int64_t y,
     forEachRun(map, y, [&](int64_t address, int64_t index, int64_t count) {
       storeRun<Element>(&values[index], base + address, count);
     });
+  });
+}
+
+template <typename Bits>
+static void addRun(const uint8_t *__restrict from, uint32_t *__restrict to,
+                   int64_t count) {
+  for (int64_t i = 0; i < count; ++i)
+    to[i] = (to[i] + endian::read<Bits, llvm::endianness::little>(
+                         from + i * sizeof(Bits))) *
+            historyFactor;
+}
+
+void sim::addToHistories(const Memory &memory, const hw::FeatureMap &map,
+                         llvm::MutableArrayRef<uint32_t> histories) {
+  const uint8_t *base = memory[map.region];
+  visitElementType(map, [&]<typename Element>(Element) {
+    for (int64_t y = 0; y < map.shape.height; ++y) {
+      uint32_t *row = &histories[y * map.shape.width * map.shape.depth];
+      forEachRun(map, y, [&](int64_t address, int64_t index, int64_t count) {
+        addRun<std::make_unsigned_t<Element>>(base + address, row + index,
+                                              count);
+      });
+    }
   });
 }

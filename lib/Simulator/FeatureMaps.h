@@ -66,6 +66,10 @@ Image<Value> loadImage(const Memory &memory, const hw::FeatureMap &map,
 void storeRow(const Memory &memory, const hw::FeatureMap &map, int64_t y,
               llvm::ArrayRef<int64_t> values);
 
+/// Adds each element of `map` to its history; see Program::getHistories.
+void addToHistories(const Memory &memory, const hw::FeatureMap &map,
+                    llvm::MutableArrayRef<uint32_t> histories);
+
 } // namespace ethosu::sim
 
 #endif // ETHOSU_LIB_SIMULATOR_FEATUREMAPS_H

@@ -271,7 +271,10 @@ Expected<Profile> sim::profile(const hw::DecodedStream &stream,
   auto verify = makeVisitor(
       [](hw::KernelWait) -> Error { return Error::success(); },
       [](hw::DmaWait) -> Error { return Error::success(); },
-      [&](const auto &command) { return system.target->verify(command); });
+      [&](const hw::Dma &dma) { return system.target->verify(dma); },
+      [&](const hw::KernelOperation &op) {
+        return system.target->verifyMeaning(op);
+      });
   for (auto [index, command] : enumerate(stream.commands))
     if (Error error = std::visit(verify, command))
       return make_error<CommandError>(stream, index, std::move(error));

@@ -62,6 +62,14 @@ static Error checkAliases(ArrayRef<Region> regions,
   return Error::success();
 }
 
+static int64_t countResults(const hw::DecodedStream &stream) {
+  int64_t count = 0;
+  for (const hw::Command &command : stream.commands)
+    if (const auto *op = std::get_if<hw::KernelOperation>(&command))
+      count += op->ofm.shape.getNumElements();
+  return count;
+}
+
 Program::Program(const hw::Target &target, hw::DecodedStream stream)
     : target(target), stream(std::move(stream)),
       executor(std::make_unique<Executor>(target)) {}
@@ -110,9 +118,18 @@ Error Program::run(ArrayRef<Region> regions) {
   memory[hw::shramRegion] = shram.data();
   for (auto [index, region] : llvm::enumerate(regions))
     memory[index] = region.data.data();
-  for (auto [index, command] : llvm::enumerate(stream.commands))
+  if (keepsHistories)
+    histories.resize(countResults(stream));
+  llvm::MutableArrayRef<uint32_t> ahead = histories;
+  for (auto [index, command] : llvm::enumerate(stream.commands)) {
     if (Error error = executor->execute(command, memory))
       return llvm::make_error<CommandError>(stream, index, std::move(error));
+    if (const auto *op = std::get_if<hw::KernelOperation>(&command);
+        op && keepsHistories) {
+      addToHistories(memory, op->ofm, ahead);
+      ahead = ahead.drop_front(op->ofm.shape.getNumElements());
+    }
+  }
 
   for (auto [region, effect] : llvm::zip(regions, *effects)) {
     setDefined(region, effect.written, true);

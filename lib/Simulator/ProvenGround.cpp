@@ -135,13 +135,16 @@ Error sim::checkProvenOverlap(const hw::KernelOperation &previous,
   return Error::success();
 }
 
-Error sim::checkProvenGround(const hw::DecodedStream &stream) {
+Error sim::checkProvenGround(const hw::Target &target,
+                             const hw::DecodedStream &stream) {
   const hw::KernelOperation *previous = nullptr;
   for (auto [index, command] : llvm::enumerate(stream.commands)) {
     const auto *op = std::get_if<hw::KernelOperation>(&command);
     if (!op)
       continue;
-    Error error = checkProvenArithmetic(*op);
+    Error error = target.verify(*op);
+    if (!error)
+      error = checkProvenArithmetic(*op);
     if (!error && previous)
       error = checkProvenOverlap(*previous, *op);
     if (error)

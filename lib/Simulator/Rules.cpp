@@ -143,7 +143,7 @@ Error StreamChecker::checkDefined(const Access &access) {
 }
 
 Error StreamChecker::check(const hw::KernelOperation &op, size_t word) {
-  if (Error error = target.verify(op))
+  if (Error error = target.verifyMeaning(op))
     return error;
   if (Error error = checkSizes(op))
     return error;

@@ -14,6 +14,9 @@ from numpy.typing import NDArray
 from ethosu_mlir.errors import ExecutionError, InputError
 from ethosu_mlir.native import library_path
 
+# See `Program.histories`.
+HISTORY_FACTOR = 0x9E3779B1
+
 
 @dataclass(frozen=True)
 class Region:
@@ -52,6 +55,9 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "ethosuProgramCreate": (c_void_p, c_char_p, c_size_t),
     "ethosuProgramHasSeparateIo": (c_int, c_void_p),
     "ethosuProgramRun": (c_int, c_void_p, POINTER(_CRegion), c_size_t),
+    "ethosuProgramKeepHistories": (None, c_void_p),
+    "ethosuProgramGetHistories": (POINTER(ctypes.c_uint32), c_void_p, POINTER(c_size_t)),
+    "ethosuProgramCheckProvenGround": (c_int, c_void_p),
     "ethosuProgramDestroy": (None, c_void_p),
     "ethosuModelCreate": (c_void_p, c_char_p, c_size_t),
     "ethosuModelGetInputs": (POINTER(_CTensor), c_void_p, POINTER(c_size_t)),
@@ -89,12 +95,14 @@ def guess_format(data: bytes) -> str:
 class Program:
     """A driver payload, decoded once and run many times."""
 
-    def __init__(self, payload: bytes) -> None:
+    def __init__(self, payload: bytes, *, keeps_histories: bool = False) -> None:
         self._handle = library().ethosuProgramCreate(payload, len(payload))
         if not self._handle:
             raise last_error()
         weakref.finalize(self, library().ethosuProgramDestroy, self._handle)
         self.has_separate_io = bool(library().ethosuProgramHasSeparateIo(self._handle))
+        if keeps_histories:
+            library().ethosuProgramKeepHistories(self._handle)
 
     def run(self, regions: Sequence[Region]) -> None:
         """Runs with `regions[i]` as base address `i`, and raises if the stream breaks a rule."""
@@ -103,3 +111,19 @@ class Program:
         )
         if library().ethosuProgramRun(self._handle, array, len(regions)):
             raise last_error()
+
+    def histories(self) -> NDArray[np.uint32]:
+        """A number for each element that the program writes, which depends on all its values.
+
+        It starts at 0, and each run makes it `(history + bits) * HISTORY_FACTOR`. The array
+        is the program's own, so it is valid only until the next run, and while the program lives.
+        """
+        count = c_size_t()
+        first = library().ethosuProgramGetHistories(self._handle, ctypes.byref(count))
+        if not count.value:
+            return np.zeros(0, np.uint32)
+        return np.ctypeslib.as_array(first, (count.value,))
+
+    def find_unproven(self) -> str | None:
+        """The first command that does what Arm's compiler is not known to rely on."""
+        return str(last_error()) if library().ethosuProgramCheckProvenGround(self._handle) else None

@@ -145,6 +145,13 @@ class Graph:
         indices = [[t.index if t else -1 for t in self._tensors(ts)] for ts in (inputs, outputs)]
         self.raw.operators.append(make_operator(name, code_index, *indices, **options))
 
+    def composite(self, inputs, outputs, decomposition):
+        """A STABLEHLO_COMPOSITE that stands for the subgraph of that index."""
+        self.emit("STABLEHLO_COMPOSITE", inputs, outputs)
+        operator = self.raw.operators[-1]
+        operator.builtinOptions2Type = schema.BuiltinOptions2.StableHLOCompositeOptions
+        operator.builtinOptions2 = schema.StableHLOCompositeOptionsT("block", decomposition)
+
     def op(self, name, inputs, outputs=None, dtype=None, scale=None, zero_point=None, **options):
         """Adds any builtin operator, and returns its result; or a list, if `outputs` counts them.
 

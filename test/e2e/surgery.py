@@ -45,6 +45,56 @@ def move_bias(model, channel, steps=1):
     return pack(raw)
 
 
+def find_mutable_layers(model):
+    """The places of the layers with constant 8-bit weights, and whether each has constant biases."""
+    layers = {}
+    for place, layer in enumerate(Model(read(model)).subgraphs[0].operators):
+        if layer.name not in WEIGHTED:
+            continue
+        x, weights, bias = _operands(layer)
+        if x.type.scales and weights.data is not None and weights.type_name in ("INT8", "UINT8"):
+            layers[place] = bool(bias) and bias.data is not None and min(weights.type.scales) > 0
+    return layers
+
+
+def _operands(layer):
+    """The input, the weights and the bias."""
+    operands = [*layer.operands, None]
+    return (
+        (operands[2], operands[1], operands[3]) if layer.name == "TRANSPOSE_CONV" else operands[:3]
+    )
+
+
+def _replace_constant(model, tensor, values):
+    """Other tensors may share its buffer, so it gets a new one."""
+    raw = unpack(read(model))
+    raw.subgraphs[0].tensors[tensor].buffer = len(raw.buffers)
+    raw.buffers.append(make_buffer(values))
+    return pack(raw)
+
+
+def negate_weights(model, place):
+    graph = Model(read(model)).subgraphs[0]
+    _, weights, _ = _operands(graph.operators[place])
+    limits = np.iinfo(weights.type.dtype)
+    values = 2 * weights.type.zero_point - weights.constant().astype(int)
+    values = values.clip(limits.min, limits.max).astype(weights.type.dtype)
+    return _replace_constant(model, graph.tensors.index(weights), values)
+
+
+def move_biases(model, place, channels=slice(None)):
+    """Raises the biases of a layer by a step of that layer's output, or by 1 if that is more."""
+    graph = Model(read(model)).subgraphs[0]
+    layer = graph.operators[place]
+    x, weights, bias = _operands(layer)
+    steps = layer.outputs[0].type.scales[0] / (x.type.scales[0] * np.array(weights.type.scales))
+    values = bias.constant().astype(float)
+    values[channels] = (values + np.ceil(steps))[channels].clip(
+        max=np.iinfo(bias.type.dtype).max // 2
+    )
+    return _replace_constant(model, graph.tensors.index(bias), values.astype(bias.type.dtype))
+
+
 def edit_plan(model, edit):
     """Calls `edit` on the list of the words of the memory plan: three, then the offsets."""
     raw = unpack(read(model))

@@ -211,7 +211,7 @@ def test_read_only_output(model):
     assert output.read_bytes() == EARLIER_OUTPUT
 
 
-@pytest.mark.parametrize("name", ["SOFTMAXX", "CONV2D"])
+@pytest.mark.parametrize("name", ["SOFTMAXX", "CONV_4D"])
 def test_unknown_operator_to_ignore(model, name):
     assert_refused(model, "--ignore-ops", name, naming=name)
 

@@ -49,8 +49,9 @@ def test_runs_every_container(compiler, flags, tmp_path):
 def test_infers_the_memory_mode(compiler, mode, tmp_path):
     flags = ("--accelerator-config", "ethos-u65-256", "--memory-mode", mode)
     path = build(compiler, tmp_path, *flags, model=shared_model("kws").read_bytes())
-    assert get_info(path)["Memory mode"].startswith(mode.replace("Sram_Only", "unknown"))
-    if mode != "Sram_Only":
+    is_known = compiler == "ours" or mode != "Sram_Only"
+    assert get_info(path)["Memory mode"].startswith(mode if is_known else "unknown")
+    if is_known:
         assert f", {mode}\n" in run_tool("ethosu-run", path, "--profile").decode()
 
 

@@ -68,6 +68,36 @@ def function(type, body=""):
     return f"func.func @main(%x: {type}) -> {type} {{ {body} return %x : {type} }}".encode()
 
 
+def chain_of_aliases(link, length):
+    lines = ["#a0 = loc(unknown)", *(link.format(n + 1, n) for n in range(length))]
+    return "\n".join([*lines, f"func.func private @main() attributes {{x = #a{length}}}"]).encode()
+
+
+def doubling_composites(depth):
+    graphs = [Graph()]
+    graphs += [graphs[0].subgraph() for _ in range(depth)]
+    for g in graphs:
+        x = g.input([4], **SCALE)
+        for _ in range(2):
+            y = g.tensor([4], **SCALE)
+            if g.index < depth:
+                g.composite([x], [y], g.index + 1)
+            else:
+                g.emit("ABS", [x], [y])
+            x = y
+        g.finish(y)
+    return graphs[0].build(graphs[0].tensor([4], **SCALE))
+
+
+def wide_pools(count):
+    g = Graph()
+    x = g.input([1, 1000, 1000, 1], **SCALE)
+    for _ in range(count):
+        options = {"filter_height": 250, "filter_width": 250, **window()}
+        g.emit("AVERAGE_POOL_2D", [x], [x := tensor(g, x.shape)], **options)
+    return g.build(x)
+
+
 MANY, LARGE = 2_000_000, f"tensor<{2**27}xi32>"
 CASES = {
     "operators": (lambda: chain(20_001), "20000 operators"),
@@ -112,17 +142,10 @@ CASES = {
         lambda: one_operator("ADD", [[3, 1] * 8, [1, 3] * 8], [3] * 16),
         "NPU operations",
     ),
-    "stripes": (
-        lambda: one_operator(
-            "AVERAGE_POOL_2D",
-            [[1, 4000, 4000, 2]],
-            [1, 4000, 4000, 2],
-            filter_height=3000,
-            filter_width=3000,
-            **window(),
-        ),
-        "500000 stripes",
-    ),
+    "aliases": (lambda: chain_of_aliases("#a{} = [#a{}]", 100_000), "64 levels"),
+    "locations": (lambda: chain_of_aliases('#a{} = loc("x"(#a{}))', 50_000), "64 levels"),
+    "composites": (lambda: doubling_composites(40), "20000 operators"),
+    "stripes": (lambda: wide_pools(24), "150000 stripes"),
     "products": (
         lambda: one_operator("BATCH_MATMUL", [[MANY, 8, 8]] * 2, [MANY, 8, 8]),
         "NPU operations",

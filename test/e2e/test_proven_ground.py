@@ -9,8 +9,8 @@ import pytest
 
 import test_tflite_operators as operators
 import tosa_builder
-from environment import ROOT, run_tool, try_tool
-from harness import assert_exact, compile_model
+from environment import ROOT, assert_one_line_error, run_tool, try_tool
+from harness import assert_exact, compile_model, reference
 from test_composites import batch_matmul
 
 g = operators.g
@@ -195,16 +195,21 @@ def test_stored_commands_lose_an_unproven_blockdep(g, tmp_path):
     assert exported[0] == exported[1]
 
 
-def test_file_with_unproven_behaviour_runs_with_a_warning(tmp_path):
+def test_unproven_behaviour_is_a_warning_only_in_the_files_of_others(tmp_path):
     source = write_sum("add", "1x1x1x4xi8", "1x1x1x4xi8", "1x1x1x4xi32", "")
     # The write of 1 to OPB_SCALE.
     compiled, factor = compile_model(source.encode()), bytes.fromhex("26400000 01000000")
     assert compiled.count(factor) == 1
     path, ones = tmp_path / "compiled.tflite", tmp_path / "ones"
     ones.write_bytes(bytes([1] * 4))
+    foreign = compiled.replace(b"ethosu.origin", b"nobody.origin")
     for value, warning in [(1, b""), (6, b"ethosu-run: warning: .* P1: .*\n")]:
-        path.write_bytes(compiled.replace(factor, factor[:4] + bytes([value, 0, 0, 0])))
+        changed = factor[:4] + bytes([value, 0, 0, 0])
+        path.write_bytes(foreign.replace(factor, changed))
         result = try_tool("ethosu-run", path, "--input", ones, "--input", ones)
         assert result.returncode == 0
         assert result.stdout.split()[-1] == str(1 + value).encode()
         assert re.fullmatch(warning, result.stderr)
+    path.write_bytes(compiled.replace(factor, changed))
+    assert_one_line_error(try_tool("ethosu-run", path), "P1")
+    assert "P1" in reference(source.encode(), 2).verify(path).failure

@@ -125,17 +125,9 @@ def test_input_without_a_defined_result_is_left_out():
     g = Graph()
     model = g.build(g.op("RSQRT", [g.input([1, 8])]))
     report = Reference(model, inferences=12).verify(model)
-    assert report.ok
+    assert not report.failure
     assert 0 < report.inferences < 12
     assert any("left out" in warning for warning in report.warnings)
-
-
-def test_unknown_custom_operator_is_named():
-    g = Graph()
-    y = g.tensor([4])
-    g.emit("Mystery", [g.input([4])], [y])
-    with pytest.raises(InputError, match=r"operator 0 \(Mystery\): no interpreter runs it"):
-        Reference(g.build(y))
 
 
 def test_omitted_output_is_named():

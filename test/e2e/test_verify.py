@@ -1,5 +1,7 @@
 """ethosu-verify accepts what is exact, and rejects what is not."""
 
+import itertools
+
 import numpy as np
 import pytest
 
@@ -125,14 +127,10 @@ def test_search_unsaturates_a_confident_classifier():
     logits = g.fully_connected(g.input([1, 32], scale=1.0, zero_point=0), 6, scale=2.0)
     model = g.build(g.op("SOFTMAX", [logits], beta=1.0))
 
-    def missed(expected):
-        moved = (move_bias(model, channel, steps) for channel in range(6) for steps in (-1, 1))
-        return sum(expected.verify(each).ok for each in moved)
-
-    patterns_only = Reference(model, inferences=20)
-    assert missed(patterns_only) > 0
-    assert "stayed saturated" in str(patterns_only.verify(model))
-    assert missed(Reference(model)) == 0
+    assert "stayed saturated" in str(Reference(model, inferences=20).verify(model))
+    searched = Reference(model)
+    for channel, steps in itertools.product(range(6), (-1, 1)):
+        assert "output 0 differs" in searched.verify(move_bias(model, channel, steps)).failure
 
 
 def test_search_passes_over_an_empty_input():

@@ -154,7 +154,8 @@ def conv3d(g, x):
 def transpose_conv(g, x):
     kernel, stride = g.between(1, 5, 2), g.between(1, g.choose([2, 2, 4]), 2)
     pad = [g.between(-((taps - 1) // 2), 1) for taps in kernel for _ in range(2)]
-    sums = g.transpose_conv(x, g.channels(x, kernel + stride), kernel, stride, pad)
+    computed = x.bits == 8 and size(x) < 2000 and g.chance(0.2)
+    sums = g.transpose_conv(x, g.channels(x, kernel + stride), kernel, stride, pad, 8, computed)
     g.finish(sums, math.prod(kernel) * x.shape[3])
 
 

@@ -256,14 +256,20 @@ class Graph:
             pad=pad,
         )
 
-    def transpose_conv(self, x, depth, kernel, stride, out_pad, weight_bits=8):
+    def transpose_conv(self, x, depth, kernel, stride, out_pad, weight_bits=8, computed=False):
         sizes = [
             (x.shape[axis + 1] - 1) * stride[axis] + kernel[axis] + sum(out_pad[2 * axis :][:2])
             for axis in (0, 1)
         ]
         shapes = (depth, *kernel, x.shape[3]), (x.shape[0], *sizes, depth)
         return self._filter(
-            "transpose_conv2d", x, *shapes, weight_bits, stride=stride, out_pad=out_pad
+            "transpose_conv2d",
+            x,
+            *shapes,
+            weight_bits,
+            computed=computed,
+            stride=stride,
+            out_pad=out_pad,
         )
 
     def matmul(self, a, b):

@@ -5,10 +5,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "Version.h"
+#include "EthosU/Hardware/Origin.h"
 #include "llvm/Support/CommandLine.h"
 
 void ethosu::printVersion(llvm::raw_ostream &os) {
-  os << "ethosu-mlir " ETHOSU_VERSION "\n";
+  os << hw::getCompilerVersion() << '\n';
 }
 
 void ethosu::addVersion() { llvm::cl::AddExtraVersionPrinter(printVersion); }

@@ -45,8 +45,9 @@ static std::string getHeaderPath(const CommandLine &line) {
   return path.str().str();
 }
 
-/// The user names only the source, and may have a header of that name already.
-static Error checkHeaderIsOurs(StringRef path) {
+/// The user names only one of the two C files, and may have written one with
+/// the other's name.
+static Error checkIsOurs(StringRef path) {
   if (!sys::fs::is_regular_file(path))
     return Error::success();
   auto file = MemoryBuffer::getFile(path);
@@ -55,7 +56,7 @@ static Error checkHeaderIsOurs(StringRef path) {
   if (StringRef text = (*file)->getBuffer(); text.empty() || isGeneratedC(text))
     return Error::success();
   return createFileError(
-      path, createStringError("the output's header would replace this file, "
+      path, createStringError("the C output would replace this file, "
                               "which ethosu-compile did not write; move it, or "
                               "give -o another name"));
 }
@@ -139,7 +140,9 @@ static void run(const CommandLine &line) {
   }
   case CommandLine::Action::Compile:
     if (line.options.format == OutputFormat::C)
-      check(checkHeaderIsOurs(getHeaderPath(line)));
+      check(checkIsOurs(line.outputPath == getHeaderPath(line)
+                            ? line.getOutputPath()
+                            : getHeaderPath(line)));
     Compilation compilation = check(compileFile(line));
     Estimates estimates = check(Estimates::get(compilation));
     writeFiles(line, compilation, estimates);

@@ -45,7 +45,7 @@ T checkFile(llvm::StringRef path, llvm::Expected<T> result) {
 inline void warnIfUnproven(llvm::StringRef path, llvm::Error finding) {
   if (finding)
     llvm::errs() << "ethosu-run: warning: '" << path
-                 << "' is not known to work on an NPU, so compile it again: "
+                 << "' does what we have no proof of: "
                  << llvm::toString(std::move(finding)) << '\n';
 }
 

@@ -54,10 +54,19 @@ static void checkCount(const cl::list<std::string> &files, size_t count) {
                   files.ArgStr, files.size()));
 }
 
+/// Another compiler may know more of the NPU than we do.
+static void checkProof(const tflite::CompiledModel &model, StringRef path) {
+  Error finding = tflite::checkProvenGround(model);
+  if (model.origin)
+    checkFile(path, std::move(finding));
+  else
+    warnIfUnproven(path, std::move(finding));
+}
+
 static void checkMixedModel(const tflite::CompiledModel &model,
                             StringRef path) {
   checkFile(path, tflite::checkModel(model));
-  warnIfUnproven(path, tflite::checkProvenGround(model));
+  checkProof(model, path);
   std::string verdict = formatv(
       "the command streams break no static rule, but were not run: the model "
       "has {0} CPU operator(s). Run it with 'ethosu-verify ORIGINAL {1}'",
@@ -76,7 +85,7 @@ void ethosu::runModel(const tflite::CompiledModel &model, StringRef path) {
   auto runner = checkFile(path, tflite::ModelRunner::create(model));
   setInputs(graph, runner);
   checkFile(path, runner.run());
-  warnIfUnproven(path, tflite::checkProvenGround(model));
+  checkProof(model, path);
   std::vector<OutputFile> files;
   for (auto [position, index] : enumerate(graph.outputs)) {
     ArrayRef<uint8_t> bytes = runner.getTensor(index);

@@ -6,6 +6,7 @@
 
 #include "../Common/Output.h"
 #include "EthosU/Simulator/ProvenGround.h"
+#include "EthosU/Support/ByteCount.h"
 #include "Run.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -55,8 +56,8 @@ void ethosu::runStream(sim::Program &program, StringRef path) {
     defined[region].assign(data[region].size(), true);
   }
   for (auto [region, text] : parseRegions(regionSizes)) {
-    int32_t size = 0;
-    require(to_integer(text, size) && size >= std::ssize(data[region]),
+    int64_t size = parseByteCount(text).value_or(-1);
+    require(size >= std::ssize(data[region]) && size <= INT32_MAX,
             formatv("the size of region {0} must be at least {1} and below "
                     "2 GiB, not '{2}'",
                     region, data[region].size(), text));
@@ -71,6 +72,7 @@ void ethosu::runStream(sim::Program &program, StringRef path) {
   for (auto [bytes, flags] : zip_equal(data, defined))
     regions.push_back({bytes, flags.data()});
   checkFile(path, program.run(regions));
-  warnIfUnproven(path, sim::checkProvenGround(program.getStream()));
+  warnIfUnproven(
+      path, sim::checkProvenGround(program.getTarget(), program.getStream()));
   check(writeOutputs(files, sources));
 }

@@ -50,10 +50,22 @@ static void checkAccelerator(const hw::Target &target) {
                   accelerator));
 }
 
-static hw::System getSystem(const hw::Target &target, StringRef likelyMode) {
-  return check(check(hw::Configuration::read(configFiles))
-                   .getSystem(target.getName(), systemConfig,
-                              memoryMode.empty() ? likelyMode : memoryMode));
+/// The flags come first, and then what is known of the file.
+static hw::System getSystem(const hw::Target &target, const hw::Origin &known) {
+  hw::Configuration sections =
+      configFiles.empty()
+          ? checkFile(path, hw::Configuration::parse(known.configuration))
+          : check(hw::Configuration::read(configFiles));
+  return check(sections.getSystem(
+      target.getName(),
+      systemConfig.empty() ? known.systemConfig : systemConfig.getValue(),
+      memoryMode.empty() ? known.memoryMode : memoryMode.getValue()));
+}
+
+static hw::Origin getOrigin(const tflite::CompiledModel &model) {
+  if (model.origin)
+    return *model.origin;
+  return {.memoryMode = checkFile(path, tflite::inferMemoryMode(model)).str()};
 }
 
 /// Whether the options ask for a report in place of a run.
@@ -70,11 +82,10 @@ static void handleModel(const tflite::CompiledModel &model) {
           "'" + path + "' has no ethos-u operator; compile it first");
   if (disassemble)
     checkFile(path, printDisassembly(model, outs()));
-  if (profile && model.target) {
-    StringRef mode = checkFile(path, tflite::inferMemoryMode(model));
+  if (profile && model.target)
     checkFile(path,
-              printProfile(model, getSystem(*model.target, mode), outs()));
-  }
+              printProfile(model, getSystem(*model.target, getOrigin(model)),
+                           outs()));
   if (!isReporting())
     runModel(model, path);
 }
@@ -99,7 +110,7 @@ static void handleStream(const hw::Payload &payload) {
     sim::disassemble(program.getStream(), outs());
   if (profile)
     checkFile(path,
-              printProfile(&payload, getSystem(*payload.target, ""), outs()));
+              printProfile(&payload, getSystem(*payload.target, {}), outs()));
   if (!isReporting())
     runStream(program, path);
 }

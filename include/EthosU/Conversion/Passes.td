@@ -44,7 +44,8 @@ def TosaToEthosU : Pass<"tosa-to-ethosu", "::mlir::ModuleOp"> {
     meet and their types differ. Dead ops are gone.
 
     Every other operator gains an `ethosu.cpu_reason`, which names the
-    constraint that it breaks and what to change in the graph.
+    constraint that it breaks and what to change in the graph. An operator that
+    breaks one of the specification's ERROR_IF conditions is an error.
   }];
   let options = [
     ListOption<"ignoreOps", "ignore-ops", "std::string",

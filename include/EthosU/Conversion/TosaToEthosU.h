@@ -8,7 +8,7 @@
 #define ETHOSU_CONVERSION_TOSATOETHOSU_H
 
 #include "EthosU/Conversion/SupportedOperator.h"
-#include "llvm/ADT/StringRef.h"
+#include "mlir/IR/BuiltinOps.h"
 
 #include <vector>
 
@@ -19,6 +19,13 @@ std::string getOperatorName(llvm::StringRef opName);
 
 /// One entry for each pattern of `--tosa-to-ethosu`, sorted by name.
 std::vector<SupportedOperator> getSupportedOperators();
+
+/// Which element types an operator may have. Converters write MLIR with types
+/// beyond the specification's tables, such as an int8 MAXIMUM.
+enum class TypeRules { Specified, Any };
+
+/// Emits an error if an operator breaks one of TOSA's ERROR_IF conditions.
+mlir::LogicalResult validate(mlir::ModuleOp module, TypeRules types);
 
 } // namespace ethosu::fromtosa
 

@@ -119,6 +119,9 @@ public:
   /// points, alignment, block and SHRAM layout. Refuses unproven behaviour.
   virtual llvm::Error verify(const KernelOperation &op) const = 0;
   virtual llvm::Error verify(const Dma &dma) const = 0;
+  /// Like `verify`, but lets unproven settings pass where it is clear what they
+  /// mean. Other compilers' streams have some.
+  virtual llvm::Error verifyMeaning(const KernelOperation &op) const = 0;
 
   /// Divides SHRAM for `op` and its block, or says why the block is illegal.
   virtual llvm::Expected<ShramLayout>

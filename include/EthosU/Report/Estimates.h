@@ -16,6 +16,7 @@ namespace ethosu {
 struct MemoryUse {
   /// As in `Off-chip Flash`, and `off_chip_flash`.
   llvm::StringRef label, key;
+  /// As in Vela, without the commands.
   int64_t usedBytes = 0;
   double bytesPerSecond = 0;
   int64_t readBytes = 0, writtenBytes = 0, busyCycles = 0;
@@ -38,6 +39,9 @@ struct Estimates {
   std::array<MemoryUse, 4> memories;
   /// The places in `memories` of the constants and of the arena.
   unsigned constantMemory = 0, arenaMemory = 0;
+
+  /// What the kernel operations would take if no memory kept them waiting.
+  int64_t computeCycles = 0;
 
   int64_t getSramBytes() const { return memories.front().usedBytes; }
 };

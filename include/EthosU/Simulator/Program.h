@@ -24,6 +24,9 @@ struct Region {
   uint8_t *defined = nullptr;
 };
 
+/// Odd, so that no value drops out of a history.
+constexpr uint32_t historyFactor = 0x9E3779B1;
+
 /// Executes a command stream bit for bit. The first run checks the static rules
 /// and decodes the weights; later runs repeat only what their memory changes.
 class Program {
@@ -40,6 +43,14 @@ public:
   /// the regions stay as they were.
   llvm::Error run(llvm::ArrayRef<Region> regions);
 
+  /// Makes each later run add to the histories.
+  void keepHistories() { keepsHistories = true; }
+  /// One for each element that a kernel operation writes, in the order of the
+  /// commands. It starts at 0, and each run makes it `(history + bits) *
+  /// historyFactor`, for the element's bits as an unsigned number. Equal
+  /// histories show that two elements agreed in every run, wherever they lie.
+  llvm::ArrayRef<uint32_t> getHistories() const { return histories; }
+
 private:
   Program(const hw::Target &target, hw::DecodedStream stream);
 
@@ -53,6 +64,9 @@ private:
   /// The outcome of the last check that passed, and the sizes that it assumed.
   std::optional<StreamEffects> effects;
   std::vector<size_t> checkedSizes;
+
+  bool keepsHistories = false;
+  std::vector<uint32_t> histories;
 };
 
 } // namespace ethosu::sim

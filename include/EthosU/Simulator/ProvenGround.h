@@ -14,8 +14,7 @@
 #ifndef ETHOSU_SIMULATOR_PROVENGROUND_H
 #define ETHOSU_SIMULATOR_PROVENGROUND_H
 
-#include "EthosU/Hardware/Commands.h"
-#include "llvm/Support/Error.h"
+#include "EthosU/Hardware/Target.h"
 
 namespace ethosu::sim {
 
@@ -26,9 +25,10 @@ llvm::Error checkProvenArithmetic(const hw::KernelOperation &op);
 llvm::Error checkProvenOverlap(const hw::KernelOperation &previous,
                                const hw::KernelOperation &next);
 
-/// Applies both checks to a stream. Fails with a CommandError for the first
-/// command that does not pass.
-llvm::Error checkProvenGround(const hw::DecodedStream &stream);
+/// Applies both checks, and the target's own, to a stream. Fails with a
+/// CommandError for the first command that does not pass.
+llvm::Error checkProvenGround(const hw::Target &target,
+                              const hw::DecodedStream &stream);
 
 } // namespace ethosu::sim
 

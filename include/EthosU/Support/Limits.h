@@ -26,7 +26,9 @@ inline constexpr int64_t nesting = 64;
 /// That the operators expand into, before they are cut into stripes.
 inline constexpr int64_t npuOperations = 100'000;
 /// Of one network. About as many as the longest command stream holds.
-inline constexpr int64_t stripes = 500'000;
+inline constexpr int64_t stripes = 150'000;
+/// The elements in all the windows of one pool: minutes of an NPU's time.
+inline constexpr int64_t poolReads = int64_t(1) << 37;
 
 /// As in "the model has more than 20000 operators, which is the limit".
 std::string describeExcess(const llvm::Twine &subject, int64_t limit,

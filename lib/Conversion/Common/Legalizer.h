@@ -16,6 +16,7 @@
 #include "EthosU/Conversion/Reasons.h"
 #include "EthosU/Dialect/EthosU/Emitter.h"
 #include "EthosU/Dialect/StorageTypes.h"
+#include "EthosU/Support/Limits.h"
 #include "EthosU/Support/Printable.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -85,6 +86,13 @@ public:
   bool requireIndex(int64_t index, int64_t size) {
     return requireValid(0 <= index && index < size, "it takes index {0} of {1}",
                         index, size);
+  }
+  /// For a pool with this many elements in a window, and in its result.
+  bool requireAffordablePool(int64_t window, int64_t results) {
+    return require(window <= limits::poolReads / std::max<int64_t>(results, 1),
+                   "its windows hold {0:E2} elements in all, which would take "
+                   "minutes; give it a stride, or pool in two steps",
+                   double(window) * results);
   }
   /// Refuses unless every op emitted so far verifies.
   void requireVerified();

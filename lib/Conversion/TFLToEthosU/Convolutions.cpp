@@ -56,8 +56,8 @@ Filter tfl::getFilter(Lowering &lowering, Value filter, const Input &input,
 }
 
 /// The largest that each channel's sum can be, without its bias.
-static SmallVector<int64_t> getExactBounds(const Input &input,
-                                           Operand weights) {
+static SmallVector<int64_t> getExactBounds(const Input &input, Operand weights,
+                                           std::array<int64_t, 2> tapSteps) {
   SmallVector<int64_t> bounds(getShape(weights.value)[0]);
   int64_t taps = getNumElements(weights.value) / std::ssize(bounds);
   std::optional<ConstantView> constant = ConstantView::get(weights.value);
@@ -67,14 +67,25 @@ static SmallVector<int64_t> getExactBounds(const Input &input,
     return bounds;
   }
   std::vector<int16_t> values = constant->read<int16_t>(weights.getFormat());
+  int64_t above = input.getRange().max - input.zeroPoint;
+  int64_t below = input.zeroPoint - input.getRange().min;
+  ArrayRef<int64_t> shape = getShape(weights.value);
+  int64_t depth = shape.back(), width = shape.end()[-2];
+  int64_t phasesAcross = std::min(tapSteps[1], width);
   for (auto [channel, bound] : llvm::enumerate(bounds)) {
-    int64_t positive = 0, negative = 0;
-    for (int64_t weight : ArrayRef(values).slice(channel * taps, taps))
-      (weight > 0 ? positive : negative) += std::abs(weight);
-    int64_t above = input.getRange().max - input.zeroPoint;
-    int64_t below = input.zeroPoint - input.getRange().min;
-    bound = std::max(positive * above + negative * below,
-                     positive * below + negative * above);
+    // The positive and the negative weights of each set of taps that meet.
+    std::vector<std::pair<int64_t, int64_t>> phases(taps / depth);
+    for (int64_t tap = 0; tap < taps / depth; ++tap) {
+      auto &[positive, negative] =
+          phases[tap / width % tapSteps[0] * phasesAcross +
+                 tap % width % tapSteps[1]];
+      for (int64_t weight :
+           ArrayRef(values).slice(channel * taps + tap * depth, depth))
+        (weight > 0 ? positive : negative) += std::abs(weight);
+    }
+    for (auto [positive, negative] : phases)
+      bound = std::max({bound, positive * above + negative * below,
+                        positive * below + negative * above});
   }
   return bounds;
 }
@@ -134,7 +145,7 @@ std::vector<hw::ChannelScale>
 tfl::getChannelScales(Lowering &lowering, const Input &input,
                       const Filter &filter, const Accumulation &accumulation,
                       float resultScale, Output &output) {
-  const auto &[bias, biasType, roundsOnce] = accumulation;
+  const auto &[bias, biasType, roundsOnce, tapSteps] = accumulation;
   int64_t depth = getShape(filter.weights.value)[0];
   SmallVector<int64_t> biases = getBiases(lowering, bias, input, depth);
   if (lowering.hasRefused())
@@ -155,7 +166,7 @@ tfl::getChannelScales(Lowering &lowering, const Input &input,
     double real = double(input.scale) * scale / resultScale;
     if (bounds.empty() &&
         (real >= 0.5 || !llvm::isInt<32>(roughBound + std::abs(value))))
-      bounds = getExactBounds(input, filter.weights);
+      bounds = getExactBounds(input, filter.weights, tapSteps);
     int64_t sum = bounds.empty() ? roughBound : bounds[channel];
     int64_t total = sum + std::abs(value);
     constexpr const char *overflow =

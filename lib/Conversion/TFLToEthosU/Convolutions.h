@@ -30,6 +30,9 @@ struct Accumulation {
   llvm::StringRef biasType;
   /// Whether it scales in double precision, and so rounds only once.
   bool roundsOnce = false;
+  /// The steps between the taps that meet in one sum, down and across. They are
+  /// the strides of a transposed convolution.
+  std::array<int64_t, 2> tapSteps = {1, 1};
 };
 
 /// The bias and the scale of each channel of an OHWI filter. Sets the rounding

@@ -168,9 +168,12 @@ Island::Cases Island::getCases(Value value) {
   if (bytes && getTypes(value) == Float32 && getNumElements(value) == 1)
     std::memcpy(&scalar, bytes->data(), sizeof(scalar));
   else
-    lowering.refuse(
-        "its input is float32; quantise what comes before it, or give the "
-        "model integer inputs with --io-type");
+    lowering.refuse("its input is float32; {0}",
+                    isa<BlockArgument>(value) &&
+                            llvm::all_of(value.getUsers(),
+                                         llvm::IsaPred<QuantizeOp, ShapeOp>)
+                        ? "give the model integer inputs with --io-type"
+                        : "quantise what comes before it");
   return {scalar};
 }
 

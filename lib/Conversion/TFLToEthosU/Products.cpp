@@ -103,9 +103,10 @@ static Value lowerTransposeConv(TransposeConvOp op, Lowering &lowering) {
   if (op.getPadding() == Padding::Same)
     crop = getWindowOptions(lowering, op, window, Padding::Same).padding;
   Output output = lowering.getOutput(op, op.getFusedActivationFunction());
-  std::vector<hw::ChannelScale> channels =
-      getChannelScales(lowering, input, filter, {op.getBias()},
-                       lowering.getResult(op).scale, output);
+  std::vector<hw::ChannelScale> channels = getChannelScales(
+      lowering, input, filter,
+      {.bias = op.getBias(), .tapSteps = {window.strideY, window.strideX}},
+      lowering.getResult(op).scale, output);
   return emitWithBias(
       lowering, op.getBias(), channels, output,
       [&](ArrayRef<hw::ChannelScale> scales, const Output &stage) -> Value {

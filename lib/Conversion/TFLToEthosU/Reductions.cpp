@@ -38,6 +38,7 @@ static Value lowerPool(Op op, Lowering &lowering) {
   lowering.require(
       Kind != PoolingKind::Average || sumFits(count, stored.getMagnitude()),
       "a sum of {0} elements can overflow 32 bits; reduce in two steps", count);
+  lowering.requireAffordablePool(count, getNumElements(op));
   WindowOptions options =
       getWindowOptions(lowering, input.value, window, op.getPadding());
   if (lowering.hasRefused())

@@ -13,6 +13,7 @@
 #include "Tables.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
+#include "mlir/Dialect/Quant/IR/QuantTypes.h"
 
 namespace ethosu {
 #define GEN_PASS_DEF_TFLTOETHOSU
@@ -59,8 +60,10 @@ std::vector<SupportedOperator> tfl::getSupportedOperators() {
 
 static StringRef explainMissingPattern(Operation *op) {
   if (isa<DequantizeOp>(op))
-    return "its result is float32; quantise what follows, or take the model's "
-           "output as integers with --io-type";
+    return llvm::all_of(op->getUsers(), llvm::IsaPred<func::ReturnOp>)
+               ? "its result is float32; take the model's output as integers "
+                 "with --io-type"
+               : "its result is float32; quantise what follows";
   if (isa<BuiltinOp>(op) && !isPure(op))
     return "it manages state or control flow, which is the interpreter's job; "
            "to avoid it, pass state through the model's inputs and outputs";
@@ -103,13 +106,35 @@ static LogicalResult refuseCompiledModel(ModuleOp module) {
   return success();
 }
 
+/// Whether `module` computes in floats, and has integers only as counters,
+/// indices and shapes. A call of the NPU for those costs more than it saves.
+static bool isFloatModel(ModuleOp module) {
+  constexpr int64_t mostIndices = 4096;
+  bool hasFloats = false;
+  WalkResult result = module.walk([&](BuiltinOp op) {
+    for (Value tensor :
+         llvm::concat<Value>(op->getOperands(), op->getResults())) {
+      auto type = dyn_cast<RankedTensorType>(tensor.getType());
+      if (!type || tensor.getDefiningOp<ConstOp>())
+        continue;
+      if (isa<FloatType>(type.getElementType()))
+        hasFloats = true;
+      else if (isa<quant::QuantizedType>(type.getElementType()) ||
+               !type.hasStaticShape() || type.getNumElements() > mostIndices)
+        return WalkResult::interrupt();
+    }
+    return WalkResult::advance();
+  });
+  return hasFloats && !result.wasInterrupted();
+}
+
 namespace {
 
 class FunctionConverter {
 public:
   FunctionConverter(ArrayRef<std::string> ignoredOperators, bool allowInexact,
-                    SmallVectorImpl<Attribute> &inexact)
-      : inexact(inexact) {
+                    bool isInFloatModel, SmallVectorImpl<Attribute> &inexact)
+      : isInFloatModel(isInFloatModel), inexact(inexact) {
     state.ignoredOperators = ignoredOperators;
     state.allowInexact = allowInexact;
   }
@@ -125,6 +150,7 @@ private:
 
   ConversionState state;
   HostTensors hostTensors;
+  bool isInFloatModel;
   SmallVectorImpl<Attribute> &inexact;
 };
 
@@ -138,9 +164,11 @@ struct TFLToEthosUPass : ethosu::impl::TFLToEthosUBase<TFLToEthosUPass> {
     if (auto earlier =
             getOperation()->getAttrOfType<ArrayAttr>(inexactAttrName))
       llvm::append_range(inexact, earlier);
+    bool isFloat = isFloatModel(getOperation());
     for (auto function : getOperation().getOps<func::FuncOp>())
       for (Block &body : function)
-        FunctionConverter(ignoreOps, allowInexact, inexact).convert(body);
+        FunctionConverter(ignoreOps, allowInexact, isFloat, inexact)
+            .convert(body);
     if (!inexact.empty())
       getOperation()->setAttr(inexactAttrName,
                               ArrayAttr::get(&getContext(), inexact));
@@ -188,6 +216,8 @@ std::string FunctionConverter::lower(Operation *op) {
     types |= pattern.types;
     if (!(getTypes(data) & pattern.types))
       continue;
+    if (isInFloatModel && getTypes(data) != Float32)
+      return "it only counts or indexes in a float32 model; quantise the model";
     reason = apply(pattern, op);
     if (reason.empty())
       return reason;

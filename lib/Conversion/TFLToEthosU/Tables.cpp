@@ -108,8 +108,14 @@ static Value lowerRealFunction(Operation *op, Lowering &lowering) {
   if (input.bits == 16)
     return interpolate(lowering, input, result, function);
   return lookUp(lowering, input, result, [&](int64_t x) {
-    return roundToInteger(function(input.scale * x) * (1 / result.scale)) +
-           result.zeroPoint;
+    float steps = function(input.scale * x) * (1 / result.scale);
+    // This kernel alone converts to an integer before it clamps.
+    if (isa<EluOp>(op) && !(std::abs(steps) < 0x1p31f))
+      lowering.tolerateOverflow(result.bits,
+                                "a result of {0:E2} steps overflows 32 bits; "
+                                "give its result a larger scale",
+                                steps);
+    return roundToInteger(steps) + result.zeroPoint;
   });
 }
 

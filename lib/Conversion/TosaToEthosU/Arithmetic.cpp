@@ -139,14 +139,41 @@ static Term lowerClz(tosa::ClzOp op, Lowering &lowering) {
   });
 }
 
+/// A bitwise function of two int8 tensors. Four bits of each make one index.
+static Value lookUpNibbles(Emitter &emit, Value lhs, Value rhs,
+                           function_ref<int64_t(int64_t, int64_t)> function) {
+  auto lookUp = [&](Value bytes, auto entry) {
+    return lookUpBytes(emit, bytes, 8,
+                       llvm::map_to_vector(getByteCases(), entry));
+  };
+  auto getNibble = [&](unsigned shift) {
+    auto take = [&](int64_t byte) { return (byte >> shift) & 15; };
+    Value first = lookUp(lhs, take), second = lookUp(rhs, take);
+    Value pairs = emit.binary(Add, first, second, {8, {.zeroPoint = INT8_MIN}},
+                              {}, emit.factors(16, 1));
+    return lookUp(pairs, [&](int64_t stored) {
+      int64_t pair = stored - INT8_MIN;
+      return wrap(function(pair / 16, pair % 16) << shift, 8);
+    });
+  };
+  Value high = getNibble(4), low = getNibble(0);
+  return emit.binary(Add, high, low, Output::getPlain(8));
+}
+
 /// An operator that the NPU has no op for, and can only look up.
 template <typename Function>
-static Term lowerByTable(Operation *, Lowering &lowering) {
+static Term lowerByTable(Operation *op, Lowering &lowering) {
   Term result = lowering.choose(
       {}, 2, [](ArrayRef<int64_t> x) { return Function()(x[0], x[1]); });
-  lowering.require(bool(result.value),
-                   "the NPU can only look it up; make it a function of one "
-                   "8-bit tensor and of scalars");
+  if (!result.value && getStorageBits(op->getResult(0)) == 8) {
+    Value lhs = lowering.getTerm(op->getOperand(0)).value;
+    Value rhs = lowering.getTerm(op->getOperand(1)).value;
+    return lowering.store(lookUpNibbles(lowering, lhs, rhs, Function()));
+  }
+  lowering.require(
+      bool(result.value),
+      "the NPU can only look it up; make it int8, or a function of one "
+      "8-bit tensor and of scalars");
   return result;
 }
 
@@ -199,7 +226,7 @@ void fromtosa::populateArithmeticPatterns(Patterns &patterns) {
   patterns.add<tosa::ClzOp>(Int32, "", lowerClz);
   patterns.add<tosa::BitwiseNotOp>(numbers, "", lowerBitwiseNot);
   constexpr StringLiteral table =
-      "A function of one 8-bit tensor and of scalars";
+      "In int32, a function of one 8-bit tensor and of scalars";
   patterns.add<tosa::BitwiseAndOp>(Int8 | Int32, table,
                                    lowerByTable<std::bit_and<>>);
   patterns.add<tosa::BitwiseOrOp>(Int8 | Int32, table,

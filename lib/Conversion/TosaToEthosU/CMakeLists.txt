@@ -15,9 +15,11 @@ ethosu_add_library(EthosUTosaToEthosU
   Tabulation.cpp
   Term.cpp
   TosaToEthosU.cpp
+  Validation.cpp
 
   DEPENDS EthosUConversionIncGen
-  LINK EthosUConversionCommon MLIRPass MLIRQuantDialect MLIRTosaDialect)
+  LINK EthosUConversionCommon MLIRPass MLIRQuantDialect MLIRTosaDialect
+       MLIRTosaTransforms)
 
 target_precompile_headers(EthosUTosaToEthosU PRIVATE
   <mlir/Dialect/Quant/IR/QuantTypes.h>

@@ -110,22 +110,73 @@ static WindowOptions getOptions(Op op) {
           {pad[0], pad[2], pad[1], pad[3]}};
 }
 
+namespace {
+/// How windows slide along one axis of a tensor.
+struct Slide {
+  int64_t before, after, stride, dilation, taps, outputs;
+};
+} // namespace
+
+/// Where windows skip most of a padded axis, keeps only what they read: all the
+/// positions of the first tap, then those of the second, and so on. `slide`
+/// then describes the result.
+static void dropUnread(Emitter &emit, Operand &input, unsigned axis,
+                       Slide &slide) {
+  SmallVector<int64_t> shape(getShape(input.value));
+  int64_t size = shape[axis];
+  if (slide.before + slide.after <= 2 * (size + slide.taps * slide.outputs))
+    return;
+  SmallVector<Value> pieces;
+  for (int64_t tap = 0; tap < slide.taps; ++tap) {
+    int64_t start = tap * slide.dilation - slide.before;
+    auto countBelow = [&](int64_t position) {
+      return std::clamp<int64_t>(
+          llvm::divideCeilSigned(position - start, slide.stride), 0,
+          slide.outputs);
+    };
+    hw::Range real{countBelow(0), countBelow(size)};
+    if (real.empty()) {
+      shape[axis] = slide.outputs;
+      pieces.push_back(
+          emit.constant(shape, getBits(input.value), input.zeroPoint));
+      continue;
+    }
+    auto along = [&](int64_t value, int64_t elsewhere = 0) {
+      SmallVector<int64_t> values(shape.size(), elsewhere);
+      values[axis] = value;
+      return values;
+    };
+    shape[axis] = real.size();
+    Value read =
+        emit.slice(input.value, along(start + real.begin * slide.stride), shape,
+                   along(slide.stride, 1));
+    pieces.push_back(emit.pad(read, along(real.begin),
+                              along(slide.outputs - real.end),
+                              input.zeroPoint));
+  }
+  input.value = emit.concat(pieces, axis);
+  slide = {0, 0, 1, slide.outputs, slide.taps, slide.outputs};
+}
+
 /// A row for each window, which holds its pixels in the order of `filter`.
 static Value unfoldWindows(Emitter &emit, Operand input,
                            ArrayRef<int64_t> filter,
                            const WindowOptions &options,
                            ArrayRef<int64_t> result) {
   auto [window, padding, upscale] = options;
-  Value padded =
-      emit.pad(input.value, {0, padding.top, padding.left, 0},
-               {0, padding.bottom, padding.right, 0}, input.zeroPoint);
+  Slide y{padding.top,      padding.bottom, window.strideY,
+          window.dilationY, filter[1],      result.end()[-3]};
+  Slide x{padding.left,     padding.right, window.strideX,
+          window.dilationX, filter[2],     result.end()[-2]};
+  dropUnread(emit, input, 1, y);
+  dropUnread(emit, input, 2, x);
+  Value padded = emit.pad(input.value, {0, y.before, x.before, 0},
+                          {0, y.after, x.after, 0}, input.zeroPoint);
   ArrayRef<int64_t> shape = getShape(padded);
   int64_t pixel = shape[3], row = shape[2] * pixel;
-  IndexMap map(0,
-               {shape[0], result.end()[-3], result.end()[-2], filter[1],
-                filter[2], pixel},
-               {shape[1] * row, window.strideY * row, window.strideX * pixel,
-                window.dilationY * row, window.dilationX * pixel, 1});
+  IndexMap map(0, {shape[0], y.outputs, x.outputs, y.taps, x.taps, pixel},
+               {shape[1] * row, y.stride * row, x.stride * pixel,
+                y.dilation * row, x.dilation * pixel, 1});
   return emit.view(
       padded,
       {llvm::product_of(result.drop_back()), filter[1] * filter[2] * pixel},
@@ -136,12 +187,11 @@ static bool isConstant(Operand weights) {
   return weights.value && ConstantView::get(weights.value);
 }
 
-/// `op` as a product of matrices.
-template <typename Op>
-static Convolver getProduct(Op op, Operand input, Operand weights) {
-  ArrayRef<int64_t> shape = getShape(op);
-  return [=, options = getOptions(op)](Emitter &emit, Channels channels,
-                                       const Output &output) {
+/// A convolution with a result of `shape`, as a product of matrices.
+static Convolver getProduct(Operand input, Operand weights,
+                            const WindowOptions &options,
+                            ArrayRef<int64_t> shape) {
+  return [=](Emitter &emit, Channels channels, const Output &output) {
     Value windows =
         unfoldWindows(emit, input, getShape(weights.value), options, shape);
     int64_t depth = getShape(weights.value).front();
@@ -160,7 +210,8 @@ static Term convolveImages(Op op, Lowering &lowering, Operand input,
                            Operand weights) {
   if (lowering.hasRefused())
     return {};
-  Convolver multiply = getProduct(op, input, weights), convolve = multiply;
+  Convolver multiply = getProduct(input, weights, getOptions(op), getShape(op)),
+            convolve = multiply;
   // The NPU convolves only by constants.
   if (isConstant(weights))
     convolve = [=, options = getOptions(op), shape = getShape(op)](
@@ -232,26 +283,61 @@ static Term lowerConv3D(tosa::Conv3DOp op, Lowering &lowering) {
   Operand weights =
       getWeights(op, lowering, {0, 2, 3, 1, 4},
                  {filter[0], filter[2], filter[3], taps * filter[4]});
-  Value padded = lowering.pad(input.value, {0, op.getPad()[0], 0, 0, 0},
-                              {0, op.getPad()[1], 0, 0, 0}, input.zeroPoint);
+  Slide z{op.getPad()[0],      op.getPad()[1], op.getStride()[0],
+          op.getDilation()[0], taps,           result[1]};
+  dropUnread(lowering, input, 1, z);
+  Value padded = lowering.pad(input.value, {0, z.before, 0, 0, 0},
+                              {0, z.after, 0, 0, 0}, input.zeroPoint);
   ArrayRef<int64_t> shape = getShape(padded);
   int64_t pixels = shape[2] * shape[3], plane = pixels * depth;
-  IndexMap map(0, {shape[0], result[1], pixels, taps, depth},
-               {shape[1] * plane, op.getStride()[0] * plane, depth,
-                op.getDilation()[0] * plane, 1});
+  IndexMap map(
+      0, {shape[0], result[1], pixels, taps, depth},
+      {shape[1] * plane, z.stride * plane, depth, z.dilation * plane, 1});
   input.value = lowering.view(
       padded, {shape[0] * result[1], shape[2], shape[3], taps * depth}, map);
   return convolveImages(op, lowering, input, weights);
+}
+
+/// A transposed convolution is a plain one, by the filter turned half a turn,
+/// of the input spread out by the strides.
+static Term transposeByProduct(tosa::TransposeConv2DOp op, Lowering &lowering,
+                               Operand input, Operand weights) {
+  ArrayRef<int64_t> from = getShape(input.value), to = getShape(op),
+                    filter = getShape(weights.value), stride = op.getStride();
+  int64_t height = from[1] * stride[0], width = from[2] * stride[1];
+  if (!lowering.require(!limits::checkShape({from[0], height, width, from[3]}),
+                        "its weights are computed at run time, and its strides "
+                        "are large; make the weights a constant"))
+    return {};
+  Value pixels = lowering.reshape(input.value,
+                                  {from[0] * from[1], 1, from[2], 1, from[3]});
+  pixels =
+      lowering.pad(pixels, {0, 0, 0, 0, 0},
+                   {0, stride[0] - 1, 0, stride[1] - 1, 0}, input.zeroPoint);
+  input.value = lowering.reshape(pixels, {from[0], height, width, from[3]});
+
+  int64_t taps = filter[1] * filter[2], depth = filter[3];
+  weights.value =
+      lowering.view(weights.value, filter,
+                    IndexMap((taps - 1) * depth, {filter[0], taps, depth},
+                             {taps * depth, -depth, 1}));
+  int64_t top = filter[1] - 1 + op.getOutPad()[0],
+          left = filter[2] - 1 + op.getOutPad()[2];
+  hw::Padding padding{
+      top, left, std::max<int64_t>(to[1] + filter[1] - 1 - top - height, 0),
+      std::max<int64_t>(to[2] + filter[2] - 1 - left - width, 0)};
+  Convolver multiply = getProduct(input, weights, {{}, padding}, to);
+  return accumulateFilter(op, lowering, weights, multiply, multiply);
 }
 
 static Term lowerTransposeConv(tosa::TransposeConv2DOp op, Lowering &lowering) {
   Operand input = lowering.getOperand(op.getInput(), op.getInputZp());
   Operand weights =
       getWeights(op, lowering, {0, 1, 2, 3}, getShape(op.getWeight()));
-  if (!lowering.require(
-          isConstant(weights),
-          "its weights are computed at run time; make them a constant"))
+  if (lowering.hasRefused())
     return {};
+  if (!isConstant(weights))
+    return transposeByProduct(op, lowering, input, weights);
   ArrayRef<int64_t> shape = getShape(op), stride = op.getStride();
   std::array offset{op.getOutPad()[0], op.getOutPad()[2]};
   return accumulateFilter(
@@ -334,7 +420,7 @@ void fromtosa::populateConvolutionPatterns(Patterns &patterns) {
   patterns.add<tosa::Conv3DOp>(Narrow, filter, lowerConv3D);
   patterns.add<tosa::DepthwiseConv2DOp>(
       Narrow, "As CONV2D; for int16, constant weights", lowerDepthwise);
-  patterns.add<tosa::TransposeConv2DOp>(Narrow, "As CONV2D; constant weights",
+  patterns.add<tosa::TransposeConv2DOp>(Narrow, "As CONV2D",
                                         lowerTransposeConv);
   patterns.add<tosa::MatMulOp>(
       Signed, "Constant zero points; int48 sums go to a RESCALE", lowerMatMul);

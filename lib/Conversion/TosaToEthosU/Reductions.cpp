@@ -19,7 +19,17 @@ static WindowOptions getPoolOptions(Op op) {
           {pad[0], pad[2], pad[1], pad[3]}};
 }
 
+template <typename Op>
+static bool requireAffordable(Op op, Lowering &lowering) {
+  ArrayRef<int64_t> shape = getShape(op.getInput()), kernel = op.getKernel();
+  return lowering.requireAffordablePool(std::min(kernel[0], shape[1]) *
+                                            std::min(kernel[1], shape[2]),
+                                        getNumElements(op));
+}
+
 static Term lowerMaxPool(tosa::MaxPool2dOp op, Lowering &lowering) {
+  if (!requireAffordable(op, lowering))
+    return {};
   return lowering.store(
       lowering.pool(PoolingKind::Max, lowering.getOperand(op.getInput()),
                     getPoolOptions(op), lowering.getOutput()));
@@ -58,6 +68,8 @@ static Value averagePadded(tosa::AvgPool2dOp op, Emitter &emit, Operand input,
 /// TOSA multiplies by a reciprocal that is slightly too large. That rounds ties
 /// away from zero, until the sums are so large that its error shows.
 static Term lowerAveragePool(tosa::AvgPool2dOp op, Lowering &lowering) {
+  if (!requireAffordable(op, lowering))
+    return {};
   Operand input = lowering.getOperand(op.getInput(), op.getInputZp());
   Output output = lowering.getOutput(op.getOutputZp());
   WindowOptions options = getPoolOptions(op);

@@ -120,6 +120,8 @@ struct TosaToEthosUPass : ethosu::impl::TosaToEthosUBase<TosaToEthosUPass> {
   using TosaToEthosUBase::TosaToEthosUBase;
 
   void runOnOperation() override {
+    if (failed(validate(getOperation(), TypeRules::Any)))
+      return signalPassFailure();
     getOperation().walk(copyConstantResults);
     getOperation().walk<WalkOrder::PreOrder>([&](Block *block) {
       if (llvm::any_of(llvm::make_pointer_range(*block), isOperator))

@@ -148,6 +148,11 @@ TensorInfoAttr::withArenaOffset(std::optional<int64_t> offset) const {
              offset, getQuantization(), getFields());
 }
 
+TensorInfoAttr TensorInfoAttr::withQuantization(DictionaryAttr fields) const {
+  return get(getContext(), getName(), getShapeSignature(), getIsVariable(),
+             getArenaOffset(), fields, getFields());
+}
+
 TensorInfoAttr
 TensorInfoAttr::withShapeSignature(DenseI32ArrayAttr shape) const {
   return get(getContext(), getName(), shape, getIsVariable(), getArenaOffset(),

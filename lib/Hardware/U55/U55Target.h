@@ -80,6 +80,7 @@ public:
 
   llvm::Error verify(const KernelOperation &op) const override;
   llvm::Error verify(const Dma &dma) const override;
+  llvm::Error verifyMeaning(const KernelOperation &op) const override;
 
   llvm::Expected<ShramLayout>
   layOutShram(const KernelOperation &op) const override;

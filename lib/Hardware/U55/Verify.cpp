@@ -5,7 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // "Unproven" marks what the registers can say but Arm's compiler is not known
-// to rely on.
+// to rely on. Our own streams have none of it. Another compiler's may, where
+// the formulas that we know cover the setting.
 //
 //===----------------------------------------------------------------------===//
 
@@ -41,12 +42,18 @@ static bool isOne(const Scale &scale) {
 namespace {
 class Verifier : Checker {
 public:
-  Verifier(const U55Target &target, const KernelOperation &op)
-      : target(target), limits(target.getLimits()), op(op) {}
+  Verifier(const U55Target &target, const KernelOperation &op, bool needsProof)
+      : target(target), limits(target.getLimits()), op(op),
+        needsProof(needsProof) {}
 
   Error verify();
 
 private:
+  /// For a setting whose meaning is clear, whether or not it is proven.
+  void requireProof(bool isProven, const char *format, auto... values) {
+    require(isProven || !needsProof, format, values...);
+  }
+
   void checkType(const FeatureMap &map);
   void checkTiles(const FeatureMap &map);
   void checkStrides(const FeatureMap &map);
@@ -64,6 +71,7 @@ private:
   const U55Target &target;
   const Limits &limits;
   const KernelOperation &op;
+  bool needsProof;
 };
 } // namespace
 
@@ -78,9 +86,12 @@ void Verifier::checkType(const FeatureMap &map) {
     return;
   require(map.isSigned || map.elementBytes < 4, "32-bit data must be signed");
   bool isOfm = &map == &op.ofm;
-  require(map.zeroPoint == 0 || (isOfm ? isClamped(op) : map.elementBytes == 1),
-          "zero point {0} is unproven for {1}-bit data", map.zeroPoint,
-          8 * map.elementBytes);
+  if (map.zeroPoint == 0)
+    return;
+  require(isOfm ? isClamped(op) : map.elementBytes < 4,
+          "zero point {0} is unproven for 32-bit data", map.zeroPoint);
+  requireProof(isOfm || map.elementBytes == 1,
+               "zero point {0} is unproven for 16-bit data", map.zeroPoint);
   requireElement(*this, "zero point", map.zeroPoint,
                  std::min(map.elementBytes, 2u), map.isSigned);
 }
@@ -92,14 +103,15 @@ void Verifier::checkTiles(const FeatureMap &map) {
   bool hasRight = map.shape.width > map.width0;
   bool hasBottom = map.shape.height > map.height0;
   if (hasRight) {
-    require(&map == &op.ifm && op.kind == Kind::Depthwise &&
-                map.layout == Layout::NHCWB16,
-            "tiles side by side (width {0}, tile width {1}) are proven only "
-            "for the NHCWB16 input of a depthwise convolution",
-            map.shape.width, map.width0);
-    require(map.height0 == map.height1,
-            "tiles of different heights, {0} and {1}, are unproven",
-            map.height0, map.height1);
+    requireProof(
+        &map == &op.ifm && op.kind == Kind::Depthwise &&
+            map.layout == Layout::NHCWB16,
+        "tiles side by side (width {0}, tile width {1}) are proven only "
+        "for the NHCWB16 input of a depthwise convolution",
+        map.shape.width, map.width0);
+    requireProof(map.height0 == map.height1,
+                 "tiles of different heights, {0} and {1}, are unproven",
+                 map.height0, map.height1);
   }
 
   bool isUsed[] = {true, hasRight, hasBottom, hasRight && hasBottom};
@@ -135,10 +147,10 @@ void Verifier::checkStrides(const FeatureMap &map) {
     int64_t limit = limits.regionBytes / 2;
     requireRange(name, stride, -limit, limit - 1);
     requireMultiple(name, stride, isBricked ? 16 : map.elementBytes);
-    require(size == 1 || stride >= run,
-            "{0} {1} is below the {2} bytes that it steps over; zero, "
-            "negative, overlapping and swapped strides are unproven",
-            name, stride, run);
+    requireProof(size == 1 || stride >= run,
+                 "{0} {1} is below the {2} bytes that it steps over; zero, "
+                 "negative, overlapping and swapped strides are unproven",
+                 name, stride, run);
     if (hasFailed())
       return;
     run += (size - 1) * stride;
@@ -176,8 +188,9 @@ void Verifier::checkKernelSize() {
   auto checkPadding = [&](StringRef side, int64_t padding, int64_t limit,
                           int64_t kernel) {
     requireRange(side, padding, 0, limit);
-    require(padding < kernel, "{0} {1} is unproven for a kernel of {2}", side,
-            padding, kernel);
+    // A convolution of nothing but padding gives its bias. A pool has no value.
+    require(padding < kernel || (!isPool && !needsProof),
+            "{0} {1} is unproven for a kernel of {2}", side, padding, kernel);
   };
   checkPadding("top padding", op.padding.top, limits.paddingBefore, height);
   checkPadding("left padding", op.padding.left, limits.paddingBefore, width);
@@ -430,7 +443,11 @@ Error Verifier::verify() {
 }
 
 Error U55Target::verify(const KernelOperation &op) const {
-  return Verifier(*this, op).verify();
+  return Verifier(*this, op, /*needsProof=*/true).verify();
+}
+
+Error U55Target::verifyMeaning(const KernelOperation &op) const {
+  return Verifier(*this, op, /*needsProof=*/false).verify();
 }
 
 Error U55Target::verify(const Dma &dma) const {

@@ -10,11 +10,13 @@
 #include "EthosU/Dialect/EthosU/Deployment.h"
 #include "EthosU/Dialect/NPU/Weights.h"
 #include "EthosU/Dialect/TFL/Tensors.h"
+#include "EthosU/Hardware/Origin.h"
 #include "EthosU/Target/CommandStream/Translation.h"
 #include "EthosU/Target/Raw/Translation.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/Tools/mlir-translate/Translation.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -159,7 +161,9 @@ LogicalResult Exporter::run(raw_ostream &os) {
            << functions.size() << " functions";
   Block &body = functions.front().front();
   FailureOr<hw::Payload> payload = readHost(functions.front());
-  if (failed(payload) || failed(addTensors("input", body.getArguments())) ||
+  FailureOr<hw::System> system = getSystem(module);
+  if (failed(payload) || failed(system) ||
+      failed(addTensors("input", body.getArguments())) ||
       failed(addTensors("output", body.getTerminator()->getOperands())) ||
       failed(addTensors("variable", variables)))
     return failure();
@@ -174,6 +178,8 @@ LogicalResult Exporter::run(raw_ostream &os) {
   addScratch("scratch", arenaBytes, hw::arenaRegion);
   addScratch("scratch_fast", regions.getFast(),
              regions.getFast() ? hw::fastRegion : 0);
+  archive.addBytes(hw::originName, llvm::arrayRefFromStringRef(
+                                       hw::Origin::get(*system).print()));
   os << archive.getBytes();
   return success();
 }

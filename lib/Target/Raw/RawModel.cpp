@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Target/Raw/RawModel.h"
+#include "EthosU/Support/Limits.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -31,8 +32,13 @@ public:
 private:
   bool require(bool holds, const Twine &message) {
     if (!holds && complaint.empty())
-      complaint = message.str();
+      complaint = ("not a compiled model's .npz: " + message).str();
     return holds;
+  }
+  bool requireWithinLimit(uint64_t bytes, const Twine &what) {
+    if (bytes > mostBytes && complaint.empty())
+      complaint = limits::describeExcess(what, mostBytes, "bytes");
+    return bytes <= mostBytes;
   }
   bool has(const Twine &key) {
     return unzLocateFile(zip, (key + ".npy").str().c_str(), 1) == UNZ_OK;
@@ -85,8 +91,10 @@ std::vector<int64_t> Reader::getIntegers(const Twine &key, int64_t least) {
   for (ArrayRef<uint8_t> rest = getBytes(key, "<i8"); rest.size() >= 8;
        rest = rest.drop_front(8)) {
     int64_t value = support::endian::read64le(rest.data());
-    if (!require(value >= least && value <= mostBytes,
-                 "its array '" + key + "' holds " + Twine(value)))
+    if (!require(value >= least,
+                 "its array '" + key + "' holds " + Twine(value)) ||
+        !requireWithinLimit(std::max<int64_t>(value, 0),
+                            "what its array '" + key + "' describes"))
       return {};
     values.push_back(value);
   }
@@ -122,7 +130,8 @@ std::vector<unsigned> Reader::addTensors(StringRef role) {
     uint64_t bytes = sizes[i];
     for (uint64_t extent : shape)
       bytes = SaturatingMultiply(bytes, extent);
-    require(bytes <= mostBytes && is_contained({1, 2, 4, 8}, sizes[i]) &&
+    requireWithinLimit(bytes, "one of its " + role + "s");
+    require(is_contained({1, 2, 4, 8}, sizes[i]) &&
                 is_contained({1, 3, 4}, places[i]),
             "one of its " + role + "s has an impossible size or region");
     indices.push_back(graph.tensors.size());
@@ -187,14 +196,17 @@ Expected<CompiledModel> Reader::read() && {
   std::vector<unsigned> state;
   if (has("variable_offset"))
     state = addTensors("variable");
+  std::optional<hw::Origin> origin;
+  if (has(hw::originName))
+    origin = hw::Origin::parse(toStringRef(getBytes(hw::originName, "|")));
   if (!complaint.empty())
-    return createStringError("not a compiled model's .npz: " + complaint);
+    return createStringError(complaint);
   if (Error error = hw::readPayload(op.payloadBytes).moveInto(op.payload))
     return error;
   placeRegions(op, state);
   const hw::Target *target = op.payload->target;
   graph.operators.push_back(std::move(op));
-  return CompiledModel{{std::move(graph)}, target};
+  return CompiledModel{{std::move(graph)}, target, origin};
 }
 
 Expected<CompiledModel> ethosu::readRawModel(const std::string &path,

@@ -7,6 +7,7 @@
 #include "EthosU/Simulator/ProvenGround.h"
 #include "EthosU/Target/TFLite/ModelRunner.h"
 #include "Regions.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace ethosu;
@@ -23,11 +24,12 @@ namespace {
 /// tensors that the file does not list in the arena between them.
 class GraphChecker {
 public:
-  explicit GraphChecker(const CompiledGraph &graph);
+  GraphChecker(const CompiledGraph &graph, bool listsAllWriters);
   Error check();
 
 private:
   ByteSet getBytes(unsigned tensor) const { return ByteSet({places[tensor]}); }
+  void assumeUnlistedWriters();
   void define(unsigned tensor);
   /// Returns the bytes that the operator may modify.
   llvm::Expected<ByteSet> checkStream(const CompiledOperator &op);
@@ -40,11 +42,13 @@ private:
   std::vector<size_t> lastWriters, lastReaders;
   /// The tensors that are complete and still needed.
   std::vector<unsigned> live;
+  /// The outputs of NPU operators that a later one may still add to.
+  llvm::SetVector<unsigned> unfinished;
   ByteSet defined;
 };
 } // namespace
 
-GraphChecker::GraphChecker(const CompiledGraph &graph)
+GraphChecker::GraphChecker(const CompiledGraph &graph, bool listsAllWriters)
     : graph(graph), places(placeTensors(graph)),
       lastWriters(graph.tensors.size()), lastReaders(graph.tensors.size()) {
   for (auto [index, op] : llvm::enumerate(graph.operators)) {
@@ -55,6 +59,8 @@ GraphChecker::GraphChecker(const CompiledGraph &graph)
   }
   for (unsigned tensor : graph.outputs)
     lastReaders[tensor] = graph.operators.size();
+  if (!listsAllWriters)
+    assumeUnlistedWriters();
   for (unsigned tensor : graph.inputs)
     define(tensor);
   for (auto [index, tensor] : llvm::enumerate(graph.tensors)) {
@@ -64,6 +70,20 @@ GraphChecker::GraphChecker(const CompiledGraph &graph)
       define(index);
       lastReaders[index] = graph.operators.size();
     }
+  }
+}
+
+/// Any NPU operator before a tensor's first reader may add a piece to it.
+void GraphChecker::assumeUnlistedWriters() {
+  llvm::DenseSet<unsigned> unread;
+  for (auto [index, op] : llvm::enumerate(graph.operators)) {
+    for (unsigned tensor : op.inputs)
+      unread.erase(tensor);
+    if (!op.payload)
+      continue;
+    unread.insert_range(op.outputs);
+    for (unsigned tensor : unread)
+      lastWriters[tensor] = index;
   }
 }
 
@@ -113,9 +133,12 @@ Error GraphChecker::checkNpuOperator(size_t index) {
           formatv("live: the stream overwrites {0}, which is needed later",
                   graph.tensors[tensor].describe()));
 
-  for (unsigned tensor : op.outputs)
+  unfinished.insert_range(op.outputs);
+  unfinished.remove_if([&](unsigned tensor) {
     if (lastWriters[tensor] == index && lastReaders[tensor] > index)
       live.push_back(tensor);
+    return lastWriters[tensor] == index;
+  });
   for (unsigned tensor : live)
     if (ByteSet missing = getBytes(tensor) - defined; !missing.empty())
       return createStringError(
@@ -140,12 +163,15 @@ Error GraphChecker::check() {
 
 Error tflite::checkModel(const CompiledModel &model) {
   bool isAlone = model.getNpuOperators().size() == 1;
+  // Vela 3 lists a concatenation as an output only where it starts to fill it.
+  bool listsAllWriters = !model.description.starts_with("Vela 3.") &&
+                         model.description != "Vela Optimised";
   for (const CompiledGraph &graph : model.graphs) {
     for (const CompiledOperator &op : graph.operators)
       if (op.payload && !isAlone && needsPacking(graph, op))
         return createStringError("the plan has no room for the separate input "
                                  "and output regions of several NPU operators");
-    if (Error error = GraphChecker(graph).check())
+    if (Error error = GraphChecker(graph, listsAllWriters).check())
       return error;
   }
   return Error::success();
@@ -156,9 +182,10 @@ Error tflite::checkProvenGround(const CompiledModel &model) {
     for (auto [index, op] : llvm::enumerate(graph.operators)) {
       if (!op.payload)
         continue;
-      auto stream = op.payload->target->decodeCommands(op.payload->words);
-      if (Error error =
-              stream ? sim::checkProvenGround(*stream) : stream.takeError())
+      const hw::Target &target = *op.payload->target;
+      auto stream = target.decodeCommands(op.payload->words);
+      if (Error error = stream ? sim::checkProvenGround(target, *stream)
+                               : stream.takeError())
         return graph.locate(std::move(error), index);
     }
   }

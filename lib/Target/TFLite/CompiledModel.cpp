@@ -9,6 +9,7 @@
 #include "EthosU/Support/Printable.h"
 #include "EthosU/Target/TFLite/Model.h"
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -207,10 +208,19 @@ Expected<CompiledModel> Reader::read() {
       return error;
   if (result.graphs.empty())
     return createStringError("the model has no graph");
-  for (const Metadata *metadata : toVector(model.metadata()))
-    if (toStringRef(metadata->name()) == offlinePlanName)
+  result.description = toStringRef(model.description());
+  for (const Metadata *metadata : toVector(model.metadata())) {
+    StringRef name = toStringRef(metadata->name());
+    if (name == offlinePlanName)
       if (Error error = readPlan(*metadata, result))
         return error;
+    if (name == hw::originName) {
+      Expected<ArrayRef<uint8_t>> record = readBuffer(metadata->buffer());
+      if (!record)
+        return record.takeError();
+      result.origin = hw::Origin::parse(llvm::toStringRef(*record));
+    }
+  }
   for (const CompiledOperator *op : result.getNpuOperators()) {
     if (result.target && result.target != op->payload->target)
       return createStringError("the operators are compiled for different NPUs");

@@ -149,7 +149,12 @@ llvm::Error tflite::printModelInfo(const CompiledModel &model,
   printRow("NPU", model.target ? model.target->getName() : "none");
   if (model.target) {
     const hw::Payload &payload = *model.getNpuOperators().front()->payload;
-    printRow("Memory mode", describeMemoryMode(totals));
+    if (model.origin) {
+      printRow("Compiler", printable(model.origin->compiler));
+      printRow("System", printable(model.origin->systemConfig));
+    }
+    printRow("Memory mode", model.origin ? printable(model.origin->memoryMode)
+                                         : describeMemoryMode(totals));
     printRow("Payload",
              formatv("COP{0}{1}", payload.isCop2 ? 2 : 1,
                      payload.hasSeparateIo

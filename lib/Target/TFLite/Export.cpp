@@ -45,7 +45,10 @@ private:
   FailureOr<int32_t> findSubgraph(Operation *user, Attribute symbol);
   FailureOr<int32_t> addBuffer(Operation *owner, ElementsAttr data);
   FailureOr<int32_t> addTensor(SubgraphTables &tables, Operation *owner,
-                               Type type, tfl::TensorInfoAttr info);
+                               Type type, tfl::TensorInfoAttr info,
+                               ElementsAttr data = {});
+  LogicalResult addEmbeddedTensors(SubgraphTables &tables, Operation *owner,
+                                   tfl::TensorInfoAttr &info);
   LogicalResult addTensors(SubgraphTables &tables, Operation *owner,
                            ValueRange values);
 
@@ -144,14 +147,44 @@ FailureOr<int32_t> Exporter::addBuffer(Operation *owner, ElementsAttr data) {
   return buffers.size() - 1;
 }
 
+/// Adds the tensors inside the quantisation of `info`, and leaves their
+/// indices.
+LogicalResult Exporter::addEmbeddedTensors(SubgraphTables &tables,
+                                           Operation *owner,
+                                           tfl::TensorInfoAttr &info) {
+  NamedAttrList quantization(info.getQuantization());
+  NamedAttrList details(
+      dyn_cast_if_present<DictionaryAttr>(quantization.get("details")));
+  for (StringRef field : tensorValuedDetails) {
+    auto pair = dyn_cast_if_present<ArrayAttr>(details.get(field));
+    if (!pair || pair.size() != 2)
+      continue;
+    auto tensor = dyn_cast<tfl::IntermediateAttr>(pair[0]);
+    auto data = dyn_cast<ElementsAttr>(pair[1]);
+    if (!tensor || !tensor.getInfo() || !data)
+      return emitExportError(owner) << "its " << field << " are no tensor";
+    FailureOr<int32_t> index =
+        addTensor(tables, owner, tensor.getType(), tensor.getInfo(), data);
+    if (failed(index))
+      return failure();
+    details.set(field, getI32IntegerAttr(*index));
+    quantization.set("details", details.getDictionary(context));
+    info = info.withQuantization(quantization.getDictionary(context));
+  }
+  return success();
+}
+
 FailureOr<int32_t> Exporter::addTensor(SubgraphTables &tables, Operation *owner,
-                                       Type type, tfl::TensorInfoAttr info) {
+                                       Type type, tfl::TensorInfoAttr info,
+                                       ElementsAttr data) {
+  if (failed(addEmbeddedTensors(tables, owner, info)))
+    return failure();
   FailureOr<NamedAttrList> fields =
       exportTensor(type, info, [&] { return emitExportError(owner); });
   if (failed(fields))
     return failure();
-  if (auto constant = dyn_cast<tfl::ConstOp>(owner)) {
-    FailureOr<int32_t> buffer = addBuffer(owner, constant.getValue());
+  if (data) {
+    FailureOr<int32_t> buffer = addBuffer(owner, data);
     if (failed(buffer))
       return failure();
     fields->set("buffer", getI32IntegerAttr(*buffer));
@@ -163,12 +196,14 @@ FailureOr<int32_t> Exporter::addTensor(SubgraphTables &tables, Operation *owner,
 
 LogicalResult Exporter::addTensors(SubgraphTables &tables, Operation *owner,
                                    ValueRange values) {
+  auto constant = dyn_cast<tfl::ConstOp>(owner);
+  ElementsAttr data = constant ? constant.getValue() : nullptr;
   for (Value value : values) {
     bool isAbsent = isa<OpResult>(value) && isa<NoneType>(value.getType());
     FailureOr<int32_t> index = isAbsent
                                    ? noTensor
                                    : addTensor(tables, owner, value.getType(),
-                                               tfl::getTensorInfo(value));
+                                               tfl::getTensorInfo(value), data);
     if (failed(index))
       return failure();
     tables.indices[value] = *index;

@@ -32,13 +32,16 @@ ArrayRef<uint8_t> Source::getData(uint32_t buffer) const {
   return getBufferData(*buffers[buffer], getFile());
 }
 
-ElementsAttr Source::getResource(uint32_t buffer, ShapedType type) {
-  if (auto known = resources.lookup(buffer))
+ElementsAttr Source::getResource(uint32_t buffer, ShapedType type,
+                                 size_t mostBytes) {
+  ArrayRef<uint8_t> data = getData(buffer).take_front(mostBytes);
+  DenseResourceElementsAttr &known = resources[{buffer, data.size()}];
+  if (known)
     return DenseResourceElementsAttr::get(type, known.getRawHandle());
   // The deleter does nothing but keep the file alive.
   AsmResourceBlob blob = UnmanagedAsmResourceBlob::allocateInferAlign(
-      getData(buffer), [owner = file](void *, size_t, size_t) {});
-  return resources[buffer] = DenseResourceElementsAttr::get(
+      data, [owner = file](void *, size_t, size_t) {});
+  return known = DenseResourceElementsAttr::get(
              type, ("buffer" + Twine(buffer)).str(), std::move(blob));
 }
 

@@ -24,6 +24,8 @@ struct Slot : TensorDescription {
   std::optional<uint32_t> buffer;
   /// Whether it is an input, or an operator's output or intermediate.
   bool isClaimed = false;
+  /// Whether it is part of another tensor's quantisation.
+  bool isEmbedded = false;
   Value value;
 };
 
@@ -52,6 +54,8 @@ private:
   Location getLocation(ArrayRef<int32_t> indices, const Twine &fallback);
   void define(ArrayRef<int32_t> indices, Operation *op);
   Value getNone(bool omitted);
+  ElementsAttr getData(Slot &slot);
+  LogicalResult embedScales(Slot &slot, EmitError emitError);
   void materialize(int32_t index);
   FailureOr<SmallVector<Value>> getValues(ArrayRef<int32_t> indices,
                                           EmitError emitError);
@@ -105,6 +109,10 @@ LogicalResult SubgraphImporter::describeTensors(const SubGraph &subgraph,
     if (!source.getData(buffer).empty())
       slot.buffer = buffer;
   }
+  for (auto [index, slot] : llvm::enumerate(slots))
+    if (failed(embedScales(
+            slot, [&] { return emitError() << "tensor " << index << ": "; })))
+      return failure();
   return success();
 }
 
@@ -168,6 +176,44 @@ Value SubgraphImporter::getNone(bool omitted) {
   return nones[omitted];
 }
 
+ElementsAttr SubgraphImporter::getData(Slot &slot) {
+  // Some tools pad a buffer, and the interpreters ignore the excess.
+  std::optional<int64_t> size = tfl::getByteSize(slot.type);
+  return source.getResource(
+      slot.buffer.value_or(0),
+      slot.type.clone(tfl::getStorageType(slot.type.getElementType())),
+      size && !slot.info.isSparse() ? *size : SIZE_MAX);
+}
+
+/// Blockwise quantisation names the tensors of its scales and zero points by
+/// their indices, which would not survive. So they move into the attribute.
+LogicalResult SubgraphImporter::embedScales(Slot &slot, EmitError emitError) {
+  NamedAttrList quantization(slot.info.getQuantization());
+  NamedAttrList details(
+      dyn_cast_if_present<DictionaryAttr>(quantization.get("details")));
+  for (StringRef field : tensorValuedDetails) {
+    auto index = dyn_cast_if_present<IntegerAttr>(details.get(field));
+    if (!index || index.getInt() == noTensor)
+      continue;
+    if (failed(checkIndex(index.getInt(), slots.size(), "tensor", emitError)))
+      return failure();
+    Slot &held = slots[index.getInt()];
+    if (!held.buffer)
+      return emitError() << "its " << field << " are not constant";
+    held.isEmbedded = true;
+    auto name = tfl::TensorInfoAttr::get(
+        source.context, held.info.getName() ? held.info.getName().str() : "");
+    details.set(field,
+                builder.getArrayAttr(
+                    {builder.getAttr<tfl::IntermediateAttr>(held.type, name),
+                     getData(held)}));
+    quantization.set("details", details.getDictionary(source.context));
+    slot.info =
+        slot.info.withQuantization(quantization.getDictionary(source.context));
+  }
+  return success();
+}
+
 /// Defines a tensor that nothing produces, unless that has been done.
 void SubgraphImporter::materialize(int32_t index) {
   Slot &slot = slots[index];
@@ -176,10 +222,7 @@ void SubgraphImporter::materialize(int32_t index) {
   Location loc = getLocation(index, "tensor " + Twine(index));
   if (!slot.buffer)
     return define(index, tfl::PlaceholderOp::create(builder, loc, slot.type));
-  ElementsAttr data = source.getResource(
-      *slot.buffer,
-      slot.type.clone(tfl::getStorageType(slot.type.getElementType())));
-  define(index, tfl::ConstOp::create(builder, loc, slot.type, data));
+  define(index, tfl::ConstOp::create(builder, loc, slot.type, getData(slot)));
 }
 
 FailureOr<SmallVector<Value>>
@@ -428,7 +471,8 @@ LogicalResult SubgraphImporter::run(size_t index, ArenaPlan plan,
       return failure();
   // Even a tensor that nothing uses is kept.
   for (size_t tensor = 0; tensor < slots.size(); ++tensor)
-    materialize(tensor);
+    if (!slots[tensor].isEmbedded)
+      materialize(tensor);
 
   FailureOr<SmallVector<Value>> results = getValues(outputs, outputError);
   if (failed(results))

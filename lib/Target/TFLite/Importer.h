@@ -25,8 +25,10 @@ public:
   llvm::StringRef getFile() const { return file->getBuffer(); }
   llvm::ArrayRef<uint8_t> getData(uint32_t buffer) const;
 
-  /// Views a buffer as a tensor. All views of a buffer share one resource.
-  mlir::ElementsAttr getResource(uint32_t buffer, mlir::ShapedType type);
+  /// Views the start of a buffer as a tensor. Views of the same bytes share one
+  /// resource.
+  mlir::ElementsAttr getResource(uint32_t buffer, mlir::ShapedType type,
+                                 size_t mostBytes = SIZE_MAX);
 
   mlir::FlatSymbolRefAttr getSymbol(size_t subgraph) const;
 
@@ -39,7 +41,8 @@ public:
 
 private:
   std::shared_ptr<const llvm::MemoryBuffer> file;
-  llvm::DenseMap<uint32_t, mlir::DenseResourceElementsAttr> resources;
+  llvm::DenseMap<std::pair<uint32_t, size_t>, mlir::DenseResourceElementsAttr>
+      resources;
 };
 
 /// Reports an index that is not below `count`, the number of `what`s.

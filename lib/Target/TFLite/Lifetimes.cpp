@@ -56,18 +56,3 @@ int64_t tflite::getUnprotectedEnd(func::FuncOp main, int64_t scratchBytes) {
   // operands, but not the separate inputs of an earlier operator.
   return end > scratchBytes && operators.size() > 1 ? end : 0;
 }
-
-void tflite::recordPreservedInputs(ModuleOp module) {
-  if (!module->hasAttr(preserveInputsAttrName))
-    return;
-  Builder builder(module);
-  SmallVector<Attribute> entries;
-  if (auto list =
-          module->getAttrOfType<ArrayAttr>(tfl::TFLDialect::metadataAttrName))
-    llvm::append_range(entries, list);
-  entries.push_back(builder.getAttr<tfl::MetadataAttr>(
-      builder.getStringAttr(preserveInputsAttrName),
-      builder.getI32TensorAttr({1})));
-  module->setAttr(tfl::TFLDialect::metadataAttrName,
-                  builder.getArrayAttr(entries));
-}

@@ -27,10 +27,6 @@ namespace ethosu::tflite {
 /// programs are packed, and `scratchBytes` is the size of its region 1.
 int64_t getUnprotectedEnd(mlir::func::FuncOp main, int64_t scratchBytes);
 
-/// Says in the metadata that the inputs last, if they do, so that a verifier
-/// can hold the file to it.
-void recordPreservedInputs(mlir::ModuleOp module);
-
 } // namespace ethosu::tflite
 
 #endif // ETHOSU_LIB_TARGET_TFLITE_LIFETIMES_H

@@ -17,6 +17,7 @@
 #include "EthosU/Dialect/NPU/Weights.h"
 #include "EthosU/Dialect/TFL/TFLOps.h"
 #include "EthosU/Dialect/TFL/Tensors.h"
+#include "EthosU/Hardware/Origin.h"
 #include "EthosU/Support/Limits.h"
 #include "EthosU/Target/CommandStream/Translation.h"
 #include "EthosU/Target/TFLite/Model.h"
@@ -25,6 +26,7 @@
 #include "Signatures.h"
 #include "Variables.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -281,6 +283,20 @@ static func::FuncOp findMain(ModuleOp module) {
   return main && !main.isExternal() ? main : nullptr;
 }
 
+static void addMetadata(ModuleOp module, StringRef name, ArrayRef<char> bytes) {
+  Builder builder(module);
+  SmallVector<Attribute> entries;
+  if (auto list =
+          module->getAttrOfType<ArrayAttr>(tfl::TFLDialect::metadataAttrName))
+    llvm::append_range(entries, list);
+  auto type = RankedTensorType::get(std::ssize(bytes), builder.getI8Type());
+  entries.push_back(builder.getAttr<tfl::MetadataAttr>(
+      builder.getStringAttr(name),
+      DenseElementsAttr::getFromRawBuffer(type, bytes)));
+  module->setAttr(tfl::TFLDialect::metadataAttrName,
+                  builder.getArrayAttr(entries));
+}
+
 LogicalResult ethosu::packForTFLite(ModuleOp module) {
   convertTosaVariables(module);
   if (module.getOps<npu::RegionsOp>().empty() &&
@@ -303,7 +319,12 @@ LogicalResult ethosu::packForTFLite(ModuleOp module) {
   if (func::FuncOp main = findMain(module))
     if (failed(packer.protectLastingTensors(main)))
       return failure();
-  tflite::recordPreservedInputs(module);
+  // These two let a verifier hold the file to what the compiler meant.
+  std::string origin = hw::Origin::get(*system).print();
+  addMetadata(module, hw::originName,
+              llvm::arrayRefFromStringRef<char>(origin));
+  if (module->hasAttr(preserveInputsAttrName))
+    addMetadata(module, preserveInputsAttrName, {1});
   tflite::dropInnerPorts(module);
   for (Operation &op : llvm::make_early_inc_range(*module.getBody()))
     if (isa<npu::ProgramOp, npu::RegionsOp>(op))

@@ -130,11 +130,6 @@ FailureOr<TensorDescription> tflite::importTensor(const Tensor &tensor,
 
   FailureOr<NamedAttrList> quantization = NamedAttrList();
   if (const QuantizationParameters *parameters = tensor.quantization()) {
-    // These name other tensors by index, which the dialect cannot follow.
-    if (parameters->details_as_BlockwiseQuantization() ||
-        parameters->details_as_MultiAxisQuantization())
-      return emitError() << "blockwise quantisation is not supported; quantise "
-                            "per tensor or per channel";
     SmallVector<StringRef> expressed;
     element = quantize(element, shape, *parameters, expressed);
     quantization = readFields(context, "QuantizationParameters", parameters,

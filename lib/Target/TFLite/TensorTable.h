@@ -29,6 +29,11 @@ mlir::FailureOr<TensorDescription> importTensor(const Tensor &tensor,
 mlir::FailureOr<mlir::NamedAttrList>
 exportTensor(mlir::Type type, tfl::TensorInfoAttr info, EmitError emitError);
 
+/// The fields of a quantisation's details that are indices of tensors. In the
+/// IR, each is an array of the tensor's tfl::IntermediateAttr and its data.
+inline constexpr llvm::StringLiteral tensorValuedDetails[] = {"scales",
+                                                              "zero_points"};
+
 } // namespace ethosu::tflite
 
 #endif // ETHOSU_LIB_TARGET_TFLITE_TENSORTABLE_H

@@ -5,6 +5,7 @@ ethosu_add_library(EthosUTFLTransforms MLIR
   Evaluate.cpp
   Facts.cpp
   InferShapes.cpp
+  InlineComposites.cpp
   InputShapes.cpp
   QuantizeEdges.cpp
   ResolveShapes.cpp

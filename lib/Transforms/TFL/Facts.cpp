@@ -31,6 +31,13 @@ Shape tfl::getSignature(Value tensor) {
                                          : Shape(getStoredShape(tensor));
 }
 
+bool tfl::isBlank(Value value) {
+  DictionaryAttr fields = getTensorInfo(value).getFields();
+  auto hasRank = fields ? fields.getAs<BoolAttr>("has_rank") : nullptr;
+  return isStaticTensor(value) && getStoredShape(value).empty() &&
+         !(hasRank && hasRank.getValue());
+}
+
 bool tfl::isOpen(Value value) {
   return isStaticTensor(value) && llvm::is_contained(getSignature(value), -1);
 }

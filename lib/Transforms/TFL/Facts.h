@@ -45,6 +45,10 @@ Shape getSignature(mlir::Value tensor);
 /// Whether `value` is a tensor with an open dimension.
 bool isOpen(mlir::Value value);
 
+/// Whether the file gives `value` no shape. That looks like a scalar's, and
+/// LiteRT works the real one out as it runs.
+bool isBlank(mlir::Value value);
+
 /// Returns the shapes of the results of any operator but control flow. An error
 /// is a clause that says why there are none.
 llvm::Expected<llvm::SmallVector<Shape>>

@@ -61,6 +61,8 @@ private:
   LogicalResult analyze(Operation *op);
   /// Returns whether `op` reads or writes a variable of a known name.
   bool access(Operation *op);
+  /// Infers the shapes that the file leaves out. The others stay trusted.
+  void fillBlanks(Operation *op, ArrayRef<Fact> operands);
   Shapes infer(Operation *op, ArrayRef<Fact> operands);
   /// The shapes that `callee` gives, if they are known.
   std::optional<SmallVector<Shape>> call(FlatSymbolRefAttr callee,
@@ -189,6 +191,17 @@ bool Resolver::access(Operation *op) {
   return true;
 }
 
+void Resolver::fillBlanks(Operation *op, ArrayRef<Fact> operands) {
+  if (llvm::none_of(op->getResults(), isBlank) ||
+      operands.size() != op->getNumOperands() ||
+      !llvm::all_of(op->getResults(), isStaticTensor) || isa<WhileOp, IfOp>(op))
+    return;
+  if (auto shapes = llvm::expectedToOptional(inferShapes(op, operands)))
+    for (auto [result, shape] : llvm::zip_equal(op->getResults(), *shapes))
+      if (isBlank(result) && !shape.empty())
+        facts[result] = {.shape = shape};
+}
+
 LogicalResult Resolver::analyze(Operation *op) {
   if (access(op))
     return success();
@@ -199,8 +212,10 @@ LogicalResult Resolver::analyze(Operation *op) {
   bool isChanged = llvm::any_of(operands, std::mem_fn(&Fact::isChanged));
   if (!isChanged && llvm::none_of(operands, std::mem_fn(&Fact::isDerived)) &&
       llvm::none_of(op->getResults(), isOpen) && !isa<ShapeOp>(op) &&
-      getOperatorName(op) != "RANK")
+      getOperatorName(op) != "RANK") {
+    fillBlanks(op, operands);
     return success();
+  }
 
   Shapes shapes = operands.size() == op->getNumOperands() &&
                           llvm::all_of(op->getResults(), isStaticTensor)

@@ -38,7 +38,8 @@ def _parser() -> _Parser:
         prog="ethosu-verify",
         description="Checks that a model compiled for Ethos-U gives the bytes of its original.",
         epilog="Exits with 0 if every output is identical, 1 for a mismatch or a broken rule, "
-        "2 for bad usage or input, and 3 if Arm's firmware cannot run the model.",
+        "2 for bad usage or input, and 3 if part of the model was not exercised, or if Arm's "
+        "firmware cannot run it.",
     )
     parser.add_argument("original", type=Path, help="the model before compilation")
     parser.add_argument("compiled", type=Path, help="what ethosu-compile or Vela made of it")
@@ -56,7 +57,7 @@ def _parser() -> _Parser:
         type=_count,
         metavar="N",
         help="run exactly N generated inputs (default: as suits the model's size, "
-        "and more until a classifier is unsaturated)",
+        "and more until every layer is exercised and a classifier is unsaturated)",
     )
     parser.add_argument(
         "--seed", type=_count, default=0, help="seed of the generated inputs (default: 0)"
@@ -111,4 +112,4 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("ethosu-verify: error: the tensors do not fit in memory", file=sys.stderr)
         return 2
     print(report)
-    return 0 if report.ok else 1
+    return 0 if report.ok else 1 if report.failure else 3

@@ -4,6 +4,11 @@ import struct
 from dataclasses import dataclass
 from typing import Self
 
+from ethosu_mlir.errors import ExecutionError
+from ethosu_mlir.simulator import Program
+
+# The record of the compiler and the system, which only our own files have.
+ORIGIN = "ethosu.origin"
 # That of a Cortex-M55 or M85.
 CACHE_LINE = 32
 # What i.MX 93 and Arm's evaluation kit register with the driver of an Ethos-U65.
@@ -48,3 +53,11 @@ class Header:
         if size := max(fast_bytes, self.fast_bytes):
             needs.append(f"give the driver at least {size} bytes of fast memory")
         return needs
+
+
+def check_proof(program: Program, is_ours: bool) -> list[str]:
+    """Warnings, since another compiler may know more of the NPU than we do."""
+    finding = program.find_unproven()
+    if finding and is_ours:
+        raise ExecutionError(finding)
+    return [f"it does what we have no proof of: {finding}"] if finding else []

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -64,11 +64,42 @@ class Logits:
     """The input of a final SOFTMAX or LOGISTIC, which may hide errors in the layer before it."""
 
     values: Array
+    zero_point: int
     # The real size of a step of the values, and of the probabilities made from them.
     step: float
     probability_step: float
     # Whether the classes along the last axis compete, as in SOFTMAX.
     exclusive: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """An operator of the original, and what it takes to exercise it."""
+
+    label: str
+    # Whether an output depends on it, and it on an input.
+    matters: bool
+    # Whether it gives an output, which proves little if it never changes.
+    is_output: bool = False
+    # For a layer that sums or multiplies: the ends at which its result saturates.
+    clamp: tuple[float, float] | None = None
+    # Whether our compiler cannot fuse its result away.
+    is_stored: bool = False
+    # Computes its results from other inputs, if the reference can run it alone.
+    rerun: Callable[[Sequence[Array]], list[Array]] | None = None
+    # For a decision: how far these inputs are from changing it.
+    margin: Callable[[Sequence[Array]], float] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One run of a layer. A result is the very array that later steps take as an input."""
+
+    layer: Layer
+    inputs: Sequence[Array]
+    results: Sequence[Array]
+    # The calls that led to it, of those that a compiler inlines. Each has its own copy of the layer.
+    site: tuple[object, ...] = ()
 
 
 class Network(ABC):
@@ -80,6 +111,10 @@ class Network(ABC):
     def run(self, entry: int, inputs: Sequence[Array]) -> list[Array]:
         """Runs one inference, or raises `ExecutionError`."""
 
+    def handed_over(self) -> dict[str, Array]:
+        """What the last inference gave to operators that no interpreter has, by name."""
+        return {}
+
 
 class Original(Network):
     """A source model, run by the reference for its format."""
@@ -87,6 +122,9 @@ class Original(Network):
     stateful: bool
     # Roughly the multiplications in one inference. It decides how many we can afford.
     work: int
+    layers: Sequence[Layer]
+    # What the last inference ran, in order.
+    steps: Sequence[Step]
 
     def fit(self, compiled: Sequence[Entry]) -> None:
         """Changes `entries` towards a compiled model's, in the ways that a compiler's user may."""
@@ -110,6 +148,16 @@ class Compiled(Network):
 
     npu_operators: int
     cpu_operators: Sequence[str]
+    # Whether our compiler made it, and `histories` leaves out no operator.
+    is_transparent = False
+
+    @abstractmethod
+    def histories(self) -> list[Array]:
+        """The history of each element that it has computed; see `simulator.Program.histories`."""
+
+    def warnings(self) -> list[str]:
+        """What its streams do that is not known to work on an NPU."""
+        return []
 
     def needs(self) -> list[str]:
         """What the firmware must do, beyond what a runtime and a driver do as they come."""

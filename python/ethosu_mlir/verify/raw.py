@@ -12,7 +12,8 @@ import numpy as np
 
 from ethosu_mlir.errors import ExecutionError, InputError
 from ethosu_mlir.simulator import Program, Region
-from ethosu_mlir.verify.driver import Header
+from ethosu_mlir.verify.driver import ORIGIN, Header, check_proof
+from ethosu_mlir.verify.inner import NO_HISTORY, add_to_history
 from ethosu_mlir.verify.network import Array, Compiled, Entry, TensorType
 
 _AXES = 6
@@ -80,6 +81,7 @@ class RawModel(Compiled):
                 self._inputs = _read_places(archive, "input")
                 self._outputs = _read_places(archive, "output")
                 variables = _read_places(archive, "variable")
+                self.is_transparent = ORIGIN in archive
                 # Vela does not record them.
                 zero_points = archive.get("variable_zero_point", [0] * len(variables))
             # As TFLite Micro resets them.
@@ -96,6 +98,8 @@ class RawModel(Compiled):
             raise InputError(f"not a compiled model's .npz: {error}") from None
         self._write(self._regions[0], self._constants)
         self._program: Program | None = None
+        self._warnings: list[str] = []
+        self._histories = [NO_HISTORY] * len(self._inputs)
         self._rng = np.random.default_rng(0)
         self.expect([Entry("main", [], [])])
 
@@ -116,7 +120,11 @@ class RawModel(Compiled):
         return needs
 
     def run(self, entry: int, inputs: Sequence[Array]) -> list[Array]:
-        self._program = self._program or Program(self._payload)
+        if not self._program:
+            program = Program(self._payload, keeps_histories=True)
+            self._warnings = check_proof(program, self.is_transparent)
+            self._program = program
+        self._histories = list(map(add_to_history, self._histories, inputs))
         for region in self._regions[_ARENA:]:
             region.data[:] = np.frombuffer(self._rng.bytes(region.data.size), np.uint8)
             region.defined[:] = False
@@ -131,6 +139,12 @@ class RawModel(Compiled):
                 raise ExecutionError(f"part of output {len(outputs)} was never written")
             outputs.append(view.data.view(tensor.dtype).reshape(tensor.shape).copy())
         return outputs
+
+    def histories(self) -> list[Array]:
+        return [*self._histories, self._program.histories()] if self._program else []
+
+    def warnings(self) -> list[str]:
+        return list(self._warnings)
 
     def _view(self, place: _Place) -> Region:
         view = self._regions[place.region].view(place.offset, place.size)

@@ -1,18 +1,22 @@
 """Runs an original once, and checks any number of compiled models against the results."""
 
 import contextlib
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import functools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ethosu_mlir.errors import ExecutionError, InputError
 from ethosu_mlir.files import Source
+from ethosu_mlir.verify.coverage import Coverage
 from ethosu_mlir.verify.formats import open_compiled, open_in_firmware, open_original
+from ethosu_mlir.verify.inner import Findings, InnerTensors, Trace
 from ethosu_mlir.verify.inputs import Stimulus, from_user, generate
-from ethosu_mlir.verify.network import Array, Compiled, Entry, Original
+from ethosu_mlir.verify.network import Array, Compiled, Domain, Entry, Original, Step
 from ethosu_mlir.verify.report import (
     Report,
+    compare_handed_over,
     compare_interfaces,
     compare_outputs,
     describe_new_edges,
@@ -27,6 +31,7 @@ _MOST_PATTERNS = 20
 # Streaming models need many frames to fill their state.
 _MOST_STATEFUL_PATTERNS = 64
 _MOST_SEARCH_TRIALS = 600
+_HELD_FRAMES = 16
 _FEW_VALUES = 16
 # The seconds after which firmware that has not finished an inference is taken to hang.
 FIRMWARE_TIMEOUT = 300
@@ -37,6 +42,8 @@ class Inference:
     entry: int
     stimulus: Stimulus
     outputs: Sequence[Array]
+    handed_over: Mapping[str, Array] = field(default_factory=dict)
+    steps: Sequence[Step] = ()
 
 
 class Reference:
@@ -44,7 +51,8 @@ class Reference:
 
     `inputs` are the caller's own arrays for the first entry point, and run first. Then come
     `inferences` generated inputs for each entry point. By default their number suits the size of
-    the model, and a search adds inputs that keep a classifier from saturating.
+    the model, and searches add inputs that reach every layer, and that keep a classifier from
+    saturating.
 
     `like` is a model compiled with --input-shape or --io-type. The original then runs with its
     open dimensions set as they are there, and with integers at the same float edges.
@@ -69,11 +77,13 @@ class Reference:
         self._refusals: list[str] = []
 
         rng = np.random.default_rng(seed)
+        domains = [network.domains(index) for index in range(len(self.entries))]
         patterns = [
-            generate(entry.inputs, network.domains(index), rng)
-            for index, entry in enumerate(self.entries)
+            generate(entry.inputs, own, rng)
+            for entry, own in zip(self.entries, domains, strict=True)
         ]
         self._searches = [Search(series, rng) for series in patterns]
+        self._coverage = Coverage(network.layers, rng)
         for stimulus in list(from_user(inputs, self.entries[0].inputs)):
             self._record(network, 0, stimulus, required=True)
         # Entry points take turns, because they may share state.
@@ -83,6 +93,7 @@ class Reference:
         if not self.inferences:
             raise InputError(self._refusals[0] if self._refusals else "there is no input to run")
         if inferences is None:
+            self._steer(network, patterns, domains)
             self._search(network)
         if _input_shapes(self.entries) != _input_shapes(declared):
             self.entries = self._observe_entries()
@@ -103,9 +114,12 @@ class Reference:
         network = _open(compiled, firmware, firmware_timeout)
         with contextlib.closing(network):
             failure = self._compare_interfaces(network) or self._replay(network)
+            inner = Findings(0, failure, {})
+            if not failure:
+                inner = self._inner.examine(network.histories(), network.is_transparent)
         distinct = self._count_distinct()
         return Report(
-            failure=failure,
+            failure=inner.mismatch,
             inferences=len(self.inferences),
             values=sum(array.size for each in self.inferences for array in each.outputs),
             distinct_values=distinct,
@@ -113,8 +127,29 @@ class Reference:
             cpu_operators=network.cpu_operators,
             notes=[*self.notes, *network.notes()],
             warnings=self._warnings(network, distinct),
-            needs=[] if failure else network.needs(),
+            needs=[] if inner.mismatch else network.needs(),
+            inner_tensors=inner.confirmed,
+            unexercised=[] if inner.mismatch else self._list_gaps(inner),
         )
+
+    @functools.cached_property
+    def _inner(self) -> InnerTensors:
+        return InnerTensors(
+            [
+                Trace(each.steps, [*each.outputs, *each.handed_over.values()])
+                for each in self.inferences
+            ]
+        )
+
+    def _list_gaps(self, inner: Findings) -> list[str]:
+        called = {inference.entry for inference in self.inferences}
+        idle = [entry for index, entry in enumerate(self.entries) if index not in called]
+        layers = self._coverage.find_gaps()
+        layers |= {layer: why for layer, why in inner.gaps.items() if layer not in layers}
+        return [
+            *(f"entry point '{entry.name}': no input ran" for entry in idle),
+            *(f"{layer.label}: {why}" for layer, why in layers.items()),
+        ]
 
     def _compare_interfaces(self, network: Compiled) -> str | None:
         network.expect(self.entries)
@@ -156,21 +191,41 @@ class Reference:
             self._refusals.append(message)
             return
         news = self._searches[entry].observe(stimulus, network.logits(entry))
+        news |= self._coverage.observe(entry, stimulus, network.steps)
         if news or network.stateful or not only_news:
-            self.inferences.append(Inference(entry, stimulus, outputs))
+            self.inferences.append(
+                Inference(entry, stimulus, outputs, network.handed_over(), network.steps)
+            )
+
+    def _steer(
+        self,
+        network: Original,
+        patterns: Sequence[Iterator[Stimulus]],
+        domains: Sequence[Sequence[Domain]],
+    ) -> None:
+        for trial in range(min(_SEARCH_WORK // network.work, _MOST_SEARCH_TRIALS)):
+            if not self._coverage.find_gaps():
+                break
+            entry = trial % len(self.entries)
+            stimulus = self._coverage.propose(entry, patterns[entry], domains[entry])
+            self._record(network, entry, stimulus, only_news=True)
 
     def _search(self, network: Original) -> None:
         for entry, search in enumerate(self._searches):
-            for _ in range(min(_SEARCH_WORK // network.work, _MOST_SEARCH_TRIALS)):
+            for trial in range(min(_SEARCH_WORK // network.work, _MOST_SEARCH_TRIALS)):
                 if not search.hidden.size:
                     break
-                self._record(network, entry, search.propose(), only_news=True)
+                # State takes a while to follow the input.
+                if not network.stateful or trial % _HELD_FRAMES == 0:
+                    stimulus = search.propose()
+                self._record(network, entry, stimulus, only_news=True)
 
     def _replay(self, network: Compiled) -> str | None:
         for number, inference in enumerate(self.inferences, 1):
             try:
                 outputs = network.run(inference.entry, inference.stimulus.arrays)
-                failure = compare_outputs(inference.outputs, outputs)
+                failure = compare_handed_over(inference.handed_over, network.handed_over())
+                failure = failure or compare_outputs(inference.outputs, outputs)
             except ExecutionError as error:
                 failure = str(error)
             if failure:
@@ -190,7 +245,7 @@ class Reference:
         return sum(np.unique(np.concatenate(arrays)).size for arrays in seen.values())
 
     def _warnings(self, network: Compiled, distinct: int) -> list[str]:
-        warnings = []
+        warnings = network.warnings()
         if not network.npu_operators:
             warnings.append("the compiled model has no NPU operator")
         if distinct < _FEW_VALUES:
@@ -203,6 +258,11 @@ class Reference:
             warnings.append(
                 f"{hidden} of {classes} classes stayed saturated, so an error of one step in "
                 "their logits could go unseen; add real data with --input"
+            )
+        if constant := self._coverage.find_constant():
+            warnings.append(
+                f"{len(constant)} layer(s) always gave one value, so errors in their weights could "
+                f"go unseen; the first is {constant[0].label}"
             )
         if self._refusals:
             warnings.append(f"left out {len(self._refusals)} inputs; {self._refusals[0]}")

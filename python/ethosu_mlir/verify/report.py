@@ -1,12 +1,14 @@
 """Compares results, and says what came of it."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ethosu_mlir.verify.network import STALE, Array, Entry
+
+_MOST_LISTED = 10
 
 
 @dataclass(frozen=True)
@@ -24,10 +26,14 @@ class Report:
     warnings: Sequence[str]
     # What the firmware must do for the model to run.
     needs: Sequence[str] = ()
+    # How many of the original's tensors were found in the compiled model, element by element.
+    inner_tensors: int = 0
+    # The parts of the model in which an error could have gone unseen, each with its reason.
+    unexercised: Sequence[str] = ()
 
     @property
     def ok(self) -> bool:
-        return self.failure is None
+        return self.failure is None and not self.unexercised
 
     def __str__(self) -> str:
         cpu = f" ({tally(self.cpu_operators)})" if self.cpu_operators else ""
@@ -39,11 +45,18 @@ class Report:
             return "\n".join([*lines, f"FAILED: {self.failure}"])
         lines += [f"The firmware must {need}" for need in self.needs]
         lines += [f"warning: {warning}" for warning in self.warnings]
-        lines.append(
-            f"OK: identical over {self.inferences} inferences; "
-            f"compared {self.values} output values, {self.distinct_values} distinct"
-            + (", but only for firmware that does the above" if self.needs else "")
+        agreement = (
+            f"identical over {self.inferences} inferences; compared {self.values} output values, "
+            f"{self.distinct_values} distinct, and {self.inner_tensors} tensors inside"
         )
+        if not self.unexercised:
+            proviso = ", but only for firmware that does the above" if self.needs else ""
+            return "\n".join([*lines, f"OK: {agreement}{proviso}"])
+        lines.append(f"NOT EXERCISED: {agreement}, but an error in these could go unseen:")
+        lines += [f"  {gap}" for gap in self.unexercised[:_MOST_LISTED]]
+        if len(self.unexercised) > _MOST_LISTED:
+            lines.append(f"  and {len(self.unexercised) - _MOST_LISTED} more")
+        lines.append("Give data that reaches them with --input")
         return "\n".join(lines)
 
 
@@ -99,11 +112,23 @@ def describe_new_edges(declared: Sequence[Entry], taken: Sequence[Entry]) -> lis
 def compare_outputs(expected: Sequence[Array], actual: Sequence[Array]) -> str | None:
     """Where the first output that differs does so, and by how much."""
     for position, (want, got) in enumerate(zip(expected, actual, strict=True)):
-        if want.shape != got.shape:
-            return f"output {position} has shape {list(got.shape)}, not {list(want.shape)}"
-        if want.tobytes() != got.tobytes():
-            return f"output {position} {_describe_difference(want, got)}"
+        if difference := _compare(want, got):
+            return f"output {position} {difference}"
     return None
+
+
+def compare_handed_over(expected: Mapping[str, Array], actual: Mapping[str, Array]) -> str | None:
+    """Where a name is missing, the stand-in's results still depend on the array."""
+    for name, want in expected.items():
+        if name in actual and (difference := _compare(want, actual[name])):
+            return f"{name} {difference}"
+    return None
+
+
+def _compare(want: Array, got: Array) -> str | None:
+    if want.shape != got.shape:
+        return f"has shape {list(got.shape)}, not {list(want.shape)}"
+    return None if want.tobytes() == got.tobytes() else _describe_difference(want, got)
 
 
 def _describe_difference(want: Array, got: Array) -> str:

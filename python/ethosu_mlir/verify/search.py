@@ -14,11 +14,14 @@ from ethosu_mlir.verify.network import Array, Logits
 
 # So that a class which no input can reach does not use up the whole search.
 _TRIES_PER_TURN = 8
+# How far a fixed-point kernel may be from the real function, in steps of its result.
+_KERNEL_ERROR = 0.03
 
 
 def _log_odds(logits: Logits) -> Array:
     """Each class's odds against all the others, in rows."""
-    values = logits.values.reshape(-1, logits.values.shape[-1]) * logits.step
+    rows = logits.values.reshape(-1, logits.values.shape[-1])
+    values = (rows.astype(float) - logits.zero_point) * logits.step
     if not logits.exclusive:
         return values
     weights = np.exp(values - values.max(axis=1, keepdims=True))
@@ -32,15 +35,15 @@ def _inspect(logits: Logits) -> tuple[Array, Array]:
     odds = _log_odds(logits)
     levels = round(1 / logits.probability_step)
 
-    def output(shift: float) -> Array:
+    def output(shift: float, error: float) -> Array:
         probability = (1 + np.tanh((odds + shift) / 2)) / 2
-        return np.asarray(np.minimum(np.rint(probability * levels), levels - 1))
+        return np.asarray(np.minimum(np.rint(probability * levels + error), levels - 1))
 
     limits = np.iinfo(logits.values.dtype)
     unclamped = ((logits.values > limits.min) & (logits.values < limits.max)).reshape(odds.shape)
     shows = [
-        ((output(shift) != output(0)) & unclamped).any(axis=0)
-        for shift in (-logits.step, logits.step)
+        ((output(low, _KERNEL_ERROR) < output(high, -_KERNEL_ERROR)) & unclamped).any(axis=0)
+        for low, high in ((-logits.step, 0), (0, logits.step))
     ]
     return np.stack(shows), odds[np.abs(odds).argmin(axis=0), np.arange(odds.shape[1])]
 

@@ -31,7 +31,7 @@ protected:
     issue(op);
     EXPECT_EQ(run(), "");
     std::string error = llvm::toString(checkProvenGround(
-        llvm::cantFail(target.decodeCommands(getPayload().words))));
+        target, llvm::cantFail(target.decodeCommands(getPayload().words))));
     if (finding.empty())
       EXPECT_EQ(error, "");
     else

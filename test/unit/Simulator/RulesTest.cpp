@@ -100,7 +100,6 @@ TEST_F(Rules, BlockFitsShram) {
 TEST_F(Rules, LimitsAndUnprovenRegistersAreRefused) {
   issue(copy(a, b));
   expectBreaks([&] { getOp(0).window.strideX = 4; }, "stride 4");
-  expectBreaks([&] { getOp(0).ifm.strideY = 0; }, "unproven");
   expectBreaks([&] { getOp(0).rounding = hw::Rounding::Truncate; }, "unproven");
 }
 

@@ -142,6 +142,7 @@ def TFL_TensorInfoAttr : TFL_Attr<"TensorInfo", "tensor"> {
   let extraClassDeclaration = [{
     bool isSparse() const;
     TensorInfoAttr withArenaOffset(std::optional<int64_t> offset) const;
+    TensorInfoAttr withQuantization(::mlir::DictionaryAttr fields) const;
     TensorInfoAttr withShapeSignature(::mlir::DenseI32ArrayAttr shape) const;
   }];
 }

@@ -13,6 +13,7 @@
 #ifndef ETHOSU_TARGET_TFLITE_COMPILEDMODEL_H
 #define ETHOSU_TARGET_TFLITE_COMPILEDMODEL_H
 
+#include "EthosU/Hardware/Origin.h"
 #include "EthosU/Hardware/Payload.h"
 
 namespace ethosu::tflite {
@@ -78,6 +79,10 @@ struct CompiledModel {
   std::vector<CompiledGraph> graphs;
   /// Null if no operator is for an NPU.
   const hw::Target *target = nullptr;
+  /// Only our own files have one.
+  std::optional<hw::Origin> origin;
+  /// What the file says of itself. Vela gives its version there.
+  llvm::StringRef description;
 
   /// Checks indices, sizes and payloads, but no commands. `file` must be 8-byte
   /// aligned.
@@ -93,8 +98,8 @@ struct CompiledModel {
   int64_t getFastBytes() const;
 };
 
-/// The built-in memory mode that the streams show signs of, if they do. The
-/// file does not record it.
+/// The built-in memory mode that the streams show signs of, if they do. It is
+/// for a file without an origin.
 llvm::Expected<llvm::StringRef> inferMemoryMode(const CompiledModel &model);
 
 /// Prints what each region of the NPU operator `op` holds, a line each.

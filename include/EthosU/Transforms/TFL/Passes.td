@@ -9,6 +9,17 @@
 
 include "mlir/Pass/PassBase.td"
 
+def InlineComposites : Pass<"tfl-inline-composites", "::mlir::ModuleOp"> {
+  let summary = "Replaces each STABLEHLO_COMPOSITE by its decomposition";
+  let description = [{
+    TFLite Micro has no kernel for a composite, and the NPU can take the
+    operators inside it. A decomposition that nothing else uses is removed. A
+    composite stays if its types differ from its decomposition's, or if that
+    has state.
+  }];
+  let dependentDialects = ["TFLDialect"];
+}
+
 def Densify : Pass<"tfl-densify", "::mlir::ModuleOp"> {
   let summary = "Makes sparse constants dense, and folds DENSIFY";
   let description = [{
@@ -27,6 +38,8 @@ def ResolveShapes : Pass<"tfl-resolve-shapes", "::mlir::ModuleOp"> {
     real shapes, infers the others from them, and drops the signatures that it
     has settled. An open batch keeps its placeholder, 1, unless it is set. Any
     other open dimension of an input must be set.
+
+    A result whose shape the file leaves empty gets one too.
 
     Whatever is computed from shapes and constants alone becomes a constant.
 

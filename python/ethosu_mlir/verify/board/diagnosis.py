@@ -19,7 +19,7 @@ from ethosu_mlir.verify.report import compare_outputs
 from ethosu_mlir.verify.tflite.firmware import Firmware
 from ethosu_mlir.verify.tflite.flatbuffer import pack
 from ethosu_mlir.verify.tflite.kernel import Kernel, _isolate
-from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, Model, Operator
+from ethosu_mlir.verify.tflite.model import Model, Operator
 
 # The inputs of each inference so far.
 History = Sequence[Sequence[Array]]
@@ -32,21 +32,6 @@ class _Calls:
     kernel: Kernel
     inputs: list[list[Array]] = field(default_factory=list)
     results: list[list[Array]] = field(default_factory=list)
-
-
-class _Recorder(Firmware):
-    def __init__(self, model: Model) -> None:
-        super().__init__(model)
-        self.calls: dict[Operator, _Calls] = {}
-
-    def compute(self, operator: Operator) -> None:
-        if operator.name == NPU_OPERATOR:
-            super().compute(operator)
-            return
-        calls = self.calls.setdefault(operator, _Calls(Kernel(operator)))
-        calls.inputs.append([self.memory.read(tensor) for tensor in calls.kernel.sources])
-        super().compute(operator)
-        calls.results.append([self.memory.read(tensor) for tensor in calls.kernel.results])
 
 
 class Diagnosis:
@@ -102,10 +87,14 @@ class Diagnosis:
 
     def _run_on_host(self, history: History, expected: Sequence[Array]) -> str | None:
         try:
-            recorder = _Recorder(self._model)
-            results = [recorder.infer(self._model.subgraphs[0], inputs) for inputs in history]
-            self._calls = recorder.calls
-            failure = compare_outputs(expected, results[-1])
+            host = Firmware(self._model)
+            for inputs in history:
+                outputs = host.infer(self._model.subgraphs[0], inputs)
+                for operator, sources, results, _ in host.calls:
+                    calls = self._calls.setdefault(operator, _Calls(Kernel(operator)))
+                    calls.inputs.append(sources)
+                    calls.results.append(results)
+            failure = compare_outputs(expected, outputs)
         except ExecutionError as error:
             failure = str(error)
         return failure and f"the file, which fails without --firmware too: {failure}"

@@ -97,6 +97,9 @@ class Npu:
         machine.watch("ethosu_flush_dcache", self._note_clean)
         machine.watch("ethosu_semaphore_take", self._serve_job)
 
+    def histories(self) -> list[NDArray[np.uint32]]:
+        return [program.histories() for program in self._programs.values()]
+
     def _attach(self, arguments: list[int]) -> None:
         self._driver, _, fast_memory, fast_bytes = arguments
         arguments[1] = _REGISTERS
@@ -134,7 +137,7 @@ class Npu:
 
     def _run(self, stream: bytes, bases: Sequence[int]) -> None:
         if stream not in self._programs:
-            self._programs[stream] = Program(self._wrap(stream))
+            self._programs[stream] = Program(self._wrap(stream), keeps_histories=True)
         windows = [self._open(span) for span in self._cleaned]
         self._programs[stream].run([_find_region(windows, base) for base in bases])
         for window in windows:

@@ -140,6 +140,9 @@ class ExecuTorchProgram(Compiled):
         )
         return board
 
+    def histories(self) -> list[Array]:
+        return self._board.npu.histories() if self._board else []
+
     def notes(self) -> list[str]:
         return self._notes
 

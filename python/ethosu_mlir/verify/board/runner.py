@@ -55,7 +55,7 @@ class Board:
         self.machine = Machine(find_image(runtime, device.name), _BOOT_SECONDS)
         self._runtime = runtime
         try:
-            Npu(self.machine, device)
+            self.npu = Npu(self.machine, device)
             # Nobody sees the screen, and drawing on it is slow.
             self.machine.skip("hal_display_init")
             self.machine.skip("hal_display_show_text")

@@ -131,6 +131,9 @@ class _EntryPoint(Compiled):
     def _read_guard(self, board: Board) -> bytes:
         return board.machine.read(_ARENA_ADDRESS + self._arena_bytes, _GUARD_BYTES)
 
+    def histories(self) -> list[Array]:
+        return self._board.npu.histories() if self._board else []
+
     def notes(self) -> list[str]:
         if not self._board:
             return []

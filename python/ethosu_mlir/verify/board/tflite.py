@@ -113,6 +113,9 @@ class InterpretedModel(Compiled):
             return diagnosis.explain_error(self._history, expected, self._error)
         return diagnosis.explain_mismatch(self._history, expected)
 
+    def histories(self) -> list[Array]:
+        return self._board.npu.histories() if self._board else []
+
     def notes(self) -> list[str]:
         return self._notes
 

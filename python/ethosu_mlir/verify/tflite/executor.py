@@ -1,11 +1,15 @@
 """Walks a model's subgraphs. Control flow and resource variables only move bytes, so they are
 done here, in Micro's order; all arithmetic goes to the interpreters."""
 
+import zlib
 from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
 
 from ethosu_mlir.errors import ExecutionError
 from ethosu_mlir.verify.network import Array
-from ethosu_mlir.verify.tflite.kernel import Kernel
+from ethosu_mlir.verify.tflite.kernel import Kernel, UnknownOperatorError, widen_weights
 from ethosu_mlir.verify.tflite.memory import Memory, reset_value
 from ethosu_mlir.verify.tflite.model import Model, Operator, Subgraph, Tensor
 
@@ -13,6 +17,16 @@ _MOST_ITERATIONS = 100_000
 _DEEPEST_CALL = 64
 
 _Resource = tuple[bytes, bytes]
+
+
+class Call(NamedTuple):
+    """One run of a kernel."""
+
+    operator: Operator
+    sources: list[Array]
+    results: list[Array]
+    # The composites that it ran in.
+    site: tuple[Operator, ...]
 
 
 def name_resource(handle: Operator) -> _Resource:
@@ -25,13 +39,20 @@ class Executor:
         self.model = model
         self.memory = memory
         self.kernels: dict[Operator, Kernel] = {}
+        # The custom operators that no interpreter has.
+        self.unknown: set[Operator] = set()
+        # Of the last inference: what each kernel took and gave, and what reached an unknown one.
+        self.calls: list[Call] = []
+        self.handed_over: dict[str, Array] = {}
         self._handles: dict[Tensor, _Resource] = {}
         self._resources: dict[_Resource, Array] = {}
         self._initialised: set[Subgraph] = set()
         self._depth = 0
+        self._site: tuple[Operator, ...] = ()
 
     def infer(self, subgraph: Subgraph, inputs: Sequence[Array]) -> list[Array]:
         self.memory.start_inference()
+        self.calls, self.handed_over, self._site = [], {}, ()
         for tensor, array in zip(subgraph.inputs, inputs, strict=True):
             self.memory.write(tensor, array)
         self._invoke(subgraph)
@@ -40,11 +61,32 @@ class Executor:
     def compute(self, operator: Operator) -> None:
         """Runs an operator that is neither control flow nor about resource variables."""
         if operator not in self.kernels:
-            self.kernels[operator] = Kernel(operator)
+            self.kernels[operator] = Kernel(widen_weights(operator))
         kernel = self.kernels[operator]
-        results = kernel.run([self.memory.read(tensor) for tensor in kernel.sources])
+        sources = [self.memory.read(tensor) for tensor in kernel.sources]
+        try:
+            results = None if operator in self.unknown else kernel.run(sources)
+        except UnknownOperatorError:
+            self.unknown.add(operator)
+            results = None
+        if results is None:
+            results = self._stand_in(operator, sources, kernel.results)
+        self.calls.append(Call(operator, sources, results, self._site))
         for tensor, array in zip(kernel.results, results, strict=True):
             self.memory.write(tensor, array)
+
+    def _stand_in(
+        self, operator: Operator, sources: Sequence[Array], results: Sequence[Tensor]
+    ) -> list[Array]:
+        """Noise that depends on all that the operator is given, so that the rest can run."""
+        name = f"{operator.name} '{results[0].name}'" if results else operator.name
+        for position, array in enumerate(sources):
+            self.handed_over[f"input {position} of {name}"] = array
+        constants = (t.data for t in operator.inputs if t.data is not None)
+        options = np.asarray([] if (own := operator.raw.customOptions) is None else own, np.uint8)
+        seeds = [zlib.crc32(array.tobytes()) for array in (options, *constants, *sources)]
+        rng = np.random.default_rng(seeds)
+        return [_make_noise(tensor, rng) for tensor in results]
 
     def _invoke(self, subgraph: Subgraph) -> None:
         if self._depth == _DEEPEST_CALL:
@@ -68,6 +110,10 @@ class Executor:
                     self._invoke(callees[0])
             case "IF", [condition, *arguments], results:
                 self._call(callees[0 if self._is_true([condition]) else 1], arguments, results)
+            case "STABLEHLO_COMPOSITE", arguments, results if callees:
+                self._site += (operator,)
+                self._call(callees[0], arguments, results)
+                self._site = self._site[:-1]
             case "WHILE", arguments, results:
                 self._loop(callees[0], callees[1], arguments, results)
             case "VAR_HANDLE", _, [handle]:
@@ -132,4 +178,12 @@ class Executor:
 def _as_declared(value: Array, tensor: Tensor) -> Array:
     """Micro copies bytes, so the shape is the receiver's, unless that is left open."""
     fits = value.size == tensor.size and not tensor.has_open_shape
-    return value.reshape(tensor.type.shape) if fits else value
+    return value.reshape(tensor.type.shape) if fits and value.shape != tensor.type.shape else value
+
+
+def _make_noise(tensor: Tensor, rng: np.random.Generator) -> Array:
+    """Wide integers stay 0, since they may be indices."""
+    shape, dtype = tensor.type.shape, tensor.type.dtype
+    if dtype.kind in "iu" and dtype.itemsize <= 2:
+        return np.asarray(rng.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, shape, dtype))
+    return np.asarray(rng.uniform(-1, 1, shape)).astype(dtype)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from ethosu_mlir.errors import ExecutionError
 from ethosu_mlir.simulator import Program, Region
-from ethosu_mlir.verify.driver import USUAL_FAST_MEMORY
+from ethosu_mlir.verify.driver import ORIGIN, USUAL_FAST_MEMORY, check_proof
+from ethosu_mlir.verify.inner import NO_HISTORY, add_to_history
 from ethosu_mlir.verify.network import Array
 from ethosu_mlir.verify.tflite.bases import read_operands
 from ethosu_mlir.verify.tflite.executor import Executor
@@ -31,6 +32,10 @@ class Firmware(Executor):
         self._programs: dict[Operator, Program] = {}
         # Vela lets several operators write one tensor, piece by piece.
         self._last_writers = {t: op for op in model.operators() for t in op.outputs}
+        # Vela 3 lists such a tensor as an output only where it starts to fill it.
+        self._lists_all_writers = not model.description.startswith(("Vela 3.", "Vela Optimised"))
+        self.warnings: list[str] = []
+        self._histories: dict[tuple[Operator | Subgraph, int], Array] = {}
         # The driver points region 2 at memory of its own, wherever the plan puts that tensor.
         sizes = (operands.fast.byte_size for operands in self._operands.values())
         self._fast = Region.allocate(max(sizes, default=0))
@@ -38,12 +43,24 @@ class Firmware(Executor):
     def infer(self, subgraph: Subgraph, inputs: Sequence[Array]) -> list[Array]:
         self.memory.poison(self._fast)
         outputs = super().infer(subgraph, inputs)
+        self._remember(subgraph, inputs)
+        for call in self.calls:
+            self._remember(call.operator, call.results)
         if PRESERVE_INPUTS in self.model.metadata:
             for tensor in subgraph.inputs:
                 self.memory.read(tensor)  # It raises if the bytes have changed.
         if not self._fast.defined.any():
             self._check_unused_fast_region()
         return outputs
+
+    def histories(self) -> list[Array]:
+        return [*self._histories.values(), *(own.histories() for own in self._programs.values())]
+
+    def _remember(self, owner: Operator | Subgraph, arrays: Sequence[Array]) -> None:
+        for index, array in enumerate(arrays):
+            history = self._histories.get((owner, index), NO_HISTORY)
+            if history.size in (1, array.size) and array.itemsize <= 8:
+                self._histories[owner, index] = add_to_history(history, array)
 
     def _check_unused_fast_region(self) -> None:
         """A driver with fast memory refuses a third region that is larger, even an unused one.
@@ -102,7 +119,10 @@ class Firmware(Executor):
         else:
             regions += map(self.memory.region, operands.bases[len(regions) :])
             self._programs[operator].run(regions)
-        finished = (t for t in operator.outputs if self._last_writers[t] is operator)
+        finished = [t for t in operator.outputs if self._last_writers[t] is operator]
+        if not self._lists_all_writers:
+            self.memory.collect_when_read(finished)
+            finished = []
         for tensor in (*finished, *(tensor for tensor in operands.inputs if tensor.is_variable)):
             self.memory.collect(tensor)
 
@@ -135,7 +155,8 @@ class Firmware(Executor):
         for tensor in (operands.payload, *operands.bases):
             if not self._is_aligned(tensor):
                 raise ExecutionError(f"tensor '{tensor.name}' is not aligned to {ALIGNMENT} bytes")
-        program = Program(operands.payload.constant().tobytes())
+        program = Program(operands.payload.constant().tobytes(), keeps_histories=True)
+        self.warnings = self.warnings or check_proof(program, ORIGIN in self.model.metadata)
         # Regions that the plan has no room for are meant for a runtime that copies the tensors.
         is_for_micro = operands.header.has_separate_io and operands.are_laid_out(offsets)
         if is_for_micro and (fault := operands.find_fault_of_regions(offsets)):

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,11 +19,14 @@ Shapes = tuple[tuple[int, ...], ...]
 WEIGHTED = ("CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED", "TRANSPOSE_CONV")
 # These keep the bytes as they are, and change only the shape.
 RESHAPES = ("RESHAPE", "SQUEEZE", "EXPAND_DIMS")
+COMPARISONS = ("EQUAL", "NOT_EQUAL", "LESS", "LESS_EQUAL", "GREATER", "GREATER_EQUAL")
 _MICRO_UINT8 = ("QUANTIZE", "DEQUANTIZE", "REVERSE_V2", "SHAPE", *RESHAPES)
 # Micro reads the indices of these as int32, whatever they are.
 _READ_AS_INT32 = (
     *("BATCH_TO_SPACE_ND", "SPACE_TO_BATCH_ND", "PAD", "PADV2", "STRIDED_SLICE", "TRANSPOSE"),
 )
+# How Micro and LiteRT say that they lack a custom operator.
+_UNKNOWN = ("Failed to get registration", "unresolved custom op", "Select TensorFlow op")
 
 
 def find_misreading(operator: Operator) -> str | None:
@@ -62,6 +66,32 @@ def _micro_has(operator: Operator) -> bool:
     return operator.is_custom or all(tensor.type_name != "INT64" for tensor in operator.inputs)
 
 
+class UnknownOperatorError(ExecutionError):
+    """A custom operator whose kernel only the user's firmware has."""
+
+
+def _is_unknown(error: ExecutionError) -> bool:
+    return any(words in str(error) for words in _UNKNOWN)
+
+
+def widen_weights(operator: Operator) -> Operator:
+    """Gives int4 weights a byte each. The kernels for packed ones are few, and round otherwise."""
+
+    def widen(tensor: Tensor | None) -> Tensor | None:
+        if not tensor or tensor.type_name != "INT4" or tensor.data is None or _find_details(tensor):
+            return tensor
+        packed = tensor.data.view(np.int8)
+        values = np.stack([packed << 4 >> 4, packed >> 4], axis=1).ravel()[: tensor.size]
+        raw = copy.copy(tensor.raw)
+        raw.type = schema.TensorType.INT8
+        wide = replace(tensor.type, dtype=values.dtype)
+        return replace(tensor, type=wide, type_name="INT8", data=values.view(np.uint8), raw=raw)
+
+    if operator.name not in WEIGHTED or "FLOAT32" in (t.type_name for t in operator.inputs):
+        return operator
+    return replace(operator, operands=list(map(widen, operator.operands)))
+
+
 class Kernel:
     """An operator, and the interpreters that may serve it, in order of preference."""
 
@@ -90,6 +120,12 @@ class Kernel:
                 self._backends = [b for b in self._backends if b not in reasons]
             self.served_by.add(backend)
             return results
+        if (
+            self._operator.is_custom
+            and not self.served_by
+            and all(map(_is_unknown, reasons.values()))
+        ):
+            raise UnknownOperatorError("no interpreter has it")
         distinct = {str(reason): backend for backend, reason in reasons.items()}
         details = "; ".join(f"{backend.value}: {reason}" for reason, backend in distinct.items())
         raise ExecutionError(f"no interpreter runs it ({details})")
@@ -122,7 +158,7 @@ class Kernel:
         declared = tuple(tensor.type.shape for tensor in outputs)
         if (
             all(a.shape == t.type.shape for a, t in zip(arrays, self.sources, strict=True))
-            and not any(tensor.has_open_shape for tensor in outputs)
+            and not any(tensor.has_open_shape or tensor.is_blank for tensor in outputs)
             and (any(declared) or not self._operator.is_custom)
         ):
             return declared
@@ -153,7 +189,12 @@ def _isolate(
     shapes: Mapping[Tensor, tuple[int, ...]],
 ) -> Any:
     """A model that has only this operator."""
-    tensors = dict.fromkeys((*operator.inputs, *operator.outputs, *operator.intermediates))
+    own = (*operator.inputs, *operator.outputs, *operator.intermediates)
+    try:
+        scales = {i: operator.neighbours[i] for t in own for i in _find_details(t).values()}
+    except IndexError:
+        raise ExecutionError("its quantisation refers to a tensor that does not exist") from None
+    tensors = dict.fromkeys((*own, *scales.values()))
     numbers = {tensor: number for number, tensor in enumerate(tensors)}
 
     def indices(group: Sequence[Tensor | None]) -> list[int]:
@@ -170,8 +211,19 @@ def _isolate(
         outputs=indices(outputs),
         operators=[alone],
     )
+    for tensor, raw in zip(tensors, subgraph.tensors, strict=True):
+        for name, index in _find_details(tensor).items():
+            raw.quantization = copy.deepcopy(raw.quantization)
+            setattr(raw.quantization.details, name, numbers[scales[index]])
     buffers = [schema.BufferT(), *(schema.BufferT(tensor.data) for tensor in tensors)]
     return schema.ModelT(3, [operator.code], [subgraph], buffers=buffers)
+
+
+def _find_details(tensor: Tensor) -> dict[str, int]:
+    """The indices of the tensors that hold a blockwise quantisation, by their field."""
+    details = getattr(tensor.raw.quantization, "details", None)
+    indices = {name: getattr(details, name, -1) for name in ("scales", "zeroPoints")}
+    return {name: index for name, index in indices.items() if index >= 0}
 
 
 def _copy_tensor(tensor: Tensor, buffer: int, shape: tuple[int, ...]) -> Any:

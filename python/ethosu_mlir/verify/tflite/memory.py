@@ -58,6 +58,7 @@ class Arena(Memory):
         self._arena = Region.allocate(max(ends, default=0))
         self._regions = {t: self._arena.view(at, t.byte_size) for t, at in self.offsets.items()}
         self._rng = np.random.default_rng(0)
+        self._uncollected: set[Tensor] = set()
         super().__init__(model)
 
     def start_inference(self) -> None:
@@ -73,6 +74,9 @@ class Arena(Memory):
         region.defined[:] = False
 
     def read(self, tensor: Tensor) -> Array:
+        if tensor in self._uncollected:
+            self._uncollected.remove(tensor)
+            self.collect(tensor)
         value = super().read(tensor)
         if self._holds(tensor, value) and self.region(tensor).data.tobytes() != value.tobytes():
             raise ExecutionError(
@@ -112,6 +116,10 @@ class Arena(Memory):
             missing = region.defined.size - np.count_nonzero(region.defined)
             raise ExecutionError(f"{missing} bytes of tensor '{tensor.name}' were never written")
         self._values[tensor] = region.data.view(tensor.type.dtype).reshape(tensor.type.shape).copy()
+
+    def collect_when_read(self, tensors: Iterable[Tensor]) -> None:
+        """For tensors that later NPU operators may add to."""
+        self._uncollected.update(tensors)
 
     def overlap(self, a: Tensor, b: Tensor) -> bool:
         if a not in self.offsets or b not in self.offsets:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
+from ai_edge_litert import schema_py_generated as schema
 
 from ethosu_mlir.errors import InputError
 from ethosu_mlir.verify.network import STALE, Array, TensorType
@@ -53,6 +54,11 @@ class Tensor:
         return -1 in _items(self.raw.shapeSignature)
 
     @property
+    def is_blank(self) -> bool:
+        """Whether the file gives it no shape, which looks like a scalar's."""
+        return not self.type.shape and not self.raw.hasRank
+
+    @property
     def size(self) -> int:
         return math.prod(self.type.shape)
 
@@ -75,6 +81,8 @@ class Operator:
     operands: Sequence[Tensor | None]
     outputs: Sequence[Tensor]
     intermediates: Sequence[Tensor]
+    # The subgraph's tensors, to which a blockwise quantisation refers by index.
+    neighbours: Sequence[Tensor]
     callees: Sequence[int]
     code: Any
     raw: Any
@@ -171,6 +179,8 @@ class Model:
         if name == "CUSTOM":
             name = _text(code.customCode)
         callees = [getattr(raw.builtinOptions, option, -1) for option in _CALLEES.get(name, ())]
+        if isinstance(raw.builtinOptions2, schema.StableHLOCompositeOptionsT):
+            callees = [raw.builtinOptions2.decompositionSubgraphIndex]
         for callee in callees:
             _at(self._raw.subgraphs, callee, "subgraph")
         if -1 in _items(raw.outputs):
@@ -181,6 +191,7 @@ class Model:
             operands=[None if i == -1 else _at(tensors, i, "tensor") for i in _items(raw.inputs)],
             outputs=_pick(tensors, raw.outputs),
             intermediates=_pick(tensors, raw.intermediates),
+            neighbours=tensors,
             callees=callees,
             code=code,
             raw=raw,

@@ -5,17 +5,18 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from ethosu_mlir.errors import InputError
-from ethosu_mlir.verify.network import Array, Compiled, Domain, Entry, Logits, Original, TensorType
+from ethosu_mlir.verify.driver import ORIGIN
+from ethosu_mlir.verify.network import Array, Compiled, Domain, Entry, Logits, Original, Step
 from ethosu_mlir.verify.report import tally
+from ethosu_mlir.verify.tflite.domains import find_domain
 from ethosu_mlir.verify.tflite.edges import feed, fit_inputs, fit_outputs
 from ethosu_mlir.verify.tflite.executor import Executor
 from ethosu_mlir.verify.tflite.firmware import Firmware
 from ethosu_mlir.verify.tflite.kernel import RESHAPES, WEIGHTED
+from ethosu_mlir.verify.tflite.layers import find_layers
 from ethosu_mlir.verify.tflite.memory import Memory
-from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, Model, Operator, Subgraph, Tensor
+from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, Model, Operator, Subgraph
 from ethosu_mlir.verify.tflite.needs import find_needs
 from ethosu_mlir.verify.tflite.worker import Backend
 
@@ -58,6 +59,8 @@ class OriginalModel(Original):
         self._outputs = [subgraph.outputs for subgraph in self._subgraphs]
         self._heads = [_find_heads(subgraph) for subgraph in self._subgraphs]
         self._executor = Executor(model, Memory(model))
+        self._layers = find_layers(self._subgraphs, self._executor)
+        self.layers = list(self._layers.values())
         self.stateful = any(tensor.is_variable for tensor in model.tensors()) or any(
             operator.name == "ASSIGN_VARIABLE" or operator.is_custom for operator in operators
         )
@@ -79,17 +82,25 @@ class OriginalModel(Original):
         subgraph = self._subgraphs[entry]
         arrays = list(map(feed, inputs, self.entries[entry].inputs, subgraph.inputs))
         self._executor.infer(subgraph, arrays)
+        self.steps = [
+            Step(self._layers[call.operator], call.sources, call.results, call.site)
+            for call in self._executor.calls
+        ]
         return [self._executor.memory.read(tensor) for tensor in self._outputs[entry]]
+
+    def handed_over(self) -> dict[str, Array]:
+        return self._executor.handed_over
 
     def domains(self, entry: int) -> list[Domain]:
         subgraph = self._subgraphs[entry]
         inputs = zip(subgraph.inputs, self.entries[entry].inputs, strict=True)
-        return [_domain(tensor, given, subgraph) for tensor, given in inputs]
+        return [find_domain(tensor, given, subgraph) for tensor, given in inputs]
 
     def logits(self, entry: int) -> list[Logits]:
         return [
             Logits(
                 values=self._executor.memory.read(head.inputs[0]),
+                zero_point=head.inputs[0].type.zero_point,
                 step=head.inputs[0].type.scales[0] * head.option("beta", 1),
                 probability_step=head.outputs[0].type.scales[0],
                 exclusive=head.name == "SOFTMAX",
@@ -100,19 +111,38 @@ class OriginalModel(Original):
     def notes(self) -> list[str]:
         kernels = self._executor.kernels
         served = {b: [op.name for op in kernels if b in kernels[op].served_by] for b in Backend}
-        return [f"Reference: {b.value} for {tally(names)}" for b, names in served.items() if names]
+        notes = [f"Reference: {b.value} for {tally(names)}" for b, names in served.items() if names]
+        if unknown := sorted(operator.name for operator in self._executor.unknown):
+            notes.append(
+                f"Left out: {tally(unknown)}, which no interpreter has. What reaches it is "
+                "compared, and noise stands for its results"
+            )
+        return notes
 
 
 class CompiledModel(Compiled):
     def __init__(self, data: bytes) -> None:
         self._model = Model(data)
         self._subgraphs, self.entries = _find_entries(self._model)
+        self.is_transparent = ORIGIN in self._model.metadata
+        self._warnings: list[str] = []
         names = [operator.name for operator in self._model.operators()]
         self.npu_operators = names.count(NPU_OPERATOR)
         self.cpu_operators = [name for name in names if name != NPU_OPERATOR]
 
     def run(self, entry: int, inputs: Sequence[Array]) -> list[Array]:
-        return self._firmware.infer(self._subgraphs[entry], inputs)
+        outputs = self._firmware.infer(self._subgraphs[entry], inputs)
+        self._warnings = self._firmware.warnings
+        return outputs
+
+    def handed_over(self) -> dict[str, Array]:
+        return self._firmware.handed_over
+
+    def histories(self) -> list[Array]:
+        return self._firmware.histories()
+
+    def warnings(self) -> list[str]:
+        return list(self._warnings)
 
     def needs(self) -> list[str]:
         return find_needs(self._model, self._firmware.memory.offsets)
@@ -148,39 +178,3 @@ def _find_heads(subgraph: Subgraph) -> list[Operator]:
         ):
             heads.append(operator)
     return heads
-
-
-def _domain(tensor: Tensor, given: TensorType, subgraph: Subgraph) -> Domain:
-    """The whole range of a quantised input. For others, what their readers make likely."""
-    dtype = given.dtype
-    readers = [operator for operator in subgraph.operators if tensor in operator.inputs]
-    if dtype.kind == "b":
-        return Domain(0, 0, 1)
-    if dtype.kind in "fc":
-        quantized = [t.type for op in readers if op.name == "QUANTIZE" for t in op.outputs]
-        for each in quantized:
-            if each.scales and each.dtype.kind in "iu":
-                limits, scale = np.iinfo(each.dtype), each.scales[0]
-                low, high = limits.min - each.zero_point, limits.max - each.zero_point
-                return Domain(low * scale, 0, high * scale)
-        return Domain(-1, 0, 1)
-    for operator in readers:
-        if rows := _indexed_rows(operator, tensor):
-            return Domain(0, 0, rows - 1)
-    limits = np.iinfo(dtype)
-    if dtype.itemsize <= 2:
-        return Domain(limits.min, given.zero_point, limits.max)
-    # A lone wide integer is most likely a count.
-    return Domain(0, 0, 7) if tensor.size == 1 else Domain(max(limits.min, -(2**15)), 0, 2**15)
-
-
-def _indexed_rows(operator: Operator, indices: Tensor) -> int | None:
-    """How many rows `operator` can look up, if it takes `indices` as such."""
-    match operator.name, operator.inputs:
-        case "GATHER", [table, index] if index is indices and table.type.shape:
-            return table.type.shape[int(operator.option("axis")) % len(table.type.shape)]
-        case "GATHER_ND", [table, index] if index is indices and index.type.shape:
-            return min(table.type.shape[: index.type.shape[-1]], default=None)
-        case "EMBEDDING_LOOKUP", [index, table] if index is indices and table.type.shape:
-            return table.type.shape[0]
-    return None

@@ -2,6 +2,7 @@
 
 import math
 import struct
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,12 +16,23 @@ _DTYPES = {1: "bool", 3: "int8", 4: "int16", 5: "int32", 7: "float32", 8: "float
 
 
 @dataclass(frozen=True)
+class Operator:
+    # Its number in the schema.
+    code: int
+    inputs: list[str]
+    outputs: list[str]
+
+
+@dataclass(frozen=True)
 class Graph:
     inputs: list[tuple[str, TensorType]]
     outputs: list[tuple[str, TensorType]]
     variables: list[str]
     # The number of elements in all tensors of the main block.
     elements: int
+    operators: list[Operator]
+    # The tensors of at most 16 bits, which are those that an NPU stores between layers.
+    narrow: dict[str, TensorType]
 
 
 class _Fields:
@@ -37,6 +49,9 @@ class _Fields:
         offset = self._offset(field)
         start = self._table.Vector(offset) if offset else 0
         return range(start, start + 4 * self._table.VectorLen(offset) if offset else 0, 4)
+
+    def position(self, field: int) -> int:
+        return int(self._table.Pos + self._offset(field))
 
     def integer(self, field: int, default: int) -> int:
         return int(self._table.GetSlot(4 + 2 * field, default, number_types.Int32Flags))
@@ -69,9 +84,26 @@ def read_graph(data: bytes) -> Graph | None:
         raise InputError("the TOSA file is damaged") from None
 
 
-def _read_graph(root: _Fields) -> Graph:
+def with_outputs(data: bytes, names: Sequence[str]) -> bytes:
+    """Gives the graph other outputs. Offsets point forward, so their list can go at the end."""
+    field = _find_main(_Fields(data, 0)).position(4)
+    file = bytearray(data + bytes(-len(data) % 4))
+    struct.pack_into("<I", file, field, len(file) - field)
+    first = len(file) + 4
+    file += struct.pack("<I", len(names)) + bytes(4 * len(names))
+    for slot, name in zip(range(first, len(file), 4), map(str.encode, names), strict=True):
+        struct.pack_into("<I", file, slot, len(file) - slot)
+        file += struct.pack("<I", len(name)) + name + bytes(4 - len(name) % 4)
+    return bytes(file)
+
+
+def _find_main(root: _Fields) -> _Fields:
     regions = root.tables(1)
-    block = next((r for r in regions if r.string(0) == "main"), regions[0]).tables(1)[0]
+    return next((r for r in regions if r.string(0) == "main"), regions[0]).tables(1)[0]
+
+
+def _read_graph(root: _Fields) -> Graph:
+    block = _find_main(root)
     tensors = {tensor.string(0): tensor for tensor in block.tables(2)}
 
     def describe(name: str) -> tuple[str, TensorType]:
@@ -85,4 +117,14 @@ def _read_graph(root: _Fields) -> Graph:
         outputs=list(map(describe, block.strings(4))),
         variables=[name for name, tensor in tensors.items() if tensor.flag(4)],
         elements=sum(abs(math.prod(tensor.integers(1))) for tensor in tensors.values()),
+        operators=[
+            Operator(op.integer(0, 0), op.strings(3), op.strings(4)) for op in block.tables(1)
+        ],
+        narrow=dict(
+            describe(name)
+            for name, tensor in tensors.items()
+            if _DTYPES.get(tensor.integer(2, 0)) in ("int8", "int16")
+            and min(tensor.integers(1), default=1) > 0
+            and not tensor.flag(4)
+        ),
     )
