@@ -46,7 +46,7 @@ def move_bias(model, channel, steps=1):
 
 
 def find_mutable_layers(model):
-    """The places of the layers with constant 8-bit weights, and whether each has constant biases."""
+    """The places of the layers with constant 8-bit weights, and whether each has a bias to move."""
     layers = {}
     for place, layer in enumerate(Model(read(model)).subgraphs[0].operators):
         if layer.name not in WEIGHTED:

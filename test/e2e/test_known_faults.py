@@ -265,6 +265,12 @@ def test_scales_at_which_a_kernel_is_undefined_stay_on_the_cpu(g, name, dtype, s
     assert {"scale" in operator["reason"] for operator in operators} == {True}
 
 
+def test_relu6_whose_top_is_beyond_32_bits(g):
+    y = g.tensor([119], "int16", 1.2e-10, 0)
+    g.emit("RELU6", [g.input([119], "int16", 1.6e-05, 0)], [y])
+    assert check(g.build(y)) == ["RELU6"]
+
+
 def test_int16_exponential_that_overflows_float32(g):
     y = g.tensor([2, 17, 31], "int16", 4e-4, 0)
     g.emit("EXP", [g.sweep("int16", scale=16.0)], [y])

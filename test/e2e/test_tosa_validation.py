@@ -12,11 +12,13 @@ from tosa_conformance import EXACT, PASSES, REFUSED, generate, judge
 
 
 def constant(name, values, type):
-    return f'%{name} = "tosa.const"() {{values = dense<{values}> : tensor<{type}>}} : () -> tensor<{type}>'
+    tensor = f"tensor<{type}>"
+    return f'%{name} = "tosa.const"() {{values = dense<{values}> : {tensor}}} : () -> {tensor}'
 
 
 def extent(name, value):
-    return f"%{name} = tosa.const_shape {{values = dense<{value}> : tensor<1xindex>}} : () -> !tosa.shape<1>"
+    values = f"dense<{value}> : tensor<1xindex>"
+    return f"%{name} = tosa.const_shape {{values = {values}}} : () -> !tosa.shape<1>"
 
 
 def function(argument, result, *lines):

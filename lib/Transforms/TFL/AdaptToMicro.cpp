@@ -14,6 +14,7 @@
 #include "EthosU/Dialect/TFL/Slicing.h"
 #include "EthosU/Dialect/TFL/Tensors.h"
 #include "EthosU/Transforms/TFL/Passes.h"
+#include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
@@ -161,6 +162,11 @@ static LogicalResult rescaleFirst(Relu6Op op, PatternRewriter &rewriter) {
   Value input = op.getInput();
   if (input.getType() == op.getType() ||
       !(hasStorage(input, 8) || hasStorage(input, 16)))
+    return failure();
+  // Where 6 is beyond 32 bits, no kernel has a result to keep to.
+  auto result =
+      dyn_cast<quant::UniformQuantizedType>(getElementTypeOrSelf(op.getType()));
+  if (result && 6 / result.getScale() >= 0x1p30)
     return failure();
   Replacement replacement(op, rewriter);
   Value rescaled = replacement.create<ReluOp>(op.getType(), input);

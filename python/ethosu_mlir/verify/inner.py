@@ -173,9 +173,10 @@ class InnerTensors:
             if is_due and self._shows(layer, _invert, missing, set()):
                 return Findings(len(confirmed), self._blame(layer, pool), {})
             if not self._is_watched(layer, missing, watched):
+                error = "an error of one step" if layer.clamp else "an error"
                 gaps[layer] = (
-                    "its result was not found in the compiled model, and an error "
-                    f"{'of one step ' if layer.clamp else ''}there changes nothing that was compared"
+                    f"its result was not found in the compiled model, and {error} there "
+                    "changes nothing that was compared"
                 )
             elif (layer, 0) in found:
                 watched.add((layer, 0))

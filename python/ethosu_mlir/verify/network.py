@@ -98,7 +98,7 @@ class Step:
     layer: Layer
     inputs: Sequence[Array]
     results: Sequence[Array]
-    # The calls that led to it, of those that a compiler inlines. Each has its own copy of the layer.
+    # The calls that led to it and that a compiler inlines, so that each has a copy of the layer.
     site: tuple[object, ...] = ()
 
 

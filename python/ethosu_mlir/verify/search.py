@@ -23,7 +23,7 @@ def _log_odds(logits: Logits) -> Array:
     rows = logits.values.reshape(-1, logits.values.shape[-1])
     values = (rows.astype(float) - logits.zero_point) * logits.step
     if not logits.exclusive:
-        return values
+        return np.asarray(values)
     weights = np.exp(values - values.max(axis=1, keepdims=True))
     others = weights.sum(axis=1, keepdims=True) - weights
     tiny = np.finfo(float).tiny

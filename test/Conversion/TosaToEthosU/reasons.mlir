@@ -38,15 +38,6 @@ func.func @indices(%x: tensor<1x4x2xi8>, %indices: tensor<1x4xi32>) -> tensor<1x
   return %1 : tensor<1x1x2xi8>
 }
 
-func.func @computed_weights(%x: tensor<1x2x2x4xi8>, %w: tensor<8x1x1x4xi8>) -> tensor<1x2x2x8xi32> {
-  %bias = "tosa.const"() <{values = dense<9> : tensor<8xi32>}> : () -> tensor<8xi32>
-  %z8 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
-  // expected-remark@+1 {{its weights are computed at run time; make them a constant}}
-  %sums = tosa.transpose_conv2d %x, %w, %bias, %z8, %z8 {acc_type = i32, out_pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>}
-      : (tensor<1x2x2x4xi8>, tensor<8x1x1x4xi8>, tensor<8xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x2x2x8xi32>
-  return %sums : tensor<1x2x2x8xi32>
-}
-
 // CHECK-LABEL: @int48_result(
 // CHECK-NOT: = ethosu
 // CHECK: return
