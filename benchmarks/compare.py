@@ -164,7 +164,7 @@ def compare(bench: Bench, model: Path) -> tuple[list[float], str]:
 
     reference = Reference(model.read_bytes(), inferences=2)
     for data in {output.data for output in (default, smallest, small, tight, fast)}:
-        if not (report := reference.verify(data)).ok:
+        if (report := reference.verify(data)).failure:
             sys.exit(f"{model.name} is not exact:\n{report}")
     ratios = [
         # A cache may be empty, and a geometric mean cannot take that.

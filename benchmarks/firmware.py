@@ -45,7 +45,9 @@ def check(model: Path, inferences: int) -> dict[str, Outcome]:
     for system, flags in SYSTEMS.items():
         try:
             report = reference().verify(ethosu_mlir.compile(model, *flags), firmware=True)
-            outcomes[system] = Outcome("exact") if report.ok else Outcome("FAILED", report.failure)
+            outcomes[system] = (
+                Outcome("FAILED", report.failure) if report.failure else Outcome("exact")
+            )
         except ethosu_mlir.FirmwareLimitError as error:
             outcomes[system] = Outcome("not run", str(error))
         except ethosu_mlir.InputError as error:

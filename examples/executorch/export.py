@@ -102,7 +102,7 @@ def main() -> None:
     if options.firmware:
         report = reference.verify(options.output, firmware=True)
         print(report)
-        sys.exit(not report.ok)
+        sys.exit(bool(report.failure))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,6 @@ ethosu_add_library(EthosUPipelines MLIR
   Compile.cpp
   FirmwareNeeds.cpp
   InvalidOperators.cpp
-  Nesting.cpp
   Observer.cpp
   Pipeline.cpp
   Registration.cpp

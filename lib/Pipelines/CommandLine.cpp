@@ -194,10 +194,10 @@ void Reader::readModelOptions() {
 void Reader::readOutput() {
   line.outputPath = getName(OPT_OutputFile);
   line.outputDirectory = getName(OPT_OutputDir);
-  StringRef suffix = sys::path::extension(line.outputPath);
+  std::string suffix = sys::path::extension(line.outputPath).lower();
   if (suffix == ".npz")
     options.format = OutputFormat::Raw;
-  if (is_contained({".c", ".cc", ".cpp", ".cxx", ".h"}, suffix))
+  if (is_contained({".c", ".cc", ".cpp", ".cxx", ".h", ".hpp"}, suffix))
     options.format = OutputFormat::C;
   options.format = getChoice(OPT_OutputFormat, options.format,
                              {{"tflite", OutputFormat::TFLite},
@@ -303,9 +303,10 @@ static std::string getVelaPath(const CommandLine &line, const Twine &suffix) {
 }
 
 std::string CommandLine::getOutputPath() const {
-  if (StringRef stem = outputPath;
-      options.format == OutputFormat::C && stem.consume_back(".h"))
-    return (stem + ".c").str();
+  StringRef suffix = sys::path::extension(outputPath);
+  if (options.format == OutputFormat::C &&
+      is_contained({".h", ".hpp"}, suffix.lower()))
+    return (StringRef(outputPath).drop_back(suffix.size()) + ".c").str();
   if (!outputPath.empty())
     return outputPath;
   if (options.format == OutputFormat::TFLite)

@@ -11,6 +11,7 @@
 #include "EthosU/Hardware/Configuration.h"
 #include "EthosU/Pipelines/Registration.h"
 #include "EthosU/Support/Limits.h"
+#include "EthosU/Support/Nesting.h"
 #include "EthosU/Support/Printable.h"
 #include "EthosU/Support/WrongFile.h"
 #include "EthosU/Target/C/Export.h"
@@ -21,7 +22,6 @@
 #include "EthosU/Target/Tosa/Translation.h"
 #include "FirmwareNeeds.h"
 #include "InvalidOperators.h"
-#include "Nesting.h"
 #include "Observer.h"
 #include "Phases.h"
 #include "mlir/Bytecode/BytecodeReader.h"
@@ -68,10 +68,8 @@ static OwningOpRef<ModuleOp> read(std::unique_ptr<llvm::MemoryBuffer> model,
                                   MLIRContext &context) {
   StringRef bytes = model->getBuffer();
   bool isText = !bytes.contains('\0') && bytes.contains("func.func");
-  if (isText && nestsTooDeeply(bytes)) {
-    emitError(UnknownLoc::get(&context),
-              limits::describeExcess("the model", limits::nesting,
-                                     "levels of nesting"));
+  if (llvm::Error error = checkNesting(isText ? bytes : "")) {
+    emitError(UnknownLoc::get(&context), toString(std::move(error)));
     return nullptr;
   }
   if (isText || isBytecode(*model)) {

@@ -85,6 +85,7 @@ Error Executor::execute(const hw::Command &command, const Memory &memory) {
   if (const auto *op = std::get_if<hw::KernelOperation>(&command))
     return runKernel(*op, memory);
   if (const auto *dma = std::get_if<hw::Dma>(&command))
-    llvm::copy(memory[dma->source], memory[dma->destination].begin());
+    std::memmove(memory[dma->destination].data(), memory[dma->source].data(),
+                 dma->source.length);
   return Error::success();
 }

@@ -239,7 +239,9 @@ Error HazardTracker::issue(const hw::Dma &dma, Footprint footprint,
                            size_t word) {
   const Access &source = getAccess(footprint, Role::Source);
   const Access &destination = getAccess(footprint, Role::Destination);
-  if (std::optional<int64_t> address = destination.findCommon(source))
+  // A copy onto itself changes nothing, in whatever order its bytes move.
+  if (std::optional<int64_t> address = destination.findCommon(source);
+      address && dma.source.offset != dma.destination.offset)
     return reportOverlap(destination, source, *address);
   if (Error error = checkApart("C2", footprint, kernels))
     return error;

@@ -139,6 +139,11 @@ Error sim::checkProvenGround(const hw::Target &target,
                              const hw::DecodedStream &stream) {
   const hw::KernelOperation *previous = nullptr;
   for (auto [index, command] : llvm::enumerate(stream.commands)) {
+    if (const auto *dma = std::get_if<hw::Dma>(&command);
+        dma && dma->source.region == dma->destination.region &&
+        dma->source.offset == dma->destination.offset)
+      return llvm::make_error<CommandError>(
+          stream, index, violation("C8", "a copy onto itself is unproven"));
     const auto *op = std::get_if<hw::KernelOperation>(&command);
     if (!op)
       continue;

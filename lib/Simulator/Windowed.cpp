@@ -174,7 +174,9 @@ void WindowedKernel<Value, Sum>::scale(int64_t numTaps,
           applyScale(sum[c] + channel[c].bias, channel[c].scale, rounding);
     return;
   }
-  bool divides = op.kind == OperationKind::AveragePool && !op.padding.isZero();
+  // A window of nothing but padding is unproven. Its sum is taken to be 0.
+  bool divides = op.kind == OperationKind::AveragePool &&
+                 !op.padding.isZero() && numTaps > 0;
   hw::Scale scale =
       divides ? getReciprocal(numTaps) : op.ofmScale.value_or(hw::Scale());
   for (size_t c = 0; c < outputs.size(); ++c)

@@ -1,4 +1,4 @@
-ethosu_add_library(EthosUSupport ByteCount.cpp Limits.cpp WrongFile.cpp)
+ethosu_add_library(EthosUSupport ByteCount.cpp Limits.cpp Nesting.cpp WrongFile.cpp)
 
 # Static, like everything else that the tools link: it keeps start-up short.
 find_library(MINIZIP_ARCHIVE libminizip.a REQUIRED)

@@ -76,6 +76,63 @@ def test_inner_layer_that_is_always_saturated_is_named():
     assert report.unexercised == ["operator 0 (CONV_2D): its result was always saturated"]
 
 
+def faint_layer(g, x, biases=(0, 0)):
+    """Only an input that matches the signs of its weights could move it by a step."""
+    weights = g.constant(g.rng.choice([-100, 100], (2, 4096)), "int8", 0.01)
+    bias = g.constant(biases, "int32", 0.01 * x.scale)
+    return g.op("FULLY_CONNECTED", [x, weights, bias], scale=12000.0, zero_point=0)
+
+
+FAINT_INPUT = ([1, 4096], "int8", 0.05, 0)
+
+
+def test_output_of_differing_constants_is_named():
+    g = Graph()
+    model = g.build(faint_layer(g, g.input(*FAINT_INPUT), [48_000_000, -96_000_000]))
+    [gap] = verify(model, compile_model(model)).unexercised
+    assert gap.endswith("it gives an output, which never changed")
+
+
+def test_output_of_a_composite_that_never_changes_is_named():
+    g = Graph()
+    inner = g.subgraph()
+    x, y = g.input(*FAINT_INPUT), g.tensor([1, 2], "int8", 12000.0, 0)
+    g.composite([x], [y], inner.finish(faint_layer(inner, inner.input(*FAINT_INPUT))))
+    model = g.build(y)
+    [gap] = verify(model, compile_model(model)).unexercised
+    assert "of subgraph 1 (FULLY_CONNECTED): it gives an output" in gap
+
+
+@pytest.mark.parametrize("name", ["ADD", "CONCATENATION"])
+def test_inner_layer_that_never_changes_is_named(name):
+    g = Graph()
+    parts = [faint_layer(g, g.input(*FAINT_INPUT)), g.input([1, 2], "int8", 12000.0, 0)]
+    model = g.build(g.op(name, parts, scale=12000.0, zero_point=0))
+    report = verify(model, compile_model(model))
+    assert report.ok == (name == "CONCATENATION")
+    assert "operator 0 (FULLY_CONNECTED)" in str(report)
+
+
+def test_unused_result_of_a_composite_is_exempt():
+    g = Graph()
+    inner = g.subgraph()
+    x = inner.input(SHAPE, **QUANTISATION)
+    results = [inner.conv2d(x, 4), dead_layer(inner, x)]
+    copies = [g.tensor(y.shape, y.dtype, y.scale, y.zero_point) for y in results]
+    g.composite([g.input(SHAPE, **QUANTISATION)], copies, inner.finish(*results))
+    model = g.build(copies[0])
+    assert verify(model, compile_model(model)).ok
+
+
+def test_inputs_are_added_for_a_sum_that_is_fused_into_a_decision():
+    g = Graph()
+    hidden = g.fully_connected(g.input([1, 16]), 16, activation="RELU")
+    y = g.op("LOGISTIC", [g.fully_connected(hidden, 1)])
+    model = g.build(g.op("GREATER", [y, g.constant([0], "int8", y.scale, y.zero_point)]))
+    assert verify(model, compile_model(model)).ok
+    assert verify(model, compile_model(move_biases(model, 1))).failure
+
+
 def test_entry_point_that_no_input_runs_is_named():
     g = Graph()
     other = g.subgraph()

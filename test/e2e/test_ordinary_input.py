@@ -42,10 +42,10 @@ def test_size_in_the_pipeline_is_decimal(model):
     assert b"the limit is 10;" in result.stderr
 
 
-@pytest.mark.parametrize("suffix", [".cc", ".cpp", ".h"])
+@pytest.mark.parametrize("suffix", [".cc", ".cpp", ".h", ".hpp", ".C"])
 def test_suffixes_of_c_sources(model, suffix):
     run_tool("ethosu-compile", model, "-o", model.with_name(f"net{suffix}"))
-    source = model.with_name("net.c" if suffix == ".h" else f"net{suffix}")
+    source = model.with_name("net.c" if suffix in (".h", ".hpp") else f"net{suffix}")
     command = ["clang-22", "-fsyntax-only", "-Wall", "-Werror", f"-I{ROOT}/test/e2e/firmware"]
     subprocess.run([*command, source], check=True)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from builder import Graph, window
-from environment import assert_one_line_error, compile_capped
+from environment import assert_one_line_error, compile_capped, try_tool
 from tosa_0_80 import OldBlock, old_file
 
 SCALE = {"scale": 0.05, "zero_point": 0}
@@ -142,8 +142,8 @@ CASES = {
         lambda: one_operator("ADD", [[3, 1] * 8, [1, 3] * 8], [3] * 16),
         "NPU operations",
     ),
-    "aliases": (lambda: chain_of_aliases("#a{} = [#a{}]", 100_000), "64 levels"),
-    "locations": (lambda: chain_of_aliases('#a{} = loc("x"(#a{}))', 50_000), "64 levels"),
+    "aliases": (lambda: chain_of_aliases("#a{} = [#a{}]", 100_000), "in aliases"),
+    "locations": (lambda: chain_of_aliases('#a{} = loc("x"(#a{}))', 50_000), "in aliases"),
     "composites": (lambda: doubling_composites(40), "20000 operators"),
     "stripes": (lambda: wide_pools(24), "150000 stripes"),
     "products": (
@@ -158,6 +158,11 @@ def test_refused(case, tmp_path):
     build, words = CASES[case]
     (tmp_path / "model").write_bytes(build())
     assert_one_line_error(compile_capped(tmp_path / "model"), words, "limit")
+
+
+def test_opt_refuses_deep_aliases_too(tmp_path):
+    (tmp_path / "model").write_bytes(chain_of_aliases("#a{} // why\n= [#a{}]", 100_000))
+    assert_one_line_error(try_tool("ethosu-opt", tmp_path / "model"), "in aliases")
 
 
 def test_large_file_is_not_read(tmp_path):

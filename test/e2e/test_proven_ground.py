@@ -10,7 +10,9 @@ import pytest
 import test_tflite_operators as operators
 import tosa_builder
 from environment import ROOT, assert_one_line_error, run_tool, try_tool
-from harness import assert_exact, compile_model, reference
+from ethosu_mlir.errors import ExecutionError
+from ethosu_mlir.verify.formats import open_compiled
+from harness import assert_exact, compile_model
 from test_composites import batch_matmul
 
 g = operators.g
@@ -212,4 +214,5 @@ def test_unproven_behaviour_is_a_warning_only_in_the_files_of_others(tmp_path):
         assert re.fullmatch(warning, result.stderr)
     path.write_bytes(compiled.replace(factor, changed))
     assert_one_line_error(try_tool("ethosu-run", path), "P1")
-    assert "P1" in reference(source.encode(), 2).verify(path).failure
+    with pytest.raises(ExecutionError, match="P1"):
+        open_compiled(path).run(0, [np.ones([1, 1, 1, 4], np.int8)] * 2)

@@ -73,6 +73,31 @@ def test_indices_of_an_embedding_stay_within_its_table(dtype):
     assert not any("left out" in warning for warning in report.warnings)
 
 
+@pytest.mark.parametrize(("name", "constant"), [("ADD", 30), ("SUB", 1), ("MUL", 3)])
+def test_indices_stay_within_a_table_in_a_composite_after_arithmetic(name, constant):
+    g = Graph()
+    inner = g.subgraph()
+    table = inner.random_constant([50, 8], **QUANTISATION)
+    found, rows = (each.tensor([1, 16, 8], **QUANTISATION) for each in (inner, g))
+    inner.emit("GATHER", [table, inner.input([1, 16], "int32")], [found])
+    g.composite([g.op(name, [g.input([1, 16], "int32"), [constant]])], [rows], inner.finish(found))
+    model = g.build(g.fully_connected(rows, 4))
+    report = verify(model, compile_model(model))
+    assert report.ok
+    assert not any("left out" in warning for warning in report.warnings)
+
+
+def test_input_that_is_refused_before_an_unknown_operator_is_left_out():
+    g = Graph()
+    root, y = g.tensor([1, 2], "int8", 0.02, -128), g.tensor([1, 4], **QUANTISATION)
+    g.emit("RSQRT", [g.input([1, 2], "int8", 0.1, 0)], [root])
+    g.emit("MyDecoder", [root], [y])
+    model = g.build(y)
+    report = verify(model, compile_model(model))
+    assert report.ok
+    assert any("left out" in warning for warning in report.warnings)
+
+
 def with_composites(seed=0):
     """One composite is used twice, and holds another."""
     g = Graph()
@@ -155,6 +180,15 @@ def test_unproven_stream_of_vela_is_run_with_a_warning(tmp_path):
     assert b"warning" in result.stderr
     assert b"zero point 100 is unproven" in result.stderr
     assert b"estimated cycles" in run_tool("ethosu-run", "--profile", path)
+
+
+def test_vela_may_give_an_operand_of_one_element_no_buffer():
+    g = Graph()
+    product = g.op("MUL", [g.input([1, 96, 96, 1]), g.input([1, 1, 1, 1])])
+    model = g.build(g.conv2d(product, 8, kernel=3))
+    report = verify(model, compile_with_vela(model))
+    assert report.ok
+    assert any("B3" in warning for warning in report.warnings)
 
 
 def test_unknown_command_is_named(tmp_path):

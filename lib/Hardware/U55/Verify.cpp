@@ -188,9 +188,8 @@ void Verifier::checkKernelSize() {
   auto checkPadding = [&](StringRef side, int64_t padding, int64_t limit,
                           int64_t kernel) {
     requireRange(side, padding, 0, limit);
-    // A convolution of nothing but padding gives its bias. A pool has no value.
-    require(padding < kernel || (!isPool && !needsProof),
-            "{0} {1} is unproven for a kernel of {2}", side, padding, kernel);
+    requireProof(padding < kernel, "{0} {1} is unproven for a kernel of {2}",
+                 side, padding, kernel);
   };
   checkPadding("top padding", op.padding.top, limits.paddingBefore, height);
   checkPadding("left padding", op.padding.left, limits.paddingBefore, width);
@@ -372,6 +371,14 @@ Error Verifier::checkBlock() {
   require(op.shram.accumulator <= U55Target::getSafeAccumulator(op),
           "40-bit accumulators are proven only for sums of 16-bit inputs");
   auto layout = target.layOutShram(op, op.shram.accumulator);
+  // Arm's compiler may give an IFM2 of one element no banks, as if a scalar.
+  if (!layout && !needsProof && op.hasIfm2Tensor() &&
+      op.ifm2.shape.getNumElements() == 1) {
+    consumeError(layout.takeError());
+    KernelOperation withScalar = op;
+    withScalar.scalar = 0;
+    return target.layOutShram(withScalar).takeError();
+  }
   if (!layout)
     return layout.takeError();
   // One row needs fewer accumulators, but Arm's compiler gives a last stripe of
@@ -390,7 +397,6 @@ Error Verifier::checkBlock() {
             op.shram.*bank, (*layout).*bank);
   };
   requireBank("the inputs end", &ShramLayout::inputEnd);
-
   requireBank("the accumulators start", &ShramLayout::accumulatorStart);
   if (op.hasIfm2Tensor()) {
     // Arm's compiler has also split the banks evenly between the two inputs.

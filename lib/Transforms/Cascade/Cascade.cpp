@@ -209,14 +209,16 @@ void CascadePass::report(ArrayRef<Point> front, const Point &chosen,
 
   figures.clear();
   auto [smallest, cheap, faster] = findAlternatives(front, chosen, judge);
-  // Smaller plans have many stripes and are slow to judge, so they keep the
-  // search's estimate, corrected as the chosen one's is.
+  // The smallest plan of a large model has many stripes and is slow to judge,
+  // so it keeps the search's estimate, corrected as the chosen one's is.
+  constexpr int64_t mostJudgedCycles = 1'000'000;
   double correction =
       double(judge(chosen)) / std::max<int64_t>(chosen.plan.cycles, 1);
-  for (const Point *point : {&chosen, smallest, cheap})
-    figures.append(
-        {point->bytes, std::llround(point->plan.cycles * correction)});
-  figures.append({faster->bytes, judge(*faster)});
+  for (const Point *point : {&chosen, smallest, cheap, faster}) {
+    int64_t estimate = std::llround(point->plan.cycles * correction);
+    bool isSlow = point == smallest && estimate > mostJudgedCycles;
+    figures.append({point->bytes, isSlow ? estimate : judge(*point)});
+  }
   getOperation()->setAttr(alternativesAttrName,
                           builder.getDenseI64ArrayAttr(figures));
 }

@@ -83,6 +83,8 @@ class Layer:
     is_output: bool = False
     # For a layer that sums or multiplies: the ends at which its result saturates.
     clamp: tuple[float, float] | None = None
+    # Whether its result is concatenated with others, whose common scale may be too coarse for it.
+    shares_scale: bool = False
     # Whether our compiler cannot fuse its result away.
     is_stored: bool = False
     # Computes its results from other inputs, if the reference can run it alone.
@@ -129,6 +131,10 @@ class Original(Network):
     def fit(self, compiled: Sequence[Entry]) -> None:
         """Changes `entries` towards a compiled model's, in the ways that a compiler's user may."""
         return
+
+    def may_have_changed_state(self) -> bool:
+        """In the last inference, which may have failed half-way."""
+        return self.stateful
 
     @abstractmethod
     def domains(self, entry: int) -> list[Domain]:

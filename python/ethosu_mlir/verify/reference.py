@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -13,7 +13,7 @@ from ethosu_mlir.verify.coverage import Coverage
 from ethosu_mlir.verify.formats import open_compiled, open_in_firmware, open_original
 from ethosu_mlir.verify.inner import Findings, InnerTensors, Trace
 from ethosu_mlir.verify.inputs import Stimulus, from_user, generate
-from ethosu_mlir.verify.network import Array, Compiled, Domain, Entry, Original, Step
+from ethosu_mlir.verify.network import Array, Compiled, Entry, Original, Step
 from ethosu_mlir.verify.report import (
     Report,
     compare_handed_over,
@@ -31,6 +31,7 @@ _MOST_PATTERNS = 20
 # Streaming models need many frames to fill their state.
 _MOST_STATEFUL_PATTERNS = 64
 _MOST_SEARCH_TRIALS = 600
+_GROWTH = 4
 _HELD_FRAMES = 16
 _FEW_VALUES = 16
 # The seconds after which firmware that has not finished an inference is taken to hang.
@@ -69,7 +70,7 @@ class Reference:
     ) -> None:
         # Refuse a bad file before spending time on the original.
         wanted = [] if like is None else _open(like).entries
-        network = open_original(original)
+        self._network = network = open_original(original)
         declared = network.entries
         network.fit(wanted)
         self.entries = network.entries
@@ -77,24 +78,26 @@ class Reference:
         self._refusals: list[str] = []
 
         rng = np.random.default_rng(seed)
-        domains = [network.domains(index) for index in range(len(self.entries))]
-        patterns = [
+        self._domains = [network.domains(index) for index in range(len(self.entries))]
+        self._patterns = [
             generate(entry.inputs, own, rng)
-            for entry, own in zip(self.entries, domains, strict=True)
+            for entry, own in zip(self.entries, self._domains, strict=True)
         ]
-        self._searches = [Search(series, rng) for series in patterns]
+        self._searches = [Search(series, rng) for series in self._patterns]
         self._coverage = Coverage(network.layers, rng)
+        self._most_trials = 0
         for stimulus in list(from_user(inputs, self.entries[0].inputs)):
-            self._record(network, 0, stimulus, required=True)
+            self._record(0, stimulus, required=True)
         # Entry points take turns, because they may share state.
         for _ in range(_count_patterns(network) if inferences is None else inferences):
-            for entry, series in enumerate(patterns):
-                self._record(network, entry, next(series))
+            for entry, series in enumerate(self._patterns):
+                self._record(entry, next(series))
         if not self.inferences:
             raise InputError(self._refusals[0] if self._refusals else "there is no input to run")
         if inferences is None:
-            self._steer(network, patterns, domains)
-            self._search(network)
+            self._most_trials = min(_SEARCH_WORK // network.work, _MOST_SEARCH_TRIALS)
+            self._steer()
+            self._search()
         if _input_shapes(self.entries) != _input_shapes(declared):
             self.entries = self._observe_entries()
         self.notes = [*network.notes(), *describe_new_edges(declared, self.entries)]
@@ -113,10 +116,8 @@ class Reference:
         """
         network = _open(compiled, firmware, firmware_timeout)
         with contextlib.closing(network):
-            failure = self._compare_interfaces(network) or self._replay(network)
-            inner = Findings(0, failure, {})
-            if not failure:
-                inner = self._inner.examine(network.histories(), network.is_transparent)
+            failure = self._compare_interfaces(network)
+            inner = Findings(0, failure, {}) if failure else self._examine(network)
         distinct = self._count_distinct()
         return Report(
             failure=inner.mismatch,
@@ -126,11 +127,30 @@ class Reference:
             npu_operators=network.npu_operators,
             cpu_operators=network.cpu_operators,
             notes=[*self.notes, *network.notes()],
-            warnings=self._warnings(network, distinct),
+            warnings=network.warnings() if inner.mismatch else self._warnings(network, distinct),
             needs=[] if inner.mismatch else network.needs(),
             inner_tensors=inner.confirmed,
             unexercised=[] if inner.mismatch else self._list_gaps(inner),
         )
+
+    def _examine(self, network: Compiled) -> Findings:
+        """Which tensors are fused away shows only now, so they may call for more inputs."""
+        done = 0
+        while not (failure := self._replay(network, done)):
+            done = len(self.inferences)
+            findings = self._inner.examine(network.histories(), network.is_transparent)
+            if not findings.gaps or not self._extend():
+                return findings
+        return Findings(0, failure, {})
+
+    def _extend(self) -> bool:
+        """Makes the series several times as long, if the budget allows."""
+        before = len(self.inferences)
+        for trial in range(before, min(_GROWTH * before, self._most_trials)):
+            self._record(*self._propose(trial))
+        if len(self.inferences) > before:
+            del self._inner
+        return len(self.inferences) > before
 
     @functools.cached_property
     def _inner(self) -> InnerTensors:
@@ -172,21 +192,16 @@ class Reference:
         return entries
 
     def _record(
-        self,
-        network: Original,
-        entry: int,
-        stimulus: Stimulus,
-        *,
-        required: bool = False,
-        only_news: bool = False,
+        self, entry: int, stimulus: Stimulus, *, required: bool = False, only_news: bool = False
     ) -> None:
+        network = self._network
         try:
             outputs = network.run(entry, stimulus.arrays)
         except ExecutionError as error:
             # A pattern may lie outside an operator's domain, as a negative number does for RSQRT.
             # It can be left out, unless the part of the model that ran has changed the state.
             message = f"the original does not run on {stimulus.name}: {error}"
-            if required or network.stateful:
+            if required or network.may_have_changed_state():
                 raise InputError(message) from None
             self._refusals.append(message)
             return
@@ -197,31 +212,28 @@ class Reference:
                 Inference(entry, stimulus, outputs, network.handed_over(), network.steps)
             )
 
-    def _steer(
-        self,
-        network: Original,
-        patterns: Sequence[Iterator[Stimulus]],
-        domains: Sequence[Sequence[Domain]],
-    ) -> None:
-        for trial in range(min(_SEARCH_WORK // network.work, _MOST_SEARCH_TRIALS)):
+    def _propose(self, trial: int) -> tuple[int, Stimulus]:
+        entry = trial % len(self.entries)
+        return entry, self._coverage.propose(entry, self._patterns[entry], self._domains[entry])
+
+    def _steer(self) -> None:
+        for trial in range(self._most_trials):
             if not self._coverage.find_gaps():
                 break
-            entry = trial % len(self.entries)
-            stimulus = self._coverage.propose(entry, patterns[entry], domains[entry])
-            self._record(network, entry, stimulus, only_news=True)
+            self._record(*self._propose(trial), only_news=True)
 
-    def _search(self, network: Original) -> None:
+    def _search(self) -> None:
         for entry, search in enumerate(self._searches):
-            for trial in range(min(_SEARCH_WORK // network.work, _MOST_SEARCH_TRIALS)):
+            for trial in range(self._most_trials):
                 if not search.hidden.size:
                     break
                 # State takes a while to follow the input.
-                if not network.stateful or trial % _HELD_FRAMES == 0:
+                if not self._network.stateful or trial % _HELD_FRAMES == 0:
                     stimulus = search.propose()
-                self._record(network, entry, stimulus, only_news=True)
+                self._record(entry, stimulus, only_news=True)
 
-    def _replay(self, network: Compiled) -> str | None:
-        for number, inference in enumerate(self.inferences, 1):
+    def _replay(self, network: Compiled, start: int) -> str | None:
+        for number, inference in enumerate(self.inferences[start:], start + 1):
             try:
                 outputs = network.run(inference.entry, inference.stimulus.arrays)
                 failure = compare_handed_over(inference.handed_over, network.handed_over())
@@ -259,10 +271,10 @@ class Reference:
                 f"{hidden} of {classes} classes stayed saturated, so an error of one step in "
                 "their logits could go unseen; add real data with --input"
             )
-        if constant := self._coverage.find_constant():
+        if flat := self._coverage.find_flat_pieces():
             warnings.append(
-                f"{len(constant)} layer(s) always gave one value, so errors in their weights could "
-                f"go unseen; the first is {constant[0].label}"
+                f"{len(flat)} part(s) of a concatenation never changed, so errors in their weights "
+                f"could go unseen; the first is {flat[0].label}"
             )
         if self._refusals:
             warnings.append(f"left out {len(self._refusals)} inputs; {self._refusals[0]}")

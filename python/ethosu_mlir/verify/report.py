@@ -41,10 +41,10 @@ class Report:
             f"Operators: {self.npu_operators} NPU, {len(self.cpu_operators)} CPU{cpu}",
             *self.notes,
         ]
-        if self.failure:
-            return "\n".join([*lines, f"FAILED: {self.failure}"])
         lines += [f"The firmware must {need}" for need in self.needs]
         lines += [f"warning: {warning}" for warning in self.warnings]
+        if self.failure:
+            return "\n".join([*lines, f"FAILED: {self.failure}"])
         agreement = (
             f"identical over {self.inferences} inferences; compared {self.values} output values, "
             f"{self.distinct_values} distinct, and {self.inner_tensors} tensors inside"

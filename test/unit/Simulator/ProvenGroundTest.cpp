@@ -65,6 +65,19 @@ TEST_F(ProvenGround, ScaledOperandsWithAWideResult) {
   }
 }
 
+TEST_F(ProvenGround, PoolOfNothingButPadding) {
+  auto op = makeOp(Kind::AveragePool, a, makeMap(spare, {17, 4, 16}));
+  op.padding.bottom = 1;
+  expect(op, "bottom padding 1 is unproven");
+}
+
+TEST_F(ProvenGround, DmaOntoItself) {
+  hw::Span span = {hw::arenaRegion, 0, 256};
+  commands.emplace_back(hw::Dma{span, span});
+  commands.emplace_back(hw::DmaWait());
+  expect(copy(a, 0), "a copy onto itself");
+}
+
 TEST_F(ProvenGround, UnequalFactorsWithReversedOperands) {
   auto op = makeOp(Kind::Sub, a, b, makeMap(0, {1, 1, 16}));
   op.reversed = true;

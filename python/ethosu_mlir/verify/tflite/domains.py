@@ -1,36 +1,51 @@
 """The values that make sense for an input of a .tflite model, by what reads it."""
 
+import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from ethosu_mlir.verify.network import Domain, TensorType
 from ethosu_mlir.verify.tflite.kernel import COMPARISONS, RESHAPES
-from ethosu_mlir.verify.tflite.model import Operator, Subgraph, Tensor
+from ethosu_mlir.verify.tflite.model import Model, Operator, Subgraph, Tensor
 
 # Exporters put these between an input and its use as an index or in a condition.
 _CARRIERS = (
     *RESHAPES,
-    *("CAST", "QUANTIZE", "DEQUANTIZE", "ADD", "SELECT", "SELECT_V2", "MINIMUM", "MAXIMUM"),
+    *("ADD", "SUB", "MUL"),
+    *("CAST", "QUANTIZE", "DEQUANTIZE", "SELECT", "SELECT_V2", "MINIMUM", "MAXIMUM"),
     *("SLICE", "STRIDED_SLICE", "SPLIT", "SPLIT_V", "UNPACK", "PACK", "CONCATENATION", "TRANSPOSE"),
 )
 # A lone wide integer is most likely a count.
 _LIKELY_COUNT = 7
 
 
-def find_domain(tensor: Tensor, given: TensorType, subgraph: Subgraph) -> Domain:
+class _Change(NamedTuple):
+    """A tensor holds the input's real values times a factor, plus an offset within two bounds."""
+
+    factor: float = 1
+    least: float = 0
+    most: float = 0
+
+
+class _Use(NamedTuple):
+    operator: Operator
+    # The tensor that carries the input's values there.
+    read: Tensor
+    change: _Change
+
+
+def find_domain(tensor: Tensor, given: TensorType, subgraph: Subgraph, model: Model) -> Domain:
     """The whole range of a quantised input. For others, what their readers make likely."""
     dtype = given.dtype
     if dtype.kind == "b":
         return Domain(0, 0, 1)
-    uses = list(_find_uses(tensor, subgraph))
-    if tables := [rows for operator, read in uses if (rows := _indexed_rows(operator, read))]:
-        last = (min(tables) - 1) / (given.scales[0] if given.scales and given.scales[0] else 1)
-        high = given.zero_point + (last if dtype.kind in "fc" else int(last))
-        highest = high if dtype.kind in "fc" else min(high, np.iinfo(dtype).max)
-        return Domain(given.zero_point, given.zero_point, highest)
+    uses = list(_find_uses({tensor: _Change()}, (subgraph,), model))
+    if indices := _fit_tables(uses, given):
+        return indices
     if dtype.kind in "fc":
-        readers = (op for op, read in uses if read is tensor and op.name == "QUANTIZE")
+        readers = (op for op, read, _ in uses if read is tensor and op.name == "QUANTIZE")
         for each in (result.type for operator in readers for result in operator.outputs):
             if each.scales and each.dtype.kind in "iu":
                 limits, scale = np.iinfo(each.dtype), each.scales[0]
@@ -45,22 +60,68 @@ def find_domain(tensor: Tensor, given: TensorType, subgraph: Subgraph) -> Domain
     return _cover_thresholds(likely, uses, max(limits.min, -(2**53)), min(limits.max, 2**53))
 
 
-def _find_uses(tensor: Tensor, subgraph: Subgraph) -> Iterator[tuple[Operator, Tensor]]:
-    """Each operator that reads the tensor's values, with the tensor that carries them there."""
-    carriers = {tensor}
-    for operator in subgraph.operators:
-        for read in carriers.intersection(operator.inputs):
-            yield operator, read
-        if operator.name in _CARRIERS and carriers.intersection(operator.inputs):
-            carriers.update(operator.outputs)
+def _find_uses(
+    carriers: dict[Tensor, _Change], stack: tuple[Subgraph, ...], model: Model
+) -> Iterator[_Use]:
+    """Each operator that reads the values, in the last subgraph of `stack` or its callees."""
+    for operator in stack[-1].operators:
+        reads = [tensor for tensor in operator.inputs if tensor in carriers]
+        if not reads:
+            continue
+        yield from (_Use(operator, read, carriers[read]) for read in reads)
+        if operator.name in _CARRIERS:
+            # The last is the usual side of the SELECT with which Keras wraps a negative index.
+            change = _apply(operator, carriers[reads[-1]])
+            carriers.update(dict.fromkeys(operator.outputs, change))
+        arguments = operator.inputs[operator.name == "IF" :]
+        for callee in (model.subgraphs[index] for index in operator.callees):
+            pairs = zip(arguments, callee.inputs, strict=False)
+            passed = {inner: carriers[outer] for outer, inner in pairs if outer in carriers}
+            if callee not in stack:
+                yield from _find_uses(passed, (*stack, callee), model)
 
 
-def _cover_thresholds(
-    domain: Domain, uses: list[tuple[Operator, Tensor]], least: float, most: float
-) -> Domain:
+def _apply(operator: Operator, change: _Change) -> _Change:
+    """Follows the arithmetic with a constant that turns an identifier into an index."""
+    constants = [t for t in operator.inputs if t.data is not None and t.is_numeric and t.size]
+    if operator.name not in ("ADD", "SUB", "MUL") or not constants:
+        return change
+    values = constants[0].constant().real.astype(float) - constants[0].type.zero_point
+    values = values * min(constants[0].type.scales, default=1)
+    factor, least, most = change
+    if not np.isfinite(values).all():
+        return change
+    if operator.name == "MUL":
+        by = values.max()
+        return _Change(factor * by, least * by, most * by) if values.min() > 0 else change
+    if operator.name == "SUB" and constants[0] is operator.inputs[0]:
+        return _Change(-factor, values.min() - most, values.max() - least)
+    values = -values if operator.name == "SUB" else values
+    return _Change(factor, least + values.min(), most + values.max())
+
+
+def _fit_tables(uses: list[_Use], given: TensorType) -> Domain | None:
+    """The values that give an index within every table that they are looked up in."""
+    ranges = [
+        sorted((-change.least / change.factor, (rows - 1 - change.most) / change.factor))
+        for operator, read, change in uses
+        if (rows := _indexed_rows(operator, read))
+    ]
+    if not ranges:
+        return None
+    scale = given.scales[0] if given.scales and given.scales[0] else 1
+    low = given.zero_point + max(first for first, _ in ranges) / scale
+    high = given.zero_point + min(last for _, last in ranges) / scale
+    if given.dtype.kind in "iu":
+        limits = np.iinfo(given.dtype)
+        low, high = max(math.ceil(low), limits.min), min(math.floor(high), limits.max)
+    return Domain(low, min(max(given.zero_point, low), high), high) if low <= high else None
+
+
+def _cover_thresholds(domain: Domain, uses: list[_Use], least: float, most: float) -> Domain:
     """Widens a domain to both sides of each constant that the input is compared with."""
     low, high = domain.low, domain.high
-    for operator in (operator for operator, _ in uses if operator.name in COMPARISONS):
+    for operator in (use.operator for use in uses if use.operator.name in COMPARISONS):
         for other in operator.inputs:
             if other.data is None or other.size != 1 or other.type.scales or not other.is_numeric:
                 continue

@@ -182,8 +182,9 @@ def _as_declared(value: Array, tensor: Tensor) -> Array:
 
 
 def _make_noise(tensor: Tensor, rng: np.random.Generator) -> Array:
-    """Wide integers stay 0, since they may be indices."""
+    """Wide integers stay 0 or 1, since they may be indices."""
     shape, dtype = tensor.type.shape, tensor.type.dtype
     if dtype.kind in "iu" and dtype.itemsize <= 2:
         return np.asarray(rng.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, shape, dtype))
-    return np.asarray(rng.uniform(-1, 1, shape)).astype(dtype)
+    values = rng.integers(0, 2, shape) if dtype.kind in "biu" else rng.uniform(-1, 1, shape)
+    return np.asarray(values).astype(dtype)

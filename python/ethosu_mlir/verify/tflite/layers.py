@@ -10,7 +10,7 @@ import numpy as np
 from ethosu_mlir.errors import ExecutionError
 from ethosu_mlir.verify.network import Array, Layer
 from ethosu_mlir.verify.tflite.executor import Executor
-from ethosu_mlir.verify.tflite.kernel import COMPARISONS, WEIGHTED
+from ethosu_mlir.verify.tflite.kernel import COMPARISONS, RESHAPES, WEIGHTED
 from ethosu_mlir.verify.tflite.model import Model, Operator, Subgraph, Tensor
 
 # An error in the constants or the scales of these shows only in a result that is not saturated.
@@ -25,14 +25,15 @@ _ACTIVATIONS = {1: (0, math.inf), 2: (-1, 1), 3: (0, 6)}
 
 def find_layers(entries: Sequence[Subgraph], executor: Executor) -> dict[Operator, Layer]:
     layers = {}
-    reachable = set(_find_reachable(entries, executor.model))
+    needed = set(_find_needed(entries, executor.model))
+    outputs = _find_outputs(entries, executor.model)
     for subgraph in executor.model.subgraphs:
         readers = defaultdict(list)
         for operator in subgraph.operators:
             for tensor in operator.inputs:
                 readers[tensor].append(operator)
-        mattering = _find_mattering(subgraph) if subgraph in reachable else set()
-        outputs = set(subgraph.outputs if subgraph in entries else ())
+        pieces = _find_concatenated(subgraph)
+        mattering = needed.intersection(_find_fed(subgraph))
         for operator in subgraph.operators:
             if not operator.outputs:
                 layers[operator] = Layer(operator.label, matters=False)
@@ -46,6 +47,7 @@ def find_layers(entries: Sequence[Subgraph], executor: Executor) -> dict[Operato
                 matters=operator in mattering,
                 is_output=result in outputs and not operator.is_custom,
                 clamp=_find_clamp(operator) if is_arithmetic else None,
+                shares_scale=result in pieces,
                 is_stored=all(each.name in WEIGHTED for each in (operator, *readers[result])),
                 rerun=functools.partial(_rerun, executor, operator),
                 margin=_find_margin(operator),
@@ -53,37 +55,64 @@ def find_layers(entries: Sequence[Subgraph], executor: Executor) -> dict[Operato
     return layers
 
 
-def _find_reachable(subgraphs: Sequence[Subgraph], model: Model) -> Iterator[Subgraph]:
-    pending, seen = list(subgraphs), set(subgraphs)
+def _pair_results(operator: Operator, model: Model) -> Iterator[tuple[Tensor, Tensor]]:
+    """Each result of a call, with an output of a subgraph that it copies."""
+    for index in operator.callees[operator.name == "WHILE" :]:
+        yield from zip(operator.outputs, model.subgraphs[index].outputs, strict=False)
+
+
+def _find_outputs(entries: Sequence[Subgraph], model: Model) -> set[Tensor]:
+    """The outputs of the entries, and the tensors of called subgraphs that become them."""
+    outputs = {tensor for subgraph in entries for tensor in subgraph.outputs}
+    pairs = [pair for operator in model.operators() for pair in _pair_results(operator, model)]
+    while new := {inner for result, inner in pairs if result in outputs} - outputs:
+        outputs |= new
+    return outputs
+
+
+def _find_needed(entries: Sequence[Subgraph], model: Model) -> Iterator[Operator]:
+    """The operators on which an output or a state depends."""
+    wanted = {subgraph: set(subgraph.outputs) for subgraph in entries}
+    pending = list(entries)
     while pending:
-        yield (subgraph := pending.pop())
-        callees = {model.subgraphs[index] for op in subgraph.operators for index in op.callees}
-        pending += callees - seen
-        seen |= callees
+        subgraph = pending.pop()
+        needed = set(wanted[subgraph])
+        for operator in reversed(subgraph.operators):
+            if operator.outputs and not needed.intersection(operator.outputs):
+                continue
+            yield operator
+            if not _ignores_values(operator):
+                needed.update(operator.inputs)
+            # In a loop, any result may feed any other.
+            pairs = () if operator.name == "WHILE" else _pair_results(operator, model)
+            used = {inner for result, inner in pairs if result in needed}
+            for callee in (model.subgraphs[index] for index in operator.callees):
+                own = used.intersection(callee.outputs) or set(callee.outputs)
+                if callee not in wanted or not own <= wanted[callee]:
+                    wanted.setdefault(callee, set()).update(own)
+                    pending.append(callee)
 
 
-def _find_mattering(subgraph: Subgraph) -> set[Operator]:
-    """The operators that lie between data and an output or a state."""
+def _find_fed(subgraph: Subgraph) -> Iterator[Operator]:
+    """The layers whose results depend on an input or a state."""
     data = {*subgraph.inputs, *(tensor for tensor in subgraph.tensors if tensor.is_variable)}
     for operator in subgraph.operators:
         reads_data = data.intersection(operator.inputs) and not _ignores_values(operator)
-        if reads_data or operator.name == "READ_VARIABLE":
-            data.update(operator.outputs)
-    needed, mattering = set(subgraph.outputs), set()
-    for operator in reversed(subgraph.operators):
-        if operator.outputs and not needed.intersection(operator.outputs):
+        if not reads_data and operator.name != "READ_VARIABLE":
             continue
-        if not _ignores_values(operator):
-            needed.update(operator.inputs)
+        data.update(operator.outputs)
         is_layer = operator.name not in _PLUMBING and not operator.callees
-        if (
-            is_layer
-            and operator.outputs
-            and operator.outputs[0] in data
-            and operator.outputs[0].size
-        ):
-            mattering.add(operator)
-    return mattering
+        if is_layer and operator.outputs and operator.outputs[0].size:
+            yield operator
+
+
+def _find_concatenated(subgraph: Subgraph) -> set[Tensor]:
+    pieces: set[Tensor] = set()
+    for operator in reversed(subgraph.operators):
+        is_reshaped_piece = operator.name in RESHAPES and pieces.intersection(operator.outputs)
+        if operator.name == "CONCATENATION" or is_reshaped_piece:
+            pieces.update(operator.inputs)
+    return pieces
 
 
 def _ignores_values(operator: Operator) -> bool:

@@ -61,9 +61,10 @@ class OriginalModel(Original):
         self._executor = Executor(model, Memory(model))
         self._layers = find_layers(self._subgraphs, self._executor)
         self.layers = list(self._layers.values())
-        self.stateful = any(tensor.is_variable for tensor in model.tensors()) or any(
-            operator.name == "ASSIGN_VARIABLE" or operator.is_custom for operator in operators
+        self._has_variables = any(tensor.is_variable for tensor in model.tensors()) or any(
+            operator.name == "ASSIGN_VARIABLE" for operator in operators
         )
+        self.stateful = self._has_variables or any(operator.is_custom for operator in operators)
         self.work = max(sum(map(_work, operators)), _WORK_PER_OPERATOR)
 
     def fit(self, compiled: Sequence[Entry]) -> None:
@@ -91,10 +92,16 @@ class OriginalModel(Original):
     def handed_over(self) -> dict[str, Array]:
         return self._executor.handed_over
 
+    def may_have_changed_state(self) -> bool:
+        ran = {call.operator for call in self._executor.calls} - self._executor.unknown
+        return self._has_variables or any(operator.is_custom for operator in ran)
+
     def domains(self, entry: int) -> list[Domain]:
         subgraph = self._subgraphs[entry]
         inputs = zip(subgraph.inputs, self.entries[entry].inputs, strict=True)
-        return [find_domain(tensor, given, subgraph) for tensor, given in inputs]
+        return [
+            find_domain(tensor, given, subgraph, self._executor.model) for tensor, given in inputs
+        ]
 
     def logits(self, entry: int) -> list[Logits]:
         return [

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Nesting.h"
+#include "EthosU/Support/Nesting.h"
 
 #include "EthosU/Support/Limits.h"
 #include "llvm/ADT/StringExtras.h"
@@ -24,7 +24,13 @@ static StringRef takeAlias(StringRef text) {
       [](char c) { return isAlnum(c) || StringRef("_$.-").contains(c); }, 1));
 }
 
-bool ethosu::nestsTooDeeply(StringRef text) {
+static StringRef skipBlanksAndComments(StringRef text) {
+  for (text = text.ltrim(); text.starts_with("//"); text = text.ltrim())
+    text = text.drop_until([](char c) { return c == '\r' || c == '\n'; });
+  return text;
+}
+
+Error ethosu::checkNesting(StringRef text) {
   // How deep each alias is, with those that it uses written out.
   StringMap<int64_t> heights;
   StringRef defined;
@@ -40,8 +46,10 @@ bool ethosu::nestsTooDeeply(StringRef text) {
       i += alias.size() - 1;
       int64_t height = depth + heights.lookup(alias);
       if (height > mostThroughAliases)
-        return true;
-      if (depth == 0 && text.substr(i + 1).ltrim().starts_with("="))
+        return createStringError(limits::describeExcess(
+            "the model", mostThroughAliases, "levels of nesting in aliases"));
+      if (depth == 0 &&
+          skipBlanksAndComments(text.substr(i + 1)).starts_with("="))
         defined = alias;
       else if (alias != defined)
         heights[defined] = std::max(heights.lookup(defined), height);
@@ -52,5 +60,8 @@ bool ethosu::nestsTooDeeply(StringRef text) {
                StringRef(")]}>").contains(text[i]);
     }
   }
-  return depth > mostBrackets;
+  if (depth > mostBrackets)
+    return createStringError(limits::describeExcess(
+        "the model", limits::nesting, "levels of nesting"));
+  return Error::success();
 }

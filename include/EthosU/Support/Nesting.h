@@ -4,17 +4,18 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ETHOSU_LIB_PIPELINES_NESTING_H
-#define ETHOSU_LIB_PIPELINES_NESTING_H
+#ifndef ETHOSU_SUPPORT_NESTING_H
+#define ETHOSU_SUPPORT_NESTING_H
 
 #include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
 
 namespace ethosu {
 
 /// MLIR recurses at each bracket as it parses, and through each alias as it
 /// walks or prints, without a limit of its own.
-bool nestsTooDeeply(llvm::StringRef text);
+llvm::Error checkNesting(llvm::StringRef text);
 
 } // namespace ethosu
 
-#endif // ETHOSU_LIB_PIPELINES_NESTING_H
+#endif // ETHOSU_SUPPORT_NESTING_H
