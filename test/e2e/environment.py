@@ -31,9 +31,18 @@ def shared_model(name):
     return shared(f"models/{name}.tflite")
 
 
+def shared_files(*patterns):
+    """The relative paths that match, to parametrise a test.
+
+    Without the folder there is one stand-in, so that the test shows as skipped.
+    """
+    if not SHARED.is_dir():
+        return [Path("absent", "absent")]
+    return sorted(path.relative_to(SHARED) for each in patterns for path in SHARED.glob(each))
+
+
 def shared_names(folder):
-    """The names of the models in a folder, to parametrise a test: none if it is absent."""
-    return sorted(path.stem for path in (SHARED / folder).glob("*.tflite"))
+    return [path.stem for path in shared_files(f"{folder}/*.tflite")]
 
 
 def try_tool(name, *arguments, stdin=None):

@@ -6,15 +6,22 @@ import numpy as np
 import pytest
 
 from builder import Graph
-from environment import SHARED, assert_one_line_error, run_tool, shared, shared_model, try_tool
+from environment import (
+    assert_one_line_error,
+    run_tool,
+    shared,
+    shared_files,
+    shared_model,
+    try_tool,
+)
 from ethosu_mlir.verify import verify
 from ethosu_mlir.verify.tflite.flatbuffer import pack, unpack
 from ethosu_mlir.verify.tflite.model import Model
 from harness import assert_exact, compile_with_vela
 from surgery import edit_plan
 
-VECTORS = sorted(path.parent.name for path in SHARED.glob("precompiled/*/model.tflite"))
-PAIRS = sorted(path.parent.name for path in SHARED.glob("precompiled/pairs/*/model.tflite"))
+VECTORS = [path.parent.name for path in shared_files("precompiled/*/model.tflite")]
+PAIRS = [path.parent.name for path in shared_files("precompiled/pairs/*/model.tflite")]
 
 
 @pytest.fixture

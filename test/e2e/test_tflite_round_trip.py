@@ -10,17 +10,13 @@ from tflite_micro import runtime as micro
 
 import graphs
 from builder import Graph
-from environment import ROOT, SHARED, run_tool, shared_model
+from environment import ROOT, run_tool, shared, shared_files, shared_model
 from ethosu_mlir.verify.tflite.flatbuffer import ALIGNMENT, OPERATOR_NAMES, pack, unpack
 from harness import assert_exact
 from tflite_schema import make_buffer, make_code
 
 PLAN = b"OfflineMemoryAllocation"
-FILES = sorted(
-    str(path.relative_to(SHARED))
-    for folder in ("models", "cases", "precompiled")
-    for path in (SHARED / folder).rglob("*.tflite")
-)
+FILES = shared_files("models/*.tflite", "cases/*.tflite", "precompiled/**/*.tflite")
 
 
 def to_text(data):
@@ -108,9 +104,9 @@ def assert_survives(data):
     return exported
 
 
-@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("name", FILES, ids=str)
 def test_third_party_file(name):
-    assert_survives((SHARED / name).read_bytes())
+    assert_survives(shared(name).read_bytes())
 
 
 @pytest.mark.parametrize("build", [graphs.branch, graphs.loop, graphs.two_signatures])
