@@ -10,8 +10,8 @@ import numpy as np
 
 from ethosu_mlir.errors import FirmwareLimitError, InputError
 from ethosu_mlir.verify.board.npu import choose_device
-from ethosu_mlir.verify.board.runner import Board, RefusalError
-from ethosu_mlir.verify.network import Array, Compiled, Entry, TensorType
+from ethosu_mlir.verify.board.runner import Board, OnBoard, RefusalError
+from ethosu_mlir.verify.network import Array, Entry, TensorType
 
 _DTYPES = {"BYTE": "u1", "CHAR": "i1", "SHORT": "i2", "INT": "i4", "FLOAT": "f4", "BOOL": "?"}
 # The kernels between a float edge and the delegate. Both take a tensor, a scale and a zero point
@@ -44,7 +44,7 @@ class _Edge:
         return (np.rint(array / np.float64(self.scale)) + self.zero_point).astype(self.inner.dtype)
 
 
-class ExecuTorchProgram(Compiled):
+class ExecuTorchProgram(OnBoard):
     """A program of one delegate, whose original is the TOSA graph that was compiled for it.
 
     Float edges are given and read as the real values of the delegate's integers.
@@ -53,9 +53,8 @@ class ExecuTorchProgram(Compiled):
     npu_operators = 1
 
     def __init__(self, data: bytes, timeout: float) -> None:
+        super().__init__()
         self._data, self._timeout = data, timeout
-        self._board: Board | None = None
-        self._notes: list[str] = []
         program = _deserialize(data)
         self._plan = program.execution_plan[0]
         calls = [each.instr_args for chain in self._plan.chains for each in chain.instructions]
@@ -139,16 +138,6 @@ class ExecuTorchProgram(Compiled):
             "besides the delegate's scratch"
         )
         return board
-
-    def histories(self) -> list[Array]:
-        return self._board.npu.histories() if self._board else []
-
-    def notes(self) -> list[str]:
-        return self._notes
-
-    def close(self) -> None:
-        if self._board:
-            self._board.close()
 
 
 def _deserialize(data: bytes) -> Any:

@@ -9,7 +9,7 @@ from ethosu_mlir.errors import ExecutionError, FirmwareLimitError, InputError
 from ethosu_mlir.verify.board.images import KIT_VERSION, find_image
 from ethosu_mlir.verify.board.machine import CrashError, Machine
 from ethosu_mlir.verify.board.npu import Device, Npu
-from ethosu_mlir.verify.network import Array, TensorType
+from ethosu_mlir.verify.network import Array, Compiled, TensorType
 
 # Where the runner expects the model, and the inputs one after another, and leaves the outputs.
 MODEL_ADDRESS = 0x90000000
@@ -157,3 +157,21 @@ class Board:
         """The first lines give the cause, and later ones only pass the failure on."""
         lines = _COMPLAINT.findall(_BUILD_FOLDER.sub("", self.log))
         return "; ".join(line.rstrip(".!") for line in lines[:2])
+
+
+class OnBoard(Compiled):
+    """A compiled model that boots a board when it first runs."""
+
+    def __init__(self) -> None:
+        self._board: Board | None = None
+        self._notes: list[str] = []
+
+    def histories(self) -> list[Array]:
+        return self._board.npu.histories() if self._board else []
+
+    def notes(self) -> list[str]:
+        return self._notes
+
+    def close(self) -> None:
+        if self._board:
+            self._board.close()

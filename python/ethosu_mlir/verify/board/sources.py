@@ -15,7 +15,7 @@ from ethosu_mlir.compiler import Compilation
 from ethosu_mlir.errors import ExecutionError, InputError
 from ethosu_mlir.files import Source, open_file
 from ethosu_mlir.verify.board.images import Image, read_symbols
-from ethosu_mlir.verify.board.runner import MODEL_ADDRESS, Board
+from ethosu_mlir.verify.board.runner import MODEL_ADDRESS, Board, OnBoard
 from ethosu_mlir.verify.board.tflite import InterpretedModel, fit_device
 from ethosu_mlir.verify.network import Array, Compiled
 from ethosu_mlir.verify.tflite.model import Model
@@ -78,10 +78,11 @@ def _read_header(origin: Source, name: str) -> str:
     return open_file(Path(origin).with_name(name), lambda data: data.decode(errors="replace"), name)
 
 
-class _EntryPoint(Compiled):
+class _EntryPoint(OnBoard):
     """Calls the generated functions as the manual says, with Arm's driver behind them."""
 
     def __init__(self, sources: _Sources, model: bytes, timeout: float) -> None:
+        super().__init__()
         if not shutil.which(_GCC):
             raise InputError(f"this needs a compiler for the Cortex-M55: {_TOOLCHAIN}")
         outline = CompiledModel(model)
@@ -89,7 +90,6 @@ class _EntryPoint(Compiled):
         self.npu_operators, self.cpu_operators = outline.npu_operators, outline.cpu_operators
         self._sources, self._model, self._timeout = sources, model, timeout
         self._arena_bytes = sources.number("ARENA_BYTES")
-        self._board: Board | None = None
 
     def run(self, entry: int, inputs: Sequence[Array]) -> list[Array]:
         board = self._board or self._boot()
@@ -131,9 +131,6 @@ class _EntryPoint(Compiled):
     def _read_guard(self, board: Board) -> bytes:
         return board.machine.read(_ARENA_ADDRESS + self._arena_bytes, _GUARD_BYTES)
 
-    def histories(self) -> list[Array]:
-        return self._board.npu.histories() if self._board else []
-
     def notes(self) -> list[str]:
         if not self._board:
             return []
@@ -141,10 +138,6 @@ class _EntryPoint(Compiled):
             self._board.describe(f"{self._sources.prefix}_invoke and the driver"),
             f"Arena: {self._arena_bytes} bytes, with no interpreter",
         ]
-
-    def close(self) -> None:
-        if self._board:
-            self._board.close()
 
 
 def _link(sources: _Sources, firmware: Image) -> bytes:

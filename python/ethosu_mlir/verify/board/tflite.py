@@ -8,8 +8,8 @@ from ethosu_mlir.errors import ExecutionError, FirmwareLimitError
 from ethosu_mlir.simulator import Program, Region
 from ethosu_mlir.verify.board.diagnosis import Diagnosis
 from ethosu_mlir.verify.board.npu import Device, choose_device
-from ethosu_mlir.verify.board.runner import Board, RefusalError
-from ethosu_mlir.verify.network import Array, Compiled
+from ethosu_mlir.verify.board.runner import Board, OnBoard, RefusalError
+from ethosu_mlir.verify.network import Array
 from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, Model, Operator
 from ethosu_mlir.verify.tflite.networks import CompiledModel
 
@@ -53,16 +53,15 @@ def _uses_cache(operator: Operator) -> bool:
     return False
 
 
-class InterpretedModel(Compiled):
+class InterpretedModel(OnBoard):
     """`promised_arena` is a size that should be enough, and all that the interpreter gets."""
 
     def __init__(self, data: bytes, timeout: float, promised_arena: int | None = None) -> None:
+        super().__init__()
         outline = CompiledModel(data)
         self.entries = outline.entries
         self.npu_operators, self.cpu_operators = outline.npu_operators, outline.cpu_operators
         self._data, self._timeout, self._promised_arena = data, timeout, promised_arena
-        self._board: Board | None = None
-        self._notes: list[str] = []
         self._history: list[Sequence[Array]] = []
         self._error: ExecutionError | None = None
 
@@ -112,13 +111,3 @@ class InterpretedModel(Compiled):
         if self._error:
             return diagnosis.explain_error(self._history, expected, self._error)
         return diagnosis.explain_mismatch(self._history, expected)
-
-    def histories(self) -> list[Array]:
-        return self._board.npu.histories() if self._board else []
-
-    def notes(self) -> list[str]:
-        return self._notes
-
-    def close(self) -> None:
-        if self._board:
-            self._board.close()
