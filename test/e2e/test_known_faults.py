@@ -296,3 +296,9 @@ def test_longest_softmax_with_an_int16_result(g, dtype, longest, excess):
     scale, zero_point = (2.0**-15, 0) if dtype == "int16" else (2.0**-16, -32768)
     y = g.op("SOFTMAX", [x], beta=1.0, dtype="int16", scale=scale, zero_point=zero_point)
     assert check(g.build(y)) == ["SOFTMAX"] * excess
+
+
+def test_last_point_of_a_table_that_overflows(g):
+    y = g.tensor([18, 31], "int16", 2.0**113, 0)
+    g.emit("EXP", [g.input([18, 31], "int16", 2.0**-8, 0)], [y])
+    assert check(g.build(y)) == []

@@ -121,6 +121,9 @@ def convolve(g, x):
     kernel, *rest = g.sliding(x)
     taps = math.prod(kernel) * x.shape[3]
     options = {"computed": size(x) * math.prod(kernel) < 5000 and g.chance(0.1)}
+    if taps > 2**15:
+        # Around other zero points, so many products add up to more than 32 bits.
+        options["zero_points"] = (0, 0)
     if x.bits == 8 and not options["computed"] and g.chance(0.1):
         options["weight_bits"], taps = 4, taps / 256
     return g.finish(g.conv(x, g.channels(x, kernel), kernel, *rest, **options), taps)
@@ -197,6 +200,9 @@ def chain(g, x):
 @step(NARROW, image=True, network=1, weight=2)
 def resize(g, x):
     most = 2 if size(x) > MOST_ELEMENTS // 8 else 4
+    # TOSA allows a height and a width below 16,384.
+    if max(x.shape[1:3]) * most > 16_000:
+        return
     scale, offset = [], []
     for _ in range(2):
         down = g.choose([1, 2, 2, g.between(1, 5)])

@@ -67,18 +67,20 @@ SmallVector<int64_t> tfl::tabulateInt16(Quantization input, Quantization result,
   auto sample = [&](float x) { return function(x) * gain; };
 
   SmallVector<int64_t> points;
+  // Where a float overflows a point is not a number, which converts to 0.
+  auto addPoint = [&](float point) {
+    points.push_back(
+        std::isnan(point) ? 0 : result.saturate(roundToInteger(point)));
+  };
   for (int i = 0; i < 512; ++i) {
     // Each point gives up half of the error at the middle of its segment.
     float x = first + i * step;
     float value = std::round(sample(x));
     float error = std::round((sample(first + (i + 1) * step) + value) / 2) -
                   std::round(sample(x + step / 2));
-    // Where the function overflows this is not a number, which converts to 0.
-    float point = value - std::round(error / 2);
-    points.push_back(
-        std::isnan(point) ? 0 : result.saturate(roundToInteger(point)));
+    addPoint(value - std::round(error / 2));
   }
-  points.push_back(result.saturate(roundToInteger(sample(last))));
+  addPoint(sample(last));
   return points;
 }
 

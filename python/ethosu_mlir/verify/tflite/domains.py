@@ -50,7 +50,8 @@ def find_domain(tensor: Tensor, given: TensorType, subgraph: Subgraph, model: Mo
             if each.scales and each.dtype.kind in "iu":
                 limits, scale = np.iinfo(each.dtype), each.scales[0]
                 low, high = limits.min - each.zero_point, limits.max - each.zero_point
-                return Domain(low * scale, 0, high * scale)
+                most = float(np.finfo(dtype).max)
+                return Domain(max(low * scale, -most), 0, min(high * scale, most))
         return _cover_thresholds(Domain(-1, 0, 1), uses, -np.inf, np.inf)
     limits = np.iinfo(dtype)
     if dtype.itemsize <= 2:
