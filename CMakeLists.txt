@@ -19,7 +19,6 @@ include(GNUInstallDirs)
 include(FindDependencies)
 include(AddEthosU)
 
-add_subdirectory(include/EthosU)
 add_subdirectory(lib)
 add_subdirectory(tools)
 add_subdirectory(python)

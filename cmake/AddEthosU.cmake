@@ -1,6 +1,7 @@
-include_directories(${PROJECT_SOURCE_DIR}/include)
+# The public headers are in include/. All others lie beside their sources.
+include_directories(${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/lib)
 # Generated code is not ours to warn about or to lint.
-include_directories(SYSTEM ${PROJECT_BINARY_DIR}/include)
+include_directories(SYSTEM ${PROJECT_BINARY_DIR}/lib)
 
 # One code model for libraries and tools lets them share a precompiled header.
 # Tables must match the reference kernels bit for bit, so no fused multiply-add.

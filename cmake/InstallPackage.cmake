@@ -1,8 +1,7 @@
 # The headers, and the files that `find_package(EthosU)` reads.
 include(CMakePackageConfigHelpers)
 
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE
-  FILES_MATCHING REGEX "\\.(h|inc|def|td)$" PATTERN CMakeFiles EXCLUDE)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
 
 set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/EthosU)

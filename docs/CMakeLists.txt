@@ -2,7 +2,7 @@
 # `update-docs` writes it, and a test says when it is out of date.
 set(pages)
 function(ethosu_add_reference name source)
-  set(LLVM_TARGET_DEFINITIONS ${PROJECT_SOURCE_DIR}/include/EthosU/${source})
+  set(LLVM_TARGET_DEFINITIONS ${PROJECT_SOURCE_DIR}/lib/${source})
   tablegen(MLIR ${name}.md ${ARGN})
   set(pages ${pages} ${CMAKE_CURRENT_BINARY_DIR}/${name}.md PARENT_SCOPE)
   add_test(NAME docs-${name} COMMAND diff -u
@@ -15,6 +15,7 @@ ethosu_add_reference(npu Dialect/NPU/NPUOps.td -gen-dialect-doc -dialect=npu)
 ethosu_add_reference(tfl-transforms Transforms/TFL/Passes.td -gen-pass-doc)
 ethosu_add_reference(conversions Conversion/Passes.td -gen-pass-doc)
 ethosu_add_reference(transforms Transforms/Passes.td -gen-pass-doc)
+ethosu_add_reference(u55 Backend/U55/Lowering/Passes.td -gen-pass-doc)
 
 add_custom_target(ethosu-docs ALL DEPENDS ${pages})
 add_custom_target(update-docs

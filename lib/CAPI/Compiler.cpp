@@ -7,9 +7,9 @@
 #include "EthosU-c/Compiler.h"
 
 #include "EthosU/Pipelines/CommandLine.h"
-#include "EthosU/Report/Json.h"
 #include "EthosU/Report/Summary.h"
 #include "LastError.h"
+#include "Report/Json.h"
 
 using namespace ethosu;
 

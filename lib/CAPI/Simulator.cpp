@@ -6,8 +6,8 @@
 
 #include "EthosU-c/Simulator.h"
 
+#include "Backend/Common/Simulator/Machine.h"
 #include "EthosU/Simulator/Program.h"
-#include "EthosU/Simulator/ProvenGround.h"
 #include "LastError.h"
 
 using namespace ethosu;
@@ -66,8 +66,7 @@ const uint32_t *ethosuProgramGetHistories(const EthosUProgram *program,
 
 int ethosuProgramCheckProvenGround(const EthosUProgram *program) {
   return capi::reportNull(program, "program") ||
-         capi::report(sim::checkProvenGround(program->program.getTarget(),
-                                             program->program.getStream()));
+         capi::report(program->program.getStream().checkProvenGround());
 }
 
 void ethosuProgramDestroy(EthosUProgram *program) { delete program; }

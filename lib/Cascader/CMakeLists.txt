@@ -1,7 +1,6 @@
 ethosu_add_library(EthosUCascader
   Cascade.cpp
   CostModel.cpp
-  Expansion.cpp
   Explorer.cpp
   Graph.cpp
   Placement.cpp
@@ -11,7 +10,6 @@ ethosu_add_library(EthosUCascader
   Search.cpp
   Skyline.cpp
   Staging.cpp
-  TableSlots.cpp
   Timeline.cpp
   Trace.cpp
   Trail.cpp

@@ -7,7 +7,7 @@
 #ifndef ETHOSU_LIB_CASCADER_CASCADE_H
 #define ETHOSU_LIB_CASCADER_CASCADE_H
 
-#include "EthosU/Cascader/Plan.h"
+#include "Plan.h"
 #include "llvm/ADT/DenseMap.h"
 
 namespace ethosu::cascader {

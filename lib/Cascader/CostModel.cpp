@@ -13,23 +13,6 @@
 using namespace ethosu;
 using namespace ethosu::cascader;
 
-/// The usual bytes of the registers that change for a kernel operation, and for
-/// a copy and its wait.
-constexpr int64_t kernelCommandBytes = 48, copyCommandBytes = 32;
-
-/// Gives `op` streams of `size`, shared evenly among the cores.
-static void setStreams(hw::KernelOperation &op, const hw::Target &target,
-                       unsigned region, EncodedSize size) {
-  int64_t cores = target.getNumCores();
-  auto getSpan = [&](int64_t bytes) {
-    return hw::Span{
-        region, 0,
-        static_cast<int64_t>(llvm::alignTo(bytes / cores, alignment))};
-  };
-  op.weights.assign(cores, getSpan(size.weights));
-  op.scales.assign(cores, getSpan(size.scales));
-}
-
 //===----------------------------------------------------------------------===//
 // WeightEstimates
 //===----------------------------------------------------------------------===//
@@ -45,31 +28,35 @@ static int64_t reserveFor(llvm::ArrayRef<EncodedSize> groups, size_t count) {
   return llvm::alignTo(most + most / 32 + alignment, alignment);
 }
 
-WeightEstimates::WeightEstimates(const Graph &graph, const hw::System &system,
-                                 const WeightSizer &sizer)
+WeightEstimates::WeightEstimates(const Graph &graph, const Kernels &kernels)
     : graph(graph), summaries(graph.parts.size()) {
-  int64_t groupDepth = brickDepth * system.target->getNumCores();
+  int64_t groupDepth = kernels.getSliceDepth();
   std::vector<Buffer> buffers(graph.tensors.size());
   std::vector<WeightSlice> slices;
+  std::vector<unsigned> parts;
   for (auto [index, part] : llvm::enumerate(graph.parts)) {
     if (!part.hasWeights())
       continue;
     // The traversal decides how many zeros pad the weights, so guess it.
     hw::Shape shape = part.getShape();
-    hw::KernelOperation op = getOperation(
-        graph, part, {{}, {part.getGranule(), shape.width, shape.depth}},
-        buffers);
-    setStreams(op, *system.target, hw::arenaRegion, {});
-    hw::Traversal traversal = system.target->chooseBlock(op, system).traversal;
-    for (int64_t first = 0; first < shape.depth; first += groupDepth)
-      slices.push_back({static_cast<unsigned>(index),
+    hw::Box stripe{{}, {part.getGranule(), shape.width, shape.depth}};
+    KernelId kernel = part.kernel->id;
+    hw::Traversal traversal =
+        kernels
+            .choose({kernel, locateOperands(graph, part, stripe, buffers),
+                     hw::arenaRegion})
+            .traversal;
+    for (int64_t first = 0; first < shape.depth; first += groupDepth) {
+      parts.push_back(index);
+      slices.push_back({kernel,
                         {first, std::min(first + groupDepth, shape.depth)},
                         groupDepth,
                         traversal});
+    }
   }
   std::vector<std::vector<EncodedSize>> groups(graph.parts.size());
-  for (auto [slice, size] : llvm::zip_equal(slices, sizer(slices)))
-    groups[slice.part].push_back(size);
+  for (auto [part, size] : llvm::zip_equal(parts, kernels.sizeWeights(slices)))
+    groups[part].push_back(size);
   for (auto [summary, own] : llvm::zip_equal(summaries, groups)) {
     for (EncodedSize group : own)
       summary.total = {summary.total.weights + group.weights,
@@ -97,8 +84,8 @@ EncodedSize WeightEstimates::getMean(unsigned part, int64_t sliceDepth) const {
 //===----------------------------------------------------------------------===//
 
 CostModel::CostModel(const StorageModel &storage, const hw::System &system,
-                     const WeightEstimates &weights)
-    : graph(storage.graph), system(system), weights(weights) {
+                     const Kernels &kernels, const WeightEstimates &weights)
+    : graph(storage.graph), system(system), weights(weights), kernels(kernels) {
   for (const Tensor &tensor : graph.tensors)
     buffers.push_back({.layout = storage.layouts[tensor.owner]});
 }
@@ -117,8 +104,7 @@ hw::Shape CostModel::getStripe(const Variant &variant, int64_t height) const {
       shape.width, variant.sliceDepth ? variant.sliceDepth : shape.depth};
 }
 
-hw::KernelOperation CostModel::getSample(const Variant &variant,
-                                         int64_t height) {
+Workload CostModel::getSample(const Variant &variant, int64_t height) {
   const Part &part = graph.parts[variant.part];
   unsigned fast = variant.fastOperands;
   for (const Access &access :
@@ -129,42 +115,42 @@ hw::KernelOperation CostModel::getSample(const Variant &variant,
                                                : hw::arenaRegion;
     fast >>= 1;
   }
-  hw::KernelOperation op =
-      getOperation(graph, part, {{}, getStripe(variant, height)}, buffers);
-  if (part.hasWeights())
-    setStreams(op, *system.target,
-               variant.isStaged ? getSramRegion(system) : hw::constantRegion,
-               weights.getMean(variant.part, variant.sliceDepth));
-  return op;
+  return {
+      part.kernel->id,
+      locateOperands(graph, part, {{}, getStripe(variant, height)}, buffers),
+      variant.isStaged ? getSramRegion(system) : hw::constantRegion,
+      weights.getMean(variant.part, variant.sliceDepth)};
 }
 
-/// Whatever of `op` can change its best block.
-static std::vector<int64_t> getSignature(const hw::KernelOperation &op) {
-  std::vector<int64_t> signature;
-  auto add = [&](auto... values) {
-    (signature.push_back(static_cast<int64_t>(values)), ...);
+/// Whatever of `work` can change its best block.
+static std::vector<int64_t> getSignature(const Kernel &kernel,
+                                         const Workload &work) {
+  std::vector<int64_t> signature{kernel.family};
+  auto add = [&](const hw::FeatureMap &map) {
+    signature.insert(signature.end(),
+                     {map.shape.height, map.shape.width, map.shape.depth,
+                      map.elementBytes, map.region, int64_t(map.layout),
+                      map.strideX, map.strideY});
   };
-  const hw::Window &window = op.window;
-  add(op.kind, op.scalar.has_value(), op.upscale, op.operandScaling,
-      op.activation, op.ofmScale.has_value(), window.height, window.width,
-      window.strideY, window.strideX, window.dilationY, window.dilationX);
-  for (const hw::FeatureMap *map : {&op.ifm, &op.ifm2, &op.ofm})
-    add(map->shape.height, map->shape.width, map->shape.depth,
-        map->elementBytes, map->region, map->layout, map->strideX,
-        map->strideY);
+  llvm::for_each(work.operands.inputs, add);
+  add(work.operands.output);
   // Streams within about 5% of one another count as equal.
-  if (!op.weights.empty())
-    add(op.weights[0].region, 16 * std::log2(op.weights[0].length + 1));
+  if (kernel.hasWeights) {
+    signature.push_back(work.weightRegion);
+    signature.push_back(
+        16 * std::log2(llvm::alignTo(work.weights.weights, alignment) + 1));
+  }
   return signature;
 }
 
-hw::BlockChoice CostModel::chooseBlock(const Variant &variant, int64_t height) {
+Configuration CostModel::chooseBlock(const Variant &variant, int64_t height) {
   auto [entry, isNew] = blocks.try_emplace(getKey(variant, height, 0));
   if (isNew) {
-    hw::KernelOperation op = getSample(variant, height);
-    auto [twin, isFirst] = blocksByShape.try_emplace(getSignature(op));
+    Workload work = getSample(variant, height);
+    auto [twin, isFirst] = blocksByShape.try_emplace(
+        getSignature(*graph.parts[variant.part].kernel, work));
     if (isFirst)
-      twin->second = system.target->chooseBlock(op, system);
+      twin->second = kernels.choose(work);
     entry->second = twin->second;
   }
   return entry->second;
@@ -172,7 +158,7 @@ hw::BlockChoice CostModel::chooseBlock(const Variant &variant, int64_t height) {
 
 Schedule CostModel::getSchedule(const Variant &variant, int64_t height) {
   hw::Shape stripe = getStripe(variant, height);
-  hw::BlockChoice choice = chooseBlock(variant, stripe.height);
+  Configuration choice = chooseBlock(variant, stripe.height);
   return {stripe, choice.block, choice.traversal, std::nullopt,
           weights.getMean(variant.part, 0)};
 }
@@ -186,15 +172,8 @@ Load CostModel::getLoad(const Variant &variant, const Cascade &cascade) {
     auto [entry, isNew] = loads.try_emplace(getKey(variant, height, actual));
     Load &load = entry->second;
     if (isNew) {
-      hw::BlockChoice choice = chooseBlock(variant, height);
-      hw::KernelOperation op = getSample(variant, actual);
-      op.block = choice.block;
-      op.traversal = choice.traversal;
-      hw::Cost cost = system.target->estimateCost(op, system);
-      load.flashCycles =
-          system.target->estimateFetch(kernelCommandBytes, system).cycles +
-          (canStage() ? cost.ports[system.mode.constantPort].cycles : 0);
-      load.cycles = std::max(cost.cycles, load.flashCycles);
+      Configuration choice = chooseBlock(variant, height);
+      load = kernels.estimate(getSample(variant, actual), choice);
     }
     total.cycles += count * load.cycles;
     total.flashCycles += count * load.flashCycles;
@@ -221,9 +200,5 @@ int64_t CostModel::count(const Variant &variant, const Cascade &cascade) const {
 int64_t CostModel::getCopyCycles(const Variant &variant) const {
   int64_t bytes = llvm::alignTo(
       weights.getMean(variant.part, variant.sliceDepth).getTotal(), alignment);
-  return system.target->estimateFetch(copyCommandBytes, system).cycles +
-         system.target->estimateCycles(
-             hw::Dma{{hw::constantRegion, 0, bytes},
-                     {getSramRegion(system), 0, bytes}},
-             system);
+  return kernels.estimateCopy(bytes);
 }

@@ -8,7 +8,7 @@
 #define ETHOSU_LIB_CASCADER_COSTMODEL_H
 
 #include "Cascade.h"
-#include "EthosU/Cascader/Search.h"
+#include "Search.h"
 #include "llvm/ADT/DenseMap.h"
 
 #include <map>
@@ -28,8 +28,7 @@ struct Variant {
 /// The encoded sizes of every part's weights, before their order is known.
 class WeightEstimates {
 public:
-  WeightEstimates(const Graph &graph, const hw::System &system,
-                  const WeightSizer &sizer);
+  WeightEstimates(const Graph &graph, const Kernels &kernels);
 
   /// The mean size of a slice.
   EncodedSize getMean(unsigned part, int64_t sliceDepth) const;
@@ -53,16 +52,10 @@ private:
   std::vector<Summary> summaries;
 };
 
-/// The cycles of some kernel operations, and how many of them the flash spends
-/// on their commands and on the constants that they read in place.
-struct Load {
-  int64_t cycles = 0, flashCycles = 0;
-};
-
 class CostModel {
 public:
   CostModel(const StorageModel &storage, const hw::System &system,
-            const WeightEstimates &weights);
+            const Kernels &kernels, const WeightEstimates &weights);
 
   /// The stripe and the best block for stripes of at most `height` rows.
   Schedule getSchedule(const Variant &variant, int64_t height);
@@ -86,14 +79,15 @@ private:
   using Key = std::tuple<unsigned, unsigned, int64_t, int64_t, int64_t>;
   static Key getKey(const Variant &variant, int64_t height, int64_t actual);
   hw::Shape getStripe(const Variant &variant, int64_t height) const;
-  hw::KernelOperation getSample(const Variant &variant, int64_t height);
-  hw::BlockChoice chooseBlock(const Variant &variant, int64_t height);
+  Workload getSample(const Variant &variant, int64_t height);
+  Configuration chooseBlock(const Variant &variant, int64_t height);
 
+  const Kernels &kernels;
   std::vector<Buffer> buffers;
-  llvm::DenseMap<Key, hw::BlockChoice> blocks;
+  llvm::DenseMap<Key, Configuration> blocks;
   llvm::DenseMap<Key, Load> loads;
   /// Networks repeat themselves, and a block search is slow.
-  std::map<std::vector<int64_t>, hw::BlockChoice> blocksByShape;
+  std::map<std::vector<int64_t>, Configuration> blocksByShape;
 };
 
 } // namespace ethosu::cascader

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Cascader/Graph.h"
+#include "Graph.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -33,19 +33,13 @@ Range Access::getRows(Range outputRows) const {
 
 int64_t Part::getGranule() const {
   int64_t height = getShape().height;
-  if (!operation || outputs.front().rowStep < 0)
+  if (!kernel || outputs.front().rowStep < 0)
     return height;
-  if (operation->upscale == hw::Upscale::None)
-    return 1;
-  // The NPU starts to upscale on an even row, and a taller window would not.
-  return operation->window.height == 1 ? 2 : height;
+  return kernel->rowGranule.value_or(height);
 }
 
 bool Part::canOverwrite(const Access &input) const {
-  if (!operation || hw::hasWeights(operation->kind) ||
-      operation->kind == hw::OperationKind::ReduceSum ||
-      operation->window != hw::Window() ||
-      operation->upscale != hw::Upscale::None)
+  if (!kernel || !kernel->worksInPlace)
     return false;
   auto getPattern = [](const Access &access) {
     return std::tie(access.shape, access.elementBytes, access.offset,
@@ -84,7 +78,7 @@ static bool isLastUse(const Part &part, const Uses &uses) {
       uses, [](const Use &use) { return use.access->shape.height == 1; });
   return llvm::all_of(uses, [&](const Use &use) {
     return use.part == &part ? part.canOverwrite(*use.access)
-                             : use.isWrite || !use.part->operation || isOneRow;
+                             : use.isWrite || !use.part->kernel || isOneRow;
   });
 }
 
@@ -93,11 +87,11 @@ static void findOwners(Graph &graph, llvm::ArrayRef<Uses> uses) {
     tensor.owner = index;
   auto staysInArena = [&](unsigned tensor) {
     return graph.hasCache && llvm::any_of(uses[tensor], [](const Use &use) {
-             return !use.part->operation;
+             return !use.part->kernel;
            });
   };
   for (const Part &part : graph.parts) {
-    if (!part.operation)
+    if (!part.kernel)
       continue;
     const Access &output = part.outputs.front();
     Tensor &result = graph.tensors[output.tensor];
@@ -130,11 +124,11 @@ static bool fitsBricks(const Tensor &tensor, const Use &use) {
   // A write may spill into the unused lanes of its last brick.
   if (use.isWrite)
     return endChannel % brickDepth == 0 || endChannel == tensor.shape.depth;
-  // Arm's compilers slice IFM2, and sum over channels, only in NHWC.
+  // Arm's compilers slice a second input only in NHWC.
   if (use.access != use.part->inputs.begin())
     return access.shape.width == tensor.shape.width &&
            access.shape.depth == tensor.shape.depth;
-  return use.part->operation->kind != hw::OperationKind::ReduceSum;
+  return use.part->kernel->readsBricks;
 }
 
 /// Gives `tensor` the longest rows that every access steps over whole.
@@ -154,7 +148,7 @@ static void deriveRows(Tensor &tensor, const Uses &uses) {
     access.firstRows = {begin / rowBytes,
                         llvm::divideCeilSigned(end, rowBytes)};
     access.rowStep = access.shape.height > 1 ? access.strideY / rowBytes : 1;
-    tensor.isShared |= !use.part->operation;
+    tensor.isShared |= !use.part->kernel;
     tensor.allowsRing &= access.firstRows.size() == 1 && access.rowStep > 0;
   }
   tensor.allowsRing &= !tensor.isShared && !tensor.isConstant;
@@ -205,13 +199,11 @@ void Graph::finalize() {
 
 bool Graph::canHandOnSlices(unsigned producer) const {
   const Part &first = parts[producer];
-  if (!first.operation || first.operation->kind != hw::OperationKind::Conv ||
-      first.getGranule() != 1)
+  if (!first.kernel || !first.kernel->writesSlices || first.getGranule() != 1)
     return false;
   const Part &second = parts[producer + 1];
-  if (!second.operation || hw::isReducing(second.operation->kind) ||
-      hw::isElementwise(second.operation->kind) || second.getGranule() != 1 ||
-      second.canOverwrite(second.inputs.front()))
+  if (!second.kernel || !second.kernel->readsSlices ||
+      second.getGranule() != 1 || second.canOverwrite(second.inputs.front()))
     return false;
   const Access &written = first.outputs.front(), &read = second.inputs.front();
   const Tensor &tensor = tensors[written.tensor];

@@ -58,7 +58,7 @@ std::optional<Residents> cascader::place(const Graph &graph,
   llvm::SmallVector<unsigned> done;
   // The tensors of a step of the host, which may be thousands, are all whole
   // and alive together. So they need no distances from one another.
-  bool isOnHost = !graph.parts[cascade.run.begin].operation;
+  bool isOnHost = !graph.parts[cascade.run.begin].kernel;
   auto settle = [&](unsigned index) {
     if (isOnHost)
       vacancy.take(placed[index]);

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Cascader/Plan.h"
+#include "Plan.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -14,7 +14,7 @@ using namespace ethosu::cascader;
 int64_t Plan::countStripes(const Graph &graph) const {
   int64_t count = 0;
   for (auto [part, schedule] : llvm::zip_equal(graph.parts, schedules))
-    if (part.operation)
+    if (part.kernel)
       count +=
           llvm::divideCeilSigned(part.getShape().height,
                                  schedule.stripe.height) *
@@ -47,6 +47,7 @@ static void locate(hw::FeatureMap &map, const Access &access,
   int64_t pitch = tensor.getPitch(buffer.layout);
 
   map.shape = box.size;
+  map.elementBytes = access.elementBytes;
   map.region = buffer.region;
   map.layout = buffer.layout;
   if (buffer.layout == hw::Layout::NHWC) {
@@ -82,10 +83,9 @@ static void locate(hw::FeatureMap &map, const Access &access,
   map.bases[0] = buffer.address + row * pitch + within;
 }
 
-hw::KernelOperation cascader::getOperation(const Graph &graph, const Part &part,
-                                           const hw::Box &box,
-                                           llvm::ArrayRef<Buffer> buffers) {
-  hw::KernelOperation op = *part.operation;
+Operands cascader::locateOperands(const Graph &graph, const Part &part,
+                                  const hw::Box &box,
+                                  llvm::ArrayRef<Buffer> buffers) {
   auto place = [&](hw::FeatureMap &map, const Access &access) {
     hw::Box needed;
     std::array<hw::Footprint, 3> footprints;
@@ -100,11 +100,11 @@ hw::KernelOperation cascader::getOperation(const Graph &graph, const Part &part,
     return hw::Padding{footprints[0].padBefore, footprints[1].padBefore,
                        footprints[0].padAfter, footprints[1].padAfter};
   };
-  place(op.ofm, part.outputs.front());
-  op.padding = place(op.ifm, part.inputs.front());
-  if (op.hasIfm2Tensor())
-    place(op.ifm2, part.inputs[1]);
-  if (part.unpaddedScale && op.padding.isZero())
-    op.ofmScale = part.unpaddedScale;
-  return op;
+  Operands operands;
+  place(operands.output, part.outputs.front());
+  operands.inputs.resize(part.inputs.size());
+  operands.padding = place(operands.inputs.front(), part.inputs.front());
+  for (size_t index = 1; index < part.inputs.size(); ++index)
+    place(operands.inputs[index], part.inputs[index]);
+  return operands;
 }

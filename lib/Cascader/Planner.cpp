@@ -42,13 +42,13 @@ struct Planner::State {
 };
 
 Planner::Planner(const Graph &graph, std::vector<hw::Layout> layouts,
-                 const hw::System &system, const WeightEstimates &weights)
-    : storage(graph, std::move(layouts),
-              brickDepth * system.target->getNumCores()),
-      costs(storage, system, weights), sram(getSramRegion(system)),
+                 const hw::System &system, const Kernels &kernels,
+                 const WeightEstimates &weights)
+    : storage(graph, std::move(layouts), kernels.getSliceDepth()),
+      costs(storage, system, kernels, weights), sram(getSramRegion(system)),
       nextWeights(graph.parts.size() + 1), candidates(graph.parts.size()) {
   for (unsigned index = graph.parts.size(); index-- > 0;)
-    if (const Part &part = graph.parts[index]; part.operation)
+    if (const Part &part = graph.parts[index]; part.kernel)
       nextWeights[index] = part.hasWeights() ? index : nextWeights[index + 1];
   // A run can only save memory if its inner cuts are larger than both its ends.
   // Such runs nest, so there are few.
@@ -56,12 +56,11 @@ Planner::Planner(const Graph &graph, std::vector<hw::Layout> layouts,
   int64_t numParts = std::ssize(graph.parts);
   for (int64_t begin = 0; begin < numParts; ++begin) {
     addCandidate({begin, begin + 1});
-    if (!graph.parts[begin].operation)
+    if (!graph.parts[begin].kernel)
       continue;
     int64_t narrowest = INT64_MAX;
     for (int64_t last = begin + 1;
-         last < begin + maxCascadeParts && graph.parts[last].operation;
-         ++last) {
+         last < begin + maxCascadeParts && graph.parts[last].kernel; ++last) {
       narrowest = std::min(narrowest, cuts[last]);
       if (narrowest <= cuts[begin])
         break;

@@ -24,7 +24,8 @@ inline bool isLarge(const Graph &graph) { return graph.parts.size() > 600; }
 class Planner {
 public:
   Planner(const Graph &graph, std::vector<hw::Layout> layouts,
-          const hw::System &system, const WeightEstimates &weights);
+          const hw::System &system, const Kernels &kernels,
+          const WeightEstimates &weights);
 
   /// No plan that keeps all its tensors in SRAM needs less.
   int64_t getLowerBound();

@@ -10,8 +10,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Cascader/Plan.h"
-#include "EthosU/Support/StepFunction.h"
+#include "Plan.h"
+#include "Support/StepFunction.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <map>
@@ -105,7 +105,7 @@ std::string Replay::check(unsigned index) const {
                                         plan.buffers[output.tensor]);
         !fault.empty())
       return fault;
-  if (!part.operation)
+  if (!part.kernel)
     return {};
   const Schedule &schedule = plan.schedules[index];
   hw::Shape shape = part.getShape();
@@ -212,7 +212,7 @@ std::string Replay::run(const Step &step) {
     Range rows = input.getRows(step.rows);
     if (std::string fault = expectWritten(input.tensor, rows); !fault.empty())
       return fault;
-    const Access *output = part.operation ? &part.outputs.front() : nullptr;
+    const Access *output = part.kernel ? &part.outputs.front() : nullptr;
     bool isApart = output && output->tensor == input.tensor;
     bool isInPlace = part.canOverwrite(input) &&
                      plan.buffers[input.tensor] == plan.buffers[output->tensor];

@@ -40,12 +40,12 @@ static std::vector<hw::Layout> chooseLayouts(const Graph &graph,
 
 std::vector<Point> cascader::findFront(const Graph &graph,
                                        const hw::System &system,
-                                       const WeightSizer &sizer,
+                                       const Kernels &kernels,
                                        llvm::ArrayRef<Point> rival) {
-  WeightEstimates weights(graph, system, sizer);
+  WeightEstimates weights(graph, kernels);
   auto search = [&](std::vector<hw::Layout> layouts,
                     llvm::ArrayRef<Point> known) {
-    Planner planner(graph, std::move(layouts), system, weights);
+    Planner planner(graph, std::move(layouts), system, kernels, weights);
     return explore(planner, graph, system, known);
   };
   std::vector<hw::Layout> dense = chooseLayouts(graph, 0),

@@ -7,7 +7,7 @@
 #ifndef ETHOSU_LIB_CASCADER_SKYLINE_H
 #define ETHOSU_LIB_CASCADER_SKYLINE_H
 
-#include "EthosU/Cascader/Graph.h"
+#include "Graph.h"
 
 namespace ethosu::cascader {
 

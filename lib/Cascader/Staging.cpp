@@ -183,7 +183,7 @@ static Supply getDirectSupply(CostModel &costs, const Cascade &cascade,
 Supply cascader::supplyWeights(CostModel &costs, const Cascade &cascade,
                                llvm::ArrayRef<Resident> placed,
                                const Gaps &gaps) {
-  if (!costs.graph.parts[cascade.run.begin].operation)
+  if (!costs.graph.parts[cascade.run.begin].kernel)
     return {};
   Supply best = getDirectSupply(costs, cascade, placed);
   if (!costs.canStage())
@@ -203,20 +203,24 @@ Supply cascader::supplyWeights(CostModel &costs, const Cascade &cascade,
 }
 
 void cascader::confirmStaging(const Graph &graph, Plan &plan,
-                              const WeightSizer &sizer) {
+                              const Kernels &kernels) {
   std::vector<WeightSlice> slices;
+  std::vector<unsigned> parts;
   for (auto [part, schedule] : llvm::enumerate(plan.schedules)) {
     if (!schedule.staging)
       continue;
     int64_t depth = graph.parts[part].getShape().depth;
-    for (int64_t first = 0; first < depth; first += schedule.stripe.depth)
-      slices.push_back({static_cast<unsigned>(part),
+    for (int64_t first = 0; first < depth; first += schedule.stripe.depth) {
+      parts.push_back(part);
+      slices.push_back({graph.parts[part].kernel->id,
                         {first, std::min(first + schedule.stripe.depth, depth)},
                         schedule.block.depth,
                         schedule.traversal});
+    }
   }
-  for (auto [slice, size] : llvm::zip_equal(slices, sizer(slices))) {
-    std::optional<Staging> &staging = plan.schedules[slice.part].staging;
+  for (auto [part, size] :
+       llvm::zip_equal(parts, kernels.sizeWeights(slices))) {
+    std::optional<Staging> &staging = plan.schedules[part].staging;
     if (staging && size.getTotal() > staging->bytes)
       staging.reset();
   }

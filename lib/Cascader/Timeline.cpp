@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Timeline.h"
-#include "EthosU/Cascader/Expansion.h"
 #include "Skyline.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -327,7 +326,7 @@ void Scheduler::advance(const Leg &leg) {
     }
     follow(timeline, cascade);
     // Nothing is fetched ahead across the host.
-    if (!parts.front().operation)
+    if (!parts.front().kernel)
       timeline.flashEnd = timeline.kernelEnd;
   }
   if (canBranch)

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Cascader/Plan.h"
+#include "Plan.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -60,7 +60,7 @@ Tracer::Tracer(const Graph &graph, Run run, llvm::ArrayRef<Striping> stripings)
 
 bool Tracer::isSink(unsigned part) const {
   const Part &own = graph.parts[part];
-  if (!own.operation)
+  if (!own.kernel)
     return true;
   unsigned tensor = own.outputs.front().tensor;
   auto found = readers.find(tensor);
@@ -113,7 +113,7 @@ void Tracer::finishRowsBefore(unsigned part) {
     const Part &own = graph.parts[writer];
     return own.outputs.front().getRows({0, own.getShape().height});
   };
-  if (!graph.parts[part].operation)
+  if (!graph.parts[part].kernel)
     return;
   Range rows = getRows(part);
   for (unsigned other :

@@ -14,7 +14,7 @@ ethosu_add_library(EthosUPipelines MLIR
 
   DEPENDS EthosUOptionsIncGen
   LINK EthosUCSources EthosURaw LLVMOption EthosUTosaImport MLIRParser
-       EthosUCompiledModel EthosUTFLite EthosUTFLToEthosU EthosUToNPU
+       EthosUCompiledModel EthosUTFLite EthosUTFLToEthosU
        EthosUTosaToEthosU EthosUTFLTransforms
        EthosUTransforms MLIRFuncDialect MLIRQuantDialect)
 target_include_directories(EthosUPipelines SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

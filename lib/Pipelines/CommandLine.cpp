@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Pipelines/CommandLine.h"
-#include "EthosU/Hardware/Spelling.h"
-#include "EthosU/Support/ByteCount.h"
+#include "Backend/Common/Model/Spelling.h"
+#include "Support/ByteCount.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Option/ArgList.h"

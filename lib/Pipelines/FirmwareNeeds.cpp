@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "FirmwareNeeds.h"
-#include "EthosU/Target/TFLite/Micro.h"
-#include "EthosU/Target/TFLite/Model.h"
+#include "Target/TFLite/Micro.h"
+#include "Target/TFLite/Model.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace ethosu;

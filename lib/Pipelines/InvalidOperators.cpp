@@ -5,10 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "InvalidOperators.h"
-#include "EthosU/Conversion/Reasons.h"
-#include "EthosU/Dialect/EthosU/Annotations.h"
-#include "EthosU/Dialect/TFL/TFLOps.h"
-#include "EthosU/Dialect/TFL/Tensors.h"
+#include "Conversion/Reasons.h"
+#include "Dialect/EthosU/Annotations.h"
+#include "Dialect/TFL/TFLOps.h"
+#include "Dialect/TFL/Tensors.h"
 #include "llvm/Support/Format.h"
 
 #include <cmath>

@@ -5,14 +5,15 @@
 //===----------------------------------------------------------------------===//
 
 #include "Observer.h"
-#include "EthosU/Conversion/TosaToEthosU.h"
-#include "EthosU/Dialect/EthosU/Annotations.h"
-#include "EthosU/Dialect/EthosU/Casts.h"
-#include "EthosU/Dialect/EthosU/Deployment.h"
-#include "EthosU/Dialect/EthosU/Inexact.h"
-#include "EthosU/Dialect/TFL/TFLOps.h"
-#include "EthosU/Dialect/TFL/Tensors.h"
-#include "EthosU/Target/CommandStream/Translation.h"
+#include "Conversion/TosaToEthosU/TosaToEthosU.h"
+#include "Dialect/EthosU/Annotations.h"
+#include "Dialect/EthosU/Casts.h"
+#include "Dialect/EthosU/Deployment.h"
+#include "Dialect/EthosU/Inexact.h"
+#include "Dialect/TFL/TFLOps.h"
+#include "Dialect/TFL/Tensors.h"
+#include "Target/CommandStream/Translation.h"
+#include "Transforms/TFL/Edges.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -147,9 +148,9 @@ LogicalResult Observer::addSteps(const Network &network,
       step.inputs.push_back(places[access.tensor]);
     for (const cascader::Access &access : part.outputs)
       step.outputs.push_back(places[access.tensor]);
-    if (part.operation || op->hasAttr(cpuReasonAttrName))
+    if (part.kernel || op->hasAttr(cpuReasonAttrName))
       step.source = findSource(op->getLoc());
-    if (!part.operation)
+    if (!part.kernel)
       continue;
     steps[op->getLoc()] = explanation.steps.size() - 1;
     step.isOnNpu = true;
@@ -188,9 +189,12 @@ LogicalResult Observer::readPlan(ModuleOp module) {
   module.walk([&](ComputeOpInterface op) {
     op->setLoc(OpaqueLoc::get(count++, TypeID::get<Network>(), op->getLoc()));
   });
+  std::unique_ptr<Backend> backend = Backend::get(module);
+  if (!backend)
+    return failure();
   OwningOpRef<ModuleOp> copy = module.clone();
   Network::Runs runs = Network::dissolveCascades(*copy);
-  FailureOr<std::vector<Network>> networks = Network::getAll(*copy);
+  FailureOr<std::vector<Network>> networks = Network::getAll(*copy, *backend);
   if (failed(networks))
     return failure();
   for (const Network &network : *networks)

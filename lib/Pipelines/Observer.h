@@ -8,7 +8,7 @@
 #define ETHOSU_LIB_PIPELINES_OBSERVER_H
 
 #include "EthosU/Pipelines/Compile.h"
-#include "EthosU/Transforms/Network.h"
+#include "Transforms/Schedule/Network.h"
 
 namespace ethosu {
 

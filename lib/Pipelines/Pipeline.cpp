@@ -4,16 +4,16 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Conversion/Passes.h"
-#include "EthosU/Conversion/TosaToEthosU.h"
-#include "EthosU/Hardware/Spelling.h"
+#include "Backend/Common/Model/Spelling.h"
+#include "Conversion/Passes.h"
+#include "Conversion/TosaToEthosU/TosaToEthosU.h"
 #include "EthosU/Pipelines/Compile.h"
 #include "EthosU/Pipelines/Registration.h"
-#include "EthosU/Support/ByteCount.h"
-#include "EthosU/Target/TFLite/Model.h"
-#include "EthosU/Transforms/Passes.h"
-#include "EthosU/Transforms/TFL/Passes.h"
 #include "Phases.h"
+#include "Support/ByteCount.h"
+#include "Target/TFLite/Model.h"
+#include "Transforms/Passes.h"
+#include "Transforms/TFL/Passes.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
@@ -83,6 +83,7 @@ void ethosu::addPlanning(OpPassManager &passes, const CompileOptions &options) {
   passes.addPass(createOutline());
   passes.addPass(createResolveMovement());
   passes.addPass(createOrder());
+  passes.addPass(createRestructure());
   passes.addPass(
       createCascade({options.goal, options.sramLimit, options.preserveInputs,
                      options.explain, options.cpuTensorAlignment}));
@@ -92,10 +93,7 @@ void ethosu::addPlanning(OpPassManager &passes, const CompileOptions &options) {
 }
 
 void ethosu::addCodeGeneration(OpPassManager &passes) {
-  passes.addPass(createEthosUToNPU());
-  passes.addPass(createEncodeWeights());
-  passes.addPass(createPrefetch());
-  passes.addPass(createSynchronize());
+  passes.addPass(createGenerateCode());
 }
 
 void ethosu::buildPipeline(OpPassManager &passes,

@@ -5,11 +5,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Pipelines/Registration.h"
-#include "EthosU/Conversion/Passes.h"
-#include "EthosU/Dialect/NPU/NPUOps.h"
-#include "EthosU/Dialect/TFL/TFLDialect.h"
-#include "EthosU/Transforms/Passes.h"
-#include "EthosU/Transforms/TFL/Passes.h"
+#include "Backend/U55/Lowering/Passes.h"
+#include "Conversion/Passes.h"
+#include "Dialect/NPU/NPUOps.h"
+#include "Dialect/TFL/TFLDialect.h"
+#include "Transforms/Passes.h"
+#include "Transforms/TFL/Passes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
@@ -24,6 +25,7 @@ void ethosu::registerDialects(DialectRegistry &registry) {
 void ethosu::registerPasses() {
   registerConversionPasses();
   registerTransformsPasses();
+  u55::registerU55Passes();
   tfl::registerTFLPasses();
   registerPipelines();
 }

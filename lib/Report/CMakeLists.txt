@@ -12,8 +12,8 @@ ethosu_add_library(EthosUReport
   SupportedOperators.cpp
   Timeline.cpp
   VelaSummary.cpp
-  LINK EthosUPipelines EthosUProfile)
+  LINK EthosUPipelines)
 target_include_directories(EthosUReport SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 # Apart, because it needs only compiled bytes, and no MLIR.
-ethosu_add_library(EthosUInspection Inspection.cpp LINK EthosUCompiledModel EthosUProfile)
+ethosu_add_library(EthosUInspection Inspection.cpp LINK EthosUCompiledModel)

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Report/Estimates.h"
+#include "Estimates.h"
+#include "Backend/Common/Simulator/Machine.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -45,28 +46,22 @@ static MemoryUse &getMemory(Estimates &estimates, const hw::System &system,
       .memories[getKind(system.config.ports[system.mode.getPort(region)])];
 }
 
-static void add(Estimates &estimates, const hw::KernelOperation &op,
+static void add(Estimates &estimates, const sim::CommandSummary &command,
                 const hw::System &system) {
-  ++estimates.kernelOperations;
-  if (hw::hasWeights(op.kind))
-    estimates.macs += op.ofm.shape.getNumElements() * op.window.height *
-                      op.window.width *
-                      (hw::isReducing(op.kind) ? op.ifm.shape.depth : 1);
-  // Every column of blocks reads the weights anew.
-  int64_t readings = divideCeil(op.ofm.shape.height, op.block.height) *
-                     divideCeil(op.ofm.shape.width, op.block.width);
-  for (const hw::Span &span : concat<const hw::Span>(op.weights, op.scales))
-    getMemory(estimates, system, span.region).weightReadBytes +=
-        readings * span.length;
-}
-
-static void add(Estimates &estimates, const hw::Dma &dma,
-                const hw::System &system) {
-  getMemory(estimates, system, dma.source.region).weightReadBytes +=
-      dma.source.length;
-  if (dma.destination.region != hw::shramRegion)
-    getMemory(estimates, system, dma.destination.region).weightWrittenBytes +=
-        dma.source.length;
+  if (const auto &op = command.operation) {
+    ++estimates.numOperations;
+    estimates.macs += op->macs;
+    for (const hw::Span &span : concat<const hw::Span>(op->weights, op->scales))
+      getMemory(estimates, system, span.region).weightReadBytes +=
+          op->weightReadings * span.length;
+  }
+  if (const auto &copy = command.copy) {
+    getMemory(estimates, system, copy->source.region).weightReadBytes +=
+        copy->source.length;
+    if (copy->destination)
+      getMemory(estimates, system, copy->destination->region)
+          .weightWrittenBytes += copy->source.length;
+  }
 }
 
 static void addMemories(Estimates &estimates, const Compilation &compilation) {
@@ -114,12 +109,8 @@ Expected<Estimates> Estimates::get(const Compilation &compilation) {
       result.computeCycles +=
           std::max(command.cost.macCycles, command.cost.outputCycles);
     result.commandBytes += words.size() * sizeof(uint32_t);
-    for (const hw::Command &command : stream.commands) {
-      if (const auto *op = std::get_if<hw::KernelOperation>(&command))
-        add(result, *op, system);
-      else if (const auto *dma = std::get_if<hw::Dma>(&command))
-        add(result, *dma, system);
-    }
+    for (size_t index = 0; index < stream->getNumCommands(); ++index)
+      add(result, stream->summarize(index), system);
   }
   result.seconds = result.profile.cycles / system.config.clockHz;
   addMemories(result, compilation);

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Report/Html.h"
-#include "EthosU/Report/Json.h"
+#include "Html.h"
+#include "Json.h"
 
 using namespace llvm;
 

@@ -4,11 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Report/Inspection.h"
-#include "EthosU/Simulator/Disassembler.h"
-#include "EthosU/Simulator/Profile.h"
+#include "Inspection.h"
+#include "Backend/Common/Simulator/Machine.h"
+#include "Backend/Common/Simulator/Profile.h"
 #include "EthosU/Simulator/Program.h"
-#include "EthosU/Support/Printable.h"
+#include "Support/Printable.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace llvm;
@@ -28,7 +28,7 @@ Error ethosu::printDisassembly(const tflite::CompiledModel &model,
         return program.takeError();
       os << "command stream " << index++ << ":\n";
       tflite::printRegions(graph, op, os);
-      sim::disassemble(program->getStream(), os);
+      program->getStream().disassemble(os);
     }
   }
   return Error::success();
@@ -43,7 +43,7 @@ Error ethosu::printProfile(ArrayRef<const hw::Payload *> payloads,
       return profiled.takeError();
     const auto &[stream, part] = *profiled;
     os << "command stream " << index << ":\n";
-    sim::printCommands(part, stream, os);
+    sim::printCommands(part, *stream, os);
     total.addTotals(part);
   }
   sim::printTotals(total, system, os);

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Report/Json.h"
-#include "EthosU/Report/Estimates.h"
-#include "EthosU/Report/Timeline.h"
+#include "Json.h"
+#include "Estimates.h"
+#include "Timeline.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
@@ -79,7 +79,7 @@ Object Writer::describe(const Timeline::Activity &activity) const {
                 {"end", activity.time.end},
                 {"cycles", activity.cycles},
                 {"cycles_by_cause", describeCauses(activity.cyclesByCause)},
-                {"kernel_operations", activity.kernelOperations}};
+                {"kernel_operations", activity.numOperations}};
 }
 
 Object Writer::describeOperator(size_t index) const {

@@ -5,9 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Report/Summary.h"
-#include "EthosU/Report/Timeline.h"
-#include "EthosU/Report/VelaSummary.h"
-#include "EthosU/Support/Printable.h"
+#include "Estimates.h"
+#include "Support/Printable.h"
+#include "Timeline.h"
+#include "VelaSummary.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"

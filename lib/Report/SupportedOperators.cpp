@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Report/SupportedOperators.h"
-#include "EthosU/Conversion/TFLToEthosU.h"
-#include "EthosU/Conversion/TosaToEthosU.h"
+#include "SupportedOperators.h"
+#include "Conversion/TFLToEthosU/TFLToEthosU.h"
+#include "Conversion/TosaToEthosU/TosaToEthosU.h"
 
 using namespace ethosu;
 

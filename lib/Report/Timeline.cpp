@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Report/Timeline.h"
+#include "Timeline.h"
+#include "Backend/Common/Simulator/Machine.h"
 #include "EthosU/Simulator/ByteSet.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -28,7 +29,7 @@ sim::Cause Timeline::Activity::getChiefCause() const {
 void Timeline::Activity::add(const Activity &other) {
   cover(time, other.time);
   cycles += other.cycles;
-  kernelOperations += other.kernelOperations;
+  numOperations += other.numOperations;
   for (auto [total, part] : zip_equal(cyclesByCause, other.cyclesByCause))
     total += part;
 }
@@ -44,7 +45,8 @@ private:
   void touch(std::optional<size_t> buffer, const hw::FeatureMap &map,
              Range time);
   void addHostStep(size_t index);
-  void addKernel(size_t step, const hw::KernelOperation &op, Range time);
+  void addKernel(size_t step, const sim::CommandSummary::Operation &op,
+                 Range time);
   void addCopy(size_t step, hw::Span destination, Range time);
   Error addStream(const Explanation::Stream &stream);
 
@@ -121,15 +123,14 @@ void Builder::addHostStep(size_t index) {
         touch(*buffer, result.buffers[*buffer].bytes, time);
 }
 
-void Builder::addKernel(size_t index, const hw::KernelOperation &op,
+void Builder::addKernel(size_t index, const sim::CommandSummary::Operation &op,
                         Range time) {
   const Explanation::Step &step = explanation.steps[index];
-  ++result.steps[index].kernelOperations;
+  ++result.steps[index].numOperations;
   cover(result.steps[index].time, time);
-  touch(step.inputs.front(), op.ifm, time);
-  if (op.hasIfm2Tensor())
-    touch(step.inputs[1], op.ifm2, time);
-  touch(step.outputs.front(), op.ofm, time);
+  for (auto [buffer, input] : zip(step.inputs, op.inputs))
+    touch(buffer, input, time);
+  touch(step.outputs.front(), op.output, time);
   for (hw::Span span : ArrayRef(op.weights).take_front()) {
     auto after = copies.upper_bound({index, span.offset});
     if (span.region != hw::constantRegion && after != copies.begin() &&
@@ -168,14 +169,14 @@ Error Builder::addStream(const Explanation::Stream &stream) {
     result.steps[step].cycles += entry.cycles;
     result.steps[step].cyclesByCause[unsigned(entry.cause)] += entry.cycles;
   }
-  for (auto [command, step, entry] :
-       zip(decoded.commands, stream.steps, profile.commands)) {
+  for (auto [index, step] : enumerate(stream.steps)) {
+    const sim::CommandProfile &entry = profile.commands[index];
     Range time{result.end + entry.start, result.end + entry.end};
-    const auto *dma = std::get_if<hw::Dma>(&command);
-    if (const auto *op = std::get_if<hw::KernelOperation>(&command))
-      addKernel(step, *op, time);
-    else if (dma && dma->destination.region != hw::shramRegion)
-      addCopy(step, dma->destination, time);
+    sim::CommandSummary command = decoded->summarize(index);
+    if (command.operation)
+      addKernel(step, *command.operation, time);
+    else if (command.copy && command.copy->destination)
+      addCopy(step, *command.copy->destination, time);
   }
   result.end += profile.cycles;
   return Error::success();

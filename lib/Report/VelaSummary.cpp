@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Report/VelaSummary.h"
-#include "EthosU/Support/Printable.h"
+#include "VelaSummary.h"
+#include "Backend/Common/Model/Limits.h"
+#include "Support/Printable.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -151,7 +152,7 @@ void ethosu::printVelaCsv(const Compilation &compilation,
   table.add("batch_size", "1");
   table.add("inference_time", estimates.seconds);
   table.add("passes_before_fusing", std::ssize(compilation.operators));
-  table.add("passes_after_fusing", estimates.kernelOperations);
+  table.add("passes_after_fusing", estimates.numOperations);
   for (const MemoryUse &use : memories)
     table.add(use.key + "_memory_used", use.usedBytes / kibi);
   table.add("total_original_weights", compilation.sourceWeightBytes);

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Support/Limits.h"
+#include "Limits.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace ethosu;

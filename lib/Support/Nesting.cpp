@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Support/Nesting.h"
+#include "Nesting.h"
 
-#include "EthosU/Support/Limits.h"
+#include "Limits.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 

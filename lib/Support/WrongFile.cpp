@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Support/WrongFile.h"
+#include "WrongFile.h"
 #include "llvm/ADT/Twine.h"
 
 using llvm::StringRef;

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Support/Zip.h"
+#include "Zip.h"
 #include "llvm/ADT/ScopeExit.h"
 
 #include <minizip/unzip.h>

@@ -1,59 +1,25 @@
+set(LLVM_TARGET_DEFINITIONS Passes.td)
+mlir_tablegen(Passes.h.inc -gen-pass-decls -name Transforms)
+add_public_tablegen_target(EthosUTransformsIncGen)
+
 ethosu_add_library(EthosUTransforms MLIR
-  AttachSystem.cpp
   BoundSram/BoundSram.cpp
   BoundSram/Layers.cpp
   BoundSram/Peaks.cpp
-  Budget.cpp
-  Cascade/Annotate.cpp
-  Cascade/Cascade.cpp
-  Cascade/Network.cpp
-  Cascade/Pieces.cpp
-  Cascade/Prototype.cpp
-  Cascade/Rehearsal.cpp
-  Cascade/Restructure.cpp
-  CheckLimits.cpp
-  Copies.cpp
-  EncodeWeights.cpp
-  Fit/ArgMax.cpp
-  Fit/Elementwise.cpp
   Fit/Fit.cpp
-  Fit/Kernels.cpp
-  Fit/Legality.cpp
-  Fit/MatMul.cpp
-  Fit/Pad.cpp
-  Fit/Pooling.cpp
-  Fit/Reduce.cpp
-  Fit/Resize.cpp
-  Fit/Shallow.cpp
-  Fit/Shapes.cpp
-  Fit/Shuffles.cpp
-  Fit/Softmax.cpp
-  Fit/Strides.cpp
-  Fit/Sums.cpp
-  Fit/TransposeConv.cpp
-  Fit/WideSum.cpp
-  Fit/Windows.cpp
-  Order.cpp
-  Outline.cpp
-  Overlap.cpp
-  PlaceEdges.cpp
-  Prefetch.cpp
-  ResolveMovement.cpp
-  Rewrite.cpp
+  Prepare/AttachSystem.cpp
+  Prepare/CheckLimits.cpp
   Simplify/Chains.cpp
   Simplify/Channels.cpp
   Simplify/Identities.cpp
   Simplify/Movement.cpp
   Simplify/Pads.cpp
   Simplify/Simplify.cpp
-  Simplify/Sums.cpp
   Simplify/Transposes.cpp
-  Stages.cpp
-  Storage.cpp
-  Synchronize.cpp
-  Tiling.cpp
-  WindowCall.cpp
-
   DEPENDS EthosUTransformsIncGen
-  LINK EthosUCascader EthosUNPUDialect EthosUProfile EthosUSupport EthosUTFLDialect
-       MLIRQuantDialect MLIRFuncDialect MLIRPass MLIRTosaDialect MLIRTransformUtils)
+  LINK EthosUBackends EthosUTFLDialect MLIRFuncDialect MLIRPass MLIRQuantDialect MLIRTosaDialect)
+
+add_subdirectory(Decompose)
+add_subdirectory(Schedule)
+add_subdirectory(TFL)
+add_subdirectory(Utils)

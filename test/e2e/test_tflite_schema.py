@@ -8,7 +8,7 @@ from ai_edge_litert import schema_py_generated as official
 
 from environment import ROOT
 
-SOURCE = (ROOT / "include/EthosU/Target/TFLite/Schema.fbs").read_text()
+SOURCE = (ROOT / "lib/Target/TFLite/Schema.fbs").read_text()
 DEFINITIONS = {
     name: (kind, base, [item.strip() for item in re.split("[,;]", body) if item.strip()])
     for kind, name, base, body in re.findall(

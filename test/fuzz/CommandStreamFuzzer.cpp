@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Simulator/Disassembler.h"
-#include "EthosU/Simulator/Profile.h"
+#include "Backend/Common/Simulator/Machine.h"
+#include "Backend/U55/Model/U55Target.h"
 #include "EthosU/Simulator/Program.h"
 #include "Fuzzer.h"
 
@@ -29,15 +29,15 @@ Error fuzz::read(ArrayRef<uint8_t> input) {
   if (!program)
     return program.takeError();
 
-  const hw::Target &target = program->getTarget();
-  sim::disassemble(program->getStream(), nulls());
-  auto profile = sim::profile(program->getStream(),
-                              cantFail(hw::System::get(target.getName())));
+  const auto &target = cast<u55::U55Target>(program->getTarget());
+  program->getStream().disassemble(nulls());
+  auto profile =
+      program->getStream().profile(cantFail(hw::System::get(target.getName())));
   if (!profile)
     return profile.takeError();
-  auto again = target.decodeCommands(
-      target.encodeCommands(program->getStream().commands));
-  require(again && again->commands == program->getStream().commands,
+  auto commands = cantFail(target.decodeCommands(payload->words)).commands;
+  auto again = target.decodeCommands(target.encodeCommands(commands));
+  require(again && again->commands == commands,
           "commands change when they are encoded again");
   // A valid stream may ask for hours of arithmetic.
   constexpr int64_t affordableCycles = 100'000;

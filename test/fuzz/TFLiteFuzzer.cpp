@@ -5,9 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Target/TFLite/ModelRunner.h"
-#include "EthosU/Target/TFLite/Translation.h"
 #include "Fuzzer.h"
 #include "Importing.h"
+#include "Target/TFLite/Translation.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace ethosu;

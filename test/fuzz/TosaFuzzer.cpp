@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Target/Tosa/Translation.h"
 #include "Fuzzer.h"
 #include "Importing.h"
+#include "Target/Tosa/Translation.h"
 #include "llvm/ADT/StringExtras.h"
 
 llvm::Error ethosu::fuzz::read(llvm::ArrayRef<uint8_t> input) {

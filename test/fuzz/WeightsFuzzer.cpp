@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Hardware/WeightCodec.h"
+#include "Backend/Common/Codec/WeightCodec.h"
 #include "Fuzzer.h"
 
 using namespace ethosu;

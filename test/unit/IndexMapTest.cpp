@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/IndexMap.h"
+#include "Dialect/EthosU/IndexMap.h"
 #include "llvm/ADT/STLExtras.h"
 #include <gmock/gmock.h>
 

@@ -7,11 +7,13 @@
 #include "../Common/Output.h"
 #include "../Common/Version.h"
 #include "EthosU/Pipelines/Registration.h"
-#include "EthosU/Support/Nesting.h"
+#include "Support/Nesting.h"
+#include "Support/PatternLog.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/Passes.h"
+#include "llvm/ADT/Statistic.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -35,10 +37,19 @@ int main(int argc, char **argv) {
   mlir::registerCanonicalizerPass();
   mlir::registerCSEPass();
   ethosu::addVersion();
+  // LLVM has this option only if it was built with assertions.
+  std::optional<cl::list<std::string>> traced;
+  if (!cl::getRegisteredOptions().contains("debug-only"))
+    traced.emplace("debug-only", cl::CommaSeparated, cl::value_desc("passes"),
+                   cl::desc("Print each pattern that these passes apply"));
   auto [inputPath, outputPath] = mlir::registerAndParseCLIOptions(
       argc, argv, "Ethos-U pass driver\n", registry);
   auto config = mlir::MlirOptMainConfig::createFromCLOptions();
 
+  if (traced && !traced->empty())
+    ethosu::tracePatterns(*traced);
+  if (cl::getRegisteredOptions()["mlir-pass-statistics"]->getNumOccurrences())
+    EnableStatistics(/*DoPrintOnExit=*/false);
   ExitOnError check("ethosu-opt: error: ");
   bool onlyLists = config.shouldShowDialects() || config.shouldListPasses();
   auto input =
@@ -50,6 +61,7 @@ int main(int argc, char **argv) {
   raw_ostream &os = toFile ? static_cast<raw_ostream &>(kept) : outs();
   if (failed(mlir::MlirOptMain(os, std::move(input), registry, config)))
     return 1;
+  ethosu::printPatternCounts(errs());
   if (toFile)
     check(ethosu::writeOutputs(ethosu::OutputFile{outputPath, result}));
   return 0;

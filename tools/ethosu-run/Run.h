@@ -8,8 +8,8 @@
 #define ETHOSU_TOOLS_ETHOSU_RUN_RUN_H
 
 #include "EthosU/Simulator/Program.h"
-#include "EthosU/Support/Limits.h"
 #include "EthosU/Target/TFLite/CompiledModel.h"
+#include "Support/Limits.h"
 #include "llvm/Support/CommandLine.h"
 
 namespace ethosu {

@@ -5,9 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "../Common/Output.h"
-#include "EthosU/Simulator/ProvenGround.h"
-#include "EthosU/Support/ByteCount.h"
+#include "Backend/Common/Simulator/Machine.h"
 #include "Run.h"
+#include "Support/ByteCount.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -72,7 +72,6 @@ void ethosu::runStream(sim::Program &program, StringRef path) {
   for (auto [bytes, flags] : zip_equal(data, defined))
     regions.push_back({bytes, flags.data()});
   checkFile(path, program.run(regions));
-  warnIfUnproven(
-      path, sim::checkProvenGround(program.getTarget(), program.getStream()));
+  warnIfUnproven(path, program.getStream().checkProvenGround());
   check(writeOutputs(files, sources));
 }

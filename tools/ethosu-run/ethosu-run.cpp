@@ -5,11 +5,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "../Common/Version.h"
-#include "EthosU/Hardware/Configuration.h"
-#include "EthosU/Report/Inspection.h"
-#include "EthosU/Simulator/Disassembler.h"
-#include "EthosU/Target/Raw/RawModel.h"
+#include "Backend/Common/Model/Configuration.h"
+#include "Backend/Common/Simulator/Machine.h"
+#include "Report/Inspection.h"
 #include "Run.h"
+#include "Target/Raw/RawModel.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
@@ -105,9 +105,9 @@ static void handleStream(const hw::Payload &payload) {
   if (info)
     outs() << formatv(
         "{0}: {1} commands in {2} words\n", payload.target->getName(),
-        program.getStream().commands.size(), payload.words.size());
+        program.getStream().getNumCommands(), payload.words.size());
   if (disassemble)
-    sim::disassemble(program.getStream(), outs());
+    program.getStream().disassemble(outs());
   if (profile)
     checkFile(path,
               printProfile(&payload, getSystem(*payload.target, {}), outs()));

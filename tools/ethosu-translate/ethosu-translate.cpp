@@ -7,11 +7,11 @@
 #include "../Common/Output.h"
 #include "../Common/Version.h"
 #include "EthosU/Pipelines/Registration.h"
-#include "EthosU/Target/CommandStream/Translation.h"
 #include "EthosU/Target/Host/Translation.h"
-#include "EthosU/Target/Raw/Translation.h"
-#include "EthosU/Target/TFLite/Translation.h"
-#include "EthosU/Target/Tosa/Translation.h"
+#include "Target/CommandStream/Translation.h"
+#include "Target/Raw/Translation.h"
+#include "Target/TFLite/Translation.h"
+#include "Target/Tosa/Translation.h"
 #include "mlir/Tools/mlir-translate/MlirTranslateMain.h"
 
 int main(int argc, char **argv) {

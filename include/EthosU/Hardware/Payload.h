@@ -9,6 +9,8 @@
 
 #include "EthosU/Hardware/Target.h"
 
+#include <vector>
+
 namespace ethosu::hw {
 
 /// The regions of a payload that has separate ones for its inputs and outputs.

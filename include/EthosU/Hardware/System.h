@@ -19,6 +19,12 @@ namespace ethosu::hw {
 
 class Target;
 
+/// The regions that every runtime passes to the driver.
+constexpr unsigned constantRegion = 0;
+constexpr unsigned arenaRegion = 1;
+constexpr unsigned fastRegion = 2;
+constexpr unsigned numRegions = 8;
+
 /// The memory behind one AXI port. Times are in NPU cycles.
 struct Memory {
   /// Sram, Dram, OnChipFlash or OffChipFlash.

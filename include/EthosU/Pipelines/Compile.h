@@ -9,8 +9,8 @@
 
 #include "EthosU/Cascader/Goal.h"
 #include "EthosU/Hardware/System.h"
+#include "EthosU/Pipelines/Edge.h"
 #include "EthosU/Pipelines/Explanation.h"
-#include "EthosU/Transforms/TFL/Edges.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <functional>

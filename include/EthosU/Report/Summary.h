@@ -7,9 +7,11 @@
 #ifndef ETHOSU_REPORT_SUMMARY_H
 #define ETHOSU_REPORT_SUMMARY_H
 
-#include "EthosU/Report/Estimates.h"
+#include "EthosU/Pipelines/Compile.h"
 
 namespace ethosu {
+
+struct Estimates;
 
 /// Prints one screen: the placement with its reasons, the memory, the estimated
 /// latency, and what to try next.

@@ -14,7 +14,7 @@
 
 namespace ethosu::sim {
 
-class Executor;
+class Machine;
 
 /// The host memory behind one base address.
 struct Region {
@@ -36,8 +36,8 @@ public:
   Program(Program &&) noexcept;
   ~Program();
 
-  const hw::Target &getTarget() const { return target; }
-  const hw::DecodedStream &getStream() const { return stream; }
+  const hw::Target &getTarget() const;
+  const hw::DecodedStream &getStream() const { return *stream; }
 
   /// Runs with `regions[i]` as base address `i`. If a static rule is broken,
   /// the regions stay as they were.
@@ -52,14 +52,13 @@ public:
   llvm::ArrayRef<uint32_t> getHistories() const { return histories; }
 
 private:
-  Program(const hw::Target &target, hw::DecodedStream stream);
+  explicit Program(std::unique_ptr<hw::DecodedStream> decoded);
 
   bool isCheckedFor(llvm::ArrayRef<Region> regions) const;
   llvm::Error check(llvm::ArrayRef<Region> regions);
 
-  const hw::Target &target;
-  hw::DecodedStream stream;
-  std::unique_ptr<Executor> executor;
+  std::unique_ptr<hw::DecodedStream> stream;
+  std::unique_ptr<Machine> machine;
 
   /// The outcome of the last check that passed, and the sizes that it assumed.
   std::optional<StreamEffects> effects;

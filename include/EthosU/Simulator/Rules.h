@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The checks that need no data: limits, blocks and SHRAM, hazards between
+// The checks that need no data: limits, blocks and buffers, hazards between
 // commands, bounds, and reads of bytes that were never written. They reject
 // what would be wrong on an NPU even where running the commands one after the
 // other gives the right numbers. docs/simulator.md lists the rules.
@@ -17,13 +17,18 @@
 #include "EthosU/Hardware/Target.h"
 #include "EthosU/Simulator/ByteSet.h"
 
+namespace ethosu::hw {
+/// The commands of a stream. Program::getStream gives one.
+class DecodedStream;
+} // namespace ethosu::hw
+
 namespace ethosu::sim {
 
 /// A command that breaks a rule.
 class CommandError : public llvm::ErrorInfo<CommandError> {
 public:
-  /// Blames command `index` of `stream` for `cause`.
-  CommandError(const hw::DecodedStream &stream, size_t index,
+  /// Blames the command `mnemonic`, which word `position` issues, for `cause`.
+  CommandError(llvm::StringRef mnemonic, size_t position, size_t index,
                llvm::Error cause);
 
   size_t getCommandIndex() const { return index; }

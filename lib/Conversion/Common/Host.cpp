@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Host.h"
-#include "EthosU/Dialect/EthosU/Annotations.h"
+#include "Dialect/EthosU/Annotations.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
 using namespace mlir;

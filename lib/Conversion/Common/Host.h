@@ -7,7 +7,7 @@
 #ifndef ETHOSU_LIB_CONVERSION_COMMON_HOST_H
 #define ETHOSU_LIB_CONVERSION_COMMON_HOST_H
 
-#include "EthosU/Dialect/EthosU/Emitter.h"
+#include "Dialect/EthosU/Emitter.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace ethosu {

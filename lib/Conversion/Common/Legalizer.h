@@ -13,11 +13,11 @@
 #ifndef ETHOSU_LIB_CONVERSION_COMMON_LEGALIZER_H
 #define ETHOSU_LIB_CONVERSION_COMMON_LEGALIZER_H
 
-#include "EthosU/Conversion/Reasons.h"
-#include "EthosU/Dialect/EthosU/Emitter.h"
-#include "EthosU/Dialect/StorageTypes.h"
-#include "EthosU/Support/Limits.h"
-#include "EthosU/Support/Printable.h"
+#include "Conversion/Reasons.h"
+#include "Dialect/EthosU/Emitter.h"
+#include "Dialect/StorageTypes.h"
+#include "Support/Limits.h"
+#include "Support/Printable.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace ethosu {

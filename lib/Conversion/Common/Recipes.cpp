@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Recipes.h"
-#include "EthosU/Dialect/EthosU/Arithmetic.h"
-#include "EthosU/Dialect/EthosU/MovementOps.h"
+#include "Dialect/EthosU/Arithmetic.h"
+#include "Dialect/EthosU/MovementOps.h"
 
 using namespace mlir;
 using namespace ethosu;

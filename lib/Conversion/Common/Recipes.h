@@ -7,7 +7,7 @@
 #ifndef ETHOSU_LIB_CONVERSION_COMMON_RECIPES_H
 #define ETHOSU_LIB_CONVERSION_COMMON_RECIPES_H
 
-#include "EthosU/Dialect/EthosU/Emitter.h"
+#include "Dialect/EthosU/Emitter.h"
 
 namespace ethosu {
 

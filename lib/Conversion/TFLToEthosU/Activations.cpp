@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/Arithmetic.h"
+#include "Dialect/EthosU/Arithmetic.h"
 #include "FixedPoint.h"
 #include "Patterns.h"
 #include "Tables.h"

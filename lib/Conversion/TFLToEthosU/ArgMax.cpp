@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/LayerOps.h"
+#include "Dialect/EthosU/LayerOps.h"
 #include "Patterns.h"
 
 using namespace mlir;

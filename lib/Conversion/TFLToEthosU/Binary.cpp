@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/Arithmetic.h"
-#include "EthosU/Dialect/EthosU/Constants.h"
+#include "Dialect/EthosU/Arithmetic.h"
+#include "Dialect/EthosU/Constants.h"
 #include "FixedPoint.h"
 #include "Patterns.h"
 #include "Tables.h"

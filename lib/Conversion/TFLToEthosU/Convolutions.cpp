@@ -5,10 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Convolutions.h"
-#include "EthosU/Dialect/EthosU/Arithmetic.h"
-#include "EthosU/Dialect/EthosU/Constants.h"
-#include "EthosU/Dialect/EthosU/LayerOps.h"
-#include "EthosU/Dialect/TFL/Tensors.h"
+#include "Dialect/EthosU/Arithmetic.h"
+#include "Dialect/EthosU/Constants.h"
+#include "Dialect/EthosU/LayerOps.h"
+#include "Dialect/TFL/Tensors.h"
 #include "FixedPoint.h"
 #include "Patterns.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "FixedPoint.h"
-#include "EthosU/Dialect/EthosU/Reciprocal.h"
+#include "Dialect/EthosU/Reciprocal.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <algorithm>

@@ -12,7 +12,9 @@
 #ifndef ETHOSU_LIB_CONVERSION_TFLTOETHOSU_FIXEDPOINT_H
 #define ETHOSU_LIB_CONVERSION_TFLTOETHOSU_FIXEDPOINT_H
 
-#include "EthosU/Hardware/Commands.h"
+#include "Backend/Common/Model/Formats.h"
+
+#include <optional>
 
 namespace ethosu::tfl {
 

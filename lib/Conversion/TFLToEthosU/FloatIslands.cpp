@@ -11,7 +11,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/TFL/Tensors.h"
+#include "Dialect/TFL/Tensors.h"
 #include "Patterns.h"
 #include "Tables.h"
 #include "mlir/Analysis/SliceAnalysis.h"

@@ -10,11 +10,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "Convolutions.h"
-#include "EthosU/Dialect/EthosU/Constants.h"
-#include "EthosU/Dialect/EthosU/LayerOps.h"
-#include "EthosU/Dialect/TFL/Tensors.h"
-#include "EthosU/Support/Limits.h"
+#include "Dialect/EthosU/Constants.h"
+#include "Dialect/EthosU/LayerOps.h"
+#include "Dialect/TFL/Tensors.h"
 #include "Patterns.h"
+#include "Support/Limits.h"
 
 using namespace mlir;
 using namespace ethosu;

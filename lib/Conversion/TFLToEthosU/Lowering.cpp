@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Lowering.h"
-#include "EthosU/Dialect/EthosU/Constants.h"
-#include "EthosU/Dialect/TFL/Tensors.h"
+#include "Dialect/EthosU/Constants.h"
+#include "Dialect/TFL/Tensors.h"
 #include "FixedPoint.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"

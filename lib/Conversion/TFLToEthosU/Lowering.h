@@ -12,9 +12,9 @@
 #ifndef ETHOSU_LIB_CONVERSION_TFLTOETHOSU_LOWERING_H
 #define ETHOSU_LIB_CONVERSION_TFLTOETHOSU_LOWERING_H
 
-#include "../Common/Legalizer.h"
-#include "../Common/Recipes.h"
-#include "EthosU/Dialect/TFL/TFLOps.h"
+#include "Conversion/Common/Legalizer.h"
+#include "Conversion/Common/Recipes.h"
+#include "Dialect/TFL/TFLOps.h"
 
 namespace ethosu::tfl {
 

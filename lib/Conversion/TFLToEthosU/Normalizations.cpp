@@ -10,8 +10,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/Arithmetic.h"
-#include "EthosU/Dialect/EthosU/Reciprocal.h"
+#include "Dialect/EthosU/Arithmetic.h"
+#include "Dialect/EthosU/Reciprocal.h"
 #include "FixedPoint.h"
 #include "Patterns.h"
 #include "Tables.h"

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Convolutions.h"
-#include "EthosU/Dialect/EthosU/LayerOps.h"
+#include "Dialect/EthosU/LayerOps.h"
 #include "FixedPoint.h"
 #include "Patterns.h"
 

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Convolutions.h"
-#include "EthosU/Dialect/EthosU/Arithmetic.h"
+#include "Dialect/EthosU/Arithmetic.h"
 #include "FixedPoint.h"
 #include "Patterns.h"
 

@@ -8,7 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/LayerOps.h"
+#include "Dialect/EthosU/LayerOps.h"
 #include "Patterns.h"
 
 #include <cmath>

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/TFL/Slicing.h"
+#include "Dialect/TFL/Slicing.h"
 #include "Patterns.h"
 #include "Tables.h"
 

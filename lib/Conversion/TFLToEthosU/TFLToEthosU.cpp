@@ -4,11 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Conversion/TFLToEthosU.h"
-#include "../Common/Host.h"
-#include "EthosU/Conversion/Passes.h"
-#include "EthosU/Dialect/EthosU/Inexact.h"
-#include "EthosU/Dialect/TFL/Tensors.h"
+#include "TFLToEthosU.h"
+#include "Conversion/Common/Host.h"
+#include "Conversion/Passes.h"
+#include "Dialect/EthosU/Inexact.h"
+#include "Dialect/TFL/Tensors.h"
 #include "Patterns.h"
 #include "Tables.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -17,7 +17,7 @@
 
 namespace ethosu {
 #define GEN_PASS_DEF_TFLTOETHOSU
-#include "EthosU/Conversion/Passes.h.inc"
+#include "Conversion/Passes.h.inc"
 } // namespace ethosu
 
 using namespace mlir;

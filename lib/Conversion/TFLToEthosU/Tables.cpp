@@ -10,7 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Tables.h"
-#include "EthosU/Dialect/EthosU/Tabulation.h"
+#include "Dialect/EthosU/Tabulation.h"
 #include "FixedPoint.h"
 #include "Patterns.h"
 

@@ -11,7 +11,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/Arithmetic.h"
+#include "Dialect/EthosU/Arithmetic.h"
 #include "Patterns.h"
 
 using namespace mlir;

@@ -7,7 +7,7 @@
 #ifndef ETHOSU_LIB_CONVERSION_TOSATOETHOSU_BOUNDS_H
 #define ETHOSU_LIB_CONVERSION_TOSATOETHOSU_BOUNDS_H
 
-#include "EthosU/Dialect/EthosU/EthosUAttrs.h"
+#include "Dialect/EthosU/EthosUAttrs.h"
 
 namespace ethosu::fromtosa {
 

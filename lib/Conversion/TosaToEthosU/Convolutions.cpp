@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/Constants.h"
-#include "EthosU/Dialect/EthosU/LayerOps.h"
+#include "Dialect/EthosU/Constants.h"
+#include "Dialect/EthosU/LayerOps.h"
 #include "Patterns.h"
 
 using namespace mlir;

@@ -10,10 +10,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/CompositeOps.h"
-#include "EthosU/Dialect/EthosU/ComputeOps.h"
-#include "EthosU/Dialect/EthosU/Constants.h"
-#include "EthosU/Dialect/EthosU/MovementOps.h"
+#include "Dialect/EthosU/CompositeOps.h"
+#include "Dialect/EthosU/ComputeOps.h"
+#include "Dialect/EthosU/Constants.h"
+#include "Dialect/EthosU/MovementOps.h"
 #include "Lowering.h"
 
 using namespace mlir;

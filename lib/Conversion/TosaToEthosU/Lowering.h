@@ -12,8 +12,8 @@
 #ifndef ETHOSU_LIB_CONVERSION_TOSATOETHOSU_LOWERING_H
 #define ETHOSU_LIB_CONVERSION_TOSATOETHOSU_LOWERING_H
 
-#include "../Common/Legalizer.h"
-#include "../Common/Recipes.h"
+#include "Conversion/Common/Legalizer.h"
+#include "Conversion/Common/Recipes.h"
 #include "Term.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
 

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/CompositeOps.h"
+#include "Dialect/EthosU/CompositeOps.h"
 #include "Patterns.h"
 
 using namespace mlir;

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/ComputeOps.h"
-#include "EthosU/Dialect/EthosU/Constants.h"
+#include "Dialect/EthosU/ComputeOps.h"
+#include "Dialect/EthosU/Constants.h"
 #include "Lowering.h"
 
 using namespace mlir;

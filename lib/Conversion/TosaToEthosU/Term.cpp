@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Term.h"
-#include "EthosU/Dialect/EthosU/Constants.h"
-#include "EthosU/Dialect/EthosU/MovementOps.h"
+#include "Dialect/EthosU/Constants.h"
+#include "Dialect/EthosU/MovementOps.h"
 
 using namespace mlir;
 using namespace ethosu;

@@ -15,8 +15,8 @@
 #define ETHOSU_LIB_CONVERSION_TOSATOETHOSU_TERM_H
 
 #include "Bounds.h"
-#include "EthosU/Dialect/EthosU/Arithmetic.h"
-#include "EthosU/Dialect/EthosU/Tabulation.h"
+#include "Dialect/EthosU/Arithmetic.h"
+#include "Dialect/EthosU/Tabulation.h"
 
 #include <functional>
 #include <memory>

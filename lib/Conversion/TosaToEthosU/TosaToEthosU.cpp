@@ -4,16 +4,16 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Conversion/TosaToEthosU.h"
-#include "../Common/Host.h"
-#include "EthosU/Conversion/Passes.h"
-#include "EthosU/Dialect/EthosU/Constants.h"
+#include "TosaToEthosU.h"
+#include "Conversion/Common/Host.h"
+#include "Conversion/Passes.h"
+#include "Dialect/EthosU/Constants.h"
 #include "Patterns.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace ethosu {
 #define GEN_PASS_DEF_TOSATOETHOSU
-#include "EthosU/Conversion/Passes.h.inc"
+#include "Conversion/Passes.h.inc"
 } // namespace ethosu
 
 using namespace mlir;

@@ -11,8 +11,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Conversion/TosaToEthosU.h"
 #include "Patterns.h"
+#include "TosaToEthosU.h"
 #include "mlir/Dialect/Tosa/IR/TargetEnv.h"
 #include "mlir/Dialect/Tosa/Transforms/Passes.h"
 #include "mlir/Dialect/Tosa/Utils/ConversionUtils.h"

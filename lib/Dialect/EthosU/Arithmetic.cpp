@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/Arithmetic.h"
+#include "Arithmetic.h"
 
 #include <map>
 
@@ -23,6 +23,21 @@ int64_t ethosu::evaluate(int64_t value, hw::Scale scale, const Output &output) {
     return clamped;
   int64_t index = clamped - IntRange::get(8, stage.isUnsigned).min;
   return stage.table.getValues<APInt>()[index].getSExtValue();
+}
+
+int64_t ethosu::scaleOperand(BinaryElementwiseOp op, unsigned index,
+                             int64_t value) {
+  OperandScalingAttr scaling = op.getOperandScalingAttr();
+  if (!scaling)
+    return value;
+  if (scaling.getMode() == hw::OperandScaling::Factors)
+    return value * (index == 0 ? scaling.getFirst() : scaling.getSecond());
+  unsigned headroom = getHeadroom(getBits(op.getLhs()));
+  if ((index == 0) != (scaling.getMode() == hw::OperandScaling::ScaleA))
+    return value << (headroom - 1);
+  return evaluate(value << headroom,
+                  {scaling.getFirst(), scaling.getSecond() + headroom},
+                  {32, {.rounding = hw::Rounding::TFL}});
 }
 
 Value ethosu::emitScaled(Emitter &emit, Operand input, const Output &output,

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/Annotations.h"
-#include "EthosU/Dialect/EthosU/MovementOps.h"
+#include "Annotations.h"
+#include "MovementOps.h"
 
 using namespace mlir;
 using namespace ethosu;

@@ -11,8 +11,8 @@
 #ifndef ETHOSU_LIB_DIALECT_ETHOSU_CHANNELSCALES_H
 #define ETHOSU_LIB_DIALECT_ETHOSU_CHANNELSCALES_H
 
-#include "EthosU/Dialect/EthosU/ComputeOps.h"
-#include "EthosU/Dialect/EthosU/Constants.h"
+#include "ComputeOps.h"
+#include "Constants.h"
 #include "Verifiers.h"
 
 namespace ethosu {

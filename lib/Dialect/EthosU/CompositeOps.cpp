@@ -4,24 +4,24 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/CompositeOps.h"
-#include "EthosU/Dialect/EthosU/LayerOps.h"
+#include "CompositeOps.h"
+#include "LayerOps.h"
 #include "Verifiers.h"
 
 using namespace mlir;
 using namespace ethosu;
 
 #define GET_OP_CLASSES
-#include "EthosU/Dialect/EthosU/CompositeOps.cpp.inc"
+#include "Dialect/EthosU/CompositeOps.cpp.inc"
 
 void EthosUDialect::registerCompositeOps() {
   addOperations<
 #define GET_OP_LIST
-#include "EthosU/Dialect/EthosU/CompositeOps.cpp.inc"
+#include "Dialect/EthosU/CompositeOps.cpp.inc"
       >();
   addOperations<
 #define GET_OP_LIST
-#include "EthosU/Dialect/EthosU/LayerOps.cpp.inc"
+#include "Dialect/EthosU/LayerOps.cpp.inc"
       >();
 }
 

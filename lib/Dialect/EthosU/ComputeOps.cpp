@@ -4,21 +4,21 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/ComputeOps.h"
+#include "ComputeOps.h"
 #include "ChannelScales.h"
-#include "EthosU/Dialect/EthosU/Channels.h"
+#include "Channels.h"
 
 using namespace mlir;
 using namespace ethosu;
 using hw::AxisPropagator;
 
 #define GET_OP_CLASSES
-#include "EthosU/Dialect/EthosU/ComputeOps.cpp.inc"
+#include "Dialect/EthosU/ComputeOps.cpp.inc"
 
 void EthosUDialect::registerComputeOps() {
   addOperations<
 #define GET_OP_LIST
-#include "EthosU/Dialect/EthosU/ComputeOps.cpp.inc"
+#include "Dialect/EthosU/ComputeOps.cpp.inc"
       >();
 }
 

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/Constants.h"
-#include "EthosU/Dialect/EthosU/MovementOps.h"
-#include "EthosU/Dialect/Resources.h"
+#include "Constants.h"
+#include "Dialect/Resources.h"
+#include "MovementOps.h"
 
 using namespace mlir;
 using namespace ethosu;

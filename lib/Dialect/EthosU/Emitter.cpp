@@ -4,12 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/Emitter.h"
-#include "EthosU/Dialect/EthosU/Arithmetic.h"
-#include "EthosU/Dialect/EthosU/CompositeOps.h"
-#include "EthosU/Dialect/EthosU/ComputeOps.h"
-#include "EthosU/Dialect/EthosU/Constants.h"
-#include "EthosU/Dialect/EthosU/MovementOps.h"
+#include "Emitter.h"
+#include "Arithmetic.h"
+#include "CompositeOps.h"
+#include "ComputeOps.h"
+#include "Constants.h"
+#include "MovementOps.h"
 
 using namespace mlir;
 using namespace ethosu;

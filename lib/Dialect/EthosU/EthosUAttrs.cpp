@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/EthosUAttrs.h"
+#include "EthosUAttrs.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -12,18 +12,18 @@
 using namespace mlir;
 using namespace ethosu;
 
-#include "EthosU/Dialect/EthosU/EthosUEnums.cpp.inc"
-#include "EthosU/Dialect/EthosU/HardwareEnums.cpp.inc"
+#include "Dialect/EthosU/EthosUEnums.cpp.inc"
+#include "Dialect/EthosU/HardwareEnums.cpp.inc"
 
 #define GET_ATTRDEF_CLASSES
-#include "EthosU/Dialect/EthosU/EthosUAttrs.cpp.inc"
+#include "Dialect/EthosU/EthosUAttrs.cpp.inc"
 
 using EmitError = function_ref<InFlightDiagnostic()>;
 
 void EthosUDialect::registerAttributes() {
   addAttributes<
 #define GET_ATTRDEF_LIST
-#include "EthosU/Dialect/EthosU/EthosUAttrs.cpp.inc"
+#include "Dialect/EthosU/EthosUAttrs.cpp.inc"
       >();
 }
 
@@ -61,15 +61,6 @@ LogicalResult OperandScalingAttr::verify(EmitError emitError,
     return emitError() << "a factor has 16 bits, unlike "
                        << std::max(first, second);
   return success();
-}
-
-void OperandScalingAttr::applyTo(hw::KernelOperation &op) const {
-  op.operandScaling = getMode();
-  op.operandScale.multiplier = getFirst();
-  if (getMode() == hw::OperandScaling::Factors)
-    op.factorB = getSecond();
-  else
-    op.operandScale.shift = getSecond();
 }
 
 OutputAttr OutputAttr::get(MLIRContext *context, const OutputStage &stage) {

@@ -4,19 +4,19 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/BytecodeVersion.h"
-#include "EthosU/Dialect/EthosU/Annotations.h"
-#include "EthosU/Dialect/EthosU/Deployment.h"
-#include "EthosU/Dialect/EthosU/EthosUInterfaces.h"
-#include "EthosU/Dialect/EthosU/Inexact.h"
-#include "EthosU/Hardware/Configuration.h"
+#include "Annotations.h"
+#include "Backend/Common/Model/Configuration.h"
+#include "Deployment.h"
+#include "Dialect/BytecodeVersion.h"
+#include "EthosUInterfaces.h"
+#include "Inexact.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
 using namespace ethosu;
 
-#include "EthosU/Dialect/EthosU/EthosUDialect.cpp.inc"
-#include "EthosU/Dialect/EthosU/EthosUInterfaces.cpp.inc"
+#include "Dialect/EthosU/EthosUDialect.cpp.inc"
+#include "Dialect/EthosU/EthosUInterfaces.cpp.inc"
 
 void EthosUDialect::initialize() {
   registerAttributes();
@@ -76,6 +76,9 @@ LogicalResult EthosUDialect::verifyOperationAttribute(Operation *op,
   if (name == npuAttrName)
     return require(isa<FunctionOpInterface>(op) && isa<UnitAttr>(value),
                    "a unit attribute on a function");
+  if (name == leanFormAttrName)
+    return require(op->hasAttr(npuAttrName) && isa<FlatSymbolRefAttr>(value),
+                   "a symbol on an NPU function");
   if (name == cpuReasonAttrName)
     return require(isa<StringAttr>(value), "a string");
   if (name == scheduleAttrName)

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/LayerOps.h"
+#include "LayerOps.h"
 #include "ChannelScales.h"
 
 #include <numeric>
@@ -13,7 +13,7 @@ using namespace mlir;
 using namespace ethosu;
 
 #define GET_OP_CLASSES
-#include "EthosU/Dialect/EthosU/LayerOps.cpp.inc"
+#include "Dialect/EthosU/LayerOps.cpp.inc"
 
 /// Starts an op that reads `operands` and has an output stage.
 template <typename Op>

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/MovementOps.h"
-#include "EthosU/Dialect/EthosU/Constants.h"
+#include "MovementOps.h"
+#include "Constants.h"
 #include "mlir/IR/PatternMatch.h"
 
 using namespace mlir;
@@ -40,12 +40,12 @@ static void printPieces(OpAsmPrinter &printer, Operation *, ValueRange pieces,
 }
 
 #define GET_OP_CLASSES
-#include "EthosU/Dialect/EthosU/MovementOps.cpp.inc"
+#include "Dialect/EthosU/MovementOps.cpp.inc"
 
 void EthosUDialect::registerMovementOps() {
   addOperations<
 #define GET_OP_LIST
-#include "EthosU/Dialect/EthosU/MovementOps.cpp.inc"
+#include "Dialect/EthosU/MovementOps.cpp.inc"
       >();
 }
 

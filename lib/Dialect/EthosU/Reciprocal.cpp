@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/Reciprocal.h"
-#include "EthosU/Dialect/EthosU/Arithmetic.h"
+#include "Reciprocal.h"
+#include "Arithmetic.h"
 
 using namespace mlir;
 using namespace ethosu;

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/Tabulation.h"
+#include "Tabulation.h"
 
 using namespace mlir;
 using namespace ethosu;

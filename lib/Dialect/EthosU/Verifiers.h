@@ -7,7 +7,7 @@
 #ifndef ETHOSU_LIB_DIALECT_ETHOSU_VERIFIERS_H
 #define ETHOSU_LIB_DIALECT_ETHOSU_VERIFIERS_H
 
-#include "EthosU/Dialect/EthosU/EthosUInterfaces.h"
+#include "EthosUInterfaces.h"
 
 namespace ethosu {
 

@@ -1,3 +1,14 @@
+set(LLVM_TARGET_DEFINITIONS NPUOps.td)
+mlir_tablegen(NPUDialect.h.inc -gen-dialect-decls -dialect=npu)
+mlir_tablegen(NPUDialect.cpp.inc -gen-dialect-defs -dialect=npu)
+mlir_tablegen(NPUAttrs.h.inc -gen-attrdef-decls -attrdefs-dialect=npu)
+mlir_tablegen(NPUAttrs.cpp.inc -gen-attrdef-defs -attrdefs-dialect=npu)
+mlir_tablegen(NPUOps.h.inc -gen-op-decls)
+mlir_tablegen(NPUOps.cpp.inc -gen-op-defs)
+set(LLVM_TARGET_DEFINITIONS U55Enums.td)
+mlir_tablegen(U55Enums.cpp.inc -gen-enum-defs)
+add_public_tablegen_target(EthosUNPUDialectIncGen)
+
 ethosu_add_library(EthosUNPUDialect MLIR
   Commands.cpp
   NPUAttrs.cpp

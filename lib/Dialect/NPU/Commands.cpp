@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/NPU/NPUOps.h"
-#include "EthosU/Simulator/ProvenGround.h"
+#include "Backend/U55/Simulator/ProvenGround.h"
+#include "NPUOps.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -28,7 +28,7 @@ static SmallVector<hw::Span, 2> getSpans(ArrayAttr spans) {
 }
 
 static OperandScalingAttr getOperandScaling(MLIRContext *context,
-                                            const hw::KernelOperation &op) {
+                                            const u55::KernelOperation &op) {
   auto [first, shift] = op.operandScale;
   if (op.operandScaling != hw::OperandScaling::Factors)
     return OperandScalingAttr::get(context, op.operandScaling, first, shift);
@@ -38,7 +38,7 @@ static OperandScalingAttr getOperandScaling(MLIRContext *context,
 }
 
 void KernelOp::build(OpBuilder &builder, OperationState &state,
-                     const hw::KernelOperation &op) {
+                     const u55::KernelOperation &op) {
   MLIRContext *context = builder.getContext();
   Properties &attrs = state.getOrAddProperties<Properties>();
   attrs.kind = OperationKindAttr::get(context, op.kind);
@@ -83,8 +83,18 @@ void KernelOp::build(OpBuilder &builder, OperationState &state,
   attrs.blockdep = builder.getI32IntegerAttr(op.blockDependency);
 }
 
-hw::KernelOperation KernelOp::getValue() {
-  hw::KernelOperation op;
+void npu::setOperandScaling(u55::KernelOperation &op,
+                            OperandScalingAttr scaling) {
+  op.operandScaling = scaling.getMode();
+  op.operandScale.multiplier = scaling.getFirst();
+  if (op.operandScaling == hw::OperandScaling::Factors)
+    op.factorB = scaling.getSecond();
+  else
+    op.operandScale.shift = scaling.getSecond();
+}
+
+u55::KernelOperation KernelOp::getValue() {
+  u55::KernelOperation op;
   op.kind = getKind();
   op.ifm = getIfm().getValue();
   op.ofm = getOfm().getValue();
@@ -103,7 +113,7 @@ hw::KernelOperation KernelOp::getValue() {
   op.scales = getSpans(getScalesAttr());
 
   if (OperandScalingAttr scaling = getOperandScalingAttr())
-    scaling.applyTo(op);
+    setOperandScaling(op, scaling);
   op.operandRounding = getOperandRounding();
   op.ofmScale = getScale();
   op.rounding = getRounding();
@@ -132,21 +142,21 @@ void KernelOp::setStreams(ArrayRef<hw::Span> weights,
 }
 
 Operation *npu::createCommand(OpBuilder &builder, Location loc,
-                              const hw::Command &command) {
+                              const u55::Command &command) {
   return std::visit(llvm::makeVisitor(
-                        [&](const hw::KernelOperation &op) -> Operation * {
+                        [&](const u55::KernelOperation &op) -> Operation * {
                           return KernelOp::create(builder, loc, op);
                         },
-                        [&](const hw::Dma &dma) -> Operation * {
+                        [&](const u55::Dma &dma) -> Operation * {
                           return DmaOp::create(
                               builder, loc,
                               builder.getAttr<SpanAttr>(dma.source),
                               builder.getAttr<SpanAttr>(dma.destination));
                         },
-                        [&](hw::KernelWait wait) -> Operation * {
+                        [&](u55::KernelWait wait) -> Operation * {
                           return KernelWaitOp::create(builder, loc, wait.count);
                         },
-                        [&](hw::DmaWait wait) -> Operation * {
+                        [&](u55::DmaWait wait) -> Operation * {
                           return DmaWaitOp::create(builder, loc, wait.count);
                         }),
                     command);
@@ -154,24 +164,24 @@ Operation *npu::createCommand(OpBuilder &builder, Location loc,
 
 /// IR can be stored or edited, so it may ask for what the passes never would. A
 /// BLOCKDEP can be lowered here, but other arithmetic takes another plan.
-static FailureOr<hw::KernelOperation>
+static FailureOr<u55::KernelOperation>
 getProvenOperation(KernelOp op,
-                   const std::optional<hw::KernelOperation> &previous) {
-  hw::KernelOperation operation = op.getValue();
-  if (llvm::Error error = sim::checkProvenArithmetic(operation))
+                   const std::optional<u55::KernelOperation> &previous) {
+  u55::KernelOperation operation = op.getValue();
+  if (llvm::Error error = u55::checkProvenArithmetic(operation))
     return op.emitOpError("is not known to work on an NPU (")
            << llvm::toString(std::move(error))
            << "); give ethosu-compile the model, or its IR from before "
               "--ethosu-to-npu";
   if (previous &&
-      llvm::errorToBool(sim::checkProvenOverlap(*previous, operation)))
+      llvm::errorToBool(u55::checkProvenOverlap(*previous, operation)))
     operation.blockDependency = 0;
   return operation;
 }
 
-FailureOr<std::vector<hw::Command>> npu::getCommands(ProgramOp program) {
-  std::vector<hw::Command> commands;
-  std::optional<hw::KernelOperation> previous;
+FailureOr<std::vector<u55::Command>> npu::getCommands(ProgramOp program) {
+  std::vector<u55::Command> commands;
+  std::optional<u55::KernelOperation> previous;
   for (Operation &op : *program.getBody()) {
     auto kernel = dyn_cast<KernelOp>(op);
     auto dma = dyn_cast<DmaOp>(op);
@@ -185,12 +195,12 @@ FailureOr<std::vector<hw::Command>> npu::getCommands(ProgramOp program) {
         return failure();
       commands.emplace_back(*previous);
     } else if (dma) {
-      commands.emplace_back(hw::Dma{cast<SpanAttr>(dma.getSource()).getValue(),
-                                    dma.getDestination().getValue()});
+      commands.emplace_back(u55::Dma{cast<SpanAttr>(dma.getSource()).getValue(),
+                                     dma.getDestination().getValue()});
     } else if (auto wait = dyn_cast<KernelWaitOp>(op)) {
-      commands.emplace_back(hw::KernelWait{wait.getCount()});
+      commands.emplace_back(u55::KernelWait{wait.getCount()});
     } else {
-      commands.emplace_back(hw::DmaWait{cast<DmaWaitOp>(op).getCount()});
+      commands.emplace_back(u55::DmaWait{cast<DmaWaitOp>(op).getCount()});
     }
   }
   return commands;

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/NPU/NPUOps.h"
+#include "NPUOps.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -12,15 +12,17 @@ using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::npu;
 
+#include "Dialect/NPU/U55Enums.cpp.inc"
+
 #define GET_ATTRDEF_CLASSES
-#include "EthosU/Dialect/NPU/NPUAttrs.cpp.inc"
+#include "Dialect/NPU/NPUAttrs.cpp.inc"
 
 using EmitError = function_ref<InFlightDiagnostic()>;
 
 void NPUDialect::registerAttributes() {
   addAttributes<
 #define GET_ATTRDEF_LIST
-#include "EthosU/Dialect/NPU/NPUAttrs.cpp.inc"
+#include "Dialect/NPU/NPUAttrs.cpp.inc"
       >();
 }
 

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/BytecodeVersion.h"
-#include "EthosU/Dialect/EthosU/Annotations.h"
-#include "EthosU/Dialect/EthosU/Constants.h"
+#include "Dialect/BytecodeVersion.h"
+#include "Dialect/EthosU/Annotations.h"
+#include "Dialect/EthosU/Constants.h"
 #include "WeightCache.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -14,10 +14,10 @@ using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::npu;
 
-#include "EthosU/Dialect/NPU/NPUDialect.cpp.inc"
+#include "Dialect/NPU/NPUDialect.cpp.inc"
 
 #define GET_OP_CLASSES
-#include "EthosU/Dialect/NPU/NPUOps.cpp.inc"
+#include "Dialect/NPU/NPUOps.cpp.inc"
 
 namespace {
 /// Every stripe of a layer names the same weights, so print them once.
@@ -37,7 +37,7 @@ void NPUDialect::initialize() {
   registerAttributes();
   addOperations<
 #define GET_OP_LIST
-#include "EthosU/Dialect/NPU/NPUOps.cpp.inc"
+#include "Dialect/NPU/NPUOps.cpp.inc"
       >();
   addInterfaces<Aliases, VersionedBytecode<1>>();
   weightCache = std::make_shared<WeightCache>();
@@ -75,7 +75,7 @@ LogicalResult InvokeOp::verifySymbolUses(SymbolTableCollection &symbols) {
 
 /// Checks what the encoder relies on.
 static LogicalResult verifyWeights(Operation *op, WeightsAttr weights,
-                                   const hw::Target &target) {
+                                   const u55::U55Target &target) {
   // A resource has no bytes while its attribute is parsed, and a splat stores
   // only one element.
   ElementsAttr data = weights.getData();
@@ -93,7 +93,7 @@ static LogicalResult verifyWeights(Operation *op, WeightsAttr weights,
   return success();
 }
 
-static bool isFilterFor(WeightsAttr filter, const hw::WeightFormat &format) {
+static bool isFilterFor(WeightsAttr filter, const u55::WeightFormat &format) {
   const hw::Window &window = format.window;
   return filter.getShape().asArrayRef() ==
              ArrayRef({format.outputDepth, window.height, window.width,
@@ -107,15 +107,15 @@ static bool isFilterFor(WeightsAttr filter, const hw::WeightFormat &format) {
          filter.getTraversal() == format.traversal;
 }
 
-static LogicalResult verifyKernel(KernelOp op, const hw::Target &target) {
-  if (hw::isBinary(op.getKind()) != bool(op.getIfm2Attr()))
+static LogicalResult verifyKernel(KernelOp op, const u55::U55Target &target) {
+  if (u55::isBinary(op.getKind()) != bool(op.getIfm2Attr()))
     return op.emitOpError("has 'ifm2' if and only if it is binary");
-  hw::KernelOperation operation = op.getValue();
+  u55::KernelOperation operation = op.getValue();
   if (WeightsAttr filter = op.getFilterAttr()) {
     if (op.getWeightsAttr())
       return op.emitOpError("cannot have both a filter and weight streams");
-    if (!hw::hasWeights(op.getKind()) ||
-        !isFilterFor(filter, hw::getWeightFormat(operation)))
+    if (!u55::hasWeights(op.getKind()) ||
+        !isFilterFor(filter, u55::getWeightFormat(operation)))
       return op.emitOpError(
           "has a filter for another kind, shape, block or traversal");
     // The target verifies the rest once the streams are known.
@@ -128,12 +128,12 @@ static LogicalResult verifyKernel(KernelOp op, const hw::Target &target) {
   return success();
 }
 
-static LogicalResult verifyDma(DmaOp op, const hw::Target &target) {
+static LogicalResult verifyDma(DmaOp op, const u55::U55Target &target) {
   if (auto weights = dyn_cast<WeightsAttr>(op.getSource()))
     return verifyWeights(op, weights, target);
   if (llvm::Error error =
-          target.verify(hw::Dma{cast<SpanAttr>(op.getSource()).getValue(),
-                                op.getDestination().getValue()}))
+          target.verify(u55::Dma{cast<SpanAttr>(op.getSource()).getValue(),
+                                 op.getDestination().getValue()}))
     return op.emitOpError(llvm::toString(std::move(error)));
   return success();
 }
@@ -150,8 +150,8 @@ LogicalResult ProgramOp::verifyRegions() {
   FailureOr<hw::System> system = getSystem(getParentOp());
   if (failed(system))
     return failure();
-  const hw::Target &target = *system->target;
-  hw::Concurrency queues = target.getConcurrency();
+  const u55::U55Target &target = u55::getTarget(*system);
+  u55::Concurrency queues = target.getConcurrency();
   for (Operation &op : *getBody()) {
     LogicalResult result =
         TypeSwitch<Operation *, LogicalResult>(&op)

@@ -7,7 +7,7 @@
 #ifndef ETHOSU_LIB_DIALECT_NPU_WEIGHTCACHE_H
 #define ETHOSU_LIB_DIALECT_NPU_WEIGHTCACHE_H
 
-#include "EthosU/Dialect/NPU/Weights.h"
+#include "Weights.h"
 
 #include <mutex>
 
@@ -15,7 +15,7 @@ namespace ethosu::npu {
 
 struct WeightCache {
   std::mutex mutex;
-  llvm::DenseMap<std::pair<mlir::Attribute, const hw::Target *>,
+  llvm::DenseMap<std::pair<mlir::Attribute, const u55::U55Target *>,
                  std::unique_ptr<EncodedWeights>>
       entries;
 };

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/Channels.h"
-#include "EthosU/Dialect/EthosU/ComputeOps.h"
-#include "EthosU/Dialect/EthosU/Constants.h"
+#include "Dialect/EthosU/Channels.h"
+#include "Dialect/EthosU/ComputeOps.h"
+#include "Dialect/EthosU/Constants.h"
 #include "WeightCache.h"
 #include "mlir/IR/Threading.h"
 #include "llvm/Support/xxhash.h"
@@ -39,15 +39,16 @@ WeightsAttr npu::getWeights(ConvolutionOpInterface op, hw::Range channels,
       builder.getDenseI64ArrayAttr(records), source.data);
 }
 
-static EncodedWeights encodeOne(WeightsAttr attr, const hw::Target &target) {
+static EncodedWeights encodeOne(WeightsAttr attr,
+                                const u55::U55Target &target) {
   ArrayRef<int64_t> shape = attr.getShape(), dilation = attr.getDilation();
-  hw::WeightFormat format{attr.getDepthwise(),
-                          shape[0],
-                          shape[3],
-                          {shape[1], shape[2], 1, 1, dilation[0], dilation[1]},
-                          attr.getIfmBytes(),
-                          attr.getBlockDepth(),
-                          attr.getTraversal()};
+  u55::WeightFormat format{attr.getDepthwise(),
+                           shape[0],
+                           shape[3],
+                           {shape[1], shape[2], 1, 1, dilation[0], dilation[1]},
+                           attr.getIfmBytes(),
+                           attr.getBlockDepth(),
+                           attr.getTraversal()};
   ConstantView values{attr.getData(), attr.getMap().getValue()};
 
   std::vector<hw::ChannelScale> channels;
@@ -61,7 +62,7 @@ static EncodedWeights encodeOne(WeightsAttr attr, const hw::Target &target) {
 }
 
 std::vector<const EncodedWeights *> npu::encode(ArrayRef<WeightsAttr> weights,
-                                                const hw::Target &target) {
+                                                const u55::U55Target &target) {
   if (weights.empty())
     return {};
   MLIRContext *context = weights.front().getContext();

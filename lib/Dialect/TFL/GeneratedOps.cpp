@@ -9,17 +9,17 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/TFL/TFLOps.h"
 #include "OpSupport.h"
+#include "TFLOps.h"
 
 using namespace ethosu::tfl;
 
 #define GET_OP_CLASSES
-#include "EthosU/Dialect/TFL/TFLOps.cpp.inc"
+#include "Dialect/TFL/TFLOps.cpp.inc"
 
 void TFLDialect::registerOperations() {
   addOperations<
 #define GET_OP_LIST
-#include "EthosU/Dialect/TFL/TFLOps.cpp.inc"
+#include "Dialect/TFL/TFLOps.cpp.inc"
       >();
 }

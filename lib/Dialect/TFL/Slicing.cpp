@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/TFL/Slicing.h"
+#include "Slicing.h"
 
 #include "llvm/Support/FormatVariadic.h"
 

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/TFL/TFLDialect.h"
-#include "EthosU/Dialect/BytecodeVersion.h"
+#include "TFLDialect.h"
+#include "Dialect/BytecodeVersion.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/Builders.h"
@@ -18,15 +18,15 @@ using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::tfl;
 
-#include "EthosU/Dialect/TFL/TFLDialect.cpp.inc"
-#include "EthosU/Dialect/TFL/TFLEnums.cpp.inc"
-#include "EthosU/Dialect/TFL/TFLInterfaces.cpp.inc"
+#include "Dialect/TFL/TFLDialect.cpp.inc"
+#include "Dialect/TFL/TFLEnums.cpp.inc"
+#include "Dialect/TFL/TFLInterfaces.cpp.inc"
 
 #define GET_TYPEDEF_CLASSES
-#include "EthosU/Dialect/TFL/TFLTypes.cpp.inc"
+#include "Dialect/TFL/TFLTypes.cpp.inc"
 
 #define GET_ATTRDEF_CLASSES
-#include "EthosU/Dialect/TFL/TFLAttributes.cpp.inc"
+#include "Dialect/TFL/TFLAttributes.cpp.inc"
 
 namespace {
 /// Moves long lists of scales out of the way, to the top of the file.
@@ -48,11 +48,11 @@ void TFLDialect::initialize() {
   addInterfaces<VersionedBytecode<1>>();
   addTypes<
 #define GET_TYPEDEF_LIST
-#include "EthosU/Dialect/TFL/TFLTypes.cpp.inc"
+#include "Dialect/TFL/TFLTypes.cpp.inc"
       >();
   addAttributes<
 #define GET_ATTRDEF_LIST
-#include "EthosU/Dialect/TFL/TFLAttributes.cpp.inc"
+#include "Dialect/TFL/TFLAttributes.cpp.inc"
       >();
   addInterfaces<TypeAliases>();
 }

@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/TFL/TFLOps.h"
-#include "EthosU/Dialect/Resources.h"
-#include "EthosU/Dialect/TFL/Tensors.h"
+#include "TFLOps.h"
+#include "Dialect/Resources.h"
 #include "OpSupport.h"
+#include "Tensors.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/OwningOpRef.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"

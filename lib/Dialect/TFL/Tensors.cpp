@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/TFL/Tensors.h"
-#include "EthosU/Dialect/Arguments.h"
-#include "EthosU/Dialect/TFL/TFLOps.h"
+#include "Tensors.h"
+#include "Dialect/Arguments.h"
+#include "TFLOps.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"

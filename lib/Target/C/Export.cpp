@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Target/C/Export.h"
-#include "EthosU/Target/TFLite/Micro.h"
+#include "Export.h"
+#include "Backend/Common/Model/FeatureMap.h"
+#include "Target/TFLite/Micro.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Target/CommandStream/Translation.h"
-#include "EthosU/Dialect/EthosU/Annotations.h"
-#include "EthosU/Dialect/EthosU/Deployment.h"
+#include "Translation.h"
+#include "Backend/U55/Model/U55Target.h"
+#include "Dialect/EthosU/Annotations.h"
+#include "Dialect/EthosU/Deployment.h"
 #include "mlir/Tools/mlir-translate/Translation.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
@@ -16,14 +17,14 @@
 using namespace mlir;
 using namespace ethosu;
 
-FailureOr<hw::Payload> ethosu::getPayload(ModuleOp module,
-                                          ArrayRef<hw::Command> commands) {
+static FailureOr<hw::Payload> wrap(ModuleOp module,
+                                   ArrayRef<u55::Command> commands) {
   FailureOr<hw::System> system = getSystem(module);
   if (failed(system))
     return failure();
-  hw::Payload payload{system->target, system->target->encodeCommands(commands),
-                      module->hasAttr(separateIoAttrName),
-                      module->hasAttr(cop2AttrName)};
+  hw::Payload payload{
+      system->target, u55::getTarget(*system).encodeCommands(commands),
+      module->hasAttr(separateIoAttrName), module->hasAttr(cop2AttrName)};
   // It follows the programs, of which there may be thousands.
   auto ops = llvm::reverse(*module.getBody());
   if (auto regions = llvm::find_if(ops, llvm::IsaPred<npu::RegionsOp>);
@@ -37,10 +38,14 @@ FailureOr<hw::Payload> ethosu::getPayload(ModuleOp module,
 }
 
 FailureOr<hw::Payload> ethosu::getPayload(npu::ProgramOp program) {
-  FailureOr<std::vector<hw::Command>> commands = npu::getCommands(program);
+  FailureOr<std::vector<u55::Command>> commands = npu::getCommands(program);
   if (failed(commands))
     return failure();
-  return getPayload(program.getParentOp(), *commands);
+  return wrap(program.getParentOp(), *commands);
+}
+
+FailureOr<hw::Payload> ethosu::getEmptyPayload(ModuleOp module) {
+  return wrap(module, {});
 }
 
 static LogicalResult emitStreams(ModuleOp module, raw_ostream &os) {
@@ -67,8 +72,8 @@ importStream(StringRef bytes, StringRef accelerator, Location loc) {
   if (llvm::Error error =
           hw::readWords(llvm::arrayRefFromStringRef(bytes)).moveInto(words))
     return error;
-  llvm::Expected<hw::DecodedStream> stream =
-      system->target->decodeCommands(words);
+  llvm::Expected<u55::CommandList> stream =
+      u55::getTarget(*system).decodeCommands(words);
   if (!stream)
     return stream.takeError();
 
@@ -79,7 +84,7 @@ importStream(StringRef bytes, StringRef accelerator, Location loc) {
   auto program = npu::ProgramOp::create(
       builder, loc, "main", ArrayRef<int64_t>(), ArrayRef<int64_t>());
   builder.createBlock(&program.getRegion());
-  for (const hw::Command &command : stream->commands)
+  for (const u55::Command &command : stream->commands)
     npu::createCommand(builder, loc, command);
   return module;
 }

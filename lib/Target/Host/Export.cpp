@@ -4,12 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/Annotations.h"
-#include "EthosU/Dialect/EthosU/Casts.h"
-#include "EthosU/Dialect/EthosU/Deployment.h"
-#include "EthosU/Dialect/NPU/Weights.h"
-#include "EthosU/Target/CommandStream/Translation.h"
+#include "Dialect/EthosU/Annotations.h"
+#include "Dialect/EthosU/Casts.h"
+#include "Dialect/EthosU/Deployment.h"
+#include "Dialect/NPU/Weights.h"
 #include "EthosU/Target/Host/Translation.h"
+#include "Target/CommandStream/Translation.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Tools/mlir-translate/Translation.h"
 

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Archive.h"
-#include "EthosU/Support/Zip.h"
+#include "Support/Zip.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/EndianStream.h"
 #include "llvm/Support/FormatVariadic.h"

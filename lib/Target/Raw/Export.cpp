@@ -5,14 +5,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "Archive.h"
-#include "EthosU/Dialect/EthosU/Annotations.h"
-#include "EthosU/Dialect/EthosU/Casts.h"
-#include "EthosU/Dialect/EthosU/Deployment.h"
-#include "EthosU/Dialect/NPU/Weights.h"
-#include "EthosU/Dialect/TFL/Tensors.h"
+#include "Dialect/EthosU/Annotations.h"
+#include "Dialect/EthosU/Casts.h"
+#include "Dialect/EthosU/Deployment.h"
+#include "Dialect/NPU/Weights.h"
+#include "Dialect/TFL/Tensors.h"
 #include "EthosU/Hardware/Origin.h"
-#include "EthosU/Target/CommandStream/Translation.h"
-#include "EthosU/Target/Raw/Translation.h"
+#include "Target/CommandStream/Translation.h"
+#include "Translation.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/Tools/mlir-translate/Translation.h"
@@ -90,7 +90,7 @@ FailureOr<hw::Payload> Exporter::readHost(func::FuncOp function) {
     addPlaces(invoke.getInputs(), program.getInputs(), hw::inputRegion);
     addPlaces(invoke.getOutputs(), program.getOutputs(), hw::outputRegion);
   }
-  return program ? getPayload(program) : getPayload(module, {});
+  return program ? getPayload(program) : getEmptyPayload(module);
 }
 
 /// The caller copies every input, even one that the program does not read.

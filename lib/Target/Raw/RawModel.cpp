@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Target/Raw/RawModel.h"
-#include "EthosU/Support/Limits.h"
+#include "RawModel.h"
+#include "Support/Limits.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Simulator/ProvenGround.h"
+#include "Backend/Common/Simulator/Machine.h"
 #include "EthosU/Target/TFLite/ModelRunner.h"
 #include "Regions.h"
 #include "llvm/ADT/SetVector.h"
@@ -93,8 +93,8 @@ void GraphChecker::define(unsigned tensor) {
 }
 
 llvm::Expected<ByteSet> GraphChecker::checkStream(const CompiledOperator &op) {
-  const hw::Target &target = *op.payload->target;
-  auto stream = target.decodeCommands(op.payload->words);
+  auto stream =
+      hw::DecodedStream::decode(*op.payload->target, op.payload->words);
   if (!stream)
     return stream.takeError();
   std::vector<ByteRange> regions = getRegions(graph, op, places);
@@ -104,7 +104,7 @@ llvm::Expected<ByteSet> GraphChecker::checkStream(const CompiledOperator &op) {
     states.push_back({region.end - region.begin,
                       (all - (all - defined)).getShifted(-region.begin)});
   }
-  auto effects = sim::checkStream(target, *stream, states);
+  auto effects = (*stream)->check(states);
   if (!effects)
     return effects.takeError();
 
@@ -182,10 +182,10 @@ Error tflite::checkProvenGround(const CompiledModel &model) {
     for (auto [index, op] : llvm::enumerate(graph.operators)) {
       if (!op.payload)
         continue;
-      const hw::Target &target = *op.payload->target;
-      auto stream = target.decodeCommands(op.payload->words);
-      if (Error error = stream ? sim::checkProvenGround(target, *stream)
-                               : stream.takeError())
+      auto stream =
+          hw::DecodedStream::decode(*op.payload->target, op.payload->words);
+      if (Error error =
+              stream ? (*stream)->checkProvenGround() : stream.takeError())
         return graph.locate(std::move(error), index);
     }
   }

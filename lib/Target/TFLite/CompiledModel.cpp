@@ -6,8 +6,8 @@
 
 #include "EthosU/Target/TFLite/CompiledModel.h"
 
-#include "EthosU/Support/Printable.h"
-#include "EthosU/Target/TFLite/Model.h"
+#include "Model.h"
+#include "Support/Printable.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"

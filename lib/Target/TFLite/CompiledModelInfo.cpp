@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Support/Printable.h"
+#include "Backend/Common/Simulator/Machine.h"
 #include "EthosU/Target/TFLite/CompiledModel.h"
+#include "Support/Printable.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -19,7 +20,7 @@ using llvm::formatv;
 namespace {
 /// What the NPU operators of a model add up to.
 struct Totals {
-  int64_t kernelOperations = 0, dmas = 0, streamBytes = 0;
+  int64_t operations = 0, dmas = 0, streamBytes = 0;
   int64_t arenaBytes = 0, fastBytes = 0;
   /// Operators usually share their constants.
   std::set<const CompiledTensor *> constants;
@@ -36,20 +37,23 @@ struct Totals {
 
 llvm::Error Totals::add(const CompiledGraph &graph,
                         const CompiledOperator &op) {
-  auto stream = op.payload->target->decodeCommands(op.payload->words);
+  auto stream =
+      hw::DecodedStream::decode(*op.payload->target, op.payload->words);
   if (!stream)
     return stream.takeError();
   // Some files have a fast tensor that only mirrors the arena.
   bool usesFastRegion = false;
-  for (const hw::Command &command : stream->commands) {
-    if (const auto *kernel = std::get_if<hw::KernelOperation>(&command)) {
-      ++kernelOperations;
-      usesFastRegion |= kernel->ofm.region == hw::fastRegion;
+  for (size_t index = 0; index < (*stream)->getNumCommands(); ++index) {
+    sim::CommandSummary command = (*stream)->summarize(index);
+    if (const auto &kernel = command.operation) {
+      ++operations;
+      usesFastRegion |= kernel->output.region == hw::fastRegion;
       for (const hw::Span &span : kernel->weights)
         stagesInArena |= span.region == hw::arenaRegion;
-    } else if (const auto *dma = std::get_if<hw::Dma>(&command)) {
+    } else if (const auto &copy = command.copy) {
       ++dmas;
-      usesFastRegion |= dma->destination.region == hw::fastRegion;
+      usesFastRegion |=
+          copy->destination && copy->destination->region == hw::fastRegion;
     }
   }
   streamBytes += op.payload->words.size() * sizeof(uint32_t);
@@ -163,7 +167,7 @@ llvm::Error tflite::printModelInfo(const CompiledModel &model,
   }
   printRow("NPU operators", formatv("{0}: {1} kernel operations, {2} DMAs",
                                     model.getNpuOperators().size(),
-                                    totals.kernelOperations, totals.dmas));
+                                    totals.operations, totals.dmas));
   printRow("CPU operators", describeCpuOperators(model));
   printRow("Commands", formatv("{0} bytes", totals.streamBytes));
   printRow("Constants", formatv("{0} bytes", constantBytes));

@@ -9,12 +9,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/TFL/TFLOps.h"
-#include "EthosU/Dialect/TFL/Tensors.h"
-#include "EthosU/Target/TFLite/Model.h"
-#include "EthosU/Target/TFLite/Translation.h"
+#include "Dialect/TFL/TFLOps.h"
+#include "Dialect/TFL/Tensors.h"
+#include "Model.h"
 #include "OperatorTable.h"
 #include "TensorTable.h"
+#include "Translation.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "llvm/ADT/MapVector.h"

@@ -4,11 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Support/Zip.h"
-#include "EthosU/Target/TFLite/Translation.h"
-#include "EthosU/Target/Verification.h"
 #include "Importer.h"
 #include "Signatures.h"
+#include "Support/Zip.h"
+#include "Target/Verification.h"
+#include "Translation.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/ADT/StringExtras.h"
 

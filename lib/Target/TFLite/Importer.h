@@ -7,8 +7,8 @@
 #ifndef ETHOSU_LIB_TARGET_TFLITE_IMPORTER_H
 #define ETHOSU_LIB_TARGET_TFLITE_IMPORTER_H
 
-#include "EthosU/Dialect/TFL/TFLDialect.h"
-#include "EthosU/Target/TFLite/Model.h"
+#include "Dialect/TFL/TFLDialect.h"
+#include "Model.h"
 #include "Reflection.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectResourceBlobManager.h"

@@ -5,10 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Lifetimes.h"
-#include "EthosU/Dialect/EthosU/Annotations.h"
-#include "EthosU/Dialect/TFL/TFLOps.h"
-#include "EthosU/Dialect/TFL/Tensors.h"
-#include "EthosU/Target/TFLite/Model.h"
+#include "Dialect/EthosU/Annotations.h"
+#include "Dialect/TFL/TFLOps.h"
+#include "Dialect/TFL/Tensors.h"
+#include "Model.h"
 
 using namespace mlir;
 using namespace ethosu;

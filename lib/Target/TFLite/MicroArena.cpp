@@ -9,8 +9,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Target/TFLite/Micro.h"
-#include "EthosU/Target/TFLite/Model.h"
+#include "Micro.h"
+#include "Model.h"
 #include "flatbuffers/flexbuffers.h"
 #include "llvm/Support/MathExtras.h"
 

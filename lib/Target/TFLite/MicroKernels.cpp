@@ -10,9 +10,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Support/Printable.h"
-#include "EthosU/Target/TFLite/Micro.h"
-#include "EthosU/Target/TFLite/Model.h"
+#include "Micro.h"
+#include "Model.h"
+#include "Support/Printable.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Target/TFLite/Model.h"
-#include "EthosU/Support/Limits.h"
-#include "EthosU/Support/WrongFile.h"
+#include "Model.h"
+#include "Support/Limits.h"
+#include "Support/WrongFile.h"
 #include "llvm/Support/Endian.h"
 
 using namespace ethosu;

@@ -7,7 +7,7 @@
 #ifndef ETHOSU_LIB_TARGET_TFLITE_OPERATORTABLE_H
 #define ETHOSU_LIB_TARGET_TFLITE_OPERATORTABLE_H
 
-#include "EthosU/Dialect/TFL/TFLDialect.h"
+#include "Dialect/TFL/TFLDialect.h"
 
 namespace ethosu::tflite {
 

@@ -11,19 +11,19 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/Annotations.h"
-#include "EthosU/Dialect/EthosU/Casts.h"
-#include "EthosU/Dialect/EthosU/Deployment.h"
-#include "EthosU/Dialect/NPU/Weights.h"
-#include "EthosU/Dialect/TFL/TFLOps.h"
-#include "EthosU/Dialect/TFL/Tensors.h"
+#include "Dialect/EthosU/Annotations.h"
+#include "Dialect/EthosU/Casts.h"
+#include "Dialect/EthosU/Deployment.h"
+#include "Dialect/NPU/Weights.h"
+#include "Dialect/TFL/TFLOps.h"
+#include "Dialect/TFL/Tensors.h"
 #include "EthosU/Hardware/Origin.h"
-#include "EthosU/Support/Limits.h"
-#include "EthosU/Target/CommandStream/Translation.h"
-#include "EthosU/Target/TFLite/Model.h"
-#include "EthosU/Target/TFLite/Translation.h"
 #include "Lifetimes.h"
+#include "Model.h"
 #include "Signatures.h"
+#include "Support/Limits.h"
+#include "Target/CommandStream/Translation.h"
+#include "Translation.h"
 #include "Variables.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/ADT/StringExtras.h"
@@ -257,7 +257,7 @@ LogicalResult Packer::protectLastingTensors(func::FuncOp main) {
   int64_t end = tflite::getUnprotectedEnd(main, regions.getArena());
   if (end == 0)
     return success();
-  FailureOr<hw::Payload> payload = getPayload(module, {});
+  FailureOr<hw::Payload> payload = getEmptyPayload(module);
   if (failed(payload))
     return failure();
   payload->hasSeparateIo = false;

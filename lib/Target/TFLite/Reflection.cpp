@@ -5,10 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Reflection.h"
-#include "EthosU/Dialect/TFL/Tensors.h"
+#include "Dialect/TFL/Tensors.h"
 #include "EthosU/Hardware/Payload.h"
-#include "EthosU/Support/Zip.h"
-#include "EthosU/Target/TFLite/Schema_bfbs_generated.h"
+#include "Support/Zip.h"
+#include "Target/TFLite/Schema_bfbs_generated.h"
 #include "mlir/IR/Builders.h"
 #include "llvm/ADT/StringExtras.h"
 #include <flatbuffers/reflection.h>

@@ -5,9 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "TensorTable.h"
-#include "EthosU/Dialect/TFL/Tensors.h"
-#include "EthosU/Support/Limits.h"
-#include "EthosU/Target/TFLite/Model.h"
+#include "Dialect/TFL/Tensors.h"
+#include "Model.h"
+#include "Support/Limits.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/Builders.h"
 

@@ -7,7 +7,7 @@
 #ifndef ETHOSU_LIB_TARGET_TFLITE_TENSORTABLE_H
 #define ETHOSU_LIB_TARGET_TFLITE_TENSORTABLE_H
 
-#include "EthosU/Dialect/TFL/TFLDialect.h"
+#include "Dialect/TFL/TFLDialect.h"
 #include "Reflection.h"
 
 namespace ethosu::tflite {

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Variables.h"
-#include "EthosU/Dialect/TFL/TFLOps.h"
+#include "Dialect/TFL/TFLOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"

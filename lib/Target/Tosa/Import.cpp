@@ -4,12 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/Constants.h"
-#include "EthosU/Support/Limits.h"
-#include "EthosU/Support/WrongFile.h"
-#include "EthosU/Target/Tosa/Translation.h"
-#include "EthosU/Target/Verification.h"
+#include "Dialect/EthosU/Constants.h"
 #include "OperatorReader.h"
+#include "Support/Limits.h"
+#include "Support/WrongFile.h"
+#include "Target/Verification.h"
+#include "Translation.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"

@@ -7,8 +7,8 @@
 #ifndef ETHOSU_LIB_TARGET_TOSA_OPERATORREADER_H
 #define ETHOSU_LIB_TARGET_TOSA_OPERATORREADER_H
 
-#include "EthosU/Support/FlatBuffers.h"
 #include "Schema_generated.h"
+#include "Support/FlatBuffers.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
 
 namespace ethosu::tosafile {

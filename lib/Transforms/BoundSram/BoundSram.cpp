@@ -4,15 +4,15 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/Annotations.h"
-#include "EthosU/Dialect/EthosU/Deployment.h"
-#include "EthosU/Transforms/Passes.h"
+#include "Dialect/EthosU/Annotations.h"
+#include "Dialect/EthosU/Deployment.h"
 #include "Peaks.h"
+#include "Transforms/Passes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace ethosu {
 #define GEN_PASS_DEF_BOUNDSRAM
-#include "EthosU/Transforms/Passes.h.inc"
+#include "Transforms/Passes.h.inc"
 } // namespace ethosu
 
 using namespace mlir;

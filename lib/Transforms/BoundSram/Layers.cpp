@@ -10,10 +10,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "Layers.h"
-#include "../Stages.h"
-#include "EthosU/Dialect/TFL/TFLOps.h"
-#include "EthosU/Dialect/TFL/Tensors.h"
+#include "Backend/Common/Model/Limits.h"
+#include "Dialect/TFL/TFLOps.h"
+#include "Dialect/TFL/Tensors.h"
 #include "EthosU/Hardware/Target.h"
+#include "Transforms/Schedule/Stages.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -90,14 +91,13 @@ static int64_t getWeightBufferBytes(Operation *op, const hw::System &system) {
     return estimateEncodedBytes(filter, INT64_MAX);
 
   // The NPU reads the weights again for each block of pixels. A block has two
-  // sets of 4-byte accumulators, which must fit in SHRAM.
+  // sets of 4-byte accumulators, which must fit in the NPU.
   if (countElements(result) == 0 || getDimensions(result).empty())
     return 0;
   int64_t depth = getDimensions(result).back();
   int64_t accumulators =
       countElements(result) / depth * std::min(depth, bufferedChannels);
-  const hw::Target &target = *system.target;
-  return 2 * 4 * accumulators > target.getShramBytes()
+  return 2 * 4 * accumulators > system.target->getLimits().accumulatorBytes
              ? estimateEncodedBytes(filter, bufferedChannels)
              : 0;
 }

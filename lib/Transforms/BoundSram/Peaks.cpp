@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Peaks.h"
-#include "EthosU/Cascader/Graph.h"
+#include "Cascader/Graph.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"

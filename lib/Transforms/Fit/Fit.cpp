@@ -4,15 +4,15 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Fit.h"
-#include "EthosU/Dialect/EthosU/Annotations.h"
-#include "EthosU/Dialect/EthosU/Deployment.h"
-#include "EthosU/Transforms/Network.h"
-#include "EthosU/Transforms/Passes.h"
+#include "Dialect/EthosU/Annotations.h"
+#include "Dialect/EthosU/Deployment.h"
+#include "Transforms/Decompose/Decompose.h"
+#include "Transforms/Passes.h"
+#include "Transforms/Schedule/Network.h"
 
 namespace ethosu {
 #define GEN_PASS_DEF_FIT
-#include "EthosU/Transforms/Passes.h.inc"
+#include "Transforms/Passes.h.inc"
 } // namespace ethosu
 
 using namespace mlir;
@@ -33,19 +33,25 @@ static void discardPlan(ModuleOp module) {
   });
 }
 
+constexpr StringLiteral shapeName = "fill-micro-blocks";
+
 /// Goes once from first to last, since an op may follow its producer's choice.
-static void chooseShapes(ModuleOp module, const hw::Limits &limits) {
+static void chooseShapes(ModuleOp module, const Backend &backend,
+                         const RewriteSet &patterns) {
   AnnotationMover mover;
   IRRewriter rewriter(module.getContext(), &mover);
   for (Operation *op : collectEthosUOps(module)) {
     rewriter.setInsertionPoint(op);
-    Rewriter emit(rewriter, op->getLoc(), limits);
+    Rewriter emit(rewriter, op->getLoc(), backend);
     Value replacement;
-    if (auto compute = dyn_cast<ComputeOpInterface>(op))
-      replacement = fit::fillMicroBlocks(compute, emit);
-    else if (auto view = dyn_cast<ViewOp>(op);
-             view && view.getSource().getDefiningOp<ViewOp>())
+    if (auto compute = dyn_cast<ComputeOpInterface>(op)) {
+      replacement = decompose::fillMicroBlocks(compute, emit);
+      if (replacement)
+        patterns.log(shapeName, op);
+    } else if (auto view = dyn_cast<ViewOp>(op);
+               view && view.getSource().getDefiningOp<ViewOp>()) {
       replacement = emit.view(view.getSource(), getShape(view), view.getMap());
+    }
     if (replacement)
       rewriter.replaceOp(op, replacement);
   }
@@ -53,39 +59,42 @@ static void chooseShapes(ModuleOp module, const hw::Limits &limits) {
 
 namespace {
 struct Fit : ethosu::impl::FitBase<Fit> {
+  using Base::Base;
+
   void runOnOperation() override {
-    ModuleOp module = getOperation();
-    FailureOr<hw::System> system = getSystem(module);
-    if (failed(system))
-      return signalPassFailure();
-    const hw::Limits &limits = system->target->getLimits();
-    discardPlan(module);
-
-    RewriteSet rewrites(limits);
-    fit::populateArgMaxRewrites(rewrites);
-    fit::populateSumRewrites(rewrites);
-    fit::populateElementwiseRewrites(rewrites);
-    fit::populateMatMulRewrites(rewrites);
-    fit::populatePadRewrites(rewrites);
-    fit::populateReduceRewrites(rewrites);
-    fit::populateResizeRewrites(rewrites);
-    fit::populateSoftmaxRewrites(rewrites);
-    fit::populateTransposeConvRewrites(rewrites);
-    fit::populateWindowRewrites(rewrites);
-    if (failed(rewrites.apply(module)))
-      return signalPassFailure();
-    // Only now is it known which views are left for a copy to carry out.
-    fit::populateShuffleRewrites(rewrites);
-    if (failed(rewrites.apply(module)))
-      return signalPassFailure();
-    for (Operation *op : collectEthosUOps(module))
-      if (failed(fit::verifyNative(op, limits)))
-        return signalPassFailure();
-
-    chooseShapes(module, limits);
-    // This clears away the views that were left over.
-    if (failed(RewriteSet(limits).apply(module)))
-      return signalPassFailure();
+    if (failed(run()))
+      signalPassFailure();
   }
+
+  LogicalResult run();
 };
 } // namespace
+
+LogicalResult Fit::run() {
+  ModuleOp module = getOperation();
+  std::unique_ptr<Backend> backend = Backend::get(module);
+  if (!backend)
+    return failure();
+  RewriteSet expansions(module, *backend, getArgument(), disabledPatterns);
+  RewriteSet movements(module, *backend, getArgument(), disabledPatterns);
+  backend->populateFitPatterns(expansions, FitStage::Expansion);
+  backend->populateFitPatterns(movements, FitStage::Movement);
+  bool reshapes = movements.declare(shapeName);
+  if (failed(movements.verifyDisabled()))
+    return failure();
+
+  discardPlan(module);
+  for (Operation *op : collectEthosUOps(module))
+    if (std::optional<std::string> reason = backend->findRefusal(op))
+      return op->emitOpError("cannot run on the NPU: ") << *reason;
+  if (failed(expansions.apply()) || failed(movements.apply()))
+    return failure();
+  for (Operation *op : collectEthosUOps(module))
+    if (std::optional<std::string> obstacle = backend->findObstacle(op))
+      return op->emitOpError("does not fit the NPU: ") << *obstacle;
+
+  if (reshapes)
+    chooseShapes(module, *backend, movements);
+  // With no pattern, this only clears away the views that were left over.
+  return RewriteSet(module, *backend, getArgument(), {}).apply();
+}

@@ -10,9 +10,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../WindowCall.h"
-#include "EthosU/Dialect/EthosU/Constants.h"
+#include "Dialect/EthosU/Constants.h"
 #include "Simplify.h"
+#include "Transforms/Utils/WindowCall.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -156,6 +156,6 @@ static Value foldChain(ComputeOpInterface op, Rewriter &emit) {
   return lookUpBytes(emit, input, 8, entries);
 }
 
-void simplify::populateChainRewrites(RewriteSet &rewrites) {
-  rewrites.add(foldChain);
+void simplify::populateChainPatterns(RewriteSet &patterns) {
+  patterns.add("tabulate-chain", foldChain);
 }

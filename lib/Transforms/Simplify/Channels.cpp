@@ -9,9 +9,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../WindowCall.h"
-#include "EthosU/Dialect/EthosU/Constants.h"
+#include "Dialect/EthosU/Constants.h"
 #include "Simplify.h"
+#include "Transforms/Utils/WindowCall.h"
 #include "llvm/ADT/BitVector.h"
 
 using namespace mlir;
@@ -189,6 +189,6 @@ static Value dropConstantChannels(Conv2DOp op, Rewriter &emit) {
   return call.emit(emit);
 }
 
-void simplify::populateChannelRewrites(RewriteSet &rewrites) {
-  rewrites.add(dropConstantChannels);
+void simplify::populateChannelPatterns(RewriteSet &patterns) {
+  patterns.add("drop-constant-channels", dropConstantChannels);
 }

@@ -4,10 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../ProvenForms.h"
-#include "../WindowCall.h"
-#include "EthosU/Dialect/EthosU/Constants.h"
+#include "Dialect/EthosU/Constants.h"
 #include "Simplify.h"
+#include "Transforms/Utils/WindowCall.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -19,19 +18,6 @@ static bool isOne(hw::Scale scale) {
 
 static bool isBuiltIn(const OutputStage &stage) {
   return stage.activation != hw::Activation::None && !stage.table;
-}
-
-/// Whether a native `op` stays so with `output`.
-static bool canProduce(ComputeOpInterface op, const Output &output) {
-  if (needsOneType(op) && haveOneType(getInput(op), getOutput(op)))
-    return haveOneType(getInput(op), output);
-  auto binary = dyn_cast<BinaryElementwiseOp>(*op);
-  auto unary = dyn_cast<UnaryElementwiseOp>(*op);
-  if ((binary && binary.getKind() == BinaryKind::Shl) ||
-      (unary && unary.getKind() == UnaryKind::Clz))
-    return false;
-  return output.bits <= std::min(getBits(op->getResult(0)), 16u) ||
-         (binary && output.bits == 32 && !scalesOperands(binary));
 }
 
 /// `first`, and then an identity that only moves and clamps its values.
@@ -113,7 +99,7 @@ static Value repeatViews(Emitter &emit, Value value, Value source) {
 
 /// The output with which the producer of `source` would do `op` as well.
 static std::optional<Output> getFusedOutput(Value source, IdentityOp op,
-                                            Emitter &emit) {
+                                            Rewriter &emit) {
   auto producer = source ? source.getDefiningOp<ComputeOpInterface>() : nullptr;
   Output second = getOutput(op);
   unsigned clampedBits = second.stage.getClampedBits(second.bits);
@@ -121,11 +107,11 @@ static std::optional<Output> getFusedOutput(Value source, IdentityOp op,
     return std::nullopt;
   Output first = getOutput(producer);
   if (std::optional<Output> output = composeClamps(first, op);
-      output && canProduce(producer, *output))
+      output && emit.backend.canProduce(producer, *output))
     return output;
   // A table keeps the signedness of `first`, so it can stand in for a change.
   if (first.bits == 8 && clampedBits == 8 &&
-      canProduce(producer, {second.bits, first.stage}))
+      emit.backend.canProduce(producer, {second.bits, first.stage}))
     return composeTables(first, op, emit);
   return std::nullopt;
 }
@@ -186,7 +172,7 @@ static Value absorbConversion(WindowOpInterface op, Rewriter &emit) {
       stage.zeroPoint - from.zeroPoint != offset ||
       clamp.min != getRange(to).min || clamp.max != getRange(to).max)
     return {};
-  if (needsOneType(op) && !haveOneType(from, getOutput(op)))
+  if (!emit.backend.canRead(op, from))
     return {};
   WindowCall call(op);
   call.input = {repeatViews(emit, to.value, from.value),
@@ -221,9 +207,9 @@ static Value removeCopy(IdentityOp op, Rewriter &) {
                                                            : Value();
 }
 
-void simplify::populateIdentityRewrites(RewriteSet &rewrites) {
-  rewrites.add(removeCopy);
-  rewrites.add(fuseIntoProducer);
-  rewrites.add(distributeOverPieces);
-  rewrites.add(absorbConversion);
+void simplify::populateIdentityPatterns(RewriteSet &patterns) {
+  patterns.add("remove-copy", removeCopy);
+  patterns.add("fuse-into-producer", fuseIntoProducer);
+  patterns.add("distribute-over-pieces", distributeOverPieces);
+  patterns.add("absorb-conversion", absorbConversion);
 }

@@ -4,8 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../ProvenForms.h"
-#include "EthosU/Dialect/EthosU/Constants.h"
+#include "Dialect/EthosU/Constants.h"
 #include "Simplify.h"
 
 using namespace mlir;
@@ -171,7 +170,7 @@ static Value broadcastInPlace(BinaryElementwiseOp op, Rewriter &emit) {
     SmallVector<int64_t> shape = getShapeWithoutRepeats(inputs[index]);
     if (getShape(inputs[1 - index]) != getShape(op) ||
         getShape(inputs[index]) == ArrayRef(shape) ||
-        (index == 0 && needsWholeLhs(op)))
+        !emit.backend.canBroadcast(op, index))
       continue;
     inputs[index] =
         emit.slice(inputs[index], SmallVector<int64_t>(shape.size(), 0), shape);
@@ -180,9 +179,9 @@ static Value broadcastInPlace(BinaryElementwiseOp op, Rewriter &emit) {
   return {};
 }
 
-void simplify::populateMovementRewrites(RewriteSet &rewrites) {
-  rewrites.add(readOnePiece);
-  rewrites.add(readSeveralPieces);
-  rewrites.add(flattenAssembly);
-  rewrites.add(broadcastInPlace);
+void simplify::populateMovementPatterns(RewriteSet &patterns) {
+  patterns.add("read-one-piece", readOnePiece);
+  patterns.add("read-several-pieces", readSeveralPieces);
+  patterns.add("flatten-assembly", flattenAssembly);
+  patterns.add("broadcast-in-place", broadcastInPlace);
 }

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../WindowCall.h"
 #include "Simplify.h"
+#include "Transforms/Utils/WindowCall.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -149,8 +149,8 @@ static Value mergePads(PadOp op, Rewriter &emit) {
   return emit.pad(inner.getSource(), before, after, op.getValue());
 }
 
-void simplify::populatePadRewrites(RewriteSet &rewrites) {
-  rewrites.add(mergePads);
-  rewrites.add(fuseIntoWindow);
-  rewrites.add(splitAtPadding);
+void simplify::populatePadPatterns(RewriteSet &patterns) {
+  patterns.add("merge-pads", mergePads);
+  patterns.add("fuse-pad-into-window", fuseIntoWindow);
+  patterns.add("split-at-padding", splitAtPadding);
 }

@@ -5,12 +5,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "Simplify.h"
-#include "EthosU/Dialect/EthosU/Annotations.h"
-#include "EthosU/Transforms/Passes.h"
+#include "Dialect/EthosU/Annotations.h"
+#include "Transforms/Passes.h"
 
 namespace ethosu {
 #define GEN_PASS_DEF_SIMPLIFY
-#include "EthosU/Transforms/Passes.h.inc"
+#include "Transforms/Passes.h.inc"
 } // namespace ethosu
 
 using namespace mlir;
@@ -37,16 +37,19 @@ struct SameValue : llvm::DenseMapInfo<Operation *> {
 };
 } // namespace
 
+constexpr StringLiteral mergeName = "merge-equal-ops";
+
 /// Returns whether it merged any. Upstream's CSE would also merge the host's.
-static bool mergeEqualOps(ModuleOp module) {
+static bool mergeEqualOps(ModuleOp module, const RewriteSet &patterns) {
   AnnotationMover mover;
   IRRewriter rewriter(module.getContext(), &mover);
   llvm::DenseSet<Operation *, SameValue> known;
   bool changed = false;
   for (Operation *op : collectEthosUOps(module)) {
-    if (isa<CascadeOp, YieldOp>(op))
+    if (isa<CascadeOp>(op) || op->getNumResults() == 0)
       continue;
     if (auto [first, isNew] = known.insert(op); !isNew) {
+      patterns.log(mergeName, op);
       rewriter.replaceOp(op, *first);
       changed = true;
     }
@@ -56,30 +59,44 @@ static bool mergeEqualOps(ModuleOp module) {
 
 namespace {
 struct Simplify : ethosu::impl::SimplifyBase<Simplify> {
+  using Base::Base;
+
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    FailureOr<hw::System> system = getSystem(module);
-    if (failed(system))
+    std::unique_ptr<Backend> backend = Backend::get(module);
+    if (!backend)
       return signalPassFailure();
 
-    RewriteSet rewrites(system->target->getLimits());
-    simplify::populateMovementRewrites(rewrites);
-    simplify::populateChainRewrites(rewrites);
-    simplify::populateIdentityRewrites(rewrites);
-    simplify::populatePadRewrites(rewrites);
-    simplify::populateChannelRewrites(rewrites);
-    simplify::populateSumRewrites(rewrites);
+    RewriteSet patterns(module, *backend, getArgument(), disabledPatterns);
+    simplify::populateMovementPatterns(patterns);
+    simplify::populateChainPatterns(patterns);
+    simplify::populateIdentityPatterns(patterns);
+    simplify::populatePadPatterns(patterns);
+    simplify::populateChannelPatterns(patterns);
+    backend->populateSimplifyPatterns(patterns);
+    bool merges = patterns.declare(mergeName);
+    bool transposes = patterns.declare(simplify::transposeName);
+    if (failed(patterns.verifyDisabled()))
+      return signalPassFailure();
+
     // A transpose moves on an estimate of its gain, made before the views fold.
     // Only a gain that comes true earns another round, so none moves for ever.
     auto moveTransposes = [&, before = INT64_MAX]() mutable {
       int64_t now = simplify::countReorderedBytes(module);
       return now < std::exchange(before, now) &&
-             simplify::cancelTransposes(module);
+             simplify::cancelTransposes(module, patterns);
     };
-    do {
-      if (failed(rewrites.apply(module)))
+    // A merge opens the way for patterns whose results merge in turn. Each such
+    // round goes one layer deeper into two equal networks, and saves little.
+    constexpr unsigned mostRounds = 64;
+    for (unsigned round = 1;; ++round) {
+      if (failed(patterns.apply()))
         return signalPassFailure();
-    } while (mergeEqualOps(module) || moveTransposes());
+      if (round == mostRounds ||
+          !((merges && mergeEqualOps(module, patterns)) ||
+            (transposes && moveTransposes())))
+        return;
+    }
   }
 };
 } // namespace

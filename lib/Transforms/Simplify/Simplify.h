@@ -7,28 +7,24 @@
 #ifndef ETHOSU_LIB_TRANSFORMS_SIMPLIFY_SIMPLIFY_H
 #define ETHOSU_LIB_TRANSFORMS_SIMPLIFY_SIMPLIFY_H
 
-#include "../Rewrite.h"
-#include "EthosU/Dialect/EthosU/Arithmetic.h"
-#include "EthosU/Dialect/EthosU/Tabulation.h"
+#include "Dialect/EthosU/Arithmetic.h"
+#include "Dialect/EthosU/Tabulation.h"
+#include "Transforms/Utils/Rewrite.h"
 
 namespace ethosu::simplify {
 
-void populateChainRewrites(RewriteSet &rewrites);
-void populateChannelRewrites(RewriteSet &rewrites);
-void populateIdentityRewrites(RewriteSet &rewrites);
-void populateMovementRewrites(RewriteSet &rewrites);
-void populatePadRewrites(RewriteSet &rewrites);
-void populateSumRewrites(RewriteSet &rewrites);
-
-/// What operand `index` of `op` counts as, if less its zero point it is
-/// `value`.
-int64_t scaleOperand(BinaryElementwiseOp op, unsigned index, int64_t value);
+void populateChainPatterns(RewriteSet &patterns);
+void populateChannelPatterns(RewriteSet &patterns);
+void populateIdentityPatterns(RewriteSet &patterns);
+void populateMovementPatterns(RewriteSet &patterns);
+void populatePadPatterns(RewriteSet &patterns);
 
 /// How many bytes the views of computed tensors read out of order.
 int64_t countReorderedBytes(mlir::ModuleOp module);
 
 /// Returns whether it changed anything. The views that it leaves need folding.
-bool cancelTransposes(mlir::ModuleOp module);
+bool cancelTransposes(mlir::ModuleOp module, const RewriteSet &patterns);
+constexpr llvm::StringLiteral transposeName = "cancel-transposes";
 
 } // namespace ethosu::simplify
 

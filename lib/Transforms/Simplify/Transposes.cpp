@@ -10,7 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/Constants.h"
+#include "Dialect/EthosU/Constants.h"
 #include "Simplify.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -67,7 +67,7 @@ public:
     });
   }
   /// Returns whether it found a better order, and replaced the ops.
-  bool improve(RewriterBase &rewriter);
+  bool improve(RewriterBase &rewriter, const RewriteSet &patterns);
 
 private:
   int64_t getSavedBytes(const Permutation &order);
@@ -143,12 +143,13 @@ void Group::transpose(const Permutation &order, RewriterBase &rewriter) {
   }
 }
 
-bool Group::improve(RewriterBase &rewriter) {
+bool Group::improve(RewriterBase &rewriter, const RewriteSet &patterns) {
   for (Value input : inputs) {
     auto view = input.getDefiningOp<ViewOp>();
     std::optional<Permutation> order =
         view ? getSourceOrder(view) : std::nullopt;
     if (order && getSavedBytes(*order) > 0) {
+      patterns.log(simplify::transposeName, ops.front());
       transpose(*order, rewriter);
       return true;
     }
@@ -165,7 +166,7 @@ int64_t simplify::countReorderedBytes(ModuleOp module) {
   return bytes;
 }
 
-bool simplify::cancelTransposes(ModuleOp module) {
+bool simplify::cancelTransposes(ModuleOp module, const RewriteSet &patterns) {
   AnnotationMover mover;
   IRRewriter rewriter(module.getContext(), &mover);
   llvm::DenseSet<Operation *> seen;
@@ -177,7 +178,7 @@ bool simplify::cancelTransposes(ModuleOp module) {
     seen.insert_range(group.getOps());
     // After a neighbour has changed, the views in between have to fold first.
     if (!changed || !group.readsViewOfView())
-      changed |= group.improve(rewriter);
+      changed |= group.improve(rewriter, patterns);
   }
   return changed;
 }

@@ -9,18 +9,18 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/EthosU/Annotations.h"
-#include "EthosU/Dialect/EthosU/EthosUInterfaces.h"
-#include "EthosU/Dialect/TFL/Slicing.h"
-#include "EthosU/Dialect/TFL/Tensors.h"
-#include "EthosU/Transforms/TFL/Passes.h"
+#include "Dialect/EthosU/Annotations.h"
+#include "Dialect/EthosU/EthosUInterfaces.h"
+#include "Dialect/TFL/Slicing.h"
+#include "Dialect/TFL/Tensors.h"
+#include "Passes.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
 namespace ethosu::tfl {
 #define GEN_PASS_DEF_ADAPTTOMICRO
-#include "EthosU/Transforms/TFL/Passes.h.inc"
+#include "Transforms/TFL/Passes.h.inc"
 } // namespace ethosu::tfl
 
 using namespace mlir;

@@ -10,15 +10,15 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/TFL/TFLOps.h"
-#include "EthosU/Dialect/TFL/Tensors.h"
-#include "EthosU/Transforms/TFL/Passes.h"
+#include "Dialect/TFL/TFLOps.h"
+#include "Dialect/TFL/Tensors.h"
+#include "Passes.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace ethosu::tfl {
 #define GEN_PASS_DEF_DENSIFY
-#include "EthosU/Transforms/TFL/Passes.h.inc"
+#include "Transforms/TFL/Passes.h.inc"
 } // namespace ethosu::tfl
 
 using namespace mlir;

@@ -6,7 +6,7 @@
 
 #include "Entries.h"
 
-#include "EthosU/Dialect/TFL/Tensors.h"
+#include "Dialect/TFL/Tensors.h"
 
 using namespace mlir;
 using namespace ethosu;

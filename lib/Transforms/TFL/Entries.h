@@ -7,7 +7,7 @@
 #ifndef ETHOSU_LIB_TRANSFORMS_TFL_ENTRIES_H
 #define ETHOSU_LIB_TRANSFORMS_TFL_ENTRIES_H
 
-#include "EthosU/Dialect/TFL/TFLDialect.h"
+#include "Dialect/TFL/TFLDialect.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace ethosu::tfl {

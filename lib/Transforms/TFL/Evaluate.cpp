@@ -8,8 +8,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/TFL/Slicing.h"
-#include "EthosU/Dialect/TFL/Tensors.h"
+#include "Dialect/TFL/Slicing.h"
+#include "Dialect/TFL/Tensors.h"
 #include "Facts.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringSwitch.h"

@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Facts.h"
-#include "EthosU/Dialect/TFL/Tensors.h"
-#include "EthosU/Support/Limits.h"
+#include "Dialect/TFL/Tensors.h"
+#include "Support/Limits.h"
 
 using namespace mlir;
 using namespace ethosu;

@@ -7,7 +7,7 @@
 #ifndef ETHOSU_LIB_TRANSFORMS_TFL_FACTS_H
 #define ETHOSU_LIB_TRANSFORMS_TFL_FACTS_H
 
-#include "EthosU/Dialect/TFL/TFLOps.h"
+#include "Dialect/TFL/TFLOps.h"
 #include "llvm/Support/Error.h"
 
 namespace ethosu::tfl {

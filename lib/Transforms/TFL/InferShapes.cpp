@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Dialect/TFL/Slicing.h"
-#include "EthosU/Support/Printable.h"
+#include "Dialect/TFL/Slicing.h"
 #include "Facts.h"
+#include "Support/Printable.h"
 #include "mlir/Dialect/Traits.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"

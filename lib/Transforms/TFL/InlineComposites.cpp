@@ -4,16 +4,16 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Dialect/TFL/TFLOps.h"
+#include "Dialect/TFL/Tensors.h"
 #include "Entries.h"
-#include "EthosU/Dialect/TFL/TFLOps.h"
-#include "EthosU/Dialect/TFL/Tensors.h"
-#include "EthosU/Support/Limits.h"
-#include "EthosU/Transforms/TFL/Passes.h"
+#include "Passes.h"
+#include "Support/Limits.h"
 #include "mlir/IR/IRMapping.h"
 
 namespace ethosu::tfl {
 #define GEN_PASS_DEF_INLINECOMPOSITES
-#include "EthosU/Transforms/TFL/Passes.h.inc"
+#include "Transforms/TFL/Passes.h.inc"
 } // namespace ethosu::tfl
 
 using namespace mlir;

@@ -6,7 +6,7 @@
 
 #include "InputShapes.h"
 #include "Entries.h"
-#include "EthosU/Support/Printable.h"
+#include "Support/Printable.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -4,17 +4,17 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Dialect/TFL/TFLOps.h"
+#include "Dialect/TFL/Tensors.h"
+#include "Edges.h"
 #include "Entries.h"
-#include "EthosU/Dialect/TFL/TFLOps.h"
-#include "EthosU/Dialect/TFL/Tensors.h"
-#include "EthosU/Transforms/TFL/Edges.h"
-#include "EthosU/Transforms/TFL/Passes.h"
+#include "Passes.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/TypeUtilities.h"
 
 namespace ethosu::tfl {
 #define GEN_PASS_DEF_QUANTIZEEDGES
-#include "EthosU/Transforms/TFL/Passes.h.inc"
+#include "Transforms/TFL/Passes.h.inc"
 } // namespace ethosu::tfl
 
 using namespace mlir;

@@ -9,15 +9,15 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Dialect/TFL/Tensors.h"
 #include "Entries.h"
-#include "EthosU/Dialect/TFL/Tensors.h"
-#include "EthosU/Support/Printable.h"
-#include "EthosU/Transforms/TFL/Passes.h"
 #include "InputShapes.h"
+#include "Passes.h"
+#include "Support/Printable.h"
 
 namespace ethosu::tfl {
 #define GEN_PASS_DEF_RESOLVESHAPES
-#include "EthosU/Transforms/TFL/Passes.h.inc"
+#include "Transforms/TFL/Passes.h.inc"
 } // namespace ethosu::tfl
 
 using namespace mlir;

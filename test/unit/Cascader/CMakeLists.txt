@@ -1,4 +1,4 @@
 ethosu_add_unittest(CascaderTests
   PlanTest.cpp
   SearchTest.cpp
-  LINK EthosUCascader)
+  LINK EthosUU55Kernels)

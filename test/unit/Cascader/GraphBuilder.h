@@ -7,16 +7,42 @@
 #ifndef ETHOSU_TEST_UNIT_CASCADER_GRAPHBUILDER_H
 #define ETHOSU_TEST_UNIT_CASCADER_GRAPHBUILDER_H
 
-#include "EthosU/Cascader/Graph.h"
+#include "Backend/U55/Model/U55Kernels.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
 
 namespace ethosu::cascader::test {
+
+/// The U55's kernels, with weights that do not compress.
+class PlainKernels : public u55::U55Kernels {
+public:
+  using U55Kernels::U55Kernels;
+
+  std::vector<EncodedSize>
+  sizeWeights(llvm::ArrayRef<WeightSlice> slices) const override {
+    std::vector<EncodedSize> sizes;
+    for (const WeightSlice &slice : slices) {
+      auto getBytes = [&](int64_t each) -> int64_t {
+        return llvm::alignTo(each * slice.channels.size(), alignment);
+      };
+      sizes.push_back({getBytes(filterSizes[slice.kernel]), getBytes(10)});
+    }
+    return sizes;
+  }
+
+  /// For each kernel, the weights of one output channel.
+  std::vector<int64_t> filterSizes;
+};
 
 /// Builds graphs of 8-bit tensors. An Access stands for a value.
 class GraphBuilder {
 public:
-  using Kind = hw::OperationKind;
+  using Kind = u55::OperationKind;
+
+  explicit GraphBuilder(const hw::System &system =
+                            llvm::cantFail(hw::System::get("ethos-u55-32")))
+      : kernels(system) {}
 
   Access addInput(hw::Shape shape) {
     Access input = addTensor(shape);
@@ -46,7 +72,9 @@ public:
   /// A window of `kernel` rows, padded at both ends, that writes `output`.
   Access addPart(Kind kind, llvm::ArrayRef<Access> inputs, const Access &output,
                  int64_t kernel = 1, int64_t stride = 1) {
-    Part part{hw::KernelOperation{.kind = kind, .window = {kernel, 1, stride}}};
+    Part part{kernels.add({{.kind = kind, .window = {kernel, 1, stride}}})};
+    kernels.filterSizes.push_back(
+        kernel * (kind == Kind::Conv ? inputs.front().shape.depth : 1));
     llvm::append_range(part.inputs, llvm::map_range(inputs, withIdentity));
     part.outputs = {withIdentity(output)};
     Access &ifm = part.inputs.front();
@@ -78,6 +106,8 @@ public:
     graph.finalize();
     return std::move(graph);
   }
+
+  PlainKernels kernels;
 
 private:
   Access getWhole(const Access &value) const {

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Cascader/Plan.h"
+#include "Cascader/Plan.h"
 #include "GraphBuilder.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
@@ -15,7 +15,7 @@ using namespace ethosu::cascader;
 using test::GraphBuilder;
 using testing::ElementsAre;
 using testing::HasSubstr;
-using Kind = hw::OperationKind;
+using Kind = u55::OperationKind;
 
 /// Each step as `part:first-end`.
 static std::string trace(const Graph &graph, cascader::Run run,
@@ -44,9 +44,8 @@ protected:
     graph = builder.finish(builder.addWindow(Kind::MaxPool, middle, 24, 3));
   }
 
-  hw::KernelOperation getStripe(unsigned part, Range rows,
-                                Range channels = {0, 24}) {
-    return getOperation(
+  Operands getStripe(unsigned part, Range rows, Range channels = {0, 24}) {
+    return locateOperands(
         graph, graph.parts[part],
         {{rows.begin, 0, channels.begin}, {rows.size(), 4, channels.size()}},
         plan.buffers);
@@ -118,7 +117,7 @@ TEST_F(Chain, OnlyTheOuterStripesArePadded) {
 }
 
 TEST_F(Chain, ARollingBufferWrapsToTileTwo) {
-  hw::FeatureMap rows = getStripe(Pool, {2, 4}).ifm;
+  hw::FeatureMap rows = getStripe(Pool, {2, 4}).inputs.front();
   EXPECT_EQ(rows.shape, (hw::Shape{4, 4, 24}));
   EXPECT_EQ(rows.height0, 3);
   EXPECT_THAT(rows.bases, ElementsAre(2048 + 96, 0, 2048, 0));
@@ -134,8 +133,8 @@ TEST_F(Chain, EveryStripeAgreesOnWhereAnElementLies) {
     };
     for (int64_t top = 1; top < 5; ++top) {
       hw::FeatureMap written =
-          getStripe(Conv, {top - 1, top + 2}, {16, 24}).ofm;
-      hw::FeatureMap read = getStripe(Pool, {top, top + 1}).ifm;
+          getStripe(Conv, {top - 1, top + 2}, {16, 24}).output;
+      hw::FeatureMap read = getStripe(Pool, {top, top + 1}).inputs.front();
       for (int64_t y = 0; y < 3; ++y) {
         EXPECT_EQ(written.getAddress(y, 3, 5), getAddress(top - 1 + y, 3, 21));
         EXPECT_EQ(read.getAddress(y, 3, 21), getAddress(top - 1 + y, 3, 21));

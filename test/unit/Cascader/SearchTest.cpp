@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Cascader/Search.h"
+#include "Cascader/Search.h"
 #include "GraphBuilder.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -13,13 +13,14 @@
 
 using namespace ethosu;
 using namespace ethosu::cascader;
-using Kind = hw::OperationKind;
+using Kind = u55::OperationKind;
 
 namespace {
 /// Grows a graph with residuals, concatenations, slices and host parts.
-class RandomGraph : test::GraphBuilder {
+class RandomGraph : public test::GraphBuilder {
 public:
-  explicit RandomGraph(unsigned seed) : random(seed) {}
+  RandomGraph(unsigned seed, const hw::System &system)
+      : GraphBuilder(system), random(seed) {}
 
   Graph build() {
     values = {
@@ -86,24 +87,6 @@ private:
 };
 } // namespace
 
-/// Says that weights do not compress.
-static WeightSizer getSizer(const Graph &graph) {
-  return [&](llvm::ArrayRef<WeightSlice> slices) {
-    std::vector<EncodedSize> sizes;
-    for (const WeightSlice &slice : slices) {
-      const Part &part = graph.parts[slice.part];
-      int64_t taps = part.operation->window.height;
-      if (part.operation->kind == Kind::Conv)
-        taps *= part.inputs.front().shape.depth;
-      auto getBytes = [&](int64_t each) -> int64_t {
-        return llvm::alignTo(each * slice.channels.size(), alignment);
-      };
-      sizes.push_back({getBytes(taps), getBytes(10)});
-    }
-    return sizes;
-  };
-}
-
 static hw::System getSystem(unsigned seed) {
   llvm::ArrayRef<const hw::Target *> targets = hw::Target::getAll();
   return llvm::cantFail(
@@ -115,13 +98,14 @@ TEST(Front, IsSoundAndMonotonicOnRandomGraphs) {
   constexpr unsigned numSeeds = 60;
   for (unsigned seed = 0; seed < numSeeds; ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
-    Graph graph = RandomGraph(seed).build();
     hw::System system = getSystem(seed);
-    std::vector<Point> front = findFront(graph, system, getSizer(graph));
+    RandomGraph random(seed, system);
+    Graph graph = random.build();
+    std::vector<Point> front = findFront(graph, system, random.kernels);
     ASSERT_FALSE(front.empty());
     for (const Point &point : front) {
       Plan plan = point.plan;
-      confirmStaging(graph, plan, getSizer(graph));
+      confirmStaging(graph, plan, random.kernels);
       if (std::optional<PlanFault> fault = findFault(graph, plan))
         ADD_FAILURE() << "part " << fault->part << ": " << fault->message;
       EXPECT_LE(plan.getBytes(graph, getSramRegion(system)), point.bytes);
@@ -153,7 +137,8 @@ TEST(Front, PacksHundredsOfLiveTensors) {
     sum = builder.addPart(Kind::Max, {sum, skip}, builder.addTensor(shape));
   Graph graph = builder.finish(sum);
 
-  std::vector<Point> front = findFront(graph, getSystem(0), getSizer(graph));
+  std::vector<Point> front =
+      findFront(graph, builder.kernels.system, builder.kernels);
   ASSERT_FALSE(front.empty());
   // No more than running layer by layer takes, with no gap between tensors.
   EXPECT_LE(front.front().bytes, (numSkips + 1) * shape.getNumElements());

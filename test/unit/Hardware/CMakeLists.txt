@@ -2,4 +2,4 @@ ethosu_add_unittest(HardwareTests
   CommandsTest.cpp
   TimingTest.cpp
   WeightsTest.cpp
-  LINK EthosUHardware EthosUProfile)
+  LINK EthosUHardware EthosUSimulator)

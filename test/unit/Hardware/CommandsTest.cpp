@@ -9,8 +9,8 @@
 
 #include <random>
 
-using namespace ethosu::hw;
-using namespace ethosu::hw::test;
+using namespace ethosu::u55;
+using namespace ethosu::u55::test;
 using llvm::cantFail;
 using testing::Contains;
 using testing::ElementsAre;
@@ -66,7 +66,8 @@ static const Words cop2 = {
 
 TEST(Payload, NamesEachTargetAsTheDriverDoes) {
   Words configs;
-  for (const Target *target : Target::getAll()) {
+  for (const U55Target *target :
+       llvm::make_pointer_range(U55Target::getConfigurations())) {
     configs.push_back(target->getConfigWord());
     // Enough words for the length to need its upper byte.
     Payload read =
@@ -114,7 +115,7 @@ static std::vector<Command> getSamples(const System &system) {
   std::vector<Command> commands = {
       Dma{{0, 16, 64}, {1, 32, 64}}, DmaWait{0}, KernelWait{1},
       Dma{{0, 0, 256},
-          {shramRegion, system.target->getTableMemory().offset, 256}}};
+          {shramRegion, getTarget(system).getTableMemory().offset, 256}}};
   auto add = [&](Kind kind, Window window, auto change) {
     KernelOperation op = getOperation(system, kind, {8, 8, 32}, window);
     change(op);
@@ -161,9 +162,10 @@ static std::vector<Command> getSamples(const System &system) {
 }
 
 TEST(Words, DecodeToTheCommandsThatWereEncoded) {
-  for (const Target *target : Target::getAll()) {
+  for (const U55Target *target :
+       llvm::make_pointer_range(U55Target::getConfigurations())) {
     std::vector<Command> commands = getSamples(getSystem(target->getName()));
-    DecodedStream stream =
+    CommandList stream =
         cantFail(target->decodeCommands(target->encodeCommands(commands)));
     ASSERT_EQ(stream.commands.size(), commands.size());
     for (auto [index, command] : llvm::enumerate(commands)) {
@@ -176,10 +178,9 @@ TEST(Words, DecodeToTheCommandsThatWereEncoded) {
 }
 
 TEST(Words, SpellACopyWithItsWaitAfterTheWrites) {
-  Words words =
-      getSystem("ethos-u65-512")
-          .target->encodeCommands(
-              {KernelWait{1}, Dma{{0, 0x1200000030, 80}, {1, 0x480, 80}}});
+  Words words = getTarget(getSystem("ethos-u65-512"))
+                    .encodeCommands({KernelWait{1}, Dma{{0, 0x1200000030, 80},
+                                                        {1, 0x480, 80}}});
   EXPECT_THAT(words,
               ElementsAre(0x00010123, 0x00000130, 0x00010131, 0x00124030, 0x30,
                           0x4031, 0x480, 0x4032, 80, 0x00010012, 0x10, stop));
@@ -189,14 +190,14 @@ TEST(Words, RepeatNoWrite) {
   System system = getSystem();
   KernelOperation op =
       getOperation(system, Kind::Conv, {8, 8, 32}, {3, 3, 2, 3});
-  Words once = system.target->encodeCommands({op});
+  Words once = getTarget(system).encodeCommands({op});
   EXPECT_THAT(once, Contains(0x00420122));
-  EXPECT_EQ(system.target->encodeCommands({op, op}).size(), once.size() + 1);
+  EXPECT_EQ(getTarget(system).encodeCommands({op, op}).size(), once.size() + 1);
 }
 
 TEST(Words, AreRefusedWithAReason) {
   auto decode = [](const Words &words) {
-    return why(getSystem().target->decodeCommands(words));
+    return why(getTarget(getSystem()).decodeCommands(words));
   };
   EXPECT_THAT(decode({}), HasSubstr("without STOP"));
   EXPECT_THAT(decode({0x4000}), HasSubstr("without STOP"));
@@ -214,17 +215,17 @@ TEST(Words, AreRefusedWithAReason) {
 
 TEST(Words, ThatAreDamagedCrashNothing) {
   System system = getSystem("ethos-u65-512");
-  const Words intact = system.target->encodeCommands(getSamples(system));
+  const Words intact = getTarget(system).encodeCommands(getSamples(system));
   std::mt19937 random(1);
   unsigned refused = 0;
   for (unsigned trial = 0; trial < 500; ++trial) {
     Words words = intact;
     words[random() % words.size()] ^= 1u << random() % 32;
-    auto stream = system.target->decodeCommands(words);
+    auto stream = getTarget(system).decodeCommands(words);
     std::string reason = why(stream.takeError());
     for (size_t i = 0; reason.empty() && i < stream->commands.size(); ++i)
       if (const auto *op = std::get_if<KernelOperation>(&stream->commands[i]))
-        reason = why(system.target->verify(*op));
+        reason = why(getTarget(system).verify(*op));
     refused += !reason.empty();
   }
   EXPECT_GT(refused, 250u);
@@ -240,7 +241,7 @@ TEST(Shram, IsDividedAsInArmsExample) {
   op.ifm = getDense({8, 8, 16}, 0);
   op.block = {8, 8, 8};
   op.traversal = Traversal::DepthFirst;
-  EXPECT_TRUE(cantFail(system.target->layOutShram(op)) ==
+  EXPECT_TRUE(cantFail(getTarget(system).layOutShram(op)) ==
               (ShramLayout{6, 0, 14}));
 }
 
@@ -249,7 +250,7 @@ TEST(Shram, GivesTheTablesBanksAwayOnSmallParts) {
   KernelOperation op = getOperation(system, Kind::Abs, {1, 1, 8});
   EXPECT_EQ(op.shram.inputEnd, 16u);
   op.activation = Activation::Table;
-  EXPECT_EQ(cantFail(system.target->layOutShram(op)).inputEnd, 14u);
+  EXPECT_EQ(cantFail(getTarget(system).layOutShram(op)).inputEnd, 14u);
 }
 
 #define EXPECT_REFUSED(kind, change, reason)                                   \
@@ -260,7 +261,7 @@ static void expectRefused(Kind kind, void (*change)(KernelOperation &),
   System system = getSystem();
   KernelOperation op = getOperation(system, kind);
   change(op);
-  EXPECT_THAT(why(system.target->verify(op)), HasSubstr(reason));
+  EXPECT_THAT(why(getTarget(system).verify(op)), HasSubstr(reason));
 }
 
 TEST(Verify, ChecksFeatureMaps) {
@@ -323,8 +324,8 @@ TEST(Verify, ChecksStreamsAndBlocks) {
 }
 
 TEST(Verify, AlignsCopiesAsEachProductNeeds) {
-  const Target &u55 = *getSystem().target,
-               &u65 = *getSystem("ethos-u65-256").target;
+  const U55Target &u55 = getTarget(getSystem()),
+                  &u65 = getTarget(getSystem("ethos-u65-256"));
   Dma odd{{0, 1, 7}, {1, 3, 7}};
   EXPECT_THAT(why(u55.verify(odd)), HasSubstr("not a multiple of 16"));
   EXPECT_EQ(why(u65.verify(odd)), "");
@@ -340,9 +341,9 @@ TEST(Verify, LastStripeOfOneRowMayKeepTheLayoutOfTallerOnes) {
   KernelOperation last = getOperation(system, Kind::Conv, {1, 76, 96});
   taller.block = last.block = {2, 38, 48};
   taller.traversal = last.traversal;
-  last.shram = cantFail(system.target->layOutShram(taller));
-  ASSERT_NE(last.shram, cantFail(system.target->layOutShram(last)));
-  EXPECT_EQ(why(system.target->verify(last)), "");
+  last.shram = cantFail(getTarget(system).layOutShram(taller));
+  ASSERT_NE(last.shram, cantFail(getTarget(system).layOutShram(last)));
+  EXPECT_EQ(why(getTarget(system).verify(last)), "");
   last.shram.accumulatorStart += 2;
-  EXPECT_THAT(why(system.target->verify(last)), HasSubstr("accumulators"));
+  EXPECT_THAT(why(getTarget(system).verify(last)), HasSubstr("accumulators"));
 }

@@ -7,11 +7,11 @@
 #ifndef ETHOSU_TEST_UNIT_HARDWARE_OPERATIONS_H
 #define ETHOSU_TEST_UNIT_HARDWARE_OPERATIONS_H
 
-#include "EthosU/Hardware/Target.h"
+#include "Backend/U55/Model/U55Target.h"
 
 #include <gmock/gmock.h>
 
-namespace ethosu::hw::test {
+namespace ethosu::u55::test {
 
 using Kind = OperationKind;
 
@@ -42,10 +42,10 @@ inline FeatureMap getDense(Shape shape, int64_t base, unsigned bytes = 1) {
 
 /// Gives `op` the best block, and the SHRAM for it.
 inline void fit(KernelOperation &op, const System &system) {
-  BlockChoice choice = system.target->chooseBlock(op, system);
+  BlockChoice choice = getTarget(system).chooseBlock(op, system);
   op.block = choice.block;
   op.traversal = choice.traversal;
-  op.shram = llvm::cantFail(system.target->layOutShram(op));
+  op.shram = llvm::cantFail(getTarget(system).layOutShram(op));
 }
 
 /// A legal operation, with its streams in the arena too.
@@ -65,8 +65,8 @@ inline KernelOperation getOperation(const System &system, Kind kind,
     op.activationMax = 127;
 
   if (hasWeights(kind)) {
-    for (const auto &stream :
-         system.target->encodeScales(std::vector<ChannelScale>(shape.depth))) {
+    for (const auto &stream : getTarget(system).encodeScales(
+             std::vector<ChannelScale>(shape.depth))) {
       op.weights.push_back({arenaRegion, 3 << 20, stream.empty() ? 0 : 1024});
       op.scales.push_back({arenaRegion, 4 << 20, std::ssize(stream)});
     }
@@ -77,6 +77,6 @@ inline KernelOperation getOperation(const System &system, Kind kind,
   return op;
 }
 
-} // namespace ethosu::hw::test
+} // namespace ethosu::u55::test
 
 #endif // ETHOSU_TEST_UNIT_HARDWARE_OPERATIONS_H

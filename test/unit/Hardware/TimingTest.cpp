@@ -4,19 +4,20 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Simulator/Profile.h"
+#include "Backend/U55/Simulator/U55Stream.h"
 #include "Operations.h"
 
 #include <numeric>
 #include <random>
 
-using namespace ethosu::hw;
-using namespace ethosu::hw::test;
+using namespace ethosu::u55;
+using namespace ethosu::u55::test;
 using namespace ethosu::sim;
 using llvm::cantFail;
 
 TEST(Cost, ReachesTheMacRateInEachName) {
-  for (const Target *target : Target::getAll()) {
+  for (const U55Target *target :
+       llvm::make_pointer_range(U55Target::getConfigurations())) {
     System system = getSystem(target->getName());
     KernelOperation op = getOperation(system, Kind::Conv, {32, 32, 64}, {3, 3});
     op.block = {8, 8, 16};
@@ -30,7 +31,8 @@ TEST(Cost, ReachesTheMacRateInEachName) {
 TEST(Cost, FollowsArmsRatesForTheOutputUnit) {
   auto getRates = [](Kind kind) {
     std::vector<double> rates;
-    for (const Target *target : Target::getAll()) {
+    for (const U55Target *target :
+         llvm::make_pointer_range(U55Target::getConfigurations())) {
       System system = getSystem(target->getName());
       rates.push_back(target->estimateCost(getOperation(system, kind), system)
                           .outputCycles /
@@ -53,7 +55,7 @@ TEST(Cost, ReadsWeightsForEachSpatialBlockFromTheirPort) {
   KernelOperation op = getOperation(system, Kind::Conv);
   op.weights[0].region = constantRegion;
   op.block = {4, 4, 16};
-  Cost cost = system.target->estimateCost(op, system);
+  Cost cost = getTarget(system).estimateCost(op, system);
   EXPECT_EQ(cost.ports[1].readBeats, 4 * 1024 / 8);
   EXPECT_EQ(cost.ports[1].cycles, 4 * 1024);
   // The IFM for each of two depths, and the scales for each of four blocks.
@@ -65,9 +67,9 @@ TEST(Cost, SpendsABeatOnEachShortRun) {
   System system = getSystem();
   KernelOperation op = getOperation(system, Kind::AveragePool, {8, 8, 1});
   op.block = {8, 8, 8};
-  EXPECT_EQ(system.target->estimateCost(op, system).ports[0].writeBeats, 8);
+  EXPECT_EQ(getTarget(system).estimateCost(op, system).ports[0].writeBeats, 8);
   std::swap(op.ofm.strideX, op.ofm.strideY);
-  EXPECT_EQ(system.target->estimateCost(op, system).ports[0].writeBeats, 64);
+  EXPECT_EQ(getTarget(system).estimateCost(op, system).ports[0].writeBeats, 64);
 }
 
 TEST(Block, IsLegalForAnyOperation) {
@@ -87,9 +89,9 @@ TEST(Block, IsLegalForAnyOperation) {
     if (op.ofm.elementBytes == 1 && pick(2) == 1)
       op.activation = Activation::Table;
     fit(op, system);
-    ASSERT_EQ(why(system.target->verify(op)), "") << "trial " << trial;
-    ASSERT_EQ(system.target->chooseBlock(op, system).cycles,
-              system.target->estimateCycles(op, system));
+    ASSERT_EQ(why(getTarget(system).verify(op)), "") << "trial " << trial;
+    ASSERT_EQ(getTarget(system).chooseBlock(op, system).cycles,
+              getTarget(system).estimateCycles(op, system));
   }
 }
 
@@ -97,12 +99,14 @@ TEST(Block, IsCloseToTheBestOfAll) {
   System system = getSystem();
   for (Kind kind : {Kind::Conv, Kind::Depthwise, Kind::MaxPool}) {
     KernelOperation op = getOperation(system, kind, {14, 14, 48}, {3, 3});
-    int64_t chosen = system.target->estimateCycles(op, system), least = chosen;
+    int64_t chosen = getTarget(system).estimateCycles(op, system),
+            least = chosen;
     for (op.block.height = 1; op.block.height <= 14; ++op.block.height)
       for (op.block.width = 2; op.block.width <= 14; op.block.width += 2)
         for (op.block.depth = 16; op.block.depth <= 48; op.block.depth += 16)
-          if (why(system.target->layOutShram(op)).empty())
-            least = std::min(least, system.target->estimateCycles(op, system));
+          if (why(getTarget(system).layOutShram(op)).empty())
+            least =
+                std::min(least, getTarget(system).estimateCycles(op, system));
     EXPECT_LE(chosen, 1.03 * least);
   }
 }
@@ -122,7 +126,7 @@ TEST(Block, TakesTheTraversalThatPadsLess) {
 namespace {
 struct Stream : testing::Test {
   Profile run(llvm::ArrayRef<Command> commands) const {
-    const Target &target = *system.target;
+    const U55Target &target = getTarget(system);
     return cantFail(profile(
         cantFail(target.decodeCommands(target.encodeCommands(commands))),
         system));
@@ -157,7 +161,7 @@ TEST_F(Stream, OverlapsOperationsAsBlockDependencyAllows) {
   int64_t overlapped = run({conv, conv}).cycles;
   EXPECT_LT(overlapped, drained);
   EXPECT_GT(overlapped,
-            2 * system.target->estimateCost(conv, system).macCycles);
+            2 * getTarget(system).estimateCost(conv, system).macCycles);
   EXPECT_GE(run({conv, KernelWait{0}, conv}).cycles, drained);
 }
 
@@ -172,7 +176,7 @@ TEST_F(Stream, IsBoundByItsCommandsWhenOperationsAreTiny) {
   }
   Profile fromFlash = run(commands);
   EXPECT_GE(fromFlash.cycles,
-            4 * std::ssize(system.target->encodeCommands(commands)));
+            4 * std::ssize(getTarget(system).encodeCommands(commands)));
   EXPECT_EQ(fromFlash.cycles, std::reduce(fromFlash.cyclesByCause.begin(),
                                           fromFlash.cyclesByCause.end()));
 

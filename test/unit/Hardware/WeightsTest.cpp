@@ -4,14 +4,14 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Hardware/WeightCodec.h"
+#include "Backend/Common/Codec/WeightCodec.h"
 #include "Operations.h"
 
 #include <numeric>
 #include <random>
 
-using namespace ethosu::hw;
-using namespace ethosu::hw::test;
+using namespace ethosu::u55;
+using namespace ethosu::u55::test;
 using llvm::ArrayRef;
 using llvm::cantFail;
 using testing::ElementsAre;
@@ -125,7 +125,7 @@ static Weights getList(llvm::StringRef npu, const WeightFormat &format,
   Weights weights(format.getNumWeights());
   std::iota(weights.begin(), weights.end(), 1);
   return cantFail(decompressWeights(
-      getSystem(npu).target->encodeWeights(format, weights)[core], size));
+      getTarget(getSystem(npu)).encodeWeights(format, weights)[core], size));
 }
 
 TEST(Order, PadsChannelsDepthFirstAndTapsOtherwise) {
@@ -158,7 +158,7 @@ TEST(Order, IsUndoneByDecoding) {
   std::mt19937 random(4);
   auto pick = [&](int64_t most) { return int64_t(1 + random() % most); };
   for (unsigned trial = 0; trial < 240; ++trial) {
-    const Target &target = *Target::getAll()[trial % 6];
+    const U55Target &target = U55Target::getConfigurations()[trial % 6];
     bool depthwise = pick(3) == 1;
     WeightFormat format{depthwise,
                         trial < 12 ? 1 : pick(40),
@@ -178,13 +178,14 @@ TEST(Order, IsUndoneByDecoding) {
 TEST(Order, RefusesPaddingThatIsNotZero) {
   WeightFormat format{
       .depthwise = true, .outputDepth = 8, .inputDepth = 1, .blockDepth = 8};
-  EXPECT_THAT(why(getSystem().target->decodeWeights(
-                  format, {compressWeights(Weights(32, 1))})),
-              HasSubstr("padding weight"));
+  EXPECT_THAT(
+      why(getTarget(getSystem())
+              .decodeWeights(format, {compressWeights(Weights(32, 1))})),
+      HasSubstr("padding weight"));
 }
 
 TEST(Scales, AreTenBytesForEachChannelOfACore) {
-  const Target &target = *getSystem("ethos-u65-512").target;
+  const U55Target &target = getTarget(getSystem("ethos-u65-512"));
   std::vector<ChannelScale> channels = {
       {1, {2, 3}}, {-2, {0x80706050, 63}}, {-(int64_t(1) << 39), {}}};
   CoreStreams streams = target.encodeScales(channels);

@@ -1,6 +1,6 @@
 ethosu_add_unittest(SimulatorTests
   ExecutionTest.cpp
-  Machine.cpp
+  Bench.cpp
   ProvenGroundTest.cpp
   RulesTest.cpp
   LINK EthosUSimulator EthosUSimulatorC)

@@ -4,14 +4,14 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Bench.h"
 #include "EthosU-c/Simulator.h"
-#include "Machine.h"
 
 #include <random>
 
 using namespace ethosu;
-using namespace ethosu::sim;
-using namespace ethosu::sim::test;
+using namespace ethosu::u55;
+using namespace ethosu::u55::test;
 using hw::Layout;
 using hw::Rounding;
 using testing::ElementsAre;
@@ -20,14 +20,13 @@ using testing::HasSubstr;
 constexpr int64_t secondInput = 1 << 15, output = 1 << 16;
 
 /// An operation on one pixel of `depth` channels.
-static hw::KernelOperation makeVectorOp(Kind kind, int64_t depth,
-                                        unsigned inputBytes,
-                                        unsigned outputBytes) {
+static KernelOperation makeVectorOp(Kind kind, int64_t depth,
+                                    unsigned inputBytes, unsigned outputBytes) {
   hw::Shape shape = {1, 1, depth};
   return makeOp(kind, makeMap(0, shape, inputBytes),
                 makeMap(output, shape, outputBytes),
-                hw::isBinary(kind) ? makeMap(secondInput, shape, inputBytes)
-                                   : hw::FeatureMap());
+                isBinary(kind) ? makeMap(secondInput, shape, inputBytes)
+                               : hw::FeatureMap());
 }
 
 template <typename Entry>
@@ -40,13 +39,12 @@ static std::vector<uint8_t> makeTable(int size, auto getEntry) {
 }
 
 namespace {
-class Execution : public testing::TestWithParam<std::string>,
-                  protected Machine {
+class Execution : public testing::TestWithParam<std::string>, protected Bench {
 protected:
-  Execution() : Machine(GetParam()) {}
+  Execution() : Bench(GetParam()) {}
 
   /// Runs `op` after the commands so far, and then forgets it.
-  std::string attempt(const hw::KernelOperation &op, const Values &ifm,
+  std::string attempt(const KernelOperation &op, const Values &ifm,
                       const Values &ifm2 = {}) {
     put(op.ifm, ifm);
     if (op.hasIfm2Tensor())
@@ -56,7 +54,7 @@ protected:
     commands.pop_back();
     return error;
   }
-  Values compute(const hw::KernelOperation &op, const Values &ifm,
+  Values compute(const KernelOperation &op, const Values &ifm,
                  const Values &ifm2 = {}) {
     EXPECT_EQ(attempt(op, ifm, ifm2), "");
     return get(op.ofm);
@@ -71,10 +69,10 @@ INSTANTIATE_TEST_SUITE_P(Npus, Execution, testing::ValuesIn(getAllNpus()));
 //===----------------------------------------------------------------------===//
 
 /// The definition of a convolution's sum for one output.
-static int64_t convolveAt(const hw::KernelOperation &op, const Values &input,
+static int64_t convolveAt(const KernelOperation &op, const Values &input,
                           llvm::ArrayRef<int16_t> weights, hw::Shape at) {
   auto [height, width, depth] = op.ifm.shape;
-  hw::WeightFormat format = hw::getWeightFormat(op);
+  WeightFormat format = getWeightFormat(op);
   int64_t factor = op.upscale == hw::Upscale::None ? 1 : 2;
   int64_t count = format.getNumWeights() / format.outputDepth, sum = 0;
   for (int64_t i = 0; i < count; ++i) {
@@ -95,8 +93,8 @@ static int64_t convolveAt(const hw::KernelOperation &op, const Values &input,
 }
 
 /// A convolution with a 32-bit output, whose IFM may be a rolling buffer.
-static hw::KernelOperation drawConvolution(auto draw) {
-  hw::KernelOperation op;
+static KernelOperation drawConvolution(auto draw) {
+  KernelOperation op;
   op.upscale = hw::Upscale(std::max(draw(-2, 2), 0));
   int factor = op.upscale == hw::Upscale::None ? 1 : 2;
   int maxStride = factor == 1 ? 3 : 1;
@@ -116,7 +114,7 @@ static hw::KernelOperation drawConvolution(auto draw) {
   ifm.height0 = ifm.height1 = draw(1, 9);
   ifm.bases[2] = secondInput;
 
-  hw::KernelOperation result =
+  KernelOperation result =
       makeOp(kind, ifm, makeMap(output, op.ofm.shape, 4, Layout(draw(0, 1))));
   result.window = op.window;
   result.padding = op.padding;
@@ -132,13 +130,13 @@ TEST_P(Execution, ConvolutionsMatchTheirDefinition) {
     return low + random() % (high - low + 1);
   };
   for (int trial = 0; trial < 40; ++trial) {
-    hw::KernelOperation op = drawConvolution(draw);
+    KernelOperation op = drawConvolution(draw);
     if (op.ifm.shape.height < 1 || op.ifm.shape.width < 1)
       continue;
     int limit = op.ifm.elementBytes == 1 ? 128 : 32768;
     Values input(op.ifm.shape.getNumElements());
     std::ranges::generate(input, [&] { return draw(-limit, limit - 1); });
-    std::vector<int16_t> weights(hw::getWeightFormat(op).getNumWeights());
+    std::vector<int16_t> weights(getWeightFormat(op).getNumWeights());
     std::ranges::generate(weights, [&] { return draw(-255, 255); });
     std::vector<hw::ChannelScale> scales(op.ofm.shape.depth);
     for (auto &[bias, scale] : scales) {
@@ -161,15 +159,15 @@ TEST_P(Execution, ConvolutionsMatchTheirDefinition) {
 }
 
 TEST_P(Execution, SumsBeyond32BitsNeedWideAccumulators) {
-  hw::KernelOperation op = makeOp(Kind::Conv, makeMap(0, {1, 1, 512}, 2),
-                                  makeMap(output, {1, 1, 1}, 2));
+  KernelOperation op = makeOp(Kind::Conv, makeMap(0, {1, 1, 512}, 2),
+                              makeMap(output, {1, 1, 1}, 2));
   setWeights(op, std::vector<int16_t>(512, 255));
   setScales(op, {{int64_t(1) << 38, {1 << 30, 54}}});
   // (2^38 - 2^15 * 512 * 255) / 2^24.
   EXPECT_THAT(compute(op, Values(512, -32768)), ElementsAre(16384 - 255));
 
   // The layout of narrow accumulators is that of a max pool's.
-  hw::KernelOperation pool = op;
+  KernelOperation pool = op;
   pool.kind = Kind::MaxPool;
   issue(op);
   getOp(0).shram = llvm::cantFail(target.layOutShram(pool));
@@ -177,7 +175,7 @@ TEST_P(Execution, SumsBeyond32BitsNeedWideAccumulators) {
 }
 
 TEST_P(Execution, WeightsThatCouldOverflowAreRefused) {
-  hw::KernelOperation op =
+  KernelOperation op =
       makeOp(Kind::Conv, makeMap(0, {1, 1, 32640}), makeMap(output, {1, 1, 1}));
   setScales(op, {hw::ChannelScale()});
   std::vector<int16_t> weights(32640, 255);
@@ -190,7 +188,7 @@ TEST_P(Execution, WeightsThatCouldOverflowAreRefused) {
 }
 
 TEST_P(Execution, CorruptWeightsAreRefused) {
-  hw::KernelOperation op = makeVectorOp(Kind::Depthwise, 1, 1, 1);
+  KernelOperation op = makeVectorOp(Kind::Depthwise, 1, 1, 1);
   setScales(op, {hw::ChannelScale()});
   setWeights(op, {3});
   EXPECT_THAT(compute(op, {5}), ElementsAre(15));
@@ -202,7 +200,7 @@ TEST_P(Execution, PaddedPoolsSeeOnlyRealElements) {
   for (const auto &[kind, expected] :
        {std::pair(Kind::MaxPool, Values{-3, -3, -3}),
         std::pair(Kind::AveragePool, Values{-6, -5, -4})}) {
-    hw::KernelOperation op =
+    KernelOperation op =
         makeOp(kind, makeMap(0, {1, 3, 1}), makeMap(output, {1, 3, 1}));
     op.window = {1, 3};
     op.padding = {0, 1, 0, 1};
@@ -212,23 +210,23 @@ TEST_P(Execution, PaddedPoolsSeeOnlyRealElements) {
 }
 
 TEST_P(Execution, PoolsScaleEachChannel) {
-  hw::KernelOperation op = makeOp(Kind::AveragePool, makeMap(0, {2, 1, 3}),
-                                  makeMap(output, {1, 1, 3}));
+  KernelOperation op = makeOp(Kind::AveragePool, makeMap(0, {2, 1, 3}),
+                              makeMap(output, {1, 1, 3}));
   op.window = {2, 1};
   setScales(op, {{1, {1, 0}}, {0, {3, 1}}, {-10, {2, 0}}});
   EXPECT_THAT(compute(op, {1, 2, 3, 4, 5, 6}), ElementsAre(6, 11, -2));
 }
 
 TEST_P(Execution, ReduceSumMustFitItsAccumulator) {
-  hw::KernelOperation op = makeOp(Kind::ReduceSum, makeMap(0, {1, 1, 3}, 4),
-                                  makeMap(output, {1, 1, 1}, 4));
+  KernelOperation op = makeOp(Kind::ReduceSum, makeMap(0, {1, 1, 3}, 4),
+                              makeMap(output, {1, 1, 1}, 4));
   EXPECT_THAT(compute(op, {INT32_MAX - 3, 1, 2}), ElementsAre(INT32_MAX));
   EXPECT_THAT(attempt(op, {INT32_MAX - 3, 2, 2}), HasSubstr("accumulator: "));
 }
 
 TEST_P(Execution, OutputStridesTransposeAndReverse) {
-  hw::KernelOperation op = makeOp(Kind::AveragePool, makeMap(0, {2, 3, 1}),
-                                  makeMap(output + 1, {2, 3, 1}));
+  KernelOperation op = makeOp(Kind::AveragePool, makeMap(0, {2, 3, 1}),
+                              makeMap(output + 1, {2, 3, 1}));
   op.ofm.strideY = -1;
   op.ofm.strideX = 2;
   compute(op, {1, 2, 3, 4, 5, 6});
@@ -241,7 +239,7 @@ TEST_P(Execution, OutputStridesTransposeAndReverse) {
 
 TEST_P(Execution, DoubleRoundingDiffersFromNatural) {
   // A quarter of each: TFLite rounds 1/2 up and then 1/2 away from zero.
-  hw::KernelOperation op = makeVectorOp(Kind::AveragePool, 4, 1, 1);
+  KernelOperation op = makeVectorOp(Kind::AveragePool, 4, 1, 1);
   op.ofmScale = {1 << 30, 32};
   EXPECT_THAT(compute(op, {1, -1, 2, -2}), ElementsAre(1, 0, 1, -1));
   op.rounding = Rounding::Natural;
@@ -249,7 +247,7 @@ TEST_P(Execution, DoubleRoundingDiffersFromNatural) {
 }
 
 TEST_P(Execution, OutputIsOffsetAndClamped) {
-  hw::KernelOperation op = makeVectorOp(Kind::Mul, 3, 1, 1);
+  KernelOperation op = makeVectorOp(Kind::Mul, 3, 1, 1);
   op.ifm.isSigned = op.ifm2.isSigned = op.ofm.isSigned = false;
   op.ifm.zeroPoint = 200;
   op.ifm2.zeroPoint = 1;
@@ -261,7 +259,7 @@ TEST_P(Execution, OutputIsOffsetAndClamped) {
 }
 
 TEST_P(Execution, SecondOperandIsBroadcastOrScalar) {
-  hw::KernelOperation op =
+  KernelOperation op =
       makeOp(Kind::Sub, makeMap(0, {2, 1, 2}), makeMap(output, {2, 1, 2}),
              makeMap(secondInput, {2, 1, 1}));
   EXPECT_THAT(compute(op, {1, 2, 3, 4}, {10, 20}),
@@ -277,7 +275,7 @@ TEST_P(Execution, SecondOperandIsBroadcastOrScalar) {
 TEST_P(Execution, OneOperandOfAnAdditionIsScaled) {
   for (auto [bytes, headroom] : {std::pair(1u, 20u), std::pair(2u, 15u)}) {
     // The chosen operand counts a quarter, and the other a half.
-    hw::KernelOperation op = makeVectorOp(Kind::Add, 1, bytes, bytes);
+    KernelOperation op = makeVectorOp(Kind::Add, 1, bytes, bytes);
     op.operandScale = {1 << 30, 32 - headroom};
     op.ofmScale = {1, headroom};
     op.operandScaling = hw::OperandScaling::ScaleA;
@@ -288,7 +286,7 @@ TEST_P(Execution, OneOperandOfAnAdditionIsScaled) {
 }
 
 TEST_P(Execution, WideOperandsIgnoreTheMultiplierAndSaturate) {
-  hw::KernelOperation op = makeVectorOp(Kind::Mul, 3, 4, 4);
+  KernelOperation op = makeVectorOp(Kind::Mul, 3, 4, 4);
   op.ofmScale = {12345, 31};
   EXPECT_THAT(
       compute(op, {1 << 30, INT32_MIN, INT32_MIN}, {101, INT32_MIN, INT32_MAX}),
@@ -301,7 +299,7 @@ TEST_P(Execution, SelectsAndRectifies) {
               ElementsAre(-8, -2));
   EXPECT_THAT(compute(makeVectorOp(Kind::Max, 2, 1, 1), a, b),
               ElementsAre(3, 5));
-  hw::KernelOperation op = makeVectorOp(Kind::Abs, 2, 2, 2);
+  KernelOperation op = makeVectorOp(Kind::Abs, 2, 2, 2);
   op.ofmScale = {3, 2};
   EXPECT_THAT(compute(op, a), ElementsAre(6, 4));
   op.kind = Kind::LeakyRelu;
@@ -311,11 +309,11 @@ TEST_P(Execution, SelectsAndRectifies) {
 TEST_P(Execution, ShiftsStayOnProvenGround) {
   EXPECT_THAT(compute(makeVectorOp(Kind::Clz, 3, 4, 4), {0, 1, -1}),
               ElementsAre(32, 31, 0));
-  hw::KernelOperation right = makeVectorOp(Kind::Shr, 2, 4, 1);
+  KernelOperation right = makeVectorOp(Kind::Shr, 2, 4, 1);
   right.rounding = Rounding::Natural;
   EXPECT_THAT(compute(right, {-6, 1000}, {2, 1}), ElementsAre(-1, 127));
   EXPECT_THAT(attempt(right, {1, 1}, {0, 32}), HasSubstr("unproven: a shift"));
-  hw::KernelOperation left = makeVectorOp(Kind::Shl, 1, 4, 4);
+  KernelOperation left = makeVectorOp(Kind::Shl, 1, 4, 4);
   EXPECT_THAT(compute(left, {-1}, {31}), ElementsAre(INT32_MIN));
   EXPECT_THAT(attempt(left, {1}, {31}), HasSubstr("unproven: 1 << 31"));
   EXPECT_THAT(attempt(left, {1}, {-1}), HasSubstr("unproven: a shift"));
@@ -327,7 +325,7 @@ TEST_P(Execution, ShiftsStayOnProvenGround) {
 
 TEST_P(Execution, EightBitTablesAreIndexedFromTheMinimum) {
   loadTable(makeTable<uint8_t>(512, [](int i) { return i < 256 ? 0 : i / 4; }));
-  hw::KernelOperation op = makeVectorOp(Kind::AveragePool, 2, 1, 1);
+  KernelOperation op = makeVectorOp(Kind::AveragePool, 2, 1, 1);
   op.activation = hw::Activation::Table;
   op.tableSlot = 1;
   EXPECT_THAT(compute(op, {-128, 127}), ElementsAre(64, 127));
@@ -335,7 +333,7 @@ TEST_P(Execution, EightBitTablesAreIndexedFromTheMinimum) {
 
 TEST_P(Execution, TablesWidenTo32Bits) {
   loadTable(makeTable<int32_t>(256, [](int i) { return -100000 * i; }));
-  hw::KernelOperation op = makeVectorOp(Kind::Sub, 2, 1, 4);
+  KernelOperation op = makeVectorOp(Kind::Sub, 2, 1, 4);
   op.activation = hw::Activation::Table;
   op.int8TableIndex = true;
   op.ofm.zeroPoint = op.activationMax = 127;
@@ -347,7 +345,7 @@ TEST_P(Execution, SixteenBitTablesInterpolate) {
   // Bases rise by 64 to just below the maximum, and every slope is 100.
   loadTable(
       makeTable<int16_t>(1024, [](int i) { return i % 2 ? 100 : 32 * i; }));
-  hw::KernelOperation op = makeVectorOp(Kind::AveragePool, 2, 2, 2);
+  KernelOperation op = makeVectorOp(Kind::AveragePool, 2, 2, 2);
   op.activation = hw::Activation::Table;
   EXPECT_THAT(compute(op, {-32768, 1}), ElementsAre(0, 16385));
   EXPECT_THAT(attempt(op, {0, 32767}), HasSubstr("unproven: entry 511"));
@@ -357,7 +355,7 @@ TEST_P(Execution, BuiltInFunctionsFollowTheRealOnes) {
   Values input;
   for (int64_t value = -32768; value < 32768; value += 61)
     input.push_back(value);
-  hw::KernelOperation op = makeVectorOp(Kind::AveragePool, input.size(), 2, 2);
+  KernelOperation op = makeVectorOp(Kind::AveragePool, input.size(), 2, 2);
   op.ofmScale = {6, 0};
   for (bool isTanh : {false, true}) {
     op.activation = isTanh ? hw::Activation::Tanh : hw::Activation::Sigmoid;
@@ -374,7 +372,7 @@ TEST_P(Execution, BuiltInFunctionsFollowTheRealOnes) {
 //===----------------------------------------------------------------------===//
 
 TEST_P(Execution, LaterRunsNoticeChangedMemory) {
-  hw::KernelOperation op = makeVectorOp(Kind::Depthwise, 1, 1, 1), other = op;
+  KernelOperation op = makeVectorOp(Kind::Depthwise, 1, 1, 1), other = op;
   setScales(op, {hw::ChannelScale()});
   setWeights(op, {3});
   setWeights(other, {4});
@@ -398,7 +396,7 @@ TEST_P(Execution, LaterRunsNoticeChangedMemory) {
 }
 
 TEST_P(Execution, RegionsThatShareWrittenBytesAreRefused) {
-  hw::KernelOperation op = makeVectorOp(Kind::Abs, 4, 1, 1);
+  KernelOperation op = makeVectorOp(Kind::Abs, 4, 1, 1);
   op.ofm.region = hw::fastRegion;
   op.ofm.bases[0] = 0;
   issue(op);
@@ -412,8 +410,8 @@ TEST_P(Execution, RegionsThatShareWrittenBytesAreRefused) {
 }
 
 TEST_P(Execution, CInterfaceUpdatesDataAndFlags) {
-  hw::KernelOperation op = makeOp(Kind::Abs, makeMap(0, {1, 1, 2}),
-                                  makeMap(16, {1, 1, 2}, 1, Layout::NHCWB16));
+  KernelOperation op = makeOp(Kind::Abs, makeMap(0, {1, 1, 2}),
+                              makeMap(16, {1, 1, 2}, 1, Layout::NHCWB16));
   issue(op);
   std::vector<uint8_t> payload = hw::writePayload(getPayload());
   EXPECT_EQ(ethosuProgramCreate(payload.data(), 20), nullptr);

@@ -9,12 +9,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "EthosU/Simulator/ProvenGround.h"
-#include "Machine.h"
+#include "Backend/U55/Simulator/ProvenGround.h"
+#include "Bench.h"
 
 using namespace ethosu;
-using namespace ethosu::sim;
-using namespace ethosu::sim::test;
+using namespace ethosu::u55;
+using namespace ethosu::u55::test;
 
 namespace {
 
@@ -22,12 +22,12 @@ constexpr hw::Shape shape = {16, 4, 16};
 const hw::FeatureMap a = makeMap(0, shape), b = makeMap(1024, shape);
 constexpr int64_t spare = 2048;
 
-class ProvenGround : public testing::Test, protected Machine {
+class ProvenGround : public testing::Test, protected Bench {
 protected:
   ProvenGround() { put(a); }
 
   /// Expects `finding`, or none if it is empty, with `op` as the last command.
-  void expect(const hw::KernelOperation &op, llvm::StringRef finding) {
+  void expect(const KernelOperation &op, llvm::StringRef finding) {
     issue(op);
     EXPECT_EQ(run(), "");
     std::string error = llvm::toString(checkProvenGround(
@@ -38,10 +38,10 @@ protected:
       EXPECT_THAT(error, testing::HasSubstr(finding.str()));
     commands.pop_back();
   }
-  static hw::KernelOperation copy(const hw::FeatureMap &from,
-                                  unsigned blockDependency) {
-    hw::KernelOperation op = makeOp(
-        Kind::AveragePool, from, makeMap(spare, from.shape, from.elementBytes));
+  static KernelOperation copy(const hw::FeatureMap &from,
+                              unsigned blockDependency) {
+    KernelOperation op = makeOp(Kind::AveragePool, from,
+                                makeMap(spare, from.shape, from.elementBytes));
     op.blockDependency = blockDependency;
     return op;
   }
@@ -73,8 +73,8 @@ TEST_F(ProvenGround, PoolOfNothingButPadding) {
 
 TEST_F(ProvenGround, DmaOntoItself) {
   hw::Span span = {hw::arenaRegion, 0, 256};
-  commands.emplace_back(hw::Dma{span, span});
-  commands.emplace_back(hw::DmaWait());
+  commands.emplace_back(Dma{span, span});
+  commands.emplace_back(DmaWait());
   expect(copy(a, 0), "a copy onto itself");
 }
 
@@ -91,7 +91,7 @@ TEST_F(ProvenGround, PoolThatChangesTheType) {
   auto pool = [](Kind kind, int64_t width, unsigned bytes, bool isSigned) {
     hw::FeatureMap ofm = makeMap(spare, {16, 5 - width, 16}, bytes);
     ofm.isSigned = isSigned;
-    hw::KernelOperation op = makeOp(kind, a, ofm);
+    KernelOperation op = makeOp(kind, a, ofm);
     op.window.width = width;
     return op;
   };

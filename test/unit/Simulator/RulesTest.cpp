@@ -8,13 +8,13 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Machine.h"
+#include "Bench.h"
 
 #include <random>
 
 using namespace ethosu;
-using namespace ethosu::sim;
-using namespace ethosu::sim::test;
+using namespace ethosu::u55;
+using namespace ethosu::u55::test;
 using hw::Layout;
 using testing::HasSubstr;
 
@@ -24,41 +24,38 @@ constexpr hw::Shape shape = {4, 4, 16};
 const hw::FeatureMap a = makeMap(0, shape), b = makeMap(1024, shape),
                      c = makeMap(2048, shape);
 
-class Rules : public testing::Test, protected Machine {
+class Rules : public testing::Test, protected Bench {
 protected:
-  explicit Rules(llvm::StringRef npu = "ethos-u55-128") : Machine(npu) {
-    put(a);
-  }
+  explicit Rules(llvm::StringRef npu = "ethos-u55-128") : Bench(npu) { put(a); }
 
-  static hw::KernelOperation copy(const hw::FeatureMap &from,
-                                  const hw::FeatureMap &to,
-                                  unsigned blockDependency = 0) {
-    hw::KernelOperation op = makeOp(Kind::AveragePool, from, to);
+  static KernelOperation copy(const hw::FeatureMap &from,
+                              const hw::FeatureMap &to,
+                              unsigned blockDependency = 0) {
+    KernelOperation op = makeOp(Kind::AveragePool, from, to);
     op.blockDependency = blockDependency;
     return op;
   }
-  static hw::KernelOperation lookUp(const hw::FeatureMap &from,
-                                    const hw::FeatureMap &to) {
-    hw::KernelOperation op = copy(from, to);
+  static KernelOperation lookUp(const hw::FeatureMap &from,
+                                const hw::FeatureMap &to) {
+    KernelOperation op = copy(from, to);
     op.activation = hw::Activation::Table;
     return op;
   }
-  hw::KernelOperation conv(const hw::FeatureMap &from,
-                           const hw::FeatureMap &to) {
-    hw::KernelOperation op = makeOp(Kind::Conv, from, to);
+  KernelOperation conv(const hw::FeatureMap &from, const hw::FeatureMap &to) {
+    KernelOperation op = makeOp(Kind::Conv, from, to);
     setWeights(op, std::vector<int16_t>(from.shape.depth * to.shape.depth, 1));
     setScales(op, std::vector<hw::ChannelScale>(to.shape.depth));
     return op;
   }
   void dma(int64_t from, int64_t to, int64_t length = 256) {
-    commands.emplace_back(hw::Dma{{hw::arenaRegion, from, length},
-                                  {hw::arenaRegion, to, length}});
+    commands.emplace_back(
+        Dma{{hw::arenaRegion, from, length}, {hw::arenaRegion, to, length}});
   }
   void erase(size_t index) { commands.erase(commands.begin() + index); }
 
   /// Expects the stream to pass, and to fail with `message` after `mutate`.
   void expectBreaks(llvm::function_ref<void()> mutate, const char *message) {
-    std::vector<hw::Command> original = commands;
+    std::vector<Command> original = commands;
     EXPECT_EQ(check(), "");
     mutate();
     EXPECT_THAT(check(), HasSubstr(message));
@@ -105,7 +102,7 @@ TEST_F(Rules, LimitsAndUnprovenRegistersAreRefused) {
 
 TEST_F(Rules, KernelWaitsForDmaThatWritesItsInput) {
   dma(0, 1024);
-  commands.emplace_back(hw::DmaWait());
+  commands.emplace_back(DmaWait());
   issue(copy(b, c));
   expectBreaks([&] { erase(1); }, "C1: the IFM shares byte 1024");
 }
@@ -113,7 +110,7 @@ TEST_F(Rules, KernelWaitsForDmaThatWritesItsInput) {
 TEST_F(Rules, KernelWaitsForDmaThatReadsItsOutput) {
   put(b);
   dma(1024, 2048);
-  commands.emplace_back(hw::DmaWait());
+  commands.emplace_back(DmaWait());
   issue(copy(a, b));
   expectBreaks([&] { erase(1); }, "C1: the OFM");
 }
@@ -128,7 +125,7 @@ TEST_F(Rules, SecondDmaRetiresTheFirst) {
 TEST_F(U65Rules, TwoDmasMayBeIncomplete) {
   dma(0, 1024);
   dma(0, 4096);
-  commands.emplace_back(hw::DmaWait{1});
+  commands.emplace_back(DmaWait{1});
   issue(copy(b, c));
   expectBreaks([&] { erase(2); }, "C1: ");
 }
@@ -136,7 +133,7 @@ TEST_F(U65Rules, TwoDmasMayBeIncomplete) {
 TEST_F(Rules, DmaWaitsForTheKernelBeforeLast) {
   issue(copy(a, b));
   issue(copy(a, c));
-  commands.emplace_back(hw::KernelWait{1});
+  commands.emplace_back(KernelWait{1});
   dma(1024, 4096);
   expectBreaks([&] { erase(2); }, "C2: ");
   expectBreaks([&] { std::swap(commands[0], commands[1]); }, "C2: ");
@@ -145,14 +142,14 @@ TEST_F(Rules, DmaWaitsForTheKernelBeforeLast) {
 TEST_F(Rules, TableIsNotReloadedWhileInUse) {
   loadTable(std::vector<uint8_t>(256));
   issue(lookUp(a, b));
-  commands.emplace_back(hw::KernelWait());
+  commands.emplace_back(KernelWait());
   loadTable(std::vector<uint8_t>(256));
   expectBreaks([&] { erase(3); }, "C2: ");
 }
 
 TEST_F(Rules, DmaWaitsForDma) {
   dma(0, 1024);
-  commands.emplace_back(hw::DmaWait());
+  commands.emplace_back(DmaWait());
   dma(1024, 2048);
   expectBreaks([&] { erase(1); }, "C3: ");
 }
@@ -173,7 +170,7 @@ TEST_F(Rules, BlockDependencyCoversTheReceptiveField) {
   issue(copy(b, c, 3));
   EXPECT_EQ(check(), "");
   commands.pop_back();
-  hw::KernelOperation pool = makeOp(Kind::MaxPool, b, c);
+  KernelOperation pool = makeOp(Kind::MaxPool, b, c);
   pool.window = {3, 3};
   pool.padding = {1, 1, 1, 1};
   issue(pool);
@@ -183,7 +180,7 @@ TEST_F(Rules, BlockDependencyCoversTheReceptiveField) {
 TEST_F(Rules, BlockDependencyCountsSlabsAsJobs) {
   // The last of two blocks is the second slab.
   hw::FeatureMap deep = makeMap(1024, {1, 1, 64});
-  hw::KernelOperation producer = copy(makeMap(0, deep.shape), deep);
+  KernelOperation producer = copy(makeMap(0, deep.shape), deep);
   producer.block.depth = 32;
   issue(producer);
   issue(conv(deep, makeMap(2048, {1, 1, 16})));
@@ -206,8 +203,8 @@ TEST_F(Rules, OverwritingWhatThePreviousKernelReadsNeedsNoGuard) {
 
 TEST_F(Rules, WeightsFromAKernelNeedAWait) {
   issue(copy(a, b));
-  commands.emplace_back(hw::KernelWait());
-  hw::KernelOperation op = conv(a, c);
+  commands.emplace_back(KernelWait());
+  KernelOperation op = conv(a, c);
   op.weights[0] = {hw::arenaRegion, 1024, 256};
   issue(op);
   expectBreaks([&] { erase(1); }, "C5: ");
@@ -237,7 +234,7 @@ TEST_F(Rules, TableIsLoadedWhole) {
   expectBreaks([&] { getOp(3).tableSlot = 1; }, "C7: ");
   expectBreaks(
       [&] {
-        auto &load = std::get<hw::Dma>(commands[0]);
+        auto &load = std::get<Dma>(commands[0]);
         load.source.length = load.destination.length = 240;
       },
       "C7: ");
@@ -282,7 +279,7 @@ TEST_F(Rules, ReadBytesWereWritten) {
 
 TEST_F(Rules, DmaCarriesUndefinedBytesAlong) {
   dma(0, 1024, 272);
-  commands.emplace_back(hw::DmaWait());
+  commands.emplace_back(DmaWait());
   issue(copy(b, c));
   expectBreaks([&] { ++getOp(2).ifm.bases[0]; }, "undefined: ");
 }

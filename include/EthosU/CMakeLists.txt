@@ -1,7 +1,0 @@
-add_subdirectory(Target/TFLite)
-add_subdirectory(Dialect/EthosU)
-add_subdirectory(Dialect/TFL)
-add_subdirectory(Conversion)
-add_subdirectory(Transforms)
-add_subdirectory(Transforms/TFL)
-add_subdirectory(Dialect/NPU)

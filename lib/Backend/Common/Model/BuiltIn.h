@@ -1,0 +1,30 @@
+//===- BuiltIn.h - Arm's reference systems --------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_BACKEND_COMMON_MODEL_BUILTIN_H
+#define ETHOSU_LIB_BACKEND_COMMON_MODEL_BUILTIN_H
+
+#include "EthosU/Hardware/System.h"
+
+namespace ethosu::hw {
+
+struct BuiltInConfig {
+  llvm::StringRef product;
+  bool isDefault;
+  SystemConfig config;
+};
+
+llvm::ArrayRef<BuiltInConfig> getBuiltInConfigs();
+llvm::ArrayRef<MemoryMode> getBuiltInModes();
+
+/// An empty name selects the default.
+llvm::Expected<SystemConfig> getBuiltInConfig(const Target &target,
+                                              llvm::StringRef name);
+llvm::StringRef getDefaultMode(const SystemConfig &config);
+
+} // namespace ethosu::hw
+
+#endif // ETHOSU_LIB_BACKEND_COMMON_MODEL_BUILTIN_H

@@ -1,0 +1,276 @@
+//===- Overlap.cpp - Whether commands touch the same bytes ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Overlap.h"
+#include "Backend/Common/Model/Propagator.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace ethosu;
+using namespace ethosu::u55;
+using Spans = llvm::SmallVectorImpl<Span>;
+
+static bool meet(const Span &a, const Span &b) {
+  return a.region == b.region && a.offset < b.offset + b.length &&
+         b.offset < a.offset + a.length;
+}
+
+static bool meet(llvm::ArrayRef<Span> some, llvm::ArrayRef<Span> others) {
+  return llvm::any_of(some, [&](const Span &a) {
+    return llvm::any_of(others, [&](const Span &b) { return meet(a, b); });
+  });
+}
+
+/// Whole bricks, since the NPU may write the unused lanes of the last.
+static Box widenToBricks(const FeatureMap &map, Box box) {
+  if (map.layout == Layout::NHCWB16)
+    box.size.depth =
+        llvm::alignTo(box.origin.depth + box.size.depth, brickDepth) -
+        box.origin.depth;
+  return box;
+}
+
+/// Adds, for each tile that `box` meets, the span from its first byte there to
+/// its last.
+static void addHulls(const FeatureMap &map, Box box, Spans &spans) {
+  box = widenToBricks(map, box);
+  auto split = [&](unsigned axis, int64_t at) {
+    Range all{box.origin[axis], box.origin[axis] + box.size[axis]};
+    return std::array<Range, 2>{{{all.begin, std::min(all.end, at)},
+                                 {std::max(all.begin, at), all.end}}};
+  };
+  for (Range columns : split(1, map.width0)) {
+    for (Range rows :
+         split(0, columns.begin < map.width0 ? map.height0 : map.height1)) {
+      if (rows.empty() || columns.empty())
+        continue;
+      int64_t first = INT64_MAX, last = 0;
+      for (int64_t y : {rows.begin, rows.end - 1}) {
+        for (int64_t x : {columns.begin, columns.end - 1}) {
+          first = std::min(first, map.getAddress(y, x, box.origin.depth));
+          last = std::max(
+              last,
+              map.getAddress(y, x, box.origin.depth + box.size.depth - 1));
+        }
+      }
+      spans.push_back({map.region, first, last + map.elementBytes - first});
+    }
+  }
+}
+
+Traffic Traffic::get(const KernelOperation &op, const U55Target &target) {
+  Traffic traffic;
+  addHulls(op.ifm, {{}, op.ifm.shape}, traffic.reads);
+  if (op.hasIfm2Tensor())
+    addHulls(op.ifm2, {{}, op.ifm2.shape}, traffic.reads);
+  llvm::append_range(traffic.reads,
+                     llvm::concat<const Span>(op.weights, op.scales));
+  addHulls(op.ofm, {{}, op.ofm.shape}, traffic.writes);
+
+  TableMemory tables = target.getTableMemory();
+  if (op.activation == Activation::Table)
+    traffic.reads.push_back({shramRegion,
+                             tables.offset + op.tableSlot * tables.slotBytes,
+                             op.getTableBytes()});
+  else if (!tables.isReserved)
+    traffic.writes.push_back(
+        {shramRegion, tables.offset, tables.numSlots * tables.slotBytes});
+  return traffic;
+}
+
+bool Traffic::overwrites(const Span &span) const {
+  return llvm::any_of(writes, [&](const Span &own) { return meet(own, span); });
+}
+
+bool Traffic::conflictsWith(const Traffic &other) const {
+  return meet(writes, other.reads) || meet(writes, other.writes) ||
+         meet(reads, other.writes);
+}
+
+/// The bytes of `box`, exactly but for the lanes of bricks, by rising address.
+static llvm::SmallVector<Span> getRuns(const FeatureMap &map, const Box &box) {
+  llvm::SmallVector<Span> runs;
+  int64_t end = box.origin.depth + box.size.depth;
+  bool isBricked = map.layout == Layout::NHCWB16;
+  int64_t depth = isBricked ? brickDepth : box.size.depth;
+  int64_t length = depth * map.elementBytes;
+  for (int64_t y = 0; y < box.size.height; ++y) {
+    for (int64_t c = isBricked ? llvm::alignDown(box.origin.depth, brickDepth)
+                               : box.origin.depth;
+         c < end; c += depth) {
+      for (int64_t x = 0; x < box.size.width; ++x) {
+        int64_t address =
+            map.getAddress(box.origin.height + y, box.origin.width + x, c);
+        if (!runs.empty() && runs.back().offset + runs.back().length == address)
+          runs.back().length += length;
+        else
+          runs.push_back({map.region, address, length});
+      }
+    }
+  }
+  llvm::sort(runs);
+  return runs;
+}
+
+static bool meet(const FeatureMap &mapA, const Box &boxA,
+                 const FeatureMap &mapB, const Box &boxB) {
+  llvm::SmallVector<Span, 4> hullsA, hullsB;
+  addHulls(mapA, boxA, hullsA);
+  addHulls(mapB, boxB, hullsB);
+  if (!meet(hullsA, hullsB))
+    return false;
+  llvm::SmallVector<Span> runsA = getRuns(mapA, boxA),
+                          runsB = getRuns(mapB, boxB);
+  for (auto *a = runsA.begin(), *b = runsB.begin();
+       a != runsA.end() && b != runsB.end();
+       ++(a->offset + a->length < b->offset + b->length ? a : b))
+    if (meet(*a, *b))
+      return true;
+  return false;
+}
+
+static int64_t countBlocks(const KernelOperation &op, unsigned axis) {
+  return llvm::divideCeilSigned(op.ofm.shape[axis], op.block[axis]);
+}
+
+static int64_t countBlocks(const KernelOperation &op) {
+  return countBlocks(op, 0) * countBlocks(op, 1) * countBlocks(op, 2);
+}
+
+/// Blocks are produced depth first, then along the width, then the height.
+static Box getBlock(const KernelOperation &op, int64_t index) {
+  Box box;
+  for (unsigned axis : {2, 1, 0}) {
+    box.origin[axis] = index % countBlocks(op, axis) * op.block[axis];
+    box.size[axis] =
+        std::min(op.block[axis], op.ofm.shape[axis] - box.origin[axis]);
+    index /= countBlocks(op, axis);
+  }
+  return box;
+}
+
+/// The part of the input `map` under `block`, in every channel that it needs.
+static Box getReceptiveField(const KernelOperation &op, const FeatureMap &map,
+                             const Box &block) {
+  int64_t upscale = op.upscale == Upscale::None ? 1 : 2;
+  AxisPropagator axes[] = {
+      {map.shape.height, op.window.strideY, op.window.getDilatedHeight(),
+       -op.padding.top, upscale},
+      {map.shape.width, op.window.strideX, op.window.getDilatedWidth(),
+       -op.padding.left, upscale},
+      AxisPropagator::getIdentity(map.shape.depth)};
+  Box field;
+  for (auto [axis, along] : llvm::enumerate(axes)) {
+    if (along.size == 1 || (axis == 2 && isReducing(op.kind)))
+      along = AxisPropagator::getWhole(along.size);
+    Range range = along
+                      .propagate({block.origin[axis],
+                                  block.origin[axis] + block.size[axis]})
+                      .range;
+    field.origin[axis] = range.begin;
+    field.size[axis] = range.size();
+  }
+  return field;
+}
+
+/// Whether `input` and `written` are boxes of one tensor: a stripe, a slice of
+/// channels or a piece of a concatenation, but not a reshape.
+static bool areBoxesOfOneTensor(const FeatureMap &written,
+                                const FeatureMap &input) {
+  if (written.elementBytes != input.elementBytes ||
+      written.layout != input.layout)
+    return false;
+  // Each axis, from the outside, with the bytes that one step along it covers.
+  struct Axis {
+    int64_t size, stride, span;
+  };
+  auto getAxes = [](const FeatureMap &map) -> std::array<Axis, 2> {
+    auto [height, width, depth] = map.shape;
+    Axis inner{width, map.strideX, depth * map.elementBytes};
+    if (map.layout == Layout::NHCWB16)
+      inner = {llvm::divideCeilSigned(depth, brickDepth), map.strideC,
+               width * brickDepth * map.elementBytes};
+    return {
+        {{height, map.strideY, (inner.size - 1) * inner.stride + inner.span},
+         inner}};
+  };
+  int64_t offset = input.bases[0] - written.bases[0];
+  for (auto [own, other] : llvm::zip_equal(getAxes(written), getAxes(input))) {
+    if (own.size == 1 && other.size == 1)
+      continue;
+    if (own.size > 1 && other.size > 1 && own.stride != other.stride)
+      return false;
+    int64_t stride = own.size > 1 ? own.stride : other.stride;
+    if (stride < std::max(own.span, other.span))
+      return false;
+    // Within one step, the input starts inside what was written or before it.
+    offset = llvm::mod(offset, stride);
+    if (offset >= own.span)
+      offset -= stride;
+    if (std::max(own.span, offset + other.span) - std::min<int64_t>(offset, 0) >
+        stride)
+      return false;
+  }
+  return true;
+}
+
+/// Whether `map` is written transposed or reversed.
+static bool isReordered(const FeatureMap &map) {
+  bool hasRows = map.shape.height > 1, hasColumns = map.shape.width > 1;
+  return map.layout == Layout::NHWC &&
+         ((hasRows && map.strideY < 0) || (hasColumns && map.strideX < 0) ||
+          (hasRows && hasColumns && map.strideY < map.strideX));
+}
+
+/// Whether any of `input` lies between the first and the last byte of `output`.
+static bool mayDepend(const FeatureMap &output, const FeatureMap &input) {
+  llvm::SmallVector<Span, 4> written, read;
+  addHulls(output, {{}, output.shape}, written);
+  addHulls(input, {{}, input.shape}, read);
+  return meet(written, read);
+}
+
+unsigned u55::getSafeBlockDependency(const KernelOperation &previous,
+                                     const KernelOperation &next,
+                                     const U55Target &target) {
+  // The accumulators of `next` would overwrite a table that is still in use.
+  if (!target.getTableMemory().isReserved &&
+      previous.activation == Activation::Table &&
+      next.activation != Activation::Table)
+    return 0;
+
+  // Our order of jobs is inferred from Arm's compiler, so it is known to hold
+  // only where that relies on it: for one input that is read as it was written.
+  if (isReordered(previous.ofm))
+    return 0;
+  int64_t safe = target.getConcurrency().maxBlockDependency;
+  bool feedsIfm = mayDepend(previous.ofm, next.ifm);
+  bool feedsIfm2 = next.hasIfm2Tensor() && mayDepend(previous.ofm, next.ifm2);
+  if (!feedsIfm && !feedsIfm2)
+    return safe;
+  const FeatureMap &input = feedsIfm ? next.ifm : next.ifm2;
+  if ((feedsIfm2 && (feedsIfm || input.shape != next.ofm.shape)) ||
+      !areBoxesOfOneTensor(previous.ofm, input))
+    return 0;
+
+  // A job fills an input buffer: once for each block and slab of channels.
+  int64_t slab = isReducing(next.kind) ? target.getSlabDepth(next) : 0;
+  int64_t slabs = slab ? llvm::divideCeilSigned(next.ifm.shape.depth, slab) : 1;
+  safe = std::min({safe, countBlocks(previous), countBlocks(next) * slabs});
+  for (int64_t job = 0; job < safe; ++job) {
+    Box read = getReceptiveField(next, input, getBlock(next, job / slabs));
+    if (slab) {
+      read.origin.depth = job % slabs * slab;
+      read.size.depth = std::min(slab, read.size.depth - read.origin.depth);
+    }
+    for (int64_t back = 0; job + back < safe; ++back) {
+      Box written = getBlock(previous, countBlocks(previous) - 1 - back);
+      if (meet(previous.ofm, written, input, read))
+        safe = job + back;
+    }
+  }
+  return safe;
+}

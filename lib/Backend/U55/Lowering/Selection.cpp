@@ -1,0 +1,144 @@
+//===- Selection.cpp - The kernel operation for a compute op --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Selection.h"
+#include "Dialect/EthosU/ComputeOps.h"
+#include "Dialect/EthosU/Constants.h"
+#include "Dialect/NPU/Weights.h"
+#include "ProvenForms.h"
+#include "Transforms/Utils/WindowCall.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace ethosu;
+using namespace ethosu::u55;
+using Kind = OperationKind;
+using Selection = KernelSelector::Selection;
+
+static void setInput(hw::FeatureMap &map, ComputeOpInterface op,
+                     unsigned input) {
+  InputAttr format = op.getInputFormat(input);
+  map.elementBytes = getBits(op->getOperand(input)) / 8;
+  map.isSigned = !format.getIsUnsigned();
+  map.zeroPoint = format.getZeroPoint();
+}
+
+static void setOutput(KernelOperation &kernel, const OutputStage &stage,
+                      unsigned bits) {
+  kernel.ofm.elementBytes = bits / 8;
+  kernel.ofm.isSigned = !stage.isUnsigned;
+  kernel.ofm.zeroPoint = stage.zeroPoint;
+  kernel.rounding = stage.rounding;
+  kernel.activation = stage.activation;
+  kernel.int8TableIndex = stage.table && bits == 32;
+  // A 32-bit result is not clamped, and the registers have only 16 bits.
+  IntRange clamp = stage.getClamp(stage.table ? bits : std::min(bits, 16u));
+  kernel.activationMin = clamp.min;
+  kernel.activationMax = clamp.max;
+}
+
+static void setPooling(Prototype &prototype, PoolingOp op) {
+  KernelOperation &kernel = prototype.operation;
+  kernel.kind = op.getKind() == PoolingKind::Max          ? Kind::MaxPool
+                : op.getKind() == PoolingKind::ChannelSum ? Kind::ReduceSum
+                                                          : Kind::AveragePool;
+  kernel.ofmScale = op.getScale();
+  if (op.getKind() == PoolingKind::Average) {
+    kernel.rounding = hw::Rounding::Natural;
+    prototype.unpaddedScale =
+        getAwayScale(kernel.window.height * kernel.window.width);
+  }
+}
+
+static Kind getKind(BinaryKind kind) {
+  return *symbolizeOperationKind(stringifyBinaryKind(kind));
+}
+static Kind getKind(UnaryKind kind) {
+  return *symbolizeOperationKind(stringifyUnaryKind(kind));
+}
+
+static void setBinary(KernelOperation &kernel, Selection &selection,
+                      BinaryElementwiseOp op) {
+  kernel.kind = getKind(op.getKind());
+  if (llvm::is_contained({Kind::Add, Kind::Sub, Kind::Mul}, kernel.kind))
+    kernel.ofmScale = op.getScale();
+  if (OperandScalingAttr scaling = op.getOperandScalingAttr())
+    npu::setOperandScaling(kernel, scaling);
+
+  // Only IFM2 can broadcast.
+  kernel.reversed = getShape(op.getLhs()) != getShape(op.getOfm());
+  unsigned second = !kernel.reversed;
+  // Nothing shows which factor a reversed operand gets, but an addition can
+  // swap its factors instead.
+  if (kernel.reversed && kernel.kind == Kind::Add && hasUnequalFactors(op)) {
+    kernel.reversed = false;
+    std::swap(kernel.operandScale.multiplier, kernel.factorB);
+  }
+  selection.inputs = {1 - second};
+  setInput(kernel.ifm, op, 1 - second);
+  setInput(kernel.ifm2, op, second);
+  if (auto constant = ConstantView::get(op.getOperand(second));
+      constant && kernel.ifm2.elementBytes < 4)
+    kernel.scalar = constant->getSplat(!kernel.ifm2.isSigned);
+  if (!kernel.scalar)
+    selection.inputs.push_back(second);
+}
+
+static void setIdentity(KernelOperation &kernel, Selection &selection,
+                        IdentityOp op) {
+  kernel.kind = Kind::AveragePool;
+  kernel.ofmScale = op.getScale();
+  // A pool takes at most 16 bits, and a copy does not care what they mean.
+  if (unsigned bits = getBits(op.getIfm()); bits > 16 && op.isCopy()) {
+    selection.lanes = bits / 16;
+    kernel.ifm.elementBytes = kernel.ofm.elementBytes = 2;
+  }
+}
+
+Selection U55Selector::select(ComputeOpInterface op) {
+  Prototype prototype;
+  Selection selection{.inputs = {0}};
+  KernelOperation &kernel = prototype.operation;
+  setInput(kernel.ifm, op, 0);
+  setOutput(kernel, op.getOutput(), getBits(op->getResult(0)));
+  if (auto windowed = dyn_cast<WindowOpInterface>(*op)) {
+    kernel.window = windowed.getWindow();
+    kernel.upscale = windowed.getUpscale();
+  }
+  TypeSwitch<Operation *>(op)
+      .Case([&](Conv2DOp) { kernel.kind = Kind::Conv; })
+      .Case([&](DepthwiseConv2DOp) { kernel.kind = Kind::Depthwise; })
+      .Case([&](PoolingOp pool) { setPooling(prototype, pool); })
+      .Case([&](BinaryElementwiseOp binary) {
+        setBinary(kernel, selection, binary);
+      })
+      .Case([&](IdentityOp identity) {
+        setIdentity(kernel, selection, identity);
+      })
+      .Case([&](UnaryElementwiseOp unary) {
+        kernel.kind = getKind(unary.getKind());
+        if (kernel.kind != Kind::Clz)
+          kernel.ofmScale = unary.getScale();
+      });
+  selection.kernel = add(prototype);
+  ops.push_back(op);
+  return selection;
+}
+
+std::vector<cascader::EncodedSize>
+U55Selector::sizeWeights(ArrayRef<cascader::WeightSlice> slices) const {
+  auto weights = llvm::map_to_vector(slices, [&](const auto &slice) {
+    return npu::getWeights(cast<ConvolutionOpInterface>(*ops[slice.kernel]),
+                           slice.channels, slice.blockDepth, slice.traversal);
+  });
+  std::vector<cascader::EncodedSize> sizes;
+  for (const npu::EncodedWeights *encoded : npu::encode(weights, target)) {
+    cascader::EncodedSize &size = sizes.emplace_back();
+    for (auto [own, scales] : llvm::zip(encoded->weights, encoded->scales))
+      size = {size.weights + std::ssize(own), size.scales + std::ssize(scales)};
+  }
+  return sizes;
+}

@@ -1,0 +1,98 @@
+//===- U55Backend.cpp - The back end of the U55 and the U65 ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "U55Backend.h"
+#include "Passes.h"
+#include "ProvenForms.h"
+#include "Selection.h"
+#include "Transforms/Decompose/Decompose.h"
+#include "mlir/Pass/PassManager.h"
+
+using namespace mlir;
+using namespace ethosu;
+using namespace ethosu::u55;
+
+bool U55Backend::canProduce(ComputeOpInterface op, const Output &output) const {
+  if (needsOneType(op) && haveOneType(getInput(op), getOutput(op)))
+    return haveOneType(getInput(op), output);
+  auto binary = dyn_cast<BinaryElementwiseOp>(*op);
+  auto unary = dyn_cast<UnaryElementwiseOp>(*op);
+  if ((binary && binary.getKind() == BinaryKind::Shl) ||
+      (unary && unary.getKind() == UnaryKind::Clz))
+    return false;
+  return output.bits <= std::min(getBits(op->getResult(0)), 16u) ||
+         (binary && output.bits == 32 && !scalesOperands(binary));
+}
+
+bool U55Backend::canRead(ComputeOpInterface op, Operand firstInput) const {
+  return !needsOneType(op) || haveOneType(firstInput, getOutput(op));
+}
+
+bool U55Backend::canBroadcast(ComputeOpInterface op, unsigned input) const {
+  return input == 1 || !needsWholeLhs(op);
+}
+
+/// Channels are contiguous. Columns and then rows step forward, each past all
+/// that the one before it covers.
+bool U55Backend::canAddress(const IndexMap &map, const hw::Shape &shape,
+                            Role role) const {
+  std::optional<SmallVector<int64_t>> strides =
+      map.getStrides({shape.height, shape.width, shape.depth});
+  if (!strides || (shape.depth > 1 && (*strides)[2] != 1))
+    return false;
+
+  IndexMap::Axis outer{shape.height, (*strides)[0]};
+  IndexMap::Axis inner{shape.width, (*strides)[1]};
+  // An identity is a 1x1 average pool, which is how Arm's compiler transposes.
+  // Its result may have rows and columns swapped or reversed.
+  if (role == Role::CopyResult) {
+    outer.stride = std::abs(outer.stride);
+    inner.stride = std::abs(inner.stride);
+    if (inner.stride > outer.stride)
+      std::swap(inner, outer);
+  }
+  int64_t run = shape.depth;
+  for (auto [size, stride] : {inner, outer}) {
+    if (size > 1 && stride < run)
+      return false;
+    run += (size - 1) * stride;
+  }
+  return true;
+}
+
+void U55Backend::populateFitPatterns(RewriteSet &patterns,
+                                     FitStage stage) const {
+  using namespace decompose;
+  populateArgMaxPatterns(patterns);
+  populateSumPatterns(patterns);
+  populateElementwisePatterns(patterns);
+  populateMatMulPatterns(patterns);
+  populatePadPatterns(patterns);
+  populateReducePatterns(patterns);
+  populateResizePatterns(patterns);
+  populateSoftmaxPatterns(patterns);
+  populateTransposeConvPatterns(patterns);
+  populateWindowPatterns(patterns);
+  populateShallowInputPatterns(patterns);
+  populateExtentPatterns(patterns);
+  if (stage == FitStage::Movement)
+    populateShufflePatterns(patterns);
+}
+
+void U55Backend::populateSimplifyPatterns(RewriteSet &patterns) const {
+  populateFactorPatterns(patterns);
+}
+
+std::unique_ptr<KernelSelector> U55Backend::createSelector() const {
+  return std::make_unique<U55Selector>(getSystem());
+}
+
+void U55Backend::buildCodeGeneration(OpPassManager &passes) const {
+  passes.addPass(createEthosUToNPU());
+  passes.addPass(createEncodeWeights());
+  passes.addPass(createPrefetch());
+  passes.addPass(createSynchronize());
+}

@@ -1,0 +1,41 @@
+//===- U55Backend.h - The back end of the U55 and the U65 -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_BACKEND_U55_LOWERING_U55BACKEND_H
+#define ETHOSU_LIB_BACKEND_U55_LOWERING_U55BACKEND_H
+
+#include "Backend/Common/Lowering/Backend.h"
+
+namespace ethosu::u55 {
+
+class U55Backend final : public Backend {
+public:
+  explicit U55Backend(hw::System system) : Backend(std::move(system)) {}
+
+  std::optional<std::string> findRefusal(mlir::Operation *op) const override;
+  std::optional<std::string> findObstacle(mlir::Operation *op) const override;
+
+  bool canProduce(ComputeOpInterface op, const Output &output) const override;
+  bool canRead(ComputeOpInterface op, Operand firstInput) const override;
+  bool canBroadcast(ComputeOpInterface op, unsigned input) const override;
+  bool canAddress(const IndexMap &map, const hw::Shape &shape,
+                  Role role) const override;
+
+  void populateFitPatterns(RewriteSet &patterns, FitStage stage) const override;
+  void populateSimplifyPatterns(RewriteSet &patterns) const override;
+
+  std::unique_ptr<KernelSelector> createSelector() const override;
+  void buildCodeGeneration(mlir::OpPassManager &passes) const override;
+};
+
+// The patterns that suit no other generation.
+void populateFactorPatterns(RewriteSet &patterns);
+void populateShallowInputPatterns(RewriteSet &patterns);
+void populateSumPatterns(RewriteSet &patterns);
+
+} // namespace ethosu::u55
+
+#endif // ETHOSU_LIB_BACKEND_U55_LOWERING_U55BACKEND_H

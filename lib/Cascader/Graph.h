@@ -1,0 +1,134 @@
+//===- Graph.h - A network as the cascader sees it ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A list of parts, in the order in which they would run layer by layer, over
+// tensors that are rows of bytes. Data movement has become strides.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_CASCADER_GRAPH_H
+#define ETHOSU_LIB_CASCADER_GRAPH_H
+
+#include "Backend/Common/Model/FeatureMap.h"
+#include "Backend/Common/Model/Propagator.h"
+
+namespace ethosu::cascader {
+
+using hw::brickDepth;
+using hw::Range;
+
+/// Buffers start on multiples of this.
+constexpr int64_t alignment = 16;
+
+struct Tensor {
+  int64_t bytes = 0;
+  /// A constant lies in the constant region, and is not planned.
+  bool isConstant = false;
+
+  // Graph::finalize derives the rest from the accesses.
+
+  /// The rows, and for bricks the columns and channels, that all agree on.
+  hw::Shape shape;
+  unsigned elementBytes = 1;
+  bool allowsBricks = true;
+  bool allowsRing = true;
+  /// The host touches it, so it is whole, NHWC and in the arena.
+  bool isShared = false;
+  /// The first of the tensors that overwrite one another in place; often
+  /// itself.
+  unsigned owner = 0;
+
+  /// From the first part that touches it to just after the last.
+  Range lifetime;
+
+  /// The bytes from one row to the next.
+  int64_t getPitch(hw::Layout layout) const;
+};
+
+/// The elements of a tensor that a part reads or writes.
+struct Access {
+  unsigned tensor = 0;
+  hw::Shape shape;
+  unsigned elementBytes = 1;
+  /// In bytes, as if the tensor were dense.
+  int64_t offset = 0, strideY = 0, strideX = 0;
+  /// From the part's output to `shape`.
+  std::array<hw::AxisPropagator, 3> propagator;
+
+  // Graph::finalize derives the rest.
+
+  /// The tensor's rows under the first row of the access.
+  Range firstRows;
+  int64_t rowStep = 0;
+
+  static Access getWhole(unsigned tensor, int64_t bytes);
+  /// The tensor's rows that `outputRows` of the part touch.
+  Range getRows(Range outputRows) const;
+};
+
+/// A back end's own number for an operation.
+using KernelId = unsigned;
+
+/// All that the search knows of an operation of the NPU.
+struct Kernel {
+  KernelId id = 0;
+  /// Kernels of one family run best in the same blocks, if their operands are
+  /// alike. That spares the search from asking for each.
+  unsigned family = 0;
+  bool hasWeights = false;
+  /// Stripes start on multiples of this many rows. Absent if it cannot be cut.
+  std::optional<int64_t> rowGranule = 1;
+  /// Whether each result may take the bytes of the input at its position.
+  bool worksInPlace = false;
+  /// Whether its first input may be stored in bricks.
+  bool readsBricks = true;
+  /// Whether it can write its result, or read its input, a few channels at a
+  /// time at no extra cost.
+  bool writesSlices = false, readsSlices = false;
+};
+
+/// One NPU operation of any height, or one step of the host.
+struct Part {
+  /// Absent on the host.
+  std::optional<Kernel> kernel;
+  /// In the order in which the NPU takes them.
+  llvm::SmallVector<Access, 2> inputs;
+  llvm::SmallVector<Access, 1> outputs;
+  /// If several parts of a program have these weights and scales, the last.
+  std::optional<unsigned> lastSharer;
+
+  bool hasWeights() const { return kernel && kernel->hasWeights; }
+  hw::Shape getShape() const {
+    return kernel ? outputs.front().shape : hw::Shape{1, 1, 1};
+  }
+  /// Stripes start on multiples of this many rows.
+  int64_t getGranule() const;
+  /// Whether the output may have the very addresses of `input`.
+  bool canOverwrite(const Access &input) const;
+};
+
+/// The first part writes the network's inputs, and the last reads its outputs.
+/// A host part separates the programs, so that no cascade spans two.
+struct Graph {
+  std::vector<Tensor> tensors;
+  std::vector<Part> parts;
+  /// Whether the NPU has quicker memory than the arena, which the host's
+  /// tensors would keep others out of if they shared their bytes.
+  bool hasCache = false;
+  /// The tensors that the host touches start on multiples of this.
+  int64_t hostAlignment = alignment;
+
+  /// Fills in the derived fields, once every part is there.
+  void finalize();
+
+  /// Whether part `producer` is a convolution that can hand its result to the
+  /// next part a few channels at a time.
+  bool canHandOnSlices(unsigned producer) const;
+};
+
+} // namespace ethosu::cascader
+
+#endif // ETHOSU_LIB_CASCADER_GRAPH_H

@@ -1,0 +1,100 @@
+//===- Search.h - The front of SRAM against cycles ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_CASCADER_SEARCH_H
+#define ETHOSU_LIB_CASCADER_SEARCH_H
+
+#include "EthosU/Cascader/Goal.h"
+#include "Kernels.h"
+
+#include <functional>
+
+namespace ethosu::cascader {
+
+/// The region whose bytes are scarce: the fast region, or else the arena.
+inline unsigned getSramRegion(const hw::System &system) {
+  return system.mode.hasFastRegion() ? hw::fastRegion : hw::arenaRegion;
+}
+
+/// A plan, and the bytes of SRAM that it needs.
+struct Point {
+  int64_t bytes;
+  Plan plan;
+  /// An index of the caller's, such as which form of a network it plans.
+  unsigned form = 0;
+};
+
+/// The points that no other beats, by rising bytes.
+std::vector<Point> keepFront(std::vector<Point> points);
+
+/// Plans with addresses, from the least SRAM to the fewest cycles. Each needs
+/// more bytes and fewer cycles than the one before. No goal steers the search,
+/// so a higher limit never picks a slower plan.
+///
+/// It spends little time where it cannot beat `rival`, the front of another
+/// form of the same network.
+std::vector<Point> findFront(const Graph &graph, const hw::System &system,
+                             const Kernels &kernels,
+                             llvm::ArrayRef<Point> rival = {});
+
+/// The front of several networks that each run once. One may call another, so
+/// each has its own part of the arena. They share a fast region, which holds
+/// nothing between programs.
+class JointFront {
+public:
+  JointFront(llvm::ArrayRef<std::vector<Point>> fronts,
+             const hw::System &system, int64_t hostAlignment);
+
+  /// Their plans have only cycles.
+  llvm::ArrayRef<Point> getFront() const { return front; }
+  /// The point of each network that make up `point`.
+  llvm::ArrayRef<const Point *> getMembers(const Point &point) const {
+    return members[point.form];
+  }
+
+private:
+  std::vector<Point> front;
+  std::vector<llvm::SmallVector<const Point *, 2>> members;
+};
+
+/// Gives the cycles of a point more exactly than the search, but more slowly.
+using Judge = llvm::function_ref<int64_t(const Point &)>;
+
+/// What to ask of a point.
+struct Request {
+  Goal goal;
+  /// The user's limit on bytes, which no point may exceed.
+  std::optional<int64_t> limit;
+  /// The bytes that the goal keeps within, if any point does. A limit takes
+  /// its place for Goal::Performance.
+  std::optional<int64_t> bound;
+};
+
+/// The point that best meets `request`, or null if none is within its limit.
+/// Points whose estimates are close go before `judge`, some more than once.
+const Point *pick(llvm::ArrayRef<Point> front, const Request &request,
+                  Judge judge = {});
+
+/// The points that a user might prefer. Each may be the chosen one itself.
+struct Alternatives {
+  const Point *smallest;
+  /// The least SRAM for about a tenth more cycles.
+  const Point *cheap;
+  /// Most of the speed that more SRAM can buy. The rest often takes most of it.
+  const Point *faster;
+};
+
+/// `faster` is what a limit of its bytes would pick.
+Alternatives findAlternatives(llvm::ArrayRef<Point> front, const Point &chosen,
+                              Judge judge);
+
+/// The search reserves staging buffers for estimated sizes. This encodes the
+/// weights that `plan` stages, and has those that overflow read in place.
+void confirmStaging(const Graph &graph, Plan &plan, const Kernels &kernels);
+
+} // namespace ethosu::cascader
+
+#endif // ETHOSU_LIB_CASCADER_SEARCH_H

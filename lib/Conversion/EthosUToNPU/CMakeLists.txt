@@ -1,5 +1,0 @@
-ethosu_add_library(EthosUToNPU MLIR
-  EthosUToNPU.cpp
-
-  DEPENDS EthosUConversionIncGen
-  LINK EthosUTransforms)

@@ -1,0 +1,59 @@
+//===- Passes.td - Conversions between dialects ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_CONVERSION_PASSES_TD
+#define ETHOSU_LIB_CONVERSION_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def TFLToEthosU : Pass<"tfl-to-ethosu", "::mlir::ModuleOp"> {
+  let summary = "Lowers the TFLite operators that the NPU can run exactly";
+  let description = [{
+    Each such operator becomes `ethosu` ops of any size, which give the bytes of
+    TFLite Micro's reference kernel, or of LiteRT's for a type that Micro lacks.
+    Casts to and from signless integers stand only where the two dialects meet,
+    and a result that the host reads keeps its `#tfl.tensor`. Dead ops are gone.
+
+    Every other operator gains an `ethosu.cpu_reason`, which names the
+    constraint that it breaks and what to change in the model.
+
+    With `allow-inexact`, the module's `ethosu.inexact` lists the operators whose
+    results may differ from the reference's, each with its largest error.
+  }];
+  let options = [
+    ListOption<"ignoreOps", "ignore-ops", "std::string",
+               "Operators to keep on the CPU, such as SOFTMAX">,
+    Option<"allowInexact", "allow-inexact", "bool", "false",
+           "Also lower operators that have only an inexact lowering">,
+    Option<"remarks", "remarks", "bool", "false",
+           "Also give each reason as a remark">,
+  ];
+  let dependentDialects = ["EthosUDialect", "::mlir::quant::QuantDialect"];
+}
+
+def TosaToEthosU : Pass<"tosa-to-ethosu", "::mlir::ModuleOp"> {
+  let summary = "Lowers the TOSA operators that the NPU can run exactly";
+  let description = [{
+    Each such operator, inside control flow too, becomes `ethosu` ops of any
+    size, which give the result of the specification. A RESCALE joins the op
+    that feeds it, and tensors that TOSA widens to 32 bits stay narrow wherever
+    that is exact. Booleans become int8, so casts stand where the two dialects
+    meet and their types differ. Dead ops are gone.
+
+    Every other operator gains an `ethosu.cpu_reason`, which names the
+    constraint that it breaks and what to change in the graph. An operator that
+    breaks one of the specification's ERROR_IF conditions is an error.
+  }];
+  let options = [
+    ListOption<"ignoreOps", "ignore-ops", "std::string",
+               "Operators to keep on the CPU, such as CONV2D">,
+    Option<"remarks", "remarks", "bool", "true",
+           "Also give each reason as a remark">,
+  ];
+  let dependentDialects = ["EthosUDialect"];
+}
+
+#endif // ETHOSU_LIB_CONVERSION_PASSES_TD

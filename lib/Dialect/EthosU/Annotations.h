@@ -1,0 +1,50 @@
+//===- Annotations.h - Decisions recorded on any op -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The discardable attributes of the ethosu dialect. They also appear on the
+// host's ops and functions, whatever their dialect.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_DIALECT_ETHOSU_ANNOTATIONS_H
+#define ETHOSU_LIB_DIALECT_ETHOSU_ANNOTATIONS_H
+
+#include "EthosUAttrs.h"
+#include "mlir/IR/BuiltinOps.h"
+
+namespace ethosu {
+
+/// On the module: a SystemAttr.
+constexpr llvm::StringLiteral systemAttrName = "ethosu.system";
+/// On the module, a UnitAttr: the plan keeps the inputs of every host function.
+constexpr llvm::StringLiteral preserveInputsAttrName = "ethosu.preserve_inputs";
+/// On the module, a DenseI64ArrayAttr: the bytes of SRAM and the cycles of each
+/// plan that the cascader chose among. It is only there to be reported.
+constexpr llvm::StringLiteral frontAttrName = "ethosu.front";
+/// On a function that runs on the NPU: a UnitAttr.
+constexpr llvm::StringLiteral npuAttrName = "ethosu.npu";
+/// On such a function: a FlatSymbolRefAttr that names another form of it, which
+/// may need less SRAM.
+constexpr llvm::StringLiteral leanFormAttrName = "ethosu.lean_form";
+/// On a source op that stays on the host: a StringAttr that says why.
+constexpr llvm::StringLiteral cpuReasonAttrName = "ethosu.cpu_reason";
+/// On a compute op in a cascade: a ScheduleAttr.
+constexpr llvm::StringLiteral scheduleAttrName = "ethosu.schedule";
+/// On a function argument: a BufferAttr.
+constexpr llvm::StringLiteral bufferAttrName = "ethosu.buffer";
+/// On any op: for each result, a BufferAttr or `unit`.
+constexpr llvm::StringLiteral buffersAttrName = "ethosu.buffers";
+
+/// What `module` is compiled for. Reports an error if it does not say.
+mlir::FailureOr<hw::System> getSystem(mlir::ModuleOp module);
+
+/// Where a function argument or an op's result is stored, or null.
+BufferAttr getBuffer(mlir::Value value);
+void setBuffer(mlir::Value value, BufferAttr buffer);
+
+} // namespace ethosu
+
+#endif // ETHOSU_LIB_DIALECT_ETHOSU_ANNOTATIONS_H

@@ -1,0 +1,26 @@
+//===- EthosUEnums.td - Enums of the ethosu dialect -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_DIALECT_ETHOSU_ETHOSUENUMS_TD
+#define ETHOSU_LIB_DIALECT_ETHOSU_ETHOSUENUMS_TD
+
+include "Dialect/EthosU/EnumBase.td"
+
+def EthosU_PoolingKind : EthosU_Enum<"PoolingKind", "kind of pool", [
+  ["Max", "max"], ["Average", "average"], ["Sum", "sum"],
+  ["ChannelSum", "channel_sum"]]>;
+
+def EthosU_BinaryKind : EthosU_Enum<"BinaryKind", "binary operation", [
+  ["Add", "add"], ["Sub", "sub"], ["Mul", "mul"], ["Min", "min"],
+  ["Max", "max"], ["Shr", "shr"], ["Shl", "shl"]]>;
+
+def EthosU_UnaryKind : EthosU_Enum<"UnaryKind", "unary operation", [
+  ["Abs", "abs"], ["Clz", "clz"], ["LeakyRelu", "leaky_relu"]]>;
+
+def EthosU_ReduceKind : EthosU_Enum<"ReduceKind", "kind of reduction", [
+  ["Sum", "sum"], ["Max", "max"], ["Min", "min"]]>;
+
+#endif // ETHOSU_LIB_DIALECT_ETHOSU_ETHOSUENUMS_TD

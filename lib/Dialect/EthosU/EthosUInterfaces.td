@@ -1,0 +1,70 @@
+//===- EthosUInterfaces.td - Op interfaces --------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_DIALECT_ETHOSU_ETHOSUINTERFACES_TD
+#define ETHOSU_LIB_DIALECT_ETHOSU_ETHOSUINTERFACES_TD
+
+include "mlir/IR/OpBase.td"
+
+class EthosU_OpInterface<string name, list<Interface> bases = []>
+    : OpInterface<name, bases> {
+  let cppNamespace = "::ethosu";
+}
+
+def EthosU_PropagatorOpInterface : EthosU_OpInterface<"PropagatorOpInterface"> {
+  let description = [{
+    Maps a box of an op's result back to the box that it needs of each input.
+    Splitting and cascading use it, and know no op by name.
+  }];
+  let methods = [
+    InterfaceMethod<"The leading operands that are feature maps, not weights.",
+      "unsigned", "getNumInputs", (ins), "", "return 1;">,
+    InterfaceMethod<"How each axis of the result depends on an input.",
+      "::ethosu::hw::Propagator", "getPropagator", (ins "unsigned":$input)>,
+  ];
+}
+
+def EthosU_ComputeOpInterface
+    : EthosU_OpInterface<"ComputeOpInterface", [EthosU_PropagatorOpInterface]> {
+  let description = "An op of a kind that the NPU runs as kernel operations.";
+  let methods = [
+    InterfaceMethod<"How an input is read.",
+      "::ethosu::InputAttr", "getInputFormat", (ins "unsigned":$input), "",
+      "return $_op.getInputAttr();">,
+    InterfaceMethod<"The output stage.", "::ethosu::OutputStage", "getOutput">,
+    InterfaceMethod<"Replaces the output stage.",
+      "void", "setOutput", (ins "const ::ethosu::OutputStage &":$stage)>,
+  ];
+}
+
+def EthosU_WindowOpInterface
+    : EthosU_OpInterface<"WindowOpInterface", [EthosU_ComputeOpInterface]> {
+  let description = "A compute op that slides a window over an NHWC input.";
+  let methods = [
+    InterfaceMethod<"", "::ethosu::hw::Window", "getWindow">,
+    InterfaceMethod<"Top, left, bottom and right.",
+      "::llvm::ArrayRef<int64_t>", "getPadding">,
+    InterfaceMethod<"", "void", "setPadding",
+      (ins "::llvm::ArrayRef<int64_t>":$padding)>,
+    InterfaceMethod<"", "::ethosu::hw::Upscale", "getUpscale">,
+  ];
+}
+
+def EthosU_ConvolutionOpInterface
+    : EthosU_OpInterface<"ConvolutionOpInterface", [EthosU_WindowOpInterface]> {
+  let description = "A window op with weights, and a scale for each channel.";
+  let methods = [
+    InterfaceMethod<"In OHWI order.",
+      "::mlir::TypedValue<::mlir::RankedTensorType>", "getWeights">,
+    InterfaceMethod<"", "::ethosu::InputAttr", "getWeightInputAttr">,
+    InterfaceMethod<"One entry for each output channel.",
+      "std::vector<::ethosu::hw::ChannelScale>", "getChannelScales">,
+    InterfaceMethod<"", "void", "setChannelScales",
+      (ins "::llvm::ArrayRef<::ethosu::hw::ChannelScale>":$channels)>,
+  ];
+}
+
+#endif // ETHOSU_LIB_DIALECT_ETHOSU_ETHOSUINTERFACES_TD

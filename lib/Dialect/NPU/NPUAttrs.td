@@ -1,0 +1,140 @@
+//===- NPUAttrs.td - The npu dialect and its attributes -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_DIALECT_NPU_NPUATTRS_TD
+#define ETHOSU_LIB_DIALECT_NPU_NPUATTRS_TD
+
+include "Dialect/EthosU/EthosUAttrs.td"
+include "Dialect/NPU/U55Enums.td"
+
+def NPU_Dialect : Dialect {
+  let name = "npu";
+  let cppNamespace = "::ethosu::npu";
+  let summary = "Kernel operations, copies and waits, on placed buffers";
+  let description = [{
+    A program in this dialect is a command stream with the register writes
+    gathered into the operations that read them. It has no SSA values: every
+    operand is an address, and ops depend on one another through memory alone.
+
+    Two things are open at first. Weights are a `#npu.weights` until
+    `--npu-encode-weights` gives them bytes and addresses, and there are no waits
+    until `--npu-synchronize` adds them.
+
+    There is one op for all kernel operations, since the hardware has one set of
+    registers for them, and which of those a kind reads is the target's business.
+    The target also verifies them, by the rules that the simulator applies.
+    Registers are not modelled: they differ between NPUs, and dropping repeated
+    writes needs no decision.
+  }];
+  let dependentDialects = ["::ethosu::EthosUDialect"];
+  let useDefaultAttributePrinterParser = 1;
+  let extraClassDeclaration = [{
+    /// Encodings that have been computed; see `encode`.
+    std::shared_ptr<struct WeightCache> weightCache;
+
+  private:
+    void registerAttributes();
+  }];
+}
+
+class NPU_Attr<string name, string attrMnemonic> : AttrDef<NPU_Dialect, name> {
+  let mnemonic = attrMnemonic;
+  let assemblyFormat = "`<` struct(params) `>`";
+}
+
+class NPU_EnumAttr<EnumInfo info, string name>
+    : EnumAttr<NPU_Dialect, info, name> {
+  let cppNamespace = "::ethosu::npu";
+}
+
+def NPU_KindAttr : NPU_EnumAttr<U55_OperationKind, "kind">;
+def NPU_RoundingAttr : NPU_EnumAttr<HW_Rounding, "rounding">;
+def NPU_TraversalAttr : NPU_EnumAttr<HW_Traversal, "traversal">;
+
+def NPU_SpanAttr : NPU_Attr<"Span", "span"> {
+  let summary = "Contiguous bytes: region, offset and length";
+  let description = "Region 8 is SHRAM, the NPU's own buffer memory.";
+  let parameters = (ins "unsigned":$region, "int64_t":$offset, "int64_t":$length);
+  let assemblyFormat = "`<` $region `,` $offset `,` $length `>`";
+  let builders = [AttrBuilder<(ins "const hw::Span &":$span), [{
+    return $_get($_ctxt, span.region, span.offset, span.length);
+  }]>];
+  let extraClassDeclaration = [{
+    hw::Span getValue() const { return {getRegion(), getOffset(), getLength()}; }
+  }];
+}
+
+def NPU_FeatureMapAttr : NPU_Attr<"FeatureMap", "feature_map"> {
+  let summary = "The elements that an operation reads or writes";
+  let description = [{
+    `strides` are the bytes between rows, columns and channels (in NHCWB16,
+    bricks). With `tiles`, which are the width of tile 0 and the heights of tiles
+    0 and 1, there are four `bases`; a rolling buffer wraps from tile 0 to 2.
+  }];
+  let parameters = (ins
+    EthosU_ShapeParameter:$shape,
+    "::mlir::IntegerType":$element,
+    DefaultValuedParameter<"int32_t", "0">:$zero_point,
+    "unsigned":$region,
+    "::mlir::DenseI64ArrayAttr":$bases,
+    EthosU_EnumParameter<HW_Layout, "NHWC">:$layout,
+    "::mlir::DenseI64ArrayAttr":$strides,
+    OptionalParameter<"::mlir::DenseI64ArrayAttr">:$tiles);
+  let assemblyFormat = [{
+    `<` $shape `of` $element `,`
+    struct($zero_point, $region, $bases, $layout, $strides, $tiles) `>`
+  }];
+  let builders = [AttrBuilder<(ins "const hw::FeatureMap &":$map)>];
+  let extraClassDeclaration = [{
+    hw::FeatureMap getValue() const;
+  }];
+  let genVerifyDecl = 1;
+}
+
+def NPU_ActivationAttr : NPU_Attr<"Activation", "activation"> {
+  let summary = "A clamp, with a function before it or a table after it";
+  let parameters = (ins
+    "int32_t":$min, "int32_t":$max,
+    EthosU_EnumParameter<HW_Activation, "None">:$function,
+    DefaultValuedParameter<"unsigned", "0">:$slot);
+}
+
+def NPU_BlockAttr : NPU_Attr<"Block", "block"> {
+  let summary = "The shape of an output block, and the SHRAM banks that it takes";
+  let parameters = (ins
+    EthosU_ShapeParameter:$shape,
+    "unsigned":$input_end,
+    DefaultValuedParameter<"unsigned", "0">:$input2_start,
+    "unsigned":$accumulator_start,
+    EthosU_EnumParameter<U55_Accumulator, "Int32">:$accumulator);
+  let assemblyFormat = [{
+    `<` $shape `,`
+    struct($input_end, $input2_start, $accumulator_start, $accumulator) `>`
+  }];
+}
+
+def NPU_WeightsAttr : NPU_Attr<"Weights", "weights"> {
+  let summary = "The weights and scales of one operation, not yet encoded";
+  let description = [{
+    `map` picks weights of the OHWI `shape` out of `data`, and `input` says how
+    to read them. `channels` has a bias, a multiplier and a shift for each output
+    channel. The rest decides their order in the stream.
+  }];
+  let parameters = (ins
+    "::mlir::DenseI64ArrayAttr":$shape,
+    "::ethosu::MapAttr":$map,
+    "::ethosu::InputAttr":$input,
+    DefaultValuedParameter<"bool", "false">:$depthwise,
+    "::mlir::DenseI64ArrayAttr":$dilation,
+    "unsigned":$ifm_bytes,
+    "int64_t":$block_depth,
+    EnumParameter<HW_Traversal>:$traversal,
+    "::mlir::DenseI64ArrayAttr":$channels,
+    "::mlir::ElementsAttr":$data);
+  let genVerifyDecl = 1;
+}
+
+#endif // ETHOSU_LIB_DIALECT_NPU_NPUATTRS_TD

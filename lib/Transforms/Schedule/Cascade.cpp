@@ -1,0 +1,282 @@
+//===- Cascade.cpp - Plan the networks of a module ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Cascader/Search.h"
+#include "Dialect/EthosU/Annotations.h"
+#include "Dialect/EthosU/Deployment.h"
+#include "Dialect/NPU/NPUOps.h"
+#include "Network.h"
+#include "Support/Limits.h"
+#include "Transforms/Passes.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace ethosu {
+#define GEN_PASS_DEF_CASCADE
+#include "Transforms/Passes.h.inc"
+} // namespace ethosu
+
+using namespace mlir;
+using namespace ethosu;
+using namespace ethosu::cascader;
+
+llvm::cl::ValuesClass ethosu::getGoalValues() {
+  return llvm::cl::values(
+      clEnumValN(Goal::Performance, "Performance",
+                 "about the fewest cycles, in what layer by layer takes"),
+      clEnumValN(Goal::Size, "Size",
+                 "the least SRAM within three times the fewest cycles"),
+      clEnumValN(Goal::Smallest, "Smallest", "the least SRAM"));
+}
+
+static void moveArena(Plan &plan, int64_t distance) {
+  for (Buffer &buffer : plan.buffers)
+    if (buffer.region == hw::arenaRegion)
+      buffer.address += distance;
+  for (Schedule &schedule : plan.schedules)
+    if (schedule.staging && schedule.staging->region == hw::arenaRegion)
+      for (int64_t &address : schedule.staging->addresses)
+        address += distance;
+}
+
+/// The largest tensors that are alive where `plan` needs the most memory.
+static std::string describePeak(const Network &network, const Plan &plan) {
+  constexpr size_t mostNamed = 4;
+  SmallVector<std::pair<int64_t, std::string>> alive;
+  DenseSet<unsigned> owners;
+  for (auto [tensor, buffer] : llvm::zip(network.graph.tensors, plan.buffers)) {
+    if (tensor.isConstant || tensor.lifetime.end <= plan.busiest.begin ||
+        tensor.lifetime.begin >= plan.busiest.end ||
+        !owners.insert(tensor.owner).second)
+      continue;
+    auto source =
+        network.ops[tensor.lifetime.begin]->getLoc()->findInstanceOf<NameLoc>();
+    // Converters join the names of the layers that they fuse.
+    std::string name =
+        tensor.lifetime.begin == 0 ? "an input or a state"
+        : source
+            ? "'" + source.getName().getValue().split(';').first.str() + "'"
+            : "a tensor";
+    if (buffer.ringRows)
+      name = llvm::formatv("{0} rows of {1}", buffer.ringRows, name);
+    alive.emplace_back(buffer.getBytes(tensor), name);
+  }
+  llvm::sort(alive, std::greater<>());
+  SmallVector<std::string> texts;
+  for (auto &[bytes, name] : ArrayRef(alive).take_front(mostNamed))
+    texts.push_back(llvm::formatv("{0} ({1} bytes)", name, bytes));
+  if (alive.size() > mostNamed)
+    texts.push_back(llvm::formatv("{0} smaller", alive.size() - mostNamed));
+  return llvm::join(texts, ", ");
+}
+
+namespace {
+/// The networks of a module, each in its own form and perhaps in a lean one.
+class Forms {
+public:
+  static constexpr unsigned own = 0, lean = 1;
+
+  Forms(ModuleOp module, const Backend &backend)
+      : module(module), backend(backend), selector(backend.createSelector()) {}
+
+  LogicalResult search(int64_t hostAlignment);
+  /// Leaves the module with the form that each point plans, and with no other.
+  void keep(ArrayRef<const Point *> points);
+
+  ModuleOp module;
+  const Backend &backend;
+  std::unique_ptr<KernelSelector> selector;
+  std::array<std::vector<Network>, 2> networks;
+  /// For each network, over both of its forms.
+  std::vector<std::vector<Point>> fronts;
+
+private:
+  LogicalResult readNetworks(unsigned form);
+};
+} // namespace
+
+static bool hasLeanForm(const Network &network) {
+  return llvm::any_of(network.calls, [](const Network::Call &call) {
+    return call.callee->hasAttr(leanFormAttrName);
+  });
+}
+
+LogicalResult Forms::readNetworks(unsigned form) {
+  FailureOr<std::vector<Network>> found =
+      Network::getAll(module, backend, *selector,
+                      form == lean ? Network::Form::Lean : Network::Form::Own);
+  if (succeeded(found))
+    networks[form] = std::move(*found);
+  return found;
+}
+
+LogicalResult Forms::search(int64_t hostAlignment) {
+  auto find = [&](Network &network, ArrayRef<Point> rival = {}) {
+    network.graph.hostAlignment = hostAlignment;
+    std::vector<Point> front = findFront(network.graph, backend.getSystem(),
+                                         selector->getKernels(), rival);
+    // Their commands would take gigabytes to make, only to be refused.
+    std::erase_if(front, [&](const Point &point) {
+      return point.plan.countStripes(network.graph) > limits::stripes;
+    });
+    return front;
+  };
+  if (failed(readNetworks(own)))
+    return failure();
+  for (Network &network : networks[own])
+    if (fronts.emplace_back(find(network)).empty())
+      return emitError(
+          module.getLoc(),
+          limits::describeExcess("the model", limits::stripes, "stripes"));
+
+  if (llvm::none_of(networks[own], hasLeanForm))
+    return success();
+  if (failed(readNetworks(lean)))
+    return failure();
+  for (auto [front, original, network] :
+       llvm::zip_equal(fronts, networks[own], networks[lean])) {
+    if (!hasLeanForm(original))
+      continue;
+    for (Point &point : find(network, front))
+      front.emplace_back(std::move(point)).form = lean;
+    front = keepFront(std::move(front));
+  }
+  return success();
+}
+
+void Forms::keep(ArrayRef<const Point *> points) {
+  for (auto [point, original, network] :
+       llvm::zip(points, networks[own], networks[lean])) {
+    for (auto [call, leanCall] : llvm::zip(original.calls, network.calls)) {
+      if (!call.callee->removeAttr(leanFormAttrName))
+        continue;
+      // The ops themselves move, so the lean network stays valid.
+      if (point->form == lean)
+        call.callee.getBody().takeBody(leanCall.callee.getBody());
+      std::exchange(leanCall.callee, call.callee).erase();
+    }
+  }
+}
+
+namespace {
+struct CascadePass : ethosu::impl::CascadeBase<CascadePass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (failed(run()))
+      signalPassFailure();
+  }
+  LogicalResult run();
+  Request getRequest(const hw::System &system);
+  void report(ArrayRef<Point> front, const Point &chosen, Judge judge);
+  FailureOr<SmallVector<const Point *>> choose(const Forms &forms);
+};
+} // namespace
+
+Request CascadePass::getRequest(const hw::System &system) {
+  Request request{goal, system.mode.cacheBytes};
+  if (limit >= 0)
+    request.limit = limit;
+  if (auto bound = getOperation()->getAttrOfType<IntegerAttr>(
+          goal == Goal::Size ? sizeBoundAttrName : performanceBoundAttrName))
+    request.bound = bound.getInt();
+  return request;
+}
+
+void CascadePass::report(ArrayRef<Point> front, const Point &chosen,
+                         Judge judge) {
+  Builder builder(&getContext());
+  SmallVector<int64_t> figures;
+  for (const Point &point : front) {
+    if (!measureFront)
+      figures.append({point.bytes, point.plan.cycles});
+    else if (&point == &chosen ||
+             &point == pick(front, {Goal::Performance, point.bytes}, judge))
+      figures.append({point.bytes, judge(point)});
+  }
+  getOperation()->setAttr(frontAttrName, builder.getDenseI64ArrayAttr(figures));
+
+  figures.clear();
+  auto [smallest, cheap, faster] = findAlternatives(front, chosen, judge);
+  // The smallest plan of a large model has many stripes and is slow to judge,
+  // so it keeps the search's estimate, corrected as the chosen one's is.
+  constexpr int64_t mostJudgedCycles = 1'000'000;
+  double correction =
+      double(judge(chosen)) / std::max<int64_t>(chosen.plan.cycles, 1);
+  for (const Point *point : {&chosen, smallest, cheap, faster}) {
+    int64_t estimate = std::llround(point->plan.cycles * correction);
+    bool isSlow = point == smallest && estimate > mostJudgedCycles;
+    figures.append({point->bytes, isSlow ? estimate : judge(*point)});
+  }
+  getOperation()->setAttr(alternativesAttrName,
+                          builder.getDenseI64ArrayAttr(figures));
+}
+
+FailureOr<SmallVector<const Point *>> CascadePass::choose(const Forms &forms) {
+  const hw::System &system = forms.backend.getSystem();
+  JointFront joint(forms.fronts, system, hostAlignment);
+  int64_t least = joint.getFront().front().bytes;
+  Request request = getRequest(system);
+  int64_t allowed =
+      request.limit.value_or(system.target->getLimits().regionBytes);
+  if (least > allowed) {
+    auto largest = std::ranges::max_element(
+        forms.fronts, {}, [](auto &front) { return front.front().bytes; });
+    const Point &point = largest->front();
+    return emitError(getOperation().getLoc())
+           << "the model needs at least " << least
+           << " bytes of SRAM, but the limit is " << allowed
+           << "; at its peak it holds "
+           << describePeak(
+                  forms.networks[point.form][largest - forms.fronts.begin()],
+                  point.plan);
+  }
+
+  DenseMap<const Point *, int64_t> verdicts;
+  auto judge = [&](const Point &whole) {
+    int64_t cycles = 0;
+    for (auto [index, point] : llvm::enumerate(joint.getMembers(whole))) {
+      auto [entry, isNew] = verdicts.try_emplace(point);
+      const Network &network = forms.networks[point->form][index];
+      if (isNew)
+        entry->second = forms.selector->score(network, point->plan);
+      cycles += entry->second;
+    }
+    return cycles;
+  };
+  ArrayRef<Point> front = joint.getFront();
+  const Point &chosen = *pick(front, request, judge);
+  report(front, chosen, judge);
+  return llvm::to_vector(joint.getMembers(chosen));
+}
+
+LogicalResult CascadePass::run() {
+  ModuleOp module = getOperation();
+  if (preserveInputs)
+    module->setAttr(preserveInputsAttrName, UnitAttr::get(&getContext()));
+  std::unique_ptr<Backend> backend = Backend::get(module);
+  if (!backend || failed(verifyHostAlignment(module, hostAlignment)))
+    return failure();
+  Forms forms(module, *backend);
+  if (failed(forms.search(hostAlignment)))
+    return failure();
+  auto points = choose(forms);
+  if (failed(points))
+    return failure();
+  forms.keep(*points);
+
+  int64_t arenaBytes = 0;
+  for (auto [index, point] : llvm::enumerate(*points)) {
+    const Network &network = forms.networks[point->form][index];
+    Plan plan = point->plan;
+    confirmStaging(network.graph, plan, forms.selector->getKernels());
+    int64_t own = plan.getBytes(network.graph, hw::arenaRegion);
+    arenaBytes = llvm::alignTo(arenaBytes, hostAlignment);
+    moveArena(plan, std::exchange(arenaBytes, arenaBytes + own));
+    network.annotate(plan);
+  }
+  return success();
+}

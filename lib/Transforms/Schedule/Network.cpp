@@ -1,0 +1,346 @@
+//===- Network.cpp - From the IR to the cascader's graph ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Network.h"
+#include "Dialect/EthosU/Annotations.h"
+#include "Dialect/EthosU/LayerOps.h"
+#include "Dialect/EthosU/MovementOps.h"
+#include "Stages.h"
+#include "Storage.h"
+#include "Transforms/Utils/Rewrite.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+using namespace ethosu;
+using cascader::Access;
+using cascader::Part;
+
+static bool isFunctionBody(Block *block) {
+  return block->isEntryBlock() && isa<func::FuncOp>(block->getParentOp());
+}
+
+namespace {
+class NetworkBuilder {
+public:
+  NetworkBuilder(Block &block, SymbolTable &symbols,
+                 DenseSet<Operation *> &called, const Backend &backend,
+                 KernelSelector &selector, Network::Form form)
+      : block(block), symbols(symbols), called(called), backend(backend),
+        selector(selector), form(form) {}
+
+  FailureOr<Network> build() &&;
+
+private:
+  func::FuncOp getNpuCallee(Operation *op);
+  unsigned addTensor(int64_t bytes);
+  void bind(Value value, unsigned tensor);
+  void addPart(Operation *op, Part part);
+  void addHostValues(ValueRange values, SmallVectorImpl<Access> &accesses);
+  void addHostPart(Operation *op, ValueRange inputs, ValueRange outputs);
+  LogicalResult addCall(func::CallOp call, func::FuncOp callee);
+  LogicalResult addState(StoreStateOp op);
+  LogicalResult addComputeOp(ComputeOpInterface op);
+  std::optional<Access> getAccess(Value value, Role role, unsigned lanes);
+
+  Block &block;
+  SymbolTable &symbols;
+  /// The NPU functions that any network calls. Each has one set of addresses.
+  DenseSet<Operation *> &called;
+  const Backend &backend;
+  KernelSelector &selector;
+  Network::Form form;
+  Network network;
+  DenseMap<Value, unsigned> tensorOf;
+  /// The tensors that the NPU overwrites for the next inference.
+  SetVector<unsigned> states;
+};
+} // namespace
+
+func::FuncOp NetworkBuilder::getNpuCallee(Operation *op) {
+  auto call = dyn_cast<func::CallOp>(op);
+  auto callee = call ? symbols.lookup<func::FuncOp>(call.getCallee()) : nullptr;
+  return callee && callee->hasAttr(npuAttrName) && !callee.isExternal()
+             ? callee
+             : nullptr;
+}
+
+unsigned NetworkBuilder::addTensor(int64_t bytes) {
+  network.graph.tensors.push_back({bytes});
+  network.values.emplace_back();
+  return network.values.size() - 1;
+}
+
+void NetworkBuilder::bind(Value value, unsigned tensor) {
+  tensorOf[value] = tensor;
+  // A nested block has nowhere to say where its arguments and captures lie.
+  Block *parent = value.getParentBlock();
+  if (parent == &block ? isFunctionBody(parent) || isa<OpResult>(value)
+                       : parent->getParentOp()->hasAttr(npuAttrName))
+    network.values[tensor].push_back(value);
+}
+
+void NetworkBuilder::addPart(Operation *op, Part part) {
+  network.graph.parts.push_back(std::move(part));
+  network.ops.push_back(op);
+}
+
+/// Whether the plan covers a value that the NPU has no need of. Constants and
+/// state belong to the runtime, and a rank of 0 may stand for an unknown shape.
+static bool isPlanned(Value value) {
+  Operation *op = value.getDefiningOp();
+  return getSizeOrZero(value) > 0 && !getShape(value).empty() &&
+         (op ? op->getNumOperands() > 0
+             : isFunctionBody(value.getParentBlock()));
+}
+
+void NetworkBuilder::addHostValues(ValueRange values,
+                                   SmallVectorImpl<Access> &accesses) {
+  for (Value value : values)
+    if (auto found = tensorOf.find(skipCasts(value)); found != tensorOf.end())
+      accesses.push_back(Access::getWhole(
+          found->second, network.graph.tensors[found->second].bytes));
+}
+
+void NetworkBuilder::addHostPart(Operation *op, ValueRange inputs,
+                                 ValueRange outputs) {
+  for (Value output : outputs)
+    if (!tensorOf.contains(output) && isPlanned(output))
+      bind(output, addTensor(getSizeOrZero(output)));
+  Part part;
+  addHostValues(inputs, part.inputs);
+  addHostValues(outputs, part.outputs);
+  addPart(op, std::move(part));
+}
+
+std::optional<Access> NetworkBuilder::getAccess(Value value, Role role,
+                                                unsigned lanes) {
+  IndexMap map = IndexMap::getIdentity(getNumElements(value));
+  Access access;
+  if (std::optional<ConstantView> constant = ConstantView::get(value)) {
+    access.tensor = addTensor(getSizeOrZero(value));
+    network.graph.tensors.back().isConstant = true;
+    network.constants.emplace_back(access.tensor, *constant);
+  } else if (std::optional<Storage> storage = Storage::get(
+                 value, [&](Value root) { return tensorOf.contains(root); })) {
+    if (!tensorOf.contains(storage->root))
+      bind(storage->root, addTensor(getSizeOrZero(storage->root)));
+    access.tensor = tensorOf[storage->root];
+    map = storage->map;
+  } else {
+    return std::nullopt;
+  }
+
+  access.shape = getFeatureMapShape(value);
+  if (!backend.canAddress(map, access.shape, role))
+    return std::nullopt;
+  auto [strideY, strideX] = getFeatureMapStrides(map, access.shape);
+  int64_t bytes = getBits(value) / 8;
+  access.shape.depth *= lanes;
+  access.elementBytes = bytes / lanes;
+  access.offset = map.getOffset() * bytes;
+  access.strideY = strideY * bytes;
+  access.strideX = strideX * bytes;
+  for (auto [axis, along] : llvm::enumerate(access.propagator))
+    along = hw::AxisPropagator::getIdentity(access.shape[axis]);
+  return access;
+}
+
+LogicalResult NetworkBuilder::addComputeOp(ComputeOpInterface op) {
+  if (!isImage(op->getResult(0)))
+    return op.emitOpError("must be fitted to the target, by --ethosu-fit");
+  auto reportUnresolved = [&] {
+    return op.emitOpError("needs a copy, from --ethosu-resolve-movement");
+  };
+  auto [kernel, inputs, lanes] = selector.select(op);
+  Part part{kernel};
+  for (unsigned input : inputs) {
+    std::optional<Access> access =
+        getAccess(op->getOperand(input), Role::Input, lanes);
+    if (!access)
+      return reportUnresolved();
+    if (lanes == 1)
+      llvm::copy(llvm::drop_begin(op.getPropagator(input)),
+                 access->propagator.begin());
+    part.inputs.push_back(*access);
+  }
+  std::optional<Access> output =
+      getAccess(op->getResult(0), getResultRole(op), lanes);
+  if (!output)
+    return reportUnresolved();
+  part.outputs.push_back(*output);
+  // No cascade may hold both the old contents of a tensor and the new.
+  if (states.contains(output->tensor))
+    addPart(op, {});
+  addPart(op, std::move(part));
+  return success();
+}
+
+/// Whether each piece of `op` is computed, and so can be written in its place.
+static bool hasOwnPieces(AssembleOp op) {
+  return llvm::all_of(op.getPieces(), [](Value piece) {
+    return isa_and_nonnull<ComputeOpInterface, AssembleOp>(
+               piece.getDefiningOp()) &&
+           llvm::count_if(piece.getUsers(), llvm::IsaPred<AssembleOp>) == 1;
+  });
+}
+
+static void findSharedWeights(Network &network, hw::Range parts) {
+  DenseMap<std::tuple<Value, Attribute, Type>, unsigned> last;
+  for (int64_t index = parts.end; index-- > parts.begin;) {
+    Part &part = network.graph.parts[index];
+    if (!part.hasWeights())
+      continue;
+    Operation *op = network.ops[index];
+    auto [entry, isNew] =
+        last.try_emplace({op->getOperand(1), op->getPropertiesAsAttribute(),
+                          op->getOperand(0).getType()},
+                         index);
+    if (!isNew)
+      part.lastSharer = network.graph.parts[entry->second].lastSharer =
+          entry->second;
+  }
+}
+
+LogicalResult NetworkBuilder::addState(StoreStateOp op) {
+  if (!isa<BlockArgument>(op.getState()))
+    return op.emitOpError("needs a state that is a tensor of the host");
+  std::optional<Storage> storage = Storage::get(op.getValue());
+  if (!storage || !storage->map.isIdentity() ||
+      tensorOf.contains(storage->root))
+    return op.emitOpError("needs a copy, from --ethosu-resolve-movement");
+  unsigned tensor = tensorOf[op.getState()];
+  states.insert(tensor);
+  bind(storage->root, tensor);
+  return success();
+}
+
+LogicalResult NetworkBuilder::addCall(func::CallOp op, func::FuncOp callee) {
+  if (!called.insert(callee).second)
+    return op.emitOpError("calls an NPU function that is called elsewhere");
+  if (auto name = callee->getAttrOfType<FlatSymbolRefAttr>(leanFormAttrName);
+      name && form == Network::Form::Lean) {
+    auto lean = symbols.lookup<func::FuncOp>(name.getAttr());
+    if (!lean || lean == callee || lean.isExternal() ||
+        !lean->hasAttr(npuAttrName) ||
+        lean.getFunctionType() != callee.getFunctionType() ||
+        !called.insert(lean).second)
+      return callee.emitOpError(
+          "needs a lean form of its own, and of its type");
+    callee = lean;
+  }
+  Network::Call call{op, callee};
+  for (auto [operand, argument] :
+       llvm::zip_equal(op.getOperands(), callee.getArguments())) {
+    if (getSizeOrZero(operand) == 0)
+      return op.emitOpError("cannot pass ")
+             << operand.getType() << " to the NPU";
+    Value source = skipCasts(operand);
+    if (!tensorOf.contains(source)) {
+      // It is planned after all, and may have been there from the start.
+      bind(source, addTensor(getSizeOrZero(operand)));
+      addHostValues(source, network.graph.parts.front().outputs);
+    }
+    call.inputs.push_back(tensorOf[source]);
+    bind(argument, call.inputs.back());
+  }
+  addHostPart(op, op.getOperands(), {});
+  for (StoreStateOp store : callee.getOps<StoreStateOp>())
+    if (failed(addState(store)))
+      return failure();
+
+  call.parts.begin = std::ssize(network.ops);
+  for (Operation &inner : callee.front().without_terminator()) {
+    if (auto compute = dyn_cast<ComputeOpInterface>(inner)) {
+      if (failed(addComputeOp(compute)))
+        return failure();
+    } else if (auto assemble = dyn_cast<AssembleOp>(inner)) {
+      if (!hasOwnPieces(assemble))
+        return inner.emitOpError(
+            "needs copies, from --ethosu-resolve-movement");
+    } else if (!isa<ConstantOp, ViewOp, BitcastOp, StoreStateOp>(inner)) {
+      return inner.emitOpError("is not an op that the NPU can run as it is");
+    }
+  }
+  call.parts.end = std::ssize(network.ops);
+  findSharedWeights(network, call.parts);
+
+  Operation *terminator = callee.front().getTerminator();
+  for (auto [value, result] :
+       llvm::zip_equal(terminator->getOperands(), op.getResults())) {
+    std::optional<Storage> storage = Storage::get(value);
+    if (!storage || !storage->map.isIdentity() ||
+        !tensorOf.contains(storage->root))
+      return terminator->emitOpError(
+          "needs a copy, from --ethosu-resolve-movement");
+    call.outputs.push_back(tensorOf[storage->root]);
+    bind(result, call.outputs.back());
+  }
+  addHostPart(op, op.getResults(), {});
+  network.calls.push_back(std::move(call));
+  return success();
+}
+
+FailureOr<Network> NetworkBuilder::build() && {
+  addHostPart(block.getParentOp(), {}, block.getArguments());
+  for (Operation &op : block) {
+    if (func::FuncOp callee = getNpuCallee(&op)) {
+      if (failed(addCall(cast<func::CallOp>(op), callee)))
+        return failure();
+      continue;
+    }
+    SetVector<Value> inputs(op.operand_begin(), op.operand_end());
+    getUsedValuesDefinedAbove(op.getRegions(), inputs);
+    if (op.hasTrait<OpTrait::IsTerminator>() ||
+        (!inputs.empty() && !isCast(&op)))
+      addHostPart(&op, inputs.getArrayRef(), op.getResults());
+  }
+  if (symbols.getOp()->hasAttr(preserveInputsAttrName))
+    addHostValues(block.getArguments(), network.graph.parts.back().inputs);
+  for (unsigned state : states)
+    network.graph.parts.back().inputs.push_back(
+        Access::getWhole(state, network.graph.tensors[state].bytes));
+  network.graph.hasCache = backend.getSystem().mode.hasFastRegion();
+  network.graph.finalize();
+  return std::move(network);
+}
+
+FailureOr<std::vector<Network>> Network::getAll(ModuleOp module,
+                                                const Backend &backend) {
+  return getAll(module, backend, *backend.createSelector());
+}
+
+FailureOr<std::vector<Network>> Network::getAll(ModuleOp module,
+                                                const Backend &backend,
+                                                KernelSelector &selector,
+                                                Form form) {
+  SymbolTable symbols(module);
+  std::vector<Network> networks;
+  DenseSet<Operation *> called;
+  for (func::FuncOp function : module.getOps<func::FuncOp>()) {
+    if (function->hasAttr(npuAttrName))
+      continue;
+    WalkResult result = function.walk<WalkOrder::PreOrder>([&](Block *block) {
+      FailureOr<Network> network =
+          NetworkBuilder(*block, symbols, called, backend, selector, form)
+              .build();
+      if (failed(network))
+        return WalkResult::interrupt();
+      if (block == &function.front() || !network->calls.empty())
+        networks.push_back(std::move(*network));
+      return WalkResult::advance();
+    });
+    if (result.wasInterrupted())
+      return failure();
+  }
+  return networks;
+}
+
+LogicalResult ethosu::verifyHostAlignment(ModuleOp module, int64_t bytes) {
+  if (bytes >= cascader::alignment && llvm::isPowerOf2_64(bytes))
+    return success();
+  return emitError(module.getLoc(),
+                   "an alignment must be a power of 2, and at least 16");
+}

@@ -1,0 +1,141 @@
+//===- Pieces.cpp - Computing results piece by piece ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Pieces.h"
+#include "Transforms/Utils/WindowCall.h"
+
+using namespace mlir;
+using namespace ethosu;
+
+namespace {
+/// Some channels of some pixels.
+struct Slice {
+  /// Nothing if `view` is not that.
+  static std::optional<Slice> get(ViewOp view);
+
+  /// The same pixels, with all their channels, of a tensor as wide as the one
+  /// that was sliced.
+  Value selectPixels(Emitter &emit, Value tensor) {
+    int64_t depth = getShape(tensor)[3];
+    ArrayRef<int64_t> shape = getShape(view);
+    SmallVector<int64_t> sizes{1, shape[1], shape[2], depth};
+    return emit.view(tensor, sizes,
+                     IndexMap(first * depth, sizes,
+                              {0, rowStep * depth, columnStep * depth, 1}));
+  }
+
+  ViewOp view;
+  int64_t first, rowStep, columnStep;
+  hw::Range channels;
+};
+} // namespace
+
+std::optional<Slice> Slice::get(ViewOp view) {
+  if (!view || !isImage(view))
+    return std::nullopt;
+  IndexMap map = view.getMap();
+  std::optional<SmallVector<int64_t>> strides = map.getStrides(getShape(view));
+  int64_t depth = getShape(view.getSource())[3];
+  int64_t begin = map.getOffset() % depth, end = begin + getShape(view)[3];
+  if (!strides || (*strides)[1] % depth != 0 || (*strides)[2] % depth != 0 ||
+      (*strides)[3] != 1 || end > depth)
+    return std::nullopt;
+  return Slice{view,
+               map.getOffset() / depth,
+               (*strides)[1] / depth,
+               (*strides)[2] / depth,
+               {begin, end}};
+}
+
+/// Whether each result of `op` depends only on its own pixel of each input.
+static bool isSliceable(ComputeOpInterface op) {
+  if (auto convolution = dyn_cast<Conv2DOp>(*op))
+    return WindowCall(convolution).isPointwise();
+  return isElementwise(op) && llvm::all_of(op->getOperands(), [&](Value input) {
+           return getNumElements(input) == 1 ||
+                  getShape(input) == getShape(op->getResult(0));
+         });
+}
+
+/// All the users of `op`, if they are slices that read no more than it all.
+static SmallVector<Slice> getSlices(ComputeOpInterface op) {
+  SmallVector<Slice> slices;
+  int64_t unread = getNumElements(op->getResult(0));
+  for (Operation *user : op->getUsers()) {
+    std::optional<Slice> slice = Slice::get(dyn_cast<ViewOp>(user));
+    if (!slice || getNumElements(slice->view) > unread)
+      return {};
+    unread -= getNumElements(slice->view);
+    slices.push_back(*slice);
+  }
+  return slices;
+}
+
+/// Whether a few vectors are cut into a few parts. Nothing larger is worth
+/// cutting this way, since it has rows to cascade.
+static bool areGates(ArrayRef<Slice> slices) {
+  constexpr size_t mostParts = 8, mostVectors = 16;
+  return slices.size() <= mostParts && llvm::all_of(slices, [](Slice slice) {
+           ArrayRef<int64_t> whole = getShape(slice.view.getSource());
+           return slice.channels.size() < whole[3] &&
+                  size_t(whole[1] * whole[2]) <= mostVectors;
+         });
+}
+
+static Value emitSlice(ComputeOpInterface op, Slice slice) {
+  OpBuilder builder(op);
+  Emitter emit(builder, op.getLoc());
+  ViewOp view = slice.view;
+  if (auto convolution = dyn_cast<Conv2DOp>(*op)) {
+    WindowCall call(convolution);
+    call.input.value = slice.selectPixels(emit, call.input.value);
+    call.weights.value = emit.slice(call.weights.value, 0, slice.channels);
+    call.channels = ArrayRef(call.channels)
+                        .slice(slice.channels.begin, slice.channels.size())
+                        .vec();
+    return call.emit(emit);
+  }
+  auto inputs = llvm::map_to_vector(op->getOperands(), [&](Value input) {
+    return getNumElements(input) == 1
+               ? input
+               : emit.view(input, getShape(view), view.getMap());
+  });
+  return rebuild(emit, op, inputs, getShape(view))->getResult(0);
+}
+
+/// Erases `op` if it is unused, and then likewise the views that it read.
+static void eraseIfUnused(Operation *op) {
+  if (!op->use_empty())
+    return;
+  llvm::SmallSetVector<Operation *, 2> views;
+  for (Value input : op->getOperands())
+    if (auto view = input.getDefiningOp<ViewOp>())
+      views.insert(view);
+  op->erase();
+  llvm::for_each(views, eraseIfUnused);
+}
+
+bool ethosu::computeInPieces(Block &body) {
+  // The ops whose results an op that has been cut reads.
+  DenseSet<Operation *> feeders;
+  auto ops = llvm::to_vector(body.getOps<ComputeOpInterface>());
+  for (ComputeOpInterface op : llvm::reverse(ops)) {
+    SmallVector<Slice> slices = getSlices(op);
+    if (slices.size() < 2 || !(areGates(slices) || feeders.contains(op)) ||
+        !isSliceable(op))
+      continue;
+    for (Slice &slice : slices) {
+      slice.view.replaceAllUsesWith(emitSlice(op, slice));
+      slice.view.erase();
+    }
+    for (Value input : op->getOperands()) {
+      auto view = input.getDefiningOp<ViewOp>();
+      feeders.insert((view ? view.getSource() : input).getDefiningOp());
+    }
+    eraseIfUnused(op);
+  }
+  return !feeders.empty();
+}

@@ -1,0 +1,68 @@
+//===- Storage.cpp - Which tensor holds a value ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Storage.h"
+#include "Dialect/EthosU/Annotations.h"
+#include "Dialect/EthosU/ComputeOps.h"
+#include "Dialect/EthosU/MovementOps.h"
+
+using namespace mlir;
+using namespace ethosu;
+
+SmallVector<func::FuncOp> ethosu::getNpuFunctions(ModuleOp module) {
+  return llvm::filter_to_vector(
+      module.getOps<func::FuncOp>(), [](func::FuncOp function) {
+        return function->hasAttr(npuAttrName) && !function.isExternal();
+      });
+}
+
+std::optional<Storage> Storage::get(Value value,
+                                    function_ref<bool(Value)> isKnownRoot) {
+  auto getThrough = [&](const IndexMap &map,
+                        Value outer) -> std::optional<Storage> {
+    std::optional<Storage> storage = get(outer, isKnownRoot);
+    if (std::optional<IndexMap> composed =
+            storage ? map.then(storage->map) : std::nullopt)
+      return Storage{storage->root, *composed};
+    return std::nullopt;
+  };
+  IndexMap dense = IndexMap::getIdentity(getNumElements(value));
+  if (auto view = value.getDefiningOp<ViewOp>())
+    return getThrough(view.getMap(), view.getSource());
+  if (auto bitcast = value.getDefiningOp<BitcastOp>()) {
+    std::optional<Storage> source = get(bitcast.getSource(), isKnownRoot);
+    if (!source || !source->map.isIdentity())
+      return std::nullopt;
+    return Storage{source->root, dense};
+  }
+  if (isKnownRoot && isKnownRoot(value))
+    return Storage{value, dense};
+  for (OpOperand &use : value.getUses())
+    if (auto assemble = dyn_cast<AssembleOp>(use.getOwner()))
+      return getThrough(assemble.getMap(use.getOperandNumber()), assemble);
+  return Storage{value, dense};
+}
+
+std::array<int64_t, 2> ethosu::getFeatureMapStrides(const IndexMap &map,
+                                                    const hw::Shape &shape) {
+  SmallVector<int64_t> strides =
+      *map.getStrides({shape.height, shape.width, shape.depth});
+  // An axis of size 1 gets the stride that a dense tensor would have.
+  int64_t strideX = shape.width > 1 ? strides[1] : shape.depth;
+  return {shape.height > 1 ? strides[0] : shape.width * std::abs(strideX),
+          strideX};
+}
+
+hw::Shape ethosu::getFeatureMapShape(Value value) {
+  ArrayRef<int64_t> shape = getShape(value);
+  int64_t depth = shape.empty() ? 1 : shape.back();
+  int64_t width = shape.size() < 2 ? 1 : shape[shape.size() - 2];
+  return {getNumElements(value) / (width * depth), width, depth};
+}
+
+Role ethosu::getResultRole(Operation *op) {
+  return isa<IdentityOp>(op) ? Role::CopyResult : Role::Result;
+}

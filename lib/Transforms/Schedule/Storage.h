@@ -1,0 +1,46 @@
+//===- Storage.h - Which tensor holds a value -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_TRANSFORMS_SCHEDULE_STORAGE_H
+#define ETHOSU_LIB_TRANSFORMS_SCHEDULE_STORAGE_H
+
+#include "Backend/Common/Lowering/Backend.h"
+#include "Dialect/EthosU/Casts.h"
+#include "Dialect/EthosU/IndexMap.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace ethosu {
+
+/// The functions of `module` that run on the NPU.
+llvm::SmallVector<mlir::func::FuncOp> getNpuFunctions(mlir::ModuleOp module);
+
+/// Where the elements of a value lie, once movement is resolved.
+struct Storage {
+  /// The value that has a buffer of its own.
+  mlir::Value root;
+  IndexMap map;
+
+  /// Follows views to their sources, and pieces to their assemblies. The uses
+  /// of a value, which may be many, are not searched if `isKnownRoot` says so.
+  static std::optional<Storage>
+  get(mlir::Value value,
+      llvm::function_ref<bool(mlir::Value)> isKnownRoot = {});
+};
+
+/// The elements from row to row and from column to column, of a feature map
+/// that the NPU can address.
+std::array<int64_t, 2> getFeatureMapStrides(const IndexMap &map,
+                                            const hw::Shape &shape);
+
+/// The shape of `value` with all its leading axes taken as rows.
+hw::Shape getFeatureMapShape(mlir::Value value);
+
+/// What its result is to the compute op `op`.
+Role getResultRole(mlir::Operation *op);
+
+} // namespace ethosu
+
+#endif // ETHOSU_LIB_TRANSFORMS_SCHEDULE_STORAGE_H

@@ -1,0 +1,140 @@
+//===- Rewrite.cpp - Rewrites of ethosu ops -------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Rewrite.h"
+#include "llvm/ADT/StringExtras.h"
+#include "Budget.h"
+#include "Support/PatternLog.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+using namespace ethosu;
+
+class RewriteSet::FunctionPattern : public RewritePattern {
+public:
+  FunctionPattern(RewriteSet &set, StringRef root, Function function)
+      : RewritePattern(root, getNextBenefit(set), set.module.getContext()),
+        set(set), function(std::move(function)) {}
+  FunctionPattern(RewriteSet &set, TypeID interface, Function function)
+      : RewritePattern(MatchInterfaceOpTypeTag(), interface,
+                       getNextBenefit(set), set.module.getContext()),
+        set(set), function(std::move(function)) {}
+
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    if (set.budget->isSpent())
+      return failure();
+    Rewriter emit(rewriter, op->getLoc(), set.backend);
+    Value replacement = function(op, emit);
+    if (!replacement)
+      return failure();
+    assert(replacement.getType() == op->getResult(0).getType());
+    set.log(getDebugName(), op);
+    set.budget->chargeRewrite(op);
+    rewriter.replaceOp(op, replacement);
+    return success();
+  }
+
+private:
+  /// Each pattern ranks below those before it.
+  static PatternBenefit getNextBenefit(RewriteSet &set) {
+    return INT16_MAX - set.patterns.getNativePatterns().size();
+  }
+
+  const RewriteSet &set;
+  Function function;
+};
+
+void RewriteSet::insert(StringRef name, StringRef root, Function function) {
+  patterns.add<FunctionPattern>(*this, root, std::move(function));
+  patterns.getNativePatterns().back()->setDebugName(name);
+}
+
+void RewriteSet::insert(StringRef name, TypeID root, Function function) {
+  patterns.add<FunctionPattern>(*this, root, std::move(function));
+  patterns.getNativePatterns().back()->setDebugName(name);
+}
+
+bool RewriteSet::declare(StringLiteral name) {
+  declared.push_back(name);
+  return !llvm::is_contained(disabled, name);
+}
+
+void RewriteSet::log(StringRef name, Operation *op) const {
+  logPattern(pass, name, [&](raw_ostream &os) {
+    os << op->getName() << " -> " << op->getResult(0).getType() << " at "
+       << op->getLoc();
+  });
+}
+
+LogicalResult RewriteSet::verifyDisabled() const {
+  for (StringRef name : disabled)
+    if (!llvm::is_contained(declared, name))
+      return emitError(module->getLoc())
+             << "--" << pass << " cannot switch off '" << name
+             << "'; the choices are " << llvm::join(declared, ", ");
+  return success();
+}
+
+LogicalResult RewriteSet::apply() {
+  if (!frozen)
+    frozen.emplace(std::move(patterns));
+  AnnotationMover mover;
+  Budget own(module, &mover);
+  llvm::SaveAndRestore scope(budget, &own);
+  GreedyRewriteConfig config;
+  config.setStrictness(GreedyRewriteStrictness::ExistingAndNewOps)
+      .setScope(&module.getBodyRegion())
+      .setListener(budget);
+
+  // The driver does not revisit an op when one that it looks through changes.
+  for (bool changed = true; changed;) {
+    SmallVector<Operation *> ops = collectEthosUOps(module);
+    // It starts at the back.
+    std::ranges::reverse(ops);
+    if (failed(applyOpPatternsGreedily(ops, *frozen, config, &changed)) ||
+        failed(budget->check()))
+      return failure();
+  }
+  return success();
+}
+
+void AnnotationMover::notifyOperationReplaced(Operation *op,
+                                              ValueRange replacement) {
+  Operation *heir = replacement.front().getDefiningOp();
+  if (!isEthosUOp(heir))
+    return;
+  // A tensor that others already use keeps the name by which they know it.
+  bool isShared =
+      llvm::any_of(heir->getUsers(), [&](auto *user) { return user != op; });
+  for (NamedAttribute attr : op->getDiscardableAttrs())
+    if (!isa_and_present<EthosUDialect>(attr.getNameDialect()) &&
+        !(isShared && heir->hasAttr(attr.getName())))
+      heir->setDiscardableAttr(attr.getName(), attr.getValue());
+}
+
+bool ethosu::isEthosUOp(Operation *op) {
+  return op && isa_and_present<EthosUDialect>(op->getDialect());
+}
+
+SmallVector<Operation *> ethosu::collectEthosUOps(ModuleOp module) {
+  SmallVector<Operation *> ops;
+  module.walk([&](Operation *op) {
+    if (isEthosUOp(op))
+      ops.push_back(op);
+  });
+  return ops;
+}
+
+ComputeOpInterface ethosu::rebuild(Emitter &emit, ComputeOpInterface op,
+                                   ValueRange inputs, ArrayRef<int64_t> shape) {
+  Operation *copy = op->clone();
+  copy->setDiscardableAttrs(ArrayRef<NamedAttribute>());
+  copy->setOperands(0, inputs.size(), inputs);
+  copy->getResult(0).setType(getTensorType(op->getResult(0)).clone(shape));
+  return cast<ComputeOpInterface>(emit.getBuilder().insert(copy));
+}

@@ -1,0 +1,151 @@
+//===- Rewrite.h - Rewrites of ethosu ops ---------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// What fitting and simplification share: a way to write a rewrite as a function
+// from an op to its replacement, and a driver that touches only ethosu ops.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_TRANSFORMS_UTILS_REWRITE_H
+#define ETHOSU_LIB_TRANSFORMS_UTILS_REWRITE_H
+
+#include "Backend/Common/Lowering/Backend.h"
+#include "Dialect/EthosU/CompositeOps.h"
+#include "Dialect/EthosU/ComputeOps.h"
+#include "Dialect/EthosU/Emitter.h"
+#include "Dialect/EthosU/MovementOps.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/PatternMatch.h"
+#include "mlir/Rewrite/FrozenRewritePatternSet.h"
+
+namespace ethosu {
+
+class Budget;
+
+/// Emits the replacement of an op, at its place and with its location.
+class Rewriter : public Emitter {
+public:
+  Rewriter(mlir::RewriterBase &base, mlir::Location loc, const Backend &backend)
+      : Emitter(base, loc), base(base), backend(backend),
+        limits(backend.getLimits()) {}
+
+  mlir::RewriterBase &base;
+  const Backend &backend;
+  const hw::Limits &limits;
+};
+
+/// The named patterns of one pass, and their driver.
+class RewriteSet {
+public:
+  /// Returns the value that replaces an op, or else null without having built
+  /// anything.
+  using Function = std::function<mlir::Value(mlir::Operation *, Rewriter &)>;
+
+  /// `pass` names the patterns in statistics and traces.
+  RewriteSet(mlir::ModuleOp module, const Backend &backend,
+             llvm::StringRef pass, llvm::ArrayRef<std::string> disabled)
+      : module(module), backend(backend), pass(pass), disabled(disabled),
+        patterns(module.getContext()) {}
+  RewriteSet(const RewriteSet &) = delete;
+
+  /// Adds a pattern that only saves time or memory, so that the user may switch
+  /// it off. `Op` may be an interface. Patterns are tried in the order in which
+  /// they were added, also on the ops that they emit.
+  template <typename Op>
+  void add(llvm::StringLiteral name, mlir::Value (*rewrite)(Op, Rewriter &)) {
+    if (declare(name))
+      addRequired(name, rewrite);
+  }
+  /// Adds a pattern without which some op would never be native.
+  template <typename Op>
+  void addRequired(llvm::StringLiteral name,
+                   mlir::Value (*rewrite)(Op, Rewriter &)) {
+    Function function = [rewrite](mlir::Operation *op, Rewriter &emit) {
+      return rewrite(llvm::cast<Op>(op), emit);
+    };
+    if constexpr (requires { Op::getOperationName(); })
+      insert(name, Op::getOperationName(), std::move(function));
+    else
+      insert(name, Op::getInterfaceID(), std::move(function));
+  }
+
+  /// Makes `name` one that the user may switch off, also for a rewrite that the
+  /// pass applies itself. Returns whether it is on.
+  bool declare(llvm::StringLiteral name);
+  /// Counts and traces a rewrite of `op`.
+  void log(llvm::StringRef name, mlir::Operation *op) const;
+  /// Reports an error if the user has switched off a name that was not
+  /// declared.
+  mlir::LogicalResult verifyDisabled() const;
+
+  /// Rewrites and folds the ethosu ops of the module, and erases the dead ones,
+  /// until nothing changes. The attributes that other dialects have put on an
+  /// op move to its replacement. No pattern may be added afterwards.
+  ///
+  /// It always ends: it fails once there are too many ops, or more rewrites
+  /// than so many ops can need.
+  mlir::LogicalResult apply();
+
+private:
+  class FunctionPattern;
+  void insert(llvm::StringRef name, llvm::StringRef root, Function function);
+  void insert(llvm::StringRef name, mlir::TypeID root, Function function);
+
+  mlir::ModuleOp module;
+  const Backend &backend;
+  llvm::StringRef pass;
+  llvm::ArrayRef<std::string> disabled;
+  llvm::SmallVector<llvm::StringRef> declared;
+  mlir::RewritePatternSet patterns;
+  std::optional<mlir::FrozenRewritePatternSet> frozen;
+  /// Set during `apply`.
+  Budget *budget = nullptr;
+};
+
+/// Tells a rewriter to move the attributes that other dialects have put on an
+/// op, such as the name of its tensor, to the op that replaces it.
+struct AnnotationMover : mlir::RewriterBase::Listener {
+  using Listener::notifyOperationReplaced;
+  void notifyOperationReplaced(mlir::Operation *op,
+                               mlir::ValueRange replacement) override;
+};
+
+bool isEthosUOp(mlir::Operation *op);
+/// The ethosu ops in `module`, each after those that it uses.
+llvm::SmallVector<mlir::Operation *> collectEthosUOps(mlir::ModuleOp module);
+
+inline bool isElementwise(mlir::Operation *op) {
+  return llvm::isa_and_present<BinaryElementwiseOp, UnaryElementwiseOp,
+                               IdentityOp>(op);
+}
+/// Whether `value` has the rank and the batch of the NPU's feature maps.
+inline bool isImage(mlir::Value value) {
+  return getShape(value).size() == 4 && getShape(value)[0] == 1;
+}
+inline Operand getInput(ComputeOpInterface op, unsigned index = 0) {
+  return {op->getOperand(index), op.getInputFormat(index)};
+}
+inline Output getOutput(ComputeOpInterface op) {
+  return {getBits(op->getResult(0)), op.getOutput()};
+}
+inline bool haveOneType(Operand input, const Output &output) {
+  return getBits(input.value) == output.bits &&
+         input.isUnsigned == output.stage.isUnsigned;
+}
+
+/// The output that stores a value as `operand` holds it.
+inline Output getOutputLike(Operand operand) {
+  return {getBits(operand.value), {operand.zeroPoint, operand.isUnsigned}};
+}
+
+/// A copy of `op` with other inputs, and a result of another shape.
+ComputeOpInterface rebuild(Emitter &emit, ComputeOpInterface op,
+                           mlir::ValueRange inputs,
+                           llvm::ArrayRef<int64_t> shape);
+
+} // namespace ethosu
+
+#endif // ETHOSU_LIB_TRANSFORMS_UTILS_REWRITE_H
