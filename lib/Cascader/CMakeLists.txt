@@ -1,19 +1,19 @@
 ethosu_add_library(EthosUCascader
-  Cascade.cpp
+  BudgetSweep.cpp
   CostModel.cpp
-  Explorer.cpp
+  FreeSpace.cpp
+  FreeTimes.cpp
   Graph.cpp
   Placement.cpp
   Plan.cpp
   Planner.cpp
   Replay.cpp
+  Route.cpp
   Search.cpp
-  Skyline.cpp
   Staging.cpp
+  StripeOrder.cpp
   Timeline.cpp
   Trace.cpp
-  Trail.cpp
-  Vacancy.cpp
 
   LINK EthosUHardware)
 

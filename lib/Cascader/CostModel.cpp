@@ -13,19 +13,27 @@
 using namespace ethosu;
 using namespace ethosu::cascader;
 
+/// A staging buffer exceeds the estimate by one part in this many, since the
+/// final block may encode the weights less well. Raising it saves SRAM, but
+/// more weights overflow and are read in place.
+constexpr int64_t reserveMarginDivisor = 32;
+/// Weights of one size class, here about 4% wide, share a block search. More
+/// classes give better blocks, but more searches.
+constexpr int sizeClassesPerDoubling = 16;
+
 //===----------------------------------------------------------------------===//
 // WeightEstimates
 //===----------------------------------------------------------------------===//
 
-/// Bytes that should hold any `count` consecutive `groups`.
+/// Bytes that should hold each slice, if `count` of `groups` make a slice.
 static int64_t reserveFor(llvm::ArrayRef<EncodedSize> groups, size_t count) {
   int64_t most = 0, sum = 0;
   for (auto [index, group] : llvm::enumerate(groups)) {
     sum = (index % count ? sum : 0) + group.getTotal();
     most = std::max(most, sum);
   }
-  // Another block depth orders the weights, and so codes them, differently.
-  return llvm::alignTo(most + most / 32 + alignment, alignment);
+  return llvm::alignTo(most + most / reserveMarginDivisor + alignment,
+                       alignment);
 }
 
 WeightEstimates::WeightEstimates(const Graph &graph, const Kernels &kernels)
@@ -134,11 +142,11 @@ static std::vector<int64_t> getSignature(const Kernel &kernel,
   };
   llvm::for_each(work.operands.inputs, add);
   add(work.operands.output);
-  // Streams within about 5% of one another count as equal.
   if (kernel.hasWeights) {
     signature.push_back(work.weightRegion);
     signature.push_back(
-        16 * std::log2(llvm::alignTo(work.weights.weights, alignment) + 1));
+        sizeClassesPerDoubling *
+        std::log2(llvm::alignTo(work.weights.weights, alignment) + 1));
   }
   return signature;
 }
@@ -147,11 +155,11 @@ Configuration CostModel::chooseBlock(const Variant &variant, int64_t height) {
   auto [entry, isNew] = blocks.try_emplace(getKey(variant, height, 0));
   if (isNew) {
     Workload work = getSample(variant, height);
-    auto [twin, isFirst] = blocksByShape.try_emplace(
+    auto [shared, isFirst] = blocksByShape.try_emplace(
         getSignature(*graph.parts[variant.part].kernel, work));
     if (isFirst)
-      twin->second = kernels.choose(work);
-    entry->second = twin->second;
+      shared->second = kernels.choose(work);
+    entry->second = shared->second;
   }
   return entry->second;
 }
@@ -163,10 +171,10 @@ Schedule CostModel::getSchedule(const Variant &variant, int64_t height) {
           weights.getMean(variant.part, 0)};
 }
 
-Load CostModel::getLoad(const Variant &variant, const Cascade &cascade) {
+Load CostModel::getLoad(const Variant &variant, const Trace &trace) {
   llvm::ArrayRef<Stripes> stripes =
-      cascade.stripes[variant.part - cascade.run.begin];
-  int64_t height = getStripe(variant, cascade.getHeight(variant.part)).height;
+      trace.stripes[variant.part - trace.run.begin];
+  int64_t height = getStripe(variant, trace.getHeight(variant.part)).height;
   Load total;
   for (auto [actual, count] : stripes) {
     auto [entry, isNew] = loads.try_emplace(getKey(variant, height, actual));
@@ -180,16 +188,18 @@ Load CostModel::getLoad(const Variant &variant, const Cascade &cascade) {
   }
   if (variant.sliceDepth == 0)
     return total;
-  // A shallower last slice costs between its share and as much as the others.
+  // `total` is for one full slice. A shallower last slice costs more than its
+  // share and less than a full one, so multiply by the mean of depth /
+  // sliceDepth and of that quotient rounded up.
   int64_t depth = graph.parts[variant.part].getShape().depth;
-  int64_t halves = depth + llvm::alignTo(depth, variant.sliceDepth);
-  return {total.cycles * halves / (2 * variant.sliceDepth),
-          total.flashCycles * halves / (2 * variant.sliceDepth)};
+  int64_t depthSum = depth + llvm::alignTo(depth, variant.sliceDepth);
+  return {total.cycles * depthSum / (2 * variant.sliceDepth),
+          total.flashCycles * depthSum / (2 * variant.sliceDepth)};
 }
 
-int64_t CostModel::count(const Variant &variant, const Cascade &cascade) const {
+int64_t CostModel::count(const Variant &variant, const Trace &trace) const {
   int64_t count = 0;
-  for (Stripes stripes : cascade.stripes[variant.part - cascade.run.begin])
+  for (Stripes stripes : trace.stripes[variant.part - trace.run.begin])
     count += stripes.count;
   if (variant.sliceDepth)
     count *= llvm::divideCeilSigned(graph.parts[variant.part].getShape().depth,

@@ -7,8 +7,8 @@
 #ifndef ETHOSU_LIB_CASCADER_COSTMODEL_H
 #define ETHOSU_LIB_CASCADER_COSTMODEL_H
 
-#include "Cascade.h"
 #include "Search.h"
+#include "Trace.h"
 #include "llvm/ADT/DenseMap.h"
 
 #include <map>
@@ -25,7 +25,8 @@ struct Variant {
   int64_t sliceDepth = 0;
 };
 
-/// The encoded sizes of every part's weights, before their order is known.
+/// Estimates of the encoded size of every part's weights. The exact size
+/// depends on the block, which is not chosen yet.
 class WeightEstimates {
 public:
   WeightEstimates(const Graph &graph, const Kernels &kernels);
@@ -37,8 +38,8 @@ public:
   struct Slicing {
     int64_t depth, reserve;
   };
-  /// Those worth trying: all channels, then halves, quarters and so on, down to
-  /// the fewest channels that keep every core busy.
+  /// The slicings worth trying: all channels, then halves, quarters and so on,
+  /// down to the fewest channels that keep the whole NPU busy.
   llvm::ArrayRef<Slicing> getSlicings(unsigned part) const {
     return summaries[part].slicings;
   }
@@ -59,10 +60,10 @@ public:
 
   /// The stripe and the best block for stripes of at most `height` rows.
   Schedule getSchedule(const Variant &variant, int64_t height);
-  /// The part's kernel operations in `cascade`, were its weights ready in time.
-  Load getLoad(const Variant &variant, const Cascade &cascade);
+  /// The part's kernel operations in `trace`, if they never wait for weights.
+  Load getLoad(const Variant &variant, const Trace &trace);
   /// The number of those operations.
-  int64_t count(const Variant &variant, const Cascade &cascade) const;
+  int64_t count(const Variant &variant, const Trace &trace) const;
   /// The cycles to copy one slice of weights.
   int64_t getCopyCycles(const Variant &variant) const;
   /// Whether there is any memory quicker than that of the constants.
@@ -86,7 +87,7 @@ private:
   std::vector<Buffer> buffers;
   llvm::DenseMap<Key, Configuration> blocks;
   llvm::DenseMap<Key, Load> loads;
-  /// Networks repeat themselves, and a block search is slow.
+  /// Layers repeat and a block search is slow, so like parts share its result.
   std::map<std::vector<int64_t>, Configuration> blocksByShape;
 };
 

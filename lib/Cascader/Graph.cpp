@@ -68,8 +68,9 @@ static std::vector<Uses> collectUses(Graph &graph) {
   return uses;
 }
 
-/// Whether a tensor dies row by row as `part` reads it. In a cascade, `part`
-/// waits for all other readers, which costs nothing only if each has one row.
+/// Whether `part` may overwrite a tensor as it reads it. In a cascade it must
+/// then wait for all other readers to finish, which would defeat striping. So
+/// the NPU may have other readers only if every access has one row.
 static bool isLastUse(const Part &part, const Uses &uses) {
   // Uses are in the order of their parts.
   if (uses.back().part != &part)
@@ -95,7 +96,8 @@ static void findOwners(Graph &graph, llvm::ArrayRef<Uses> uses) {
       continue;
     const Access &output = part.outputs.front();
     Tensor &result = graph.tensors[output.tensor];
-    // State, which is written a second time, has its bytes already.
+    // A piece of a larger tensor cannot take over an input's bytes. Nor can
+    // state, which was written before and so has its bytes already.
     if (output.shape.getNumElements() * output.elementBytes != result.bytes ||
         uses[output.tensor].front().part != &part)
       continue;

@@ -5,7 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // A list of parts, in the order in which they would run layer by layer, over
-// tensors that are rows of bytes. Data movement has become strides.
+// tensors that are rows of bytes. Data movement has become strides. The point
+// between two parts is a *cut*. docs/cascader.md explains the other terms.
 //
 //===----------------------------------------------------------------------===//
 
@@ -30,7 +31,7 @@ struct Tensor {
 
   // Graph::finalize derives the rest from the accesses.
 
-  /// The rows, and for bricks the columns and channels, that all agree on.
+  /// The rows, and for bricks the columns and channels, that suit every access.
   hw::Shape shape;
   unsigned elementBytes = 1;
   bool allowsBricks = true;
@@ -115,8 +116,8 @@ struct Part {
 struct Graph {
   std::vector<Tensor> tensors;
   std::vector<Part> parts;
-  /// Whether the NPU has quicker memory than the arena, which the host's
-  /// tensors would keep others out of if they shared their bytes.
+  /// Whether the NPU has quicker memory than the arena. If so, no tensor shares
+  /// its bytes with one of the host's, which would tie it to the arena.
   bool hasCache = false;
   /// The tensors that the host touches start on multiples of this.
   int64_t hostAlignment = alignment;

@@ -12,29 +12,32 @@ using namespace ethosu;
 using namespace ethosu::cascader;
 
 /// Adds the addresses at which `bytes` would reach out of the gaps of `region`.
-static void forbidTaken(const Vacancy &vacancy, unsigned region, int64_t bytes,
+static void forbidTaken(const FreeSpace &freeSpace, unsigned region,
+                        int64_t bytes,
                         llvm::SmallVectorImpl<Range> &forbidden) {
   int64_t taken = 0;
   auto forbidUpTo = [&](int64_t end) {
     if (taken < end)
       forbidden.push_back({taken - bytes, end});
   };
-  for (Range gap : vacancy.getGaps(region).getRanges()) {
+  for (Range gap : freeSpace.getGaps(region).getRanges()) {
     forbidUpTo(gap.begin);
     taken = gap.end;
   }
-  forbidUpTo(vacancy.getBytes(region));
+  forbidUpTo(freeSpace.getBytes(region));
 }
 
 /// The lowest or the highest multiple of `step` from 0 to `last` that lies
 /// strictly inside none of `forbidden`.
 static std::optional<int64_t> firstFit(llvm::MutableArrayRef<Range> forbidden,
                                        int64_t last, int64_t step, bool high) {
+  // `step` is a power of two, so `& -step` rounds down to a multiple of it.
   if (step != alignment) {
     last &= -step;
     for (Range &range : forbidden)
       range = {range.begin & -step, (range.end + step - 1) & -step};
   }
+  // The highest fit is the lowest fit in mirrored addresses.
   if (high)
     for (Range &range : forbidden)
       range = {last - range.end, last - range.begin};
@@ -49,53 +52,52 @@ static std::optional<int64_t> firstFit(llvm::MutableArrayRef<Range> forbidden,
   return high ? last - address : address;
 }
 
-std::optional<Residents> cascader::place(const Graph &graph,
-                                         const Cascade &cascade,
-                                         Residents placed, Vacancy vacancy,
-                                         Way way) {
-  llvm::ArrayRef<Occupant> occupants = cascade.occupants;
-  unsigned sram = vacancy.getSram();
+std::optional<Allocations>
+cascader::place(const Graph &graph, const Trace &trace, Allocations placed,
+                FreeSpace freeSpace, FitStrategy strategy) {
+  llvm::ArrayRef<TracedBuffer> buffers = trace.buffers;
+  unsigned sram = freeSpace.getSram();
   llvm::SmallVector<unsigned> done;
   // The tensors of a step of the host, which may be thousands, are all whole
   // and alive together. So they need no distances from one another.
-  bool isOnHost = !graph.parts[cascade.run.begin].kernel;
+  bool isOnHost = !graph.parts[trace.run.begin].kernel;
   auto settle = [&](unsigned index) {
     if (isOnHost)
-      vacancy.take(placed[index]);
+      freeSpace.take(placed[index]);
     else
       done.push_back(index);
   };
-  for (auto [index, occupant] : llvm::enumerate(occupants))
-    if (!occupant.isBorn)
+  for (auto [index, buffer] : llvm::enumerate(buffers))
+    if (!buffer.isBorn)
       settle(index);
 
   llvm::SmallVector<Range> forbidden;
-  for (bool survivors : {way.survivorsFirst, !way.survivorsFirst}) {
-    for (auto [index, occupant] : llvm::enumerate(occupants)) {
-      if (!occupant.isBorn || occupant.survives != survivors)
+  for (bool survivors : {strategy.survivorsFirst, !strategy.survivorsFirst}) {
+    for (auto [index, buffer] : llvm::enumerate(buffers)) {
+      if (!buffer.isBorn || buffer.survives != survivors)
         continue;
-      bool isShared = graph.tensors[occupant.owner].isShared;
-      bool inArena = isShared || (survivors && way.spills);
+      bool isShared = graph.tensors[buffer.owner].isShared;
+      bool inArena = isShared || (survivors && strategy.spills);
       unsigned region = inArena ? hw::arenaRegion : sram;
-      int64_t bytes = llvm::alignTo(occupant.bytes, alignment);
+      int64_t bytes = llvm::alignTo(buffer.bytes, alignment);
 
       forbidden.clear();
-      forbidTaken(vacancy, region, bytes, forbidden);
+      forbidTaken(freeSpace, region, bytes, forbidden);
       for (unsigned other : done)
         if (placed[other].region == region)
-          if (Range range = cascade.getForbidden(other, index); !range.empty())
+          if (Range range = trace.getForbidden(other, index); !range.empty())
             forbidden.push_back({placed[other].bytes.begin + range.begin,
                                  placed[other].bytes.begin + range.end});
 
       int64_t step = isShared ? graph.hostAlignment : alignment;
-      bool high =
-          region == sram && (survivors ? way.survivorsHigh : way.othersHigh);
+      bool high = region == sram &&
+                  (survivors ? strategy.survivorsHigh : strategy.othersHigh);
       std::optional<int64_t> address =
-          firstFit(forbidden, vacancy.getBytes(region) - bytes, step, high);
+          firstFit(forbidden, freeSpace.getBytes(region) - bytes, step, high);
       if (!address)
         return std::nullopt;
       placed[index] = {
-          occupant.owner, region, {*address, *address + occupant.bytes}};
+          buffer.owner, region, {*address, *address + buffer.bytes}};
       settle(index);
     }
   }

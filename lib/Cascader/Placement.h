@@ -7,21 +7,23 @@
 #ifndef ETHOSU_LIB_CASCADER_PLACEMENT_H
 #define ETHOSU_LIB_CASCADER_PLACEMENT_H
 
-#include "Vacancy.h"
+#include "FreeSpace.h"
 
 namespace ethosu::cascader {
 
-/// One of the first-fit strategies.
-struct Way {
+/// How first fit places a run's new buffers: from which end of SRAM those that
+/// survive the run go, from which end the others, and which group goes first.
+struct FitStrategy {
   bool survivorsHigh, othersHigh, survivorsFirst;
   /// Whether the survivors go to the arena although SRAM is another region.
   bool spills;
 };
 
-/// Completes `placed`, which has an entry for each occupant of `cascade`, with
-/// the buffers that are born there. They go into the gaps of `vacancy`.
-std::optional<Residents> place(const Graph &graph, const Cascade &cascade,
-                               Residents placed, Vacancy vacancy, Way way);
+/// Completes `placed`, which has an entry for each buffer of `trace`, with
+/// the buffers that are born there. They go into the gaps of `freeSpace`.
+std::optional<Allocations> place(const Graph &graph, const Trace &trace,
+                                 Allocations placed, FreeSpace freeSpace,
+                                 FitStrategy strategy);
 
 } // namespace ethosu::cascader
 

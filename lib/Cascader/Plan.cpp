@@ -70,6 +70,7 @@ static void locate(hw::FeatureMap &map, const Access &access,
     map.strideY = tensor.shape.width * map.strideX;
     row = within = 0;
   } else if (buffer.ringRows) {
+    // Rows that wrap around the end of the ring form the map's lower tile.
     row %= buffer.ringRows;
     int64_t above =
         llvm::divideCeilSigned(buffer.ringRows - row, access.rowStep);

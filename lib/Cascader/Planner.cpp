@@ -15,29 +15,51 @@
 using namespace ethosu;
 using namespace ethosu::cascader;
 
+/// Longer cascades can save more SRAM, but take longer to trace and to place.
 constexpr int64_t maxCascadeParts = 64;
-/// Beyond about this many, stripes cost more in commands than they save in
-/// rows.
-constexpr int64_t mostStripes = 1024;
-/// How many states a cut keeps for being fast.
-constexpr size_t fastStates = 2;
-/// States whose room differs by less than one such part of the budget are
-/// alike.
-constexpr int64_t roomClasses = 256;
-/// Thinner stripes are slower, so stop after this many heights have fitted.
+/// About the most stripes of one part. More would shrink the rings of very tall
+/// tensors, but cost commands and search time.
+constexpr int64_t maxStripes = 1024;
+/// Each stripe height is the one before divided by this. Raising it makes fewer
+/// traces, but misses the heights between.
+constexpr int64_t heightRatio = 2, largeGraphHeightRatio = 4;
+/// Stripe heights above 1 are multiples of this, since NPUs compute up to two
+/// rows at once. Raising it would only leave fewer heights.
+constexpr int64_t heightMultiple = 2;
+/// Thinner stripes are slower, so the search stops once this many heights have
+/// fitted. More may leave better room for later runs, but take longer.
 constexpr unsigned maxFittingHeights = 3;
-/// Lasting room looks no further ahead than this many deaths.
-constexpr size_t mostDeaths = 64;
-/// Remembered cycles would otherwise be most of a large network's memory.
-constexpr size_t mostKnownCycles = 90'000;
+/// The states that a cut keeps for being fast. More may give a faster route,
+/// but each is extended by every candidate.
+constexpr size_t fastStates = 2;
+/// States count as alike if their room differs by less than the budget divided
+/// by this. Raising it tells more apart, but fills the beam with similar ones.
+constexpr int64_t roomClasses = 256;
+/// Future room looks ahead until this many tensors have died. More rank the
+/// states better where many tensors are alive, but take longer.
+constexpr size_t maxLookahead = 64;
+/// A part wants room for this many of its thinnest slices of weights. Raising
+/// it favours prefetching over tall stripes, and makes the ample budget larger.
+constexpr int64_t wantedSlices = 4;
+/// Prefetching is credited with at most a run's cycles divided by this. Raising
+/// it favours runs that are fast themselves over those that leave room.
+constexpr int64_t prefetchCreditDivisor = 2;
+/// Memoised cycles round a gap down to one of this many sizes in each doubling,
+/// and ignore a second gap this many times narrower than the widest. Raising
+/// either makes the cycles more exact, but reuses them less.
+constexpr uint64_t gapSizesPerDoubling = 16;
+constexpr int64_t negligibleGapRatio = 4;
+/// The memo is cleared at this size. Raising it saves time, but the memo would
+/// be most of the compiler's memory for a large network.
+constexpr size_t maxKnownCycles = 90'000;
 
 struct Planner::State {
-  /// The trail to the cut. Until the state is kept, it lacks `last`.
-  const Trail *trail;
-  Leg last;
-  Vacancy vacancy;
+  /// The route to the cut. It lacks `last` until the state survives pruning.
+  const RoutePrefix *prefix;
+  PlacedRun last;
+  FreeSpace freeSpace;
   int64_t cycles = 0;
-  /// What ranks it: the widest gap, or else its lasting room.
+  /// Ranks states besides their cycles: the widest gap, or the future room.
   int64_t room = 0;
 };
 
@@ -86,13 +108,14 @@ void Planner::addCandidate(Range run) {
       candidate.isDirected |= !written.insert(output.tensor).second;
   if (run.size() == 1)
     candidate.heights.push_back(tallest);
-  // Even parts overlap the most for their number, and micro-blocks have up to
-  // two rows.
-  int64_t parts = isLarge(storage.graph) ? 4 : 2;
-  thinnest = std::max(thinnest, llvm::divideCeilSigned(tallest, mostStripes));
+  // Heights divide the tallest evenly, since for a given number of stripes
+  // equal ones need the smallest buffers.
+  int64_t ratio = isLarge(storage.graph) ? largeGraphHeightRatio : heightRatio;
+  thinnest = std::max(thinnest, llvm::divideCeilSigned(tallest, maxStripes));
   for (int64_t height = tallest; height > thinnest;) {
-    height =
-        height > parts ? llvm::alignTo(llvm::divideCeil(height, parts), 2) : 1;
+    height = height > ratio ? llvm::alignTo(llvm::divideCeil(height, ratio),
+                                            heightMultiple)
+                            : 1;
     candidate.heights.push_back(height);
   }
   candidate.traces.resize(candidate.heights.size());
@@ -100,13 +123,13 @@ void Planner::addCandidate(Range run) {
     candidates[run.begin].push_back(std::move(candidate));
 }
 
-const Cascade &Planner::getTrace(Candidate &candidate, size_t index,
-                                 bool isSliced, bool bottomUp) {
-  std::unique_ptr<Cascade> &trace =
+const Trace &Planner::getTrace(Candidate &candidate, size_t index,
+                               bool isSliced, bool bottomUp) {
+  std::unique_ptr<Trace> &trace =
       candidate.traces[index][2 * isSliced + bottomUp];
   if (!trace)
-    trace = std::make_unique<Cascade>(storage, Run{candidate.run, bottomUp},
-                                      candidate.heights[index], isSliced);
+    trace = std::make_unique<Trace>(storage, Run{candidate.run, bottomUp},
+                                    candidate.heights[index], isSliced);
   return *trace;
 }
 
@@ -146,57 +169,60 @@ int64_t Planner::getWantedBytes(unsigned part) const {
   if (!storage.graph.parts[part].hasWeights() || !costs.canStage())
     return 0;
   auto slicings = costs.weights.getSlicings(part);
-  return std::min(slicings.front().reserve, 4 * slicings.back().reserve);
+  return std::min(slicings.front().reserve,
+                  wantedSlices * slicings.back().reserve);
 }
 
 /// With this budget, thinner stripes would only free bytes that nothing uses.
-int64_t Planner::getWantedBytes(const Cascade &cascade) const {
+int64_t Planner::getWantedBytes(const Trace &trace) const {
   int64_t wanted =
-      cascade.totalBytes + getWantedBytes(nextWeights[cascade.run.end]);
-  for (int64_t part = cascade.run.begin; part < cascade.run.end; ++part)
+      trace.totalBytes + getWantedBytes(nextWeights[trace.run.end]);
+  for (int64_t part = trace.run.begin; part < trace.run.end; ++part)
     wanted += getWantedBytes(part);
   return wanted;
 }
 
-/// Bytes that a run leaves free are worth the time to fill them with the next
-/// weights.
-int64_t Planner::getCycles(const Cascade &cascade, const Supply &supply) const {
-  unsigned next = nextWeights[cascade.run.end];
+/// The cycles of a run, less a credit for the bytes that it leaves free: that
+/// share of the next weights can be copied there while it runs.
+int64_t Planner::getCycles(const Trace &trace, const Supply &supply) const {
+  unsigned next = nextWeights[trace.run.end];
   int64_t bytes = std::min(supply.spareBytes, getWantedBytes(next));
   if (bytes == 0)
     return supply.cycles;
   return supply.cycles -
-         std::min(supply.cycles / 2,
+         std::min(supply.cycles / prefetchCreditDivisor,
                   costs.getCopyCycles({next}) * bytes /
                       costs.weights.getSlicings(next).front().reserve);
 }
 
-/// Rounds down to five significant bits.
 static int64_t coarsen(int64_t bytes) {
   return llvm::alignDown(
       bytes,
-      std::max<int64_t>(llvm::bit_floor<uint64_t>(bytes) / 16, alignment));
+      std::max<int64_t>(llvm::bit_floor<uint64_t>(bytes) / gapSizesPerDoubling,
+                        alignment));
 }
 
-/// States and budgets leave much the same room over and over, so this takes
-/// gaps of similar sizes to be alike.
-int64_t Planner::getCycles(const Cascade &cascade, const Residents &placed,
+/// The same for the best supply within `gaps`. Many states and budgets leave
+/// similar gaps, so this is memoised on the rounded sizes of the two widest.
+int64_t Planner::getCycles(const Trace &trace, const Allocations &placed,
                            const Gaps &gaps) {
   uint64_t inSram = 0;
-  for (const Resident &resident : placed)
-    inSram = llvm::rotl(inSram, 1) ^ (resident.region == sram);
+  for (const Allocation &allocation : placed)
+    inSram = llvm::rotl(inSram, 1) ^ (allocation.region == sram);
   auto [widest, second] = gaps.getTwoWidest();
   widest = coarsen(widest);
-  second = 4 * second < widest ? 0 : coarsen(std::min(second, widest));
-  if (knownCycles.size() == mostKnownCycles)
+  second = negligibleGapRatio * second < widest
+               ? 0
+               : coarsen(std::min(second, widest));
+  if (knownCycles.size() == maxKnownCycles)
     knownCycles.clear();
   auto [entry, isNew] =
-      knownCycles.try_emplace({&cascade, inSram, widest, second});
+      knownCycles.try_emplace({&trace, inSram, widest, second});
   if (isNew) {
     Gaps similar(widest + alignment + second);
     similar.remove({widest, widest + alignment});
     entry->second =
-        getCycles(cascade, supplyWeights(costs, cascade, placed, similar));
+        getCycles(trace, supplyWeights(costs, trace, placed, similar));
   }
   return entry->second;
 }
@@ -209,25 +235,26 @@ size_t Planner::getWork() const {
   return count;
 }
 
-int64_t Planner::getPlenty() {
-  int64_t plenty = 0;
+int64_t Planner::getAmpleBytes() {
+  int64_t ample = 0;
   for (auto &starting : candidates) {
-    const Cascade &whole = getTrace(starting.front(), 0);
+    const Trace &whole = getTrace(starting.front(), 0);
     int64_t bytes = whole.totalBytes;
-    // Weights that are read only once lose little by staying where they are.
+    // A part with one output pixel reads its weights once, and needs no room.
     for (unsigned part :
          {unsigned(whole.run.begin), nextWeights[whole.run.end]})
       if (hw::Shape shape = storage.graph.parts[part].getShape();
           shape.height * shape.width > 1)
         bytes += getWantedBytes(part);
-    for (const Occupant &occupant : whole.occupants)
-      if (const Tensor &tensor = storage.graph.tensors[occupant.owner];
+    for (const TracedBuffer &buffer : whole.buffers)
+      if (const Tensor &tensor = storage.graph.tensors[buffer.owner];
           tensor.allowsBricks)
         bytes += tensor.shape.height * tensor.getPitch(hw::Layout::NHCWB16) -
-                 occupant.bytes;
-    plenty = std::max(plenty, bytes);
+                 buffer.bytes;
+    ample = std::max(ample, bytes);
   }
-  // Weights that several parts read may stay, above all the tensors.
+  // Weights that several parts share stay in SRAM from the first of those to
+  // the last, above all the tensors. Add the most that stay at once.
   int64_t kept = 0, mostKept = 0;
   llvm::DenseSet<unsigned> begun;
   for (auto [index, part] : llvm::enumerate(storage.graph.parts)) {
@@ -239,89 +266,92 @@ int64_t Planner::getPlenty() {
                                                   : 0;
     mostKept = std::max(mostKept, kept);
   }
-  return llvm::alignTo(plenty + mostKept, alignment);
+  return llvm::alignTo(ample + mostKept, alignment);
 }
 
-/// Those that put the survivors at an end, with the others beside them, come
-/// first.
-static llvm::SmallVector<Way, 12> getWays(const Cascade &cascade,
-                                          bool canSpill) {
-  bool hasOthers = llvm::any_of(cascade.occupants, [](const Occupant &own) {
+/// The strategies to try, first those that put the survivors at one end of SRAM
+/// and the others beside them. Bit 0 of the counter picks that end, bit 1 sends
+/// the others to the opposite end, and bit 2 places the others first.
+static llvm::SmallVector<FitStrategy, 12> getStrategies(const Trace &trace,
+                                                        bool canSpill) {
+  bool hasOthers = llvm::any_of(trace.buffers, [](const TracedBuffer &own) {
     return own.isBorn && !own.survives;
   });
-  llvm::SmallVector<Way, 12> ways;
+  llvm::SmallVector<FitStrategy, 12> strategies;
   for (unsigned bits = 0; bits < (hasOthers ? 8 : 2); ++bits) {
     bool high = bits & 1;
-    ways.push_back({high, high != bool(bits & 2), !(bits & 4), false});
+    strategies.push_back({high, high != bool(bits & 2), !(bits & 4), false});
   }
-  // One op has no reason for stripes but to overlap its input in SRAM.
-  if (canSpill && (cascade.run.size() > 1 || !cascade.isStriped()))
-    ways.push_back({false, false, false, true});
-  return ways;
+  // A single op is striped only to overlap its input in SRAM, which is
+  // pointless if its result goes to the arena.
+  if (canSpill && (trace.run.size() > 1 || !trace.isStriped()))
+    strategies.push_back({false, false, false, true});
+  return strategies;
 }
 
-/// Adds the states that `cascade` leads to. Returns whether it fits in SRAM.
-bool Planner::extend(const State &from, const Cascade &cascade, int64_t budget,
+/// Adds the states that `trace` leads to. Returns whether it fits in SRAM.
+bool Planner::extend(const State &from, const Trace &trace, int64_t budget,
                      States &into) {
   bool canSpill = sram != hw::arenaRegion, fits = false;
-  if (!canSpill && cascade.peakBytes > budget)
+  if (!canSpill && trace.peakBytes > budget)
     return false;
-  // Only what survives a run can be spilled.
-  if (llvm::any_of(cascade.occupants,
-                   [&](const Occupant &own) {
+  // An inner buffer cannot be spilled to the arena, so each must fit in SRAM.
+  if (llvm::any_of(trace.buffers,
+                   [&](const TracedBuffer &own) {
                      return own.isBorn && !own.survives && own.bytes > budget &&
                             !storage.graph.tensors[own.owner].isShared;
                    }) &&
-      cascade.run.size() > 1)
+      trace.run.size() > 1)
     return false;
-  Residents inherited(cascade.occupants.size());
-  for (auto [occupant, resident] :
-       llvm::zip_equal(cascade.occupants, inherited))
-    if (!occupant.isBorn)
-      resident = from.trail->find(storage.graph, occupant.owner);
-  Vacancy untouched = from.vacancy;
-  untouched.enter(cascade, inherited);
-  llvm::SmallVector<Residents, 2> tried;
+  Allocations inherited(trace.buffers.size());
+  for (auto [buffer, allocation] : llvm::zip_equal(trace.buffers, inherited))
+    if (!buffer.isBorn)
+      allocation = from.prefix->find(storage.graph, buffer.owner);
+  FreeSpace untouched = from.freeSpace;
+  untouched.enter(trace, inherited);
+  llvm::SmallVector<Allocations, 2> tried;
   std::array<bool, 2> hasFitted = {};
-  for (Way way : getWays(cascade, canSpill)) {
-    if (!isThorough && !way.spills && hasFitted[way.survivorsHigh])
+  for (FitStrategy strategy : getStrategies(trace, canSpill)) {
+    if (!isThorough && !strategy.spills && hasFitted[strategy.survivorsHigh])
       continue;
-    std::optional<Residents> placed =
-        place(storage.graph, cascade, inherited, untouched, way);
-    hasFitted[way.survivorsHigh] |= placed.has_value();
+    std::optional<Allocations> placed =
+        place(storage.graph, trace, inherited, untouched, strategy);
+    hasFitted[strategy.survivorsHigh] |= placed.has_value();
     if (!placed || llvm::is_contained(tried, *placed))
       continue;
     tried.push_back(*placed);
-    fits |= !way.spills;
+    fits |= !strategy.spills;
 
-    State state{from.trail,
-                {&cascade, *placed},
+    State state{from.prefix,
+                {&trace, *placed},
                 untouched,
-                from.cycles + getCycles(cascade, *placed,
+                from.cycles + getCycles(trace, *placed,
                                         untouched.getGapsBeside(*placed))};
-    state.vacancy.leave(cascade, *placed);
-    state.room = state.vacancy.getGaps(sram).getWidest();
-    // Should two fingerprints collide, that only loses a state.
-    auto twin = llvm::find_if(into, [&](auto &other) {
-      return other->vacancy.getFingerprint() == state.vacancy.getFingerprint();
+    state.freeSpace.leave(trace, *placed);
+    state.room = state.freeSpace.getGaps(sram).getWidest();
+    // Of states with the same addresses, keep the faster. A collision of
+    // fingerprints loses a state, but cannot make a plan wrong.
+    auto same = llvm::find_if(into, [&](auto &other) {
+      return other->freeSpace.getFingerprint() ==
+             state.freeSpace.getFingerprint();
     });
-    if (twin == into.end())
+    if (same == into.end())
       into.push_back(std::make_unique<State>(std::move(state)));
-    else if (state.cycles < (*twin)->cycles)
-      **twin = std::move(state);
+    else if (state.cycles < (*same)->cycles)
+      **same = std::move(state);
   }
   return fits;
 }
 
-bool Planner::extendBothWays(const State &from, Candidate &candidate,
-                             size_t index, bool isSliced, int64_t budget,
-                             States &into) {
-  const Cascade &cascade = getTrace(candidate, index, isSliced);
-  bool fits = extend(from, cascade, budget, into);
-  // Each overlap moves the output towards address 0, until it can go no
-  // further. Running from the bottom up moves it back.
-  if (cascade.isStriped() && cascade.totalBytes > budget &&
-      (cascade.peakBytes <= budget || candidate.isDirected))
+bool Planner::extendBothDirections(const State &from, Candidate &candidate,
+                                   size_t index, bool isSliced, int64_t budget,
+                                   States &into) {
+  const Trace &trace = getTrace(candidate, index, isSliced);
+  bool fits = extend(from, trace, budget, into);
+  // From the top down, an output that overlaps its input starts below it, so a
+  // series of such runs reaches address 0. From the bottom up it starts above.
+  if (trace.isStriped() && trace.totalBytes > budget &&
+      (trace.peakBytes <= budget || candidate.isDirected))
     fits |=
         extend(from, getTrace(candidate, index, isSliced, /*bottomUp=*/true),
                budget, into);
@@ -332,14 +362,15 @@ void Planner::advance(const State &from, Candidate &candidate, int64_t budget,
                       States &into) {
   unsigned numFitting = 0;
   for (size_t index = 0; index < candidate.heights.size(); ++index) {
-    // Slices compute the rows between stripes twice, so they come last.
-    if (extendBothWays(from, candidate, index, /*isSliced=*/false, budget,
-                       into)) {
+    // Slices compute the rows that stripes share twice, so they are a fallback.
+    if (extendBothDirections(from, candidate, index, /*isSliced=*/false, budget,
+                             into)) {
       if (++numFitting == maxFittingHeights ||
           getWantedBytes(getTrace(candidate, index)) <= budget)
         return;
     } else if (candidate.gainsBySlices) {
-      extendBothWays(from, candidate, index, /*isSliced=*/true, budget, into);
+      extendBothDirections(from, candidate, index, /*isSliced=*/true, budget,
+                           into);
     }
   }
 }
@@ -353,51 +384,54 @@ void Planner::followLifetimes(Alive &alive, unsigned part) const {
   alive.erase(alive.begin(), alive.lower_bound({part + 2, 0}));
 }
 
-/// The sum of the widest gaps that are left as the live tensors die.
-int64_t Planner::getLastingRoom(const State &state, const Alive &alive) const {
-  Trail trail(state.trail, state.last);
-  Gaps gaps = state.vacancy.getGaps(sram);
+/// The sum of the widest gaps as the live tensors die one by one. It is high if
+/// tensors that die together lie together.
+int64_t Planner::getFutureRoom(const State &state, const Alive &alive) const {
+  RoutePrefix prefix(state.prefix, state.last);
+  Gaps gaps = state.freeSpace.getGaps(sram);
   int64_t room = 0;
   auto next = alive.begin();
-  for (size_t left = std::min(alive.size(), mostDeaths); left > 0;
+  for (size_t left = std::min(alive.size(), maxLookahead); left > 0;
        --left, ++next) {
     room += gaps.getWidest();
-    if (const Resident &resident = trail.find(storage.graph, next->second);
-        resident.region == sram)
-      gaps.add(resident.bytes);
+    if (const Allocation &allocation = prefix.find(storage.graph, next->second);
+        allocation.region == sram)
+      gaps.add(allocation.bytes);
   }
   return room;
 }
 
-void Planner::prune(States &states, int64_t budget, Breadth breadth,
+void Planner::prune(States &states, int64_t budget, BeamWidth beam,
                     const Alive &alive) const {
   llvm::stable_sort(states, [](auto &a, auto &b) {
     return std::pair(a->cycles, -a->room) < std::pair(b->cycles, -b->room);
   });
-  size_t count = fastStates + breadth.now + breadth.later;
+  size_t count = fastStates + beam.now + beam.later;
   if (states.size() <= count)
     return;
   auto sortByRoom = [&](size_t first) {
     std::stable_sort(states.begin() + first, states.end(),
                      [](auto &a, auto &b) { return a->room > b->room; });
-    // States that differ only in small tensors would crowd out the others.
+    // Bring forward one state of each class of room. Otherwise states that
+    // differ only in small tensors would fill the beam.
     for (auto kept = states.begin() + first, next = kept + 1;
          next != states.end(); ++next)
       if ((*next)->room < (*kept)->room - budget / roomClasses)
         std::rotate(++kept, next, next + 1);
   };
   sortByRoom(fastStates);
-  if (breadth.later) {
-    for (auto &state : llvm::drop_begin(states, count - breadth.later))
-      state->room = getLastingRoom(*state, alive);
-    sortByRoom(count - breadth.later);
+  if (beam.later) {
+    for (auto &state : llvm::drop_begin(states, count - beam.later))
+      state->room = getFutureRoom(*state, alive);
+    sortByRoom(count - beam.later);
   }
   states.resize(count);
 }
 
-std::optional<Route> Planner::findRoute(int64_t budget, Breadth breadth) {
-  isThorough = breadth.later > 0;
-  // The number of parts before each cut that are short of room by themselves.
+std::optional<Route> Planner::findRoute(int64_t budget, BeamWidth beam) {
+  isThorough = beam.later > 0;
+  // For each cut, how many parts before it lack room when they run alone. A
+  // cascade is tried only if it contains such a part.
   std::vector<unsigned> numTight = {0};
   for (auto &starting : candidates)
     numTight.push_back(numTight.back() + (getWantedBytes(getTrace(
@@ -405,41 +439,42 @@ std::optional<Route> Planner::findRoute(int64_t budget, Breadth breadth) {
 
   std::vector<States> cuts(candidates.size() + 1);
   cuts[0].push_back(
-      std::make_unique<State>(State{nullptr, {}, Vacancy(sram, budget)}));
-  std::deque<Trail> trails;
+      std::make_unique<State>(State{nullptr, {}, FreeSpace(sram, budget)}));
+  std::deque<RoutePrefix> prefixes;
   Alive alive;
   for (auto [cut, starting] : llvm::enumerate(candidates)) {
     States states = std::move(cuts[cut]);
-    prune(states, budget, breadth, alive);
+    prune(states, budget, beam, alive);
     for (std::unique_ptr<State> &state : states) {
       if (cut > 0)
-        state->trail =
-            &trails.emplace_back(state->trail, std::move(state->last));
+        state->prefix =
+            &prefixes.emplace_back(state->prefix, std::move(state->last));
       for (Candidate &candidate : starting)
         if (Range run = candidate.run;
             run.size() == 1 || numTight[run.end] > numTight[run.begin])
           advance(*state, candidate, budget, cuts[run.end]);
     }
-    if (breadth.later)
+    if (beam.later)
       followLifetimes(alive, cut);
   }
   if (cuts.back().empty())
     return std::nullopt;
   const State &best = *cuts.back().front();
-  return Trail(best.trail, best.last).getRoute();
+  return RoutePrefix(best.prefix, best.last).getRoute();
 }
 
 Plan Planner::getPlan(const Route &route, int64_t budget) {
   Plan plan = stageRoute(costs, route, budget);
-  // Other runs may take as much as they find, but could do with less.
-  const Leg &busiest =
-      *std::ranges::max_element(route, {}, [&](const Leg &leg) {
-        Run run = leg.cascade->run;
+  // Report the run that sets the lower bound. Others may have a higher peak,
+  // but only because the budget lets them.
+  const PlacedRun &busiest =
+      *std::ranges::max_element(route, {}, [&](const PlacedRun &placedRun) {
+        Run run = placedRun.trace->run;
         return std::pair(run.begin < bottleneck.end &&
                              bottleneck.begin < run.end,
-                         leg.cascade->peakBytes);
+                         placedRun.trace->peakBytes);
       });
-  plan.busiest = busiest.cascade->run;
+  plan.busiest = busiest.trace->run;
   plan.leastBytes = lowerBound;
   return plan;
 }

@@ -14,13 +14,17 @@
 
 namespace ethosu::cascader {
 
-/// Whether the search has to leave choices out to finish quickly.
-inline bool isLarge(const Graph &graph) { return graph.parts.size() > 600; }
+/// Above this many parts, the search tries fewer stripe heights and layouts.
+/// Raising it gives more networks the full search, but compiles them slowly.
+constexpr size_t largeGraphParts = 600;
+inline bool isLarge(const Graph &graph) {
+  return graph.parts.size() > largeGraphParts;
+}
 
-/// Chooses cascades, stripes and addresses together, by walking the
-/// cuts between the parts. A state at a cut is the places of the live tensors
-/// and the cycles so far; an edge places one traced run. Only placed plans
-/// exist, so the bytes promised are the bytes delivered.
+/// Chooses cascades, stripes and addresses together, by a beam search over the
+/// cuts between the parts. A state at a cut is the addresses of the live
+/// tensors and the cycles so far; an edge places one traced run. Every plan
+/// thus has its addresses, and needs no more bytes than it reports.
 class Planner {
 public:
   Planner(const Graph &graph, std::vector<hw::Layout> layouts,
@@ -31,15 +35,16 @@ public:
   int64_t getLowerBound();
   /// With this much, every part can run whole, on bricks that overlap nothing,
   /// and stage its weights.
-  int64_t getPlenty();
+  int64_t getAmpleBytes();
   /// How many parts there are to place, over all runs and stripe heights.
   size_t getWork() const;
   /// How many states each cut keeps, besides the fastest, for leaving the most
-  /// room now, and for leaving the most as their tensors die.
-  struct Breadth {
+  /// room now, and for leaving the most as their tensors die. Raising either
+  /// finds routes in tighter budgets, but takes longer.
+  struct BeamWidth {
     size_t now = 2, later = 0;
   };
-  std::optional<Route> findRoute(int64_t budget, Breadth breadth);
+  std::optional<Route> findRoute(int64_t budget, BeamWidth beam);
   /// The budget may be above the one for which `route` was found.
   Plan getPlan(const Route &route, int64_t budget);
 
@@ -50,33 +55,35 @@ private:
     /// Falling, from the tallest that makes sense to 1.
     llvm::SmallVector<int64_t> heights;
     bool gainsBySlices = false;
-    /// Whether parts share an output, so that the direction changes the peak.
+    /// Whether several parts write one tensor. The peak then depends on whether
+    /// the run goes from the top down or from the bottom up.
     bool isDirected = false;
-    /// For each height, one for each manner.
-    std::vector<std::array<std::unique_ptr<Cascade>, 4>> traces;
+    /// For each height, indexed by 2 * isSliced + bottomUp.
+    std::vector<std::array<std::unique_ptr<Trace>, 4>> traces;
   };
   struct State;
   using States = std::vector<std::unique_ptr<State>>;
-  /// The owners that are alive at a cut, each after the end of its lifetime.
+  /// The owners that are alive at a cut, as pairs of lifetime's end and owner.
   using Alive = std::set<std::pair<int64_t, unsigned>>;
 
   void addCandidate(Range run);
-  const Cascade &getTrace(Candidate &candidate, size_t index,
-                          bool isSliced = false, bool bottomUp = false);
+  const Trace &getTrace(Candidate &candidate, size_t index,
+                        bool isSliced = false, bool bottomUp = false);
   int64_t getWantedBytes(unsigned part) const;
-  int64_t getWantedBytes(const Cascade &cascade) const;
-  int64_t getCycles(const Cascade &cascade, const Supply &supply) const;
-  int64_t getCycles(const Cascade &cascade, const Residents &placed,
+  int64_t getWantedBytes(const Trace &trace) const;
+  int64_t getCycles(const Trace &trace, const Supply &supply) const;
+  int64_t getCycles(const Trace &trace, const Allocations &placed,
                     const Gaps &gaps);
-  bool extend(const State &from, const Cascade &cascade, int64_t budget,
+  bool extend(const State &from, const Trace &trace, int64_t budget,
               States &into);
-  bool extendBothWays(const State &from, Candidate &candidate, size_t index,
-                      bool isSliced, int64_t budget, States &into);
+  bool extendBothDirections(const State &from, Candidate &candidate,
+                            size_t index, bool isSliced, int64_t budget,
+                            States &into);
   void advance(const State &from, Candidate &candidate, int64_t budget,
                States &into);
   void followLifetimes(Alive &alive, unsigned part) const;
-  int64_t getLastingRoom(const State &state, const Alive &alive) const;
-  void prune(States &states, int64_t budget, Breadth breadth,
+  int64_t getFutureRoom(const State &state, const Alive &alive) const;
+  void prune(States &states, int64_t budget, BeamWidth beam,
              const Alive &alive) const;
 
   StorageModel storage;
@@ -91,9 +98,8 @@ private:
   std::vector<unsigned> nextWeights;
   /// By their first part, the shortest first.
   std::vector<llvm::SmallVector<Candidate, 1>> candidates;
-  /// By run, occupants in SRAM, and the two widest gaps.
-  llvm::DenseMap<std::tuple<const Cascade *, uint64_t, int64_t, int64_t>,
-                 int64_t>
+  /// Memoised by trace, which of its buffers are in SRAM, and two widest gaps.
+  llvm::DenseMap<std::tuple<const Trace *, uint64_t, int64_t, int64_t>, int64_t>
       knownCycles;
 };
 

@@ -20,9 +20,8 @@ using namespace ethosu;
 using namespace ethosu::cascader;
 
 namespace {
-/// Says what a range of addresses holds: the bytes of tensor `id`, from
-/// `address + shift`. Above the tensors, `id` means the staged weights of a
-/// part.
+/// What a range of addresses holds: each has byte `address + shift` of tensor
+/// `id`. The ids after the tensors stand for the staged weights of each part.
 struct Content {
   size_t id = 0;
   int64_t shift = 0;
@@ -67,7 +66,7 @@ private:
   std::vector<std::map<int64_t, int64_t>> written;
   std::vector<bool> isStaged;
   /// What the current step reads, and so must not write.
-  Extents untouchable;
+  Extents stepReads;
 };
 } // namespace
 
@@ -206,7 +205,7 @@ void Replay::write(unsigned tensor, Range rows) {
 
 std::string Replay::run(const Step &step) {
   const Part &part = graph.parts[step.part];
-  if (std::string fault = stage(step.part, untouchable); !fault.empty())
+  if (std::string fault = stage(step.part, stepReads); !fault.empty())
     return fault;
   for (const Access &input : part.inputs) {
     Range rows = input.getRows(step.rows);
@@ -217,7 +216,7 @@ std::string Replay::run(const Step &step) {
     bool isInPlace = part.canOverwrite(input) &&
                      plan.buffers[input.tensor] == plan.buffers[output->tensor];
     if (!isApart && !isInPlace)
-      untouchable.append(getExtents(input.tensor, rows));
+      stepReads.append(getExtents(input.tensor, rows));
   }
   for (const Access &output : part.outputs) {
     Range rows = output.getRows(step.rows);
@@ -227,7 +226,7 @@ std::string Replay::run(const Step &step) {
       written[output.tensor].clear();
     }
     for (const Extent &extent : getExtents(output.tensor, rows))
-      if (llvm::any_of(untouchable,
+      if (llvm::any_of(stepReads,
                        [&](auto &other) { return extent.overlaps(other); }))
         return llvm::formatv(
             "the output at {0} of region {1} overlaps what the op reads",
@@ -238,7 +237,7 @@ std::string Replay::run(const Step &step) {
     write(output.tensor, rows);
   }
   if (!step.handsOnSlices)
-    untouchable.clear();
+    stepReads.clear();
   return {};
 }
 

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Explorer.h"
+#include "BudgetSweep.h"
 #include "llvm/ADT/STLExtras.h"
 
 #include <cmath>
@@ -12,15 +12,25 @@
 using namespace ethosu;
 using namespace ethosu::cascader;
 
-/// A point must save this share of the cycles of the one before.
+/// A point must save this share of the cycles of the one before. Raising it
+/// leaves fewer points to score, but drops slightly faster plans.
 constexpr double leastGain = 0.0075;
-/// How far the search's estimates for two plans may be off, one against the
-/// other, and how far a judge's.
-constexpr double searchError = 0.08, judgeError = 0.002;
-/// How many times the fewest cycles each goal accepts for less SRAM.
+/// How far the search's estimates of two plans may be off against each other.
+/// Raising it misses the best plan less often, but scores more plans.
+constexpr double searchError = 0.08;
+/// The same for their scores. Raising it saves SRAM on near ties, but gives up
+/// real gains of that size.
+constexpr double scoreError = 0.002;
+/// How many times the fewest cycles each goal accepts. Raising one gives that
+/// goal smaller and slower plans.
 constexpr double performanceSlowdown = 1.03, sizeSlowdown = 3;
-/// Bricks that add more than this share to a tensor cost more than they save.
-constexpr double mostPadding = 0.5;
+/// The largest share that bricks may add to a tensor in the padded form.
+/// Raising it speeds up the accesses to more tensors, but takes more SRAM.
+constexpr double maxPadding = 0.5;
+/// The cheap alternative may take this share more cycles, and the faster one
+/// has this share of the possible gain. Raising the first suggests a smaller
+/// and slower plan; raising the second, a faster and larger one.
+constexpr double tolerableDelay = 0.1, mostOfTheGain = 0.8;
 
 /// Bricks are read and written in longer bursts, but are padded to 16 channels.
 /// This takes them wherever that adds at most the share `padding` to a tensor.
@@ -41,17 +51,17 @@ static std::vector<hw::Layout> chooseLayouts(const Graph &graph,
 std::vector<Point> cascader::findFront(const Graph &graph,
                                        const hw::System &system,
                                        const Kernels &kernels,
-                                       llvm::ArrayRef<Point> rival) {
+                                       llvm::ArrayRef<Point> baseline) {
   WeightEstimates weights(graph, kernels);
   auto search = [&](std::vector<hw::Layout> layouts,
                     llvm::ArrayRef<Point> known) {
     Planner planner(graph, std::move(layouts), system, kernels, weights);
-    return explore(planner, graph, system, known);
+    return sweepBudgets(planner, graph, system, known);
   };
   std::vector<hw::Layout> dense = chooseLayouts(graph, 0),
-                          padded = chooseLayouts(graph, mostPadding);
-  std::vector<Point> front = search(dense, rival);
-  if (padded != dense && rival.empty() && !isLarge(graph))
+                          padded = chooseLayouts(graph, maxPadding);
+  std::vector<Point> front = search(dense, baseline);
+  if (padded != dense && baseline.empty() && !isLarge(graph))
     llvm::append_range(front, search(padded, front));
   return keepFront(std::move(front));
 }
@@ -88,6 +98,7 @@ JointFront::JointFront(llvm::ArrayRef<std::vector<Point>> fronts,
     sums = keepFront(std::move(sums));
     decltype(members) joined;
     for (Point &sum : sums) {
+      // `form` is still the index of the pair: known * next.size() + point.
       joined.push_back(members[sum.form / next.size()]);
       joined.back().push_back(&next[sum.form % next.size()]);
       sum.form = joined.size() - 1;
@@ -97,38 +108,40 @@ JointFront::JointFront(llvm::ArrayRef<std::vector<Point>> fronts,
   }
 }
 
-static const Point &pickFastest(llvm::ArrayRef<Point> front, Judge judge) {
+static const Point &pickFastest(llvm::ArrayRef<Point> front, Scorer score) {
   llvm::ArrayRef<Point> close = front.drop_until([&](const Point &point) {
     return point.plan.cycles <= front.back().plan.cycles * (1 + searchError);
   });
   if (close.size() == 1)
     return close.front();
-  // A handicap that depends on the point alone keeps the choice monotonic, as
-  // long as the two errors hold.
+  // Each point must beat the one before by `scoreError`. That penalty does not
+  // depend on the limit, so a higher limit never picks a slower plan, as long
+  // as the estimates and the scores are within their errors.
   return *std::ranges::min_element(close, {}, [&](const Point &point) {
-    return judge(point) * std::pow(1 + judgeError, &point - close.data());
+    return score(point) * std::pow(1 + scoreError, &point - close.data());
   });
 }
 
 /// The smallest point that takes at most `cycles`, if there is one.
 static const Point *pickSmallest(llvm::ArrayRef<Point> front, double cycles,
-                                 Judge judge) {
+                                 Scorer score) {
   for (const Point &point : front)
     if (point.plan.cycles <= cycles * (1 + searchError) &&
-        judge(point) <= cycles)
+        score(point) <= cycles)
       return &point;
   return nullptr;
 }
 
 /// The smallest point that is about as fast as any.
-static const Point &pickFrugal(llvm::ArrayRef<Point> front, Judge judge) {
-  const Point &fastest = pickFastest(front, judge);
+static const Point &pickNearlyFastest(llvm::ArrayRef<Point> front,
+                                      Scorer score) {
+  const Point &fastest = pickFastest(front, score);
   llvm::ArrayRef<Point> smaller(front.data(), &fastest);
-  const Point *frugal =
+  const Point *smallest =
       smaller.empty()
           ? nullptr
-          : pickSmallest(smaller, judge(fastest) * performanceSlowdown, judge);
-  return frugal ? *frugal : fastest;
+          : pickSmallest(smaller, score(fastest) * performanceSlowdown, score);
+  return smallest ? *smallest : fastest;
 }
 
 static llvm::ArrayRef<Point> takeWithin(llvm::ArrayRef<Point> front,
@@ -138,37 +151,36 @@ static llvm::ArrayRef<Point> takeWithin(llvm::ArrayRef<Point> front,
 }
 
 const Point *cascader::pick(llvm::ArrayRef<Point> front, const Request &request,
-                            Judge judge) {
-  auto trust = [](const Point &point) { return point.plan.cycles; };
-  if (!judge)
-    judge = trust;
+                            Scorer score) {
+  auto useEstimate = [](const Point &point) { return point.plan.cycles; };
+  if (!score)
+    score = useEstimate;
   llvm::ArrayRef<Point> fitting = takeWithin(front, request.limit);
   if (fitting.empty())
     return nullptr;
   if (request.goal == Goal::Performance && request.limit)
-    return &pickFastest(fitting, judge);
+    return &pickFastest(fitting, score);
   llvm::ArrayRef<Point> bounded = takeWithin(fitting, request.bound);
   if (request.goal == Goal::Smallest || bounded.size() <= 1)
     return &fitting.front();
   if (request.goal == Goal::Size)
     if (const Point *point = pickSmallest(
-            bounded, judge(pickFastest(front, judge)) * sizeSlowdown, judge))
+            bounded, score(pickFastest(front, score)) * sizeSlowdown, score))
       return point;
-  return &pickFrugal(bounded, judge);
+  return &pickNearlyFastest(bounded, score);
 }
 
 Alternatives cascader::findAlternatives(llvm::ArrayRef<Point> front,
-                                        const Point &chosen, Judge judge) {
+                                        const Point &chosen, Scorer score) {
   auto findFirstWithin = [&](double cycles) {
     return llvm::find_if(
         front, [&](const Point &point) { return point.plan.cycles <= cycles; });
   };
-  constexpr double tolerableDelay = 0.1, mostOfTheGain = 0.8;
   double cycles = chosen.plan.cycles;
   const Point *faster = findFirstWithin(
       std::lerp(cycles, front.back().plan.cycles, mostOfTheGain));
   if (faster != &chosen)
-    faster = pick(front, {Goal::Performance, faster->bytes}, judge);
+    faster = pick(front, {Goal::Performance, faster->bytes}, score);
   return {&front.front(), findFirstWithin(cycles * (1 + tolerableDelay)),
           faster};
 }

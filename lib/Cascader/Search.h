@@ -27,18 +27,18 @@ struct Point {
   unsigned form = 0;
 };
 
-/// The points that no other beats, by rising bytes.
+/// The Pareto front of `points`, by rising bytes, less those that gain little.
 std::vector<Point> keepFront(std::vector<Point> points);
 
 /// Plans with addresses, from the least SRAM to the fewest cycles. Each needs
 /// more bytes and fewer cycles than the one before. No goal steers the search,
 /// so a higher limit never picks a slower plan.
 ///
-/// It spends little time where it cannot beat `rival`, the front of another
+/// It spends little time where it cannot beat `baseline`, the front of another
 /// form of the same network.
 std::vector<Point> findFront(const Graph &graph, const hw::System &system,
                              const Kernels &kernels,
-                             llvm::ArrayRef<Point> rival = {});
+                             llvm::ArrayRef<Point> baseline = {});
 
 /// The front of several networks that each run once. One may call another, so
 /// each has its own part of the arena. They share a fast region, which holds
@@ -61,7 +61,7 @@ private:
 };
 
 /// Gives the cycles of a point more exactly than the search, but more slowly.
-using Judge = llvm::function_ref<int64_t(const Point &)>;
+using Scorer = llvm::function_ref<int64_t(const Point &)>;
 
 /// What to ask of a point.
 struct Request {
@@ -74,22 +74,23 @@ struct Request {
 };
 
 /// The point that best meets `request`, or null if none is within its limit.
-/// Points whose estimates are close go before `judge`, some more than once.
+/// Points whose estimates are close are given to `score`, some more than once.
 const Point *pick(llvm::ArrayRef<Point> front, const Request &request,
-                  Judge judge = {});
+                  Scorer score = {});
 
 /// The points that a user might prefer. Each may be the chosen one itself.
 struct Alternatives {
   const Point *smallest;
   /// The least SRAM for about a tenth more cycles.
   const Point *cheap;
-  /// Most of the speed that more SRAM can buy. The rest often takes most of it.
+  /// A point with most of the speed that more SRAM can buy. The last of the
+  /// speed often takes far more SRAM.
   const Point *faster;
 };
 
 /// `faster` is what a limit of its bytes would pick.
 Alternatives findAlternatives(llvm::ArrayRef<Point> front, const Point &chosen,
-                              Judge judge);
+                              Scorer score);
 
 /// The search reserves staging buffers for estimated sizes. This encodes the
 /// weights that `plan` stages, and has those that overflow read in place.

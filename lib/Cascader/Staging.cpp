@@ -17,13 +17,21 @@
 using namespace ethosu;
 using namespace ethosu::cascader;
 
+/// Staging must save one cycle in this many. Raising it takes smaller gains, at
+/// the price of more commands and SRAM.
+constexpr int64_t minGainDivisor = 64;
+/// Reading weights again keeps the flash from copying for later layers, so one
+/// such cycle in this many is charged. Raising it stages fewer weights, which
+/// saves SRAM but leaves the flash busier.
+constexpr int64_t rereadChargeDivisor = 2;
+
 namespace {
 /// Improves a supply that reads all its weights in place.
 class Stager {
 public:
-  Stager(CostModel &costs, const Cascade &cascade, const Supply &direct,
+  Stager(CostModel &costs, const Trace &trace, const Supply &direct,
          const Gaps &gaps)
-      : costs(costs), cascade(cascade), supply(direct), gaps(gaps) {}
+      : costs(costs), trace(trace), supply(direct), gaps(gaps) {}
 
   void keepResident();
   void stream();
@@ -33,7 +41,7 @@ public:
   }
 
 private:
-  bool isOpen(const Supply::Entry &entry) const {
+  bool isUnstaged(const Supply::Entry &entry) const {
     return !entry.staging && costs.graph.parts[entry.variant.part].hasWeights();
   }
   int64_t allocate(int64_t bytes);
@@ -41,15 +49,14 @@ private:
   void adopt(Supply::Entry &entry, Supply::Entry staged);
 
   CostModel &costs;
-  const Cascade &cascade;
+  const Trace &trace;
   Supply supply;
   Gaps gaps;
 };
 } // namespace
 
-/// A small gain is not worth more commands and SRAM.
 static bool isGain(int64_t cycles, int64_t former) {
-  return cycles < former - former / 64;
+  return cycles < former - former / minGainDivisor;
 }
 
 int64_t Stager::allocate(int64_t bytes) {
@@ -63,60 +70,65 @@ void Stager::adopt(Supply::Entry &entry, Supply::Entry staged) {
   entry = std::move(staged);
 }
 
+/// Copies weights once for the whole run, those that save most per byte first.
 void Stager::keepResident() {
-  struct Offer {
+  struct Option {
     Supply::Entry *entry;
     Variant variant;
-    int64_t bytes, cycles, bar;
+    int64_t bytes, cycles, cyclesToBeat;
 
-    double getMerit() const {
-      return static_cast<double>(bar - cycles) / bytes;
+    double getSavingPerByte() const {
+      return static_cast<double>(cyclesToBeat - cycles) / bytes;
     }
   };
-  llvm::SmallVector<Offer> offers;
+  llvm::SmallVector<Option> options;
   int64_t widest = gaps.getWidest();
   for (Supply::Entry &entry : supply.entries) {
-    if (!isOpen(entry) || entry.variant.sliceDepth)
+    if (!isUnstaged(entry) || entry.variant.sliceDepth)
       continue;
     Variant variant = entry.variant;
     variant.isStaged = true;
     int64_t bytes = costs.weights.getSlicings(variant.part).front().reserve;
     if (bytes > widest)
       continue;
-    // Reading weights again takes the flash from copies for later layers.
     int64_t copy = costs.getCopyCycles(variant);
-    int64_t repeats = costs.getLoad(entry.variant, cascade).flashCycles - copy;
-    offers.push_back({&entry, variant, bytes,
-                      costs.getLoad(variant, cascade).cycles + copy,
-                      entry.cycles + std::max<int64_t>(repeats, 0) / 2});
+    int64_t repeats = costs.getLoad(entry.variant, trace).flashCycles - copy;
+    options.push_back(
+        {&entry, variant, bytes, costs.getLoad(variant, trace).cycles + copy,
+         entry.cycles + std::max<int64_t>(repeats, 0) / rereadChargeDivisor});
   }
-  llvm::stable_sort(
-      offers, [](auto &a, auto &b) { return a.getMerit() > b.getMerit(); });
-  for (auto [entry, variant, bytes, cycles, bar] : offers)
-    if (isGain(cycles, bar) && gaps.find(bytes))
+  llvm::stable_sort(options, [](auto &a, auto &b) {
+    return a.getSavingPerByte() > b.getSavingPerByte();
+  });
+  for (auto [entry, variant, bytes, cycles, cyclesToBeat] : options)
+    if (isGain(cycles, cyclesToBeat) && gaps.find(bytes))
       adopt(*entry,
             {variant, cycles,
              Staging{getSramRegion(costs.system), {allocate(bytes)}, bytes}});
 }
 
 int64_t Stager::getStreamedCycles(const Variant &variant) {
-  int64_t count = costs.count(variant, cascade);
-  int64_t compute = costs.getLoad(variant, cascade).cycles;
+  int64_t count = costs.count(variant, trace);
+  int64_t compute = costs.getLoad(variant, trace).cycles;
   int64_t copy = costs.getCopyCycles(variant), copying = copy * count;
   if (int64_t depth = costs.graph.parts[variant.part].getShape().depth;
       variant.sliceDepth)
     copying = copying * depth / llvm::alignTo(depth, variant.sliceDepth);
-  // Among other parts, a copy overlaps an operation of unrelated length.
+  // Copies and operations overlap, so the longer total counts, plus some of the
+  // shorter. For a part alone that is one of its `count` pieces. In a cascade a
+  // copy runs beside an operation of unrelated length, so assume half.
   int64_t exposed = std::min(compute, copying);
-  exposed /= cascade.run.size() == 1 ? count : std::min<int64_t>(count, 2);
+  exposed /= trace.run.size() == 1 ? count : std::min<int64_t>(count, 2);
   return std::max(compute, copying) + exposed;
 }
 
+/// Streams the remaining weights, where that gains, through one pair of
+/// buffers. A part's slices grow while they fit and get faster.
 void Stager::stream() {
   int64_t room = gaps.getWidestPair(), bytes = 0;
   llvm::SmallVector<std::pair<Supply::Entry *, Supply::Entry>> chosen;
   for (Supply::Entry &entry : supply.entries) {
-    if (!isOpen(entry) || !costs.count(entry.variant, cascade))
+    if (!isUnstaged(entry) || !costs.count(entry.variant, trace))
       continue;
     Variant variant = entry.variant;
     variant.isStaged = true;
@@ -152,48 +164,49 @@ void Stager::stream() {
   }
 }
 
-static const Resident *findResident(const Graph &graph, const Access &access,
-                                    llvm::ArrayRef<Resident> placed) {
-  const Resident *found = llvm::find_if(placed, [&](const Resident &resident) {
-    return resident.owner == graph.tensors[access.tensor].owner;
-  });
+static const Allocation *findAllocation(const Graph &graph,
+                                        const Access &access,
+                                        llvm::ArrayRef<Allocation> placed) {
+  const Allocation *found =
+      llvm::find_if(placed, [&](const Allocation &allocation) {
+        return allocation.owner == graph.tensors[access.tensor].owner;
+      });
   return found == placed.end() ? nullptr : found;
 }
 
-static Supply getDirectSupply(CostModel &costs, const Cascade &cascade,
-                              llvm::ArrayRef<Resident> placed) {
+static Supply getDirectSupply(CostModel &costs, const Trace &trace,
+                              llvm::ArrayRef<Allocation> placed) {
   Supply supply;
-  for (unsigned index = cascade.run.begin; index < cascade.run.end; ++index) {
+  for (unsigned index = trace.run.begin; index < trace.run.end; ++index) {
     const Part &part = costs.graph.parts[index];
     Variant variant{.part = index,
-                    .sliceDepth =
-                        cascade.sliceDepths[index - cascade.run.begin]};
+                    .sliceDepth = trace.sliceDepths[index - trace.run.begin]};
     if (costs.system.mode.hasFastRegion())
       for (auto [bit, access] : llvm::enumerate(
                llvm::concat<const Access>(part.outputs, part.inputs)))
-        if (const Resident *own = findResident(costs.graph, access, placed))
+        if (const Allocation *own = findAllocation(costs.graph, access, placed))
           variant.fastOperands |= (own->region == hw::fastRegion) << bit;
-    int64_t cycles = costs.getLoad(variant, cascade).cycles;
+    int64_t cycles = costs.getLoad(variant, trace).cycles;
     supply.entries.push_back({variant, cycles});
     supply.cycles += cycles;
   }
   return supply;
 }
 
-Supply cascader::supplyWeights(CostModel &costs, const Cascade &cascade,
-                               llvm::ArrayRef<Resident> placed,
+Supply cascader::supplyWeights(CostModel &costs, const Trace &trace,
+                               llvm::ArrayRef<Allocation> placed,
                                const Gaps &gaps) {
-  if (!costs.graph.parts[cascade.run.begin].kernel)
+  if (!costs.graph.parts[trace.run.begin].kernel)
     return {};
-  Supply best = getDirectSupply(costs, cascade, placed);
+  Supply best = getDirectSupply(costs, trace, placed);
   if (!costs.canStage())
     return best;
 
-  Stager resident(costs, cascade, best, gaps), streamed = resident;
-  resident.keepResident();
-  resident.stream();
-  best = std::move(resident).finish();
-  if (cascade.run.size() == 1) {
+  Stager kept(costs, trace, best, gaps), streamed = kept;
+  kept.keepResident();
+  kept.stream();
+  best = std::move(kept).finish();
+  if (trace.run.size() == 1) {
     streamed.stream();
     if (Supply other = std::move(streamed).finish();
         isGain(other.cycles, best.cycles))

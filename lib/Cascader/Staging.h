@@ -8,7 +8,7 @@
 #define ETHOSU_LIB_CASCADER_STAGING_H
 
 #include "CostModel.h"
-#include "Vacancy.h"
+#include "FreeSpace.h"
 
 namespace ethosu::cascader {
 
@@ -28,10 +28,10 @@ struct Supply {
   int64_t spareBytes = 0;
 };
 
-/// The fastest supply for `cascade`, whose occupants lie at `placed`, that
+/// The fastest supply for `trace`, whose buffers lie at `placed`, that
 /// keeps its staging buffers within `gaps`.
-Supply supplyWeights(CostModel &costs, const Cascade &cascade,
-                     llvm::ArrayRef<Resident> placed, const Gaps &gaps);
+Supply supplyWeights(CostModel &costs, const Trace &trace,
+                     llvm::ArrayRef<Allocation> placed, const Gaps &gaps);
 
 } // namespace ethosu::cascader
 

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Timeline.h"
-#include "Skyline.h"
+#include "FreeTimes.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -14,36 +14,48 @@
 using namespace ethosu;
 using namespace ethosu::cascader;
 
+/// Thinner slices are tried until this many in a row have gained nothing. More
+/// may find a better depth, but take longer.
+constexpr int64_t maxMisses = 2;
+/// They are also tried until nothing waits and this many slices fit in the
+/// budget. Raising it leaves more room to fetch ahead, but takes longer.
+constexpr int64_t minSlicesInBudget = 4;
+/// Later layers decide whether the kernels' or the flash's end matters more, so
+/// the best timeline under each of these weightings of the two is kept. More
+/// weightings may find a faster plan, but each is one more timeline to follow.
+constexpr std::pair<int, int> endWeightings[] = {{64, 1}, {1, 1}, {1, 8}};
+
 namespace {
-/// The supplies of the legs so far, from the last to the first.
+/// The supplies of the runs so far, from the last to the first.
 struct History {
   const History *earlier;
   Supply supply;
 };
 
-/// One way to have got to the end of a leg.
+/// The state of the NPU after a run, for one choice of supplies so far.
 struct Timeline {
-  Skyline skyline;
+  FreeTimes freeTimes;
   /// When the last kernel operation ends, and when the flash falls idle.
   int64_t kernelEnd = 0, flashEnd = 0;
   const History *history = nullptr;
-  /// That of the current leg.
+  /// The supply of the current run.
   Supply supply;
-  /// The weights that stay for later parts, by the last of those.
+  /// Shared weights that stay in SRAM: the last part to read them, and where.
   llvm::SmallVector<std::pair<unsigned, Range>, 2> kept;
-  /// How shared weights were first sliced. Each other way would cost flash.
+  /// The slice depth of shared weights, by their last reader. Later readers
+  /// keep to it, since another depth would put another encoding in the flash.
   std::map<unsigned, int64_t> sharedDepths;
 
   /// Copies `bytes` to the place that is free soonest, and keeps it.
   std::optional<int64_t> copy(int64_t bytes, int64_t cycles) {
-    std::optional<Skyline::Slot> slot = skyline.find(bytes, flashEnd);
+    std::optional<FreeTimes::Slot> slot = freeTimes.find(bytes, flashEnd);
     if (!slot)
       return std::nullopt;
     flashEnd = slot->time + cycles;
-    skyline.set({slot->address, slot->address + bytes}, Skyline::never);
+    freeTimes.set({slot->address, slot->address + bytes}, FreeTimes::never);
     return slot->address;
   }
-  /// Runs kernel operations that read the flash.
+  /// Runs kernel operations. Copies wait for those that keep the flash busy.
   void run(Load load) {
     flashEnd = std::max(flashEnd, kernelEnd) +
                (holdsFlash(load.cycles, load.flashCycles) ? load.cycles
@@ -57,23 +69,22 @@ class Scheduler {
 public:
   Scheduler(CostModel &costs, int64_t budget, int64_t tensorsEnd)
       : costs(costs), budget(budget), tensorsEnd(tensorsEnd),
-        sram(getSramRegion(costs.system)), vacancy(sram, budget),
-        timelines{{Skyline(budget)}} {}
+        sram(getSramRegion(costs.system)), freeSpace(sram, budget),
+        timelines{{FreeTimes(budget)}} {}
 
-  void advance(const Leg &leg);
+  void advance(const PlacedRun &placedRun);
   Plan getPlan(const Route &route);
 
 private:
-  void occupy(Skyline &skyline, const Leg &leg) const;
-  void release(Timeline &timeline, const Leg &leg) const;
-  std::optional<Timeline> sliceWeights(Timeline timeline,
-                                       const Cascade &cascade, Variant variant,
-                                       int64_t reserve);
-  void branch(const Timeline &from, const Cascade &cascade,
-              const Supply &direct, Timelines &into);
-  bool share(Timeline &timeline, const Cascade &cascade, Variant variant);
+  void occupy(FreeTimes &freeTimes, const PlacedRun &placedRun) const;
+  void release(Timeline &timeline, const PlacedRun &placedRun) const;
+  std::optional<Timeline> sliceWeights(Timeline timeline, const Trace &trace,
+                                       Variant variant, int64_t reserve);
+  void branch(const Timeline &from, const Trace &trace, const Supply &direct,
+              Timelines &into);
+  bool share(Timeline &timeline, const Trace &trace, Variant variant);
   bool relocate(Timeline &timeline);
-  void follow(Timeline &timeline, const Cascade &cascade);
+  void follow(Timeline &timeline, const Trace &trace);
   void keepBest(Timelines &candidates);
 
   CostModel &costs;
@@ -81,49 +92,50 @@ private:
   /// No tensor ever lies above this.
   int64_t tensorsEnd;
   unsigned sram;
-  Vacancy vacancy;
+  FreeSpace freeSpace;
   Timelines timelines;
   std::deque<History> histories;
 };
 } // namespace
 
-void Scheduler::occupy(Skyline &skyline, const Leg &leg) const {
-  for (auto [occupant, resident] :
-       llvm::zip_equal(leg.cascade->occupants, leg.placed))
-    if (occupant.isBorn && resident.region == sram)
-      skyline.set(resident.bytes, Skyline::never);
+void Scheduler::occupy(FreeTimes &freeTimes, const PlacedRun &placedRun) const {
+  for (auto [buffer, allocation] :
+       llvm::zip_equal(placedRun.trace->buffers, placedRun.allocations))
+    if (buffer.isBorn && allocation.region == sram)
+      freeTimes.set(allocation.bytes, FreeTimes::never);
 }
 
-void Scheduler::release(Timeline &timeline, const Leg &leg) const {
+void Scheduler::release(Timeline &timeline, const PlacedRun &placedRun) const {
   // A survivor may have grown over a tensor that dies, so it goes last.
   for (bool survivors : {false, true})
-    for (auto [occupant, resident] :
-         llvm::zip_equal(leg.cascade->occupants, leg.placed))
-      if (occupant.survives == survivors && resident.region == sram)
-        timeline.skyline.set(resident.bytes,
-                             survivors ? Skyline::never : timeline.kernelEnd);
+    for (auto [buffer, allocation] :
+         llvm::zip_equal(placedRun.trace->buffers, placedRun.allocations))
+      if (buffer.survives == survivors && allocation.region == sram)
+        timeline.freeTimes.set(allocation.bytes, survivors
+                                                     ? FreeTimes::never
+                                                     : timeline.kernelEnd);
   llvm::erase_if(timeline.kept, [&](const auto &kept) {
-    bool isDone = kept.first < leg.cascade->run.end;
+    bool isDone = kept.first < placedRun.trace->run.end;
     if (isDone)
-      timeline.skyline.set(kept.second, timeline.kernelEnd);
+      timeline.freeTimes.set(kept.second, timeline.kernelEnd);
     return isDone;
   });
-  for (int64_t part = leg.cascade->run.begin; part < leg.cascade->run.end;
-       ++part)
+  for (int64_t part = placedRun.trace->run.begin;
+       part < placedRun.trace->run.end; ++part)
     timeline.sharedDepths.erase(part);
 }
 
 /// Runs an op in one stripe, with a buffer of its own for each depth slice.
 std::optional<Timeline> Scheduler::sliceWeights(Timeline timeline,
-                                                const Cascade &cascade,
+                                                const Trace &trace,
                                                 Variant variant,
                                                 int64_t reserve) {
   Staging staging{sram, {}, reserve, variant.sliceDepth != 0};
-  if (!timeline.skyline.find(staging.bytes, Skyline::never - 1))
+  if (!timeline.freeTimes.find(staging.bytes, FreeTimes::never - 1))
     return std::nullopt;
   int64_t depth = costs.graph.parts[variant.part].getShape().depth;
   int64_t slice = variant.sliceDepth ? variant.sliceDepth : depth;
-  Load load = costs.getLoad(variant, cascade);
+  Load load = costs.getLoad(variant, trace);
   int64_t copyCycles = costs.getCopyCycles(variant);
   for (int64_t first = 0; first < depth; first += slice) {
     int64_t own = std::min(slice, depth - first);
@@ -132,8 +144,8 @@ std::optional<Timeline> Scheduler::sliceWeights(Timeline timeline,
                                           load.flashCycles * own / depth);
     timeline.kernelEnd = std::max(timeline.kernelEnd, timeline.flashEnd) +
                          load.cycles * own / depth;
-    timeline.skyline.set({address, address + staging.bytes},
-                         timeline.kernelEnd);
+    timeline.freeTimes.set({address, address + staging.bytes},
+                           timeline.kernelEnd);
     staging.addresses.push_back(address);
   }
   timeline.supply.entries = {{variant, load.cycles, std::move(staging)}};
@@ -142,8 +154,7 @@ std::optional<Timeline> Scheduler::sliceWeights(Timeline timeline,
 
 /// Runs an op on weights that stay in SRAM for all the parts that have them, if
 /// there is room. --npu-prefetch drops the copies that find them there.
-bool Scheduler::share(Timeline &timeline, const Cascade &cascade,
-                      Variant variant) {
+bool Scheduler::share(Timeline &timeline, const Trace &trace, Variant variant) {
   std::optional<unsigned> last = costs.graph.parts[variant.part].lastSharer;
   if (!last)
     return false;
@@ -152,17 +163,17 @@ bool Scheduler::share(Timeline &timeline, const Cascade &cascade,
                              [&](auto &own) { return own.first == *last; });
   if (kept == timeline.kept.end()) {
     int64_t bytes = costs.weights.getSlicings(variant.part).front().reserve;
-    std::optional<Skyline::Slot> slot =
-        timeline.skyline.find(bytes, timeline.flashEnd, tensorsEnd);
+    std::optional<FreeTimes::Slot> slot =
+        timeline.freeTimes.find(bytes, timeline.flashEnd, tensorsEnd);
     if (!slot || *last == variant.part)
       return false;
     timeline.flashEnd = slot->time + costs.getCopyCycles(variant);
     timeline.kernelEnd = std::max(timeline.kernelEnd, timeline.flashEnd);
     kept = &timeline.kept.emplace_back(
         *last, Range{slot->address, slot->address + bytes});
-    timeline.skyline.set(kept->second, Skyline::never);
+    timeline.freeTimes.set(kept->second, FreeTimes::never);
   }
-  Load load = costs.getLoad(variant, cascade);
+  Load load = costs.getLoad(variant, trace);
   timeline.flashEnd += load.flashCycles;
   timeline.kernelEnd += load.cycles;
   timeline.supply.entries = {
@@ -172,14 +183,14 @@ bool Scheduler::share(Timeline &timeline, const Cascade &cascade,
 }
 
 /// Adds the ways to supply an op with weights that runs in one stripe.
-void Scheduler::branch(const Timeline &from, const Cascade &cascade,
+void Scheduler::branch(const Timeline &from, const Trace &trace,
                        const Supply &direct, Timelines &into) {
   Variant variant = direct.entries.front().variant;
   Timeline &first = into.emplace_back(from);
-  if (share(first, cascade, variant))
+  if (share(first, trace, variant))
     return;
   first.supply = direct;
-  first.run(costs.getLoad(variant, cascade));
+  first.run(costs.getLoad(variant, trace));
 
   variant.isStaged = true;
   int64_t best = INT64_MAX, misses = 0;
@@ -192,13 +203,13 @@ void Scheduler::branch(const Timeline &from, const Cascade &cascade,
         slicings
             .drop_until([&](auto own) { return own.depth == found->second; })
             .take_front();
-    if (from.skyline.find(same.front().reserve, Skyline::never - 1))
+    if (from.freeTimes.find(same.front().reserve, FreeTimes::never - 1))
       slicings = same;
   }
   for (auto [depth, reserve] : slicings) {
     variant.sliceDepth = depth;
     std::optional<Timeline> staged =
-        sliceWeights(from, cascade, variant, reserve);
+        sliceWeights(from, trace, variant, reserve);
     if (!staged)
       continue;
     int64_t end = staged->kernelEnd;
@@ -209,7 +220,8 @@ void Scheduler::branch(const Timeline &from, const Cascade &cascade,
     // Thinner slices shorten a wait, and fit into gaps that are free sooner.
     misses = end < best ? 0 : misses + 1;
     best = std::min(best, end);
-    if (misses == 2 || (!waits && 4 * reserve <= budget))
+    if (misses == maxMisses ||
+        (!waits && minSlicesInBudget * reserve <= budget))
       return;
   }
 }
@@ -236,22 +248,23 @@ bool Scheduler::relocate(Timeline &timeline) {
   return true;
 }
 
-/// Runs `cascade` with the supply that the timeline has chosen for it.
-void Scheduler::follow(Timeline &timeline, const Cascade &cascade) {
-  // A part's first copy is needed when those before it have done one stripe.
+/// Runs `trace` with the supply that the timeline has chosen for it.
+void Scheduler::follow(Timeline &timeline, const Trace &trace) {
+  // A part needs its first copy once the parts before it have each done one
+  // stripe, after `lead` cycles. `rest` is the run without those copies.
   int64_t lead = 0;
   Load rest;
   for (const Supply::Entry &entry : timeline.supply.entries) {
-    Load load = costs.getLoad(entry.variant, cascade);
+    Load load = costs.getLoad(entry.variant, trace);
     rest.cycles += entry.cycles;
     rest.flashCycles += load.flashCycles;
-    int64_t count = std::max<int64_t>(costs.count(entry.variant, cascade), 1);
+    int64_t count = std::max<int64_t>(costs.count(entry.variant, trace), 1);
     if (const std::optional<Staging> &staging = entry.staging) {
       int64_t copyCycles = costs.getCopyCycles(entry.variant);
       int64_t address = staging->addresses.front();
       timeline.flashEnd =
           copyCycles +
-          std::max(timeline.flashEnd, timeline.skyline.getTime(
+          std::max(timeline.flashEnd, timeline.freeTimes.getTime(
                                           {address, address + staging->bytes}));
       timeline.kernelEnd =
           std::max(timeline.kernelEnd, timeline.flashEnd - lead);
@@ -261,7 +274,7 @@ void Scheduler::follow(Timeline &timeline, const Cascade &cascade) {
     }
     lead += load.cycles / count;
   }
-  // Commands alone are no reason to hold the next copy back.
+  // Fetching commands delays later copies only by the cycles that it takes.
   bool usesFlash = llvm::any_of(timeline.supply.entries, [&](auto &entry) {
     return entry.staging ? entry.staging->streamed
                          : costs.graph.parts[entry.variant.part].hasWeights();
@@ -275,16 +288,13 @@ void Scheduler::follow(Timeline &timeline, const Cascade &cascade) {
   for (const Supply::Entry &entry : timeline.supply.entries)
     if (const std::optional<Staging> &staging = entry.staging)
       for (int64_t address : staging->addresses)
-        timeline.skyline.set({address, address + staging->bytes},
-                             timeline.kernelEnd);
+        timeline.freeTimes.set({address, address + staging->bytes},
+                               timeline.kernelEnd);
 }
 
-/// Which of the two ends matters depends on the layers that follow, so this
-/// keeps the best by each, with the other to break ties, and by their sum.
 void Scheduler::keepBest(Timelines &candidates) {
   llvm::SmallVector<Timeline *, 3> kept;
-  for (auto [kernelWeight, flashWeight] :
-       {std::pair(64, 1), std::pair(1, 1), std::pair(1, 8)}) {
+  for (auto [kernelWeight, flashWeight] : endWeightings) {
     Timeline *best =
         std::ranges::min_element(candidates, {}, [&](const Timeline &own) {
           return kernelWeight * own.kernelEnd + flashWeight * own.flashEnd;
@@ -297,24 +307,25 @@ void Scheduler::keepBest(Timelines &candidates) {
     timelines.push_back(std::move(*timeline));
 }
 
-void Scheduler::advance(const Leg &leg) {
-  const Cascade &cascade = *leg.cascade;
+void Scheduler::advance(const PlacedRun &placedRun) {
+  const Trace &trace = *placedRun.trace;
   auto parts = llvm::ArrayRef(costs.graph.parts)
-                   .slice(cascade.run.begin, cascade.run.size());
+                   .slice(trace.run.begin, trace.run.size());
   bool canStage =
       costs.canStage() && llvm::any_of(parts, std::mem_fn(&Part::hasWeights));
-  bool canBranch = canStage && cascade.run.size() == 1 && !cascade.isStriped();
-  vacancy.enter(cascade, leg.placed);
-  Gaps gaps =
-      canStage && !canBranch ? vacancy.getGapsBeside(leg.placed) : Gaps(0);
-  vacancy.leave(cascade, leg.placed);
-  Supply supply = supplyWeights(costs, cascade, leg.placed, gaps);
+  bool canBranch = canStage && trace.run.size() == 1 && !trace.isStriped();
+  freeSpace.enter(trace, placedRun.allocations);
+  Gaps gaps = canStage && !canBranch
+                  ? freeSpace.getGapsBeside(placedRun.allocations)
+                  : Gaps(0);
+  freeSpace.leave(trace, placedRun.allocations);
+  Supply supply = supplyWeights(costs, trace, placedRun.allocations, gaps);
 
   Timelines candidates;
   for (Timeline &timeline : timelines) {
-    occupy(timeline.skyline, leg);
+    occupy(timeline.freeTimes, placedRun);
     if (canBranch) {
-      branch(timeline, cascade, supply, candidates);
+      branch(timeline, trace, supply, candidates);
       continue;
     }
     timeline.supply = supply;
@@ -322,9 +333,10 @@ void Scheduler::advance(const Leg &leg) {
       if (Timeline moved = timeline; relocate(moved))
         timeline.supply = std::move(moved.supply);
       else if (!timeline.kept.empty())
-        timeline.supply = supplyWeights(costs, cascade, leg.placed, Gaps(0));
+        timeline.supply =
+            supplyWeights(costs, trace, placedRun.allocations, Gaps(0));
     }
-    follow(timeline, cascade);
+    follow(timeline, trace);
     // Nothing is fetched ahead across the host.
     if (!parts.front().kernel)
       timeline.flashEnd = timeline.kernelEnd;
@@ -334,8 +346,8 @@ void Scheduler::advance(const Leg &leg) {
   for (Timeline &timeline : timelines) {
     timeline.history = &histories.emplace_back(
         History{timeline.history, std::exchange(timeline.supply, {})});
-    release(timeline, leg);
-    timeline.skyline.flatten(timeline.flashEnd);
+    release(timeline, placedRun);
+    timeline.freeTimes.flatten(timeline.flashEnd);
   }
 }
 
@@ -348,20 +360,19 @@ Plan Scheduler::getPlan(const Route &route) {
             std::vector<Buffer>(graph.tensors.size()),
             best.kernelEnd};
   const History *history = best.history;
-  for (const Leg &leg : llvm::reverse(route)) {
-    const Cascade &cascade = *leg.cascade;
-    plan.cascades.push_back(cascade.run);
-    for (auto [occupant, resident] :
-         llvm::zip_equal(cascade.occupants, leg.placed))
-      plan.buffers[occupant.owner] = {resident.region, resident.bytes.begin,
-                                      occupant.sliceDepth
-                                          ? hw::Layout::NHWC
-                                          : costs.getLayout(occupant.owner),
-                                      occupant.ringRows, occupant.sliceDepth};
+  for (const PlacedRun &placedRun : llvm::reverse(route)) {
+    const Trace &trace = *placedRun.trace;
+    plan.cascades.push_back(trace.run);
+    for (auto [buffer, allocation] :
+         llvm::zip_equal(trace.buffers, placedRun.allocations))
+      plan.buffers[buffer.owner] = {
+          allocation.region, allocation.bytes.begin,
+          buffer.sliceDepth ? hw::Layout::NHWC : costs.getLayout(buffer.owner),
+          buffer.ringRows, buffer.sliceDepth};
     for (const Supply::Entry &entry : history->supply.entries) {
       Schedule &schedule = plan.schedules[entry.variant.part];
-      schedule = costs.getSchedule(entry.variant,
-                                   cascade.getHeight(entry.variant.part));
+      schedule =
+          costs.getSchedule(entry.variant, trace.getHeight(entry.variant.part));
       schedule.staging = entry.staging;
     }
     history = history->earlier;
@@ -376,12 +387,12 @@ Plan Scheduler::getPlan(const Route &route) {
 Plan cascader::stageRoute(CostModel &costs, const Route &route,
                           int64_t budget) {
   int64_t tensorsEnd = 0;
-  for (const Leg &leg : route)
-    for (const Resident &resident : leg.placed)
-      if (resident.region == getSramRegion(costs.system))
-        tensorsEnd = std::max(tensorsEnd, resident.bytes.end);
+  for (const PlacedRun &placedRun : route)
+    for (const Allocation &allocation : placedRun.allocations)
+      if (allocation.region == getSramRegion(costs.system))
+        tensorsEnd = std::max(tensorsEnd, allocation.bytes.end);
   Scheduler scheduler(costs, budget, llvm::alignTo(tensorsEnd, alignment));
-  for (const Leg &leg : route)
-    scheduler.advance(leg);
+  for (const PlacedRun &placedRun : route)
+    scheduler.advance(placedRun);
   return scheduler.getPlan(route);
 }

@@ -7,16 +7,15 @@
 #ifndef ETHOSU_LIB_CASCADER_TIMELINE_H
 #define ETHOSU_LIB_CASCADER_TIMELINE_H
 
+#include "Route.h"
 #include "Staging.h"
-#include "Trail.h"
 
 namespace ethosu::cascader {
 
 /// Completes `route` with the quickest staging found in `budget` bytes.
 ///
-/// The copies follow one another as closely as the free bytes allow, so layers
-/// that wait for the MAC array pay for later ones that would wait for the
-/// flash.
+/// The copies follow one another as closely as the free bytes allow. So while a
+/// layer is bound by the MAC array, the flash fetches weights for later ones.
 Plan stageRoute(CostModel &costs, const Route &route, int64_t budget);
 
 } // namespace ethosu::cascader

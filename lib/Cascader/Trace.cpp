@@ -1,187 +1,254 @@
-//===- Trace.cpp - The order of the stripes in a cascade ------------------===//
+//===- Trace.cpp - When the bytes of a run are alive ----------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "Plan.h"
-#include "llvm/ADT/DenseMap.h"
+#include "Trace.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
+
+#include <numeric>
 
 using namespace ethosu;
 using namespace ethosu::cascader;
 
+/// A trace with more buffers gets a hash table of them. Raising this saves the
+/// tables' memory, but lengthens linear searches. It changes no plan.
+constexpr size_t maxLinearSearch = 64;
+
+StorageModel::StorageModel(const Graph &graph, std::vector<hw::Layout> layouts,
+                           int64_t sliceDepth)
+    : graph(graph), layouts(std::move(layouts)), sliceDepth(sliceDepth),
+      lifetimes(graph.tensors.size()), cutBytes(graph.parts.size() + 1) {
+  for (const Tensor &tensor : graph.tensors) {
+    Range &lifetime = lifetimes[tensor.owner];
+    lifetime = {graph.tensors[tensor.owner].lifetime.begin,
+                std::max(lifetime.end, tensor.lifetime.end)};
+  }
+  for (auto [index, tensor] : llvm::enumerate(graph.tensors)) {
+    if (tensor.owner != index || tensor.isConstant)
+      continue;
+    cutBytes[lifetimes[index].begin + 1] += getBytes(index);
+    cutBytes[lifetimes[index].end] -= getBytes(index);
+  }
+  std::partial_sum(cutBytes.begin(), cutBytes.end(), cutBytes.begin());
+}
+
+/// With slices, the rows under the reader's window are kept of the producer's
+/// input and of one slice, instead of its whole result. That has to be less.
+bool StorageModel::gainsBySlices(unsigned producer) const {
+  const Part &part = graph.parts[producer];
+  return graph.canHandOnSlices(producer) &&
+         part.getShape().depth > part.inputs.front().shape.depth + sliceDepth;
+}
+
 namespace {
-class Tracer {
-public:
-  Tracer(const Graph &graph, Run run, llvm::ArrayRef<Striping> stripings);
-  std::vector<Step> trace() &&;
-
-private:
-  /// Rows are counted in the order in which they are computed.
-  struct Progress {
-    int64_t done = 0, total = 0, height = 0, granule = 1;
-  };
-
-  Progress &getProgress(unsigned part) { return progress[part - run.begin]; }
-  bool isSink(unsigned part) const;
-  int64_t countRowsToReach(const Access &output, Range rows) const;
-  void runUntil(unsigned part, int64_t rows);
-  void runStripe(unsigned part, int64_t limit);
-  void pull(unsigned reader, const Access &input, Range rows);
-  void finishRowsBefore(unsigned part);
-
-  const Graph &graph;
-  Run run;
-  llvm::ArrayRef<Striping> stripings;
-  std::vector<Progress> progress;
-  /// The parts of the run that touch each tensor.
-  llvm::SmallDenseMap<unsigned, llvm::SmallVector<unsigned, 2>> writers,
-      readers;
-  std::vector<Step> steps;
+struct Touch {
+  int64_t step;
+  Range rows;
+  bool isWrite;
 };
 } // namespace
 
-Tracer::Tracer(const Graph &graph, Run run, llvm::ArrayRef<Striping> stripings)
-    : graph(graph), run(run), stripings(stripings) {
-  for (unsigned index = run.begin; index < run.end; ++index) {
-    const Part &part = graph.parts[index];
-    int64_t granule = part.getGranule();
-    int64_t height =
-        llvm::alignTo(stripings[index - run.begin].height, granule);
-    progress.push_back({0, part.getShape().height, height, granule});
-    for (const Access &output : part.outputs)
-      writers[output.tensor].push_back(index);
-    for (const Access &input : part.inputs)
-      readers[input.tensor].push_back(index);
+static Range mirror(Range rows, int64_t numRows) {
+  return {numRows - rows.end, numRows - rows.begin};
+}
+
+/// For a run from the top down, the live rows reach from the first that will be
+/// touched again to the last that has been written. The spans count rows here,
+/// and the caller turns them into bytes.
+static std::vector<TracedBuffer::Span>
+findLiveRows(llvm::ArrayRef<Touch> touches, const TracedBuffer &buffer,
+             int64_t numRows, int64_t numSteps) {
+  std::vector<int64_t> lowest(touches.size() + 1,
+                              buffer.survives ? 0 : numRows);
+  for (size_t i = touches.size(); i-- > 0;)
+    lowest[i] = std::min(lowest[i + 1], touches[i].rows.begin);
+
+  std::vector<TracedBuffer::Span> spans;
+  auto add = [&](Range steps, Range rows) {
+    if (steps.empty() || rows.empty())
+      return;
+    if (!spans.empty() && spans.back().bytes == rows &&
+        spans.back().steps.end == steps.begin)
+      spans.back().steps.end = steps.end;
+    else
+      spans.push_back({steps, rows});
+  };
+  int64_t highest = buffer.isBorn ? 0 : numRows, now = 0;
+  for (size_t i = 0; i < touches.size();) {
+    int64_t step = touches[i].step, low = lowest[i];
+    add({now, step}, {low, highest});
+    for (; i < touches.size() && touches[i].step == step; ++i)
+      if (touches[i].isWrite)
+        highest = std::max(highest, touches[i].rows.end);
+    now = step + 1;
+    add({step, now}, {low, highest});
   }
-}
-
-bool Tracer::isSink(unsigned part) const {
-  const Part &own = graph.parts[part];
-  if (!own.kernel)
-    return true;
-  unsigned tensor = own.outputs.front().tensor;
-  auto found = readers.find(tensor);
-  return graph.tensors[tensor].lifetime.end > run.end ||
-         found == readers.end() || found->second.back() <= part;
-}
-
-/// How many rows of `output` are computed before the rest avoid `rows` of its
-/// tensor.
-int64_t Tracer::countRowsToReach(const Access &output, Range rows) const {
-  if (output.rowStep <= 0)
-    return output.shape.height;
-  int64_t lastEnd =
-      output.firstRows.end + (output.shape.height - 1) * output.rowStep;
-  return llvm::divideCeilSigned(
-      run.bottomUp ? lastEnd - rows.begin : rows.end - output.firstRows.begin,
-      output.rowStep);
-}
-
-void Tracer::pull(unsigned reader, const Access &input, Range rows) {
-  Range needed = input.getRows(rows);
-  if (reader > run.begin && stripings[reader - 1 - run.begin].handsOnSlices) {
-    for (const Access &source : graph.parts[reader - 1].inputs)
-      pull(reader - 1, source, needed);
-    steps.push_back({reader - 1, needed, /*handsOnSlices=*/true});
-    return;
+  if (buffer.survives) {
+    add({now, numSteps}, {0, highest});
+    // Later runs take the whole of it to be alive.
+    add({numSteps, numSteps + 1}, {0, numRows});
   }
-  if (auto found = writers.find(input.tensor); found != writers.end()) {
-    for (unsigned writer : found->second) {
-      if (writer >= reader)
-        break;
-      runUntil(writer,
-               countRowsToReach(graph.parts[writer].outputs.front(), needed));
+  return spans;
+}
+
+static TracedBuffer traceBuffer(const StorageModel &storage, unsigned owner,
+                                Run run, llvm::MutableArrayRef<Touch> touches,
+                                int64_t numSteps) {
+  const Tensor &tensor = storage.graph.tensors[owner];
+  TracedBuffer buffer{owner, storage.getBytes(owner), 0,
+                      storage.lifetimes[owner].begin >= run.begin,
+                      storage.lifetimes[owner].end > run.end};
+  if (run.bottomUp)
+    for (Touch &touch : touches)
+      touch.rows = mirror(touch.rows, tensor.shape.height);
+  buffer.spans = findLiveRows(touches, buffer, tensor.shape.height, numSteps);
+  if (run.bottomUp)
+    for (TracedBuffer::Span &span : buffer.spans)
+      span.bytes = mirror(span.bytes, tensor.shape.height);
+
+  int64_t pitch = storage.getPitch(owner), mostRows = 0;
+  for (const TracedBuffer::Span &span : buffer.spans)
+    mostRows = std::max(mostRows, span.bytes.size());
+  if (buffer.isBorn && !buffer.survives && tensor.allowsRing &&
+      mostRows < tensor.shape.height) {
+    buffer.ringRows = mostRows;
+    buffer.bytes = mostRows * pitch;
+  }
+  for (TracedBuffer::Span &span : buffer.spans)
+    span.bytes = buffer.ringRows
+                     ? Range{0, buffer.bytes}
+                     : Range{span.bytes.begin * pitch, span.bytes.end * pitch};
+  return buffer;
+}
+
+/// A buffer that is filled and read within each of the steps that touch it.
+static TracedBuffer traceSliceBuffer(const StorageModel &storage,
+                                     unsigned owner,
+                                     llvm::ArrayRef<Touch> touches) {
+  Buffer slice{.sliceDepth = storage.sliceDepth};
+  for (const Touch &touch : touches)
+    slice.ringRows = std::max(slice.ringRows, touch.rows.size());
+  TracedBuffer buffer{
+      owner,          slice.getBytes(storage.graph.tensors[owner]),
+      slice.ringRows, true,
+      false,          slice.sliceDepth};
+  for (const Touch &touch : touches)
+    if (touch.isWrite)
+      buffer.spans.push_back({{touch.step, touch.step + 1}, {0, buffer.bytes}});
+  return buffer;
+}
+
+static void tally(llvm::SmallVectorImpl<Stripes> &stripes, int64_t height) {
+  auto *found = llvm::find_if(
+      stripes, [&](const Stripes &known) { return known.height == height; });
+  if (found == stripes.end())
+    stripes.push_back({height, 1});
+  else
+    ++found->count;
+}
+
+Trace::Trace(const StorageModel &storage, Run run, int64_t height,
+             bool isSliced)
+    : run(run), stripes(run.size()), sliceDepths(run.size()) {
+  const Graph &graph = storage.graph;
+  llvm::SmallVector<Striping> stripings(run.size(), {height});
+  llvm::SmallVector<unsigned> slicedTensors;
+  for (int64_t i = 0; isSliced && i + 1 < run.size(); ++i) {
+    if (!storage.gainsBySlices(run.begin + i))
+      continue;
+    stripings[i].handsOnSlices = true;
+    sliceDepths[i] = sliceDepths[i + 1] = storage.sliceDepth;
+    slicedTensors.push_back(graph.parts[run.begin + i].outputs.front().tensor);
+  }
+  std::vector<Step> steps = traceCascade(graph, run, stripings);
+
+  llvm::SmallMapVector<unsigned, std::vector<Touch>, 4> touches;
+  for (const Step &step : steps) {
+    const Part &part = graph.parts[step.part];
+    tally(stripes[step.part - run.begin], step.rows.size());
+    auto touch = [&](llvm::ArrayRef<Access> accesses, bool isWrite) {
+      for (const Access &access : accesses)
+        if (const Tensor &tensor = graph.tensors[access.tensor];
+            !tensor.isConstant)
+          touches[tensor.owner].push_back(
+              {numSteps, access.getRows(step.rows), isWrite});
+    };
+    touch(part.inputs, false);
+    touch(part.outputs, true);
+    // Parts that alternate slice by slice are alive together, as one step.
+    numSteps += !step.handsOnSlices;
+  }
+
+  int64_t untouched = storage.cutBytes[run.begin];
+  std::vector<int64_t> changes(steps.size() + 2);
+  for (auto &[owner, own] : touches) {
+    const TracedBuffer &buffer = buffers.emplace_back(
+        llvm::is_contained(slicedTensors, owner)
+            ? traceSliceBuffer(storage, owner, own)
+            : traceBuffer(storage, owner, run, own, numSteps));
+    totalBytes += buffer.bytes;
+    if (!buffer.isBorn)
+      untouched -= buffer.bytes;
+    for (auto [during, bytes] : buffer.spans) {
+      changes[during.begin] += bytes.size();
+      changes[during.end] -= bytes.size();
     }
   }
-  // A part that overwrites its input must let the other readers finish.
-  if (llvm::any_of(graph.parts[reader].outputs, [&](const Access &output) {
-        return graph.tensors[output.tensor].owner ==
-               graph.tensors[input.tensor].owner;
-      }))
-    for (unsigned other : readers.find(input.tensor)->second)
-      if (other < reader)
-        runUntil(other, getProgress(other).total);
+  std::partial_sum(changes.begin(), changes.end(), changes.begin());
+  peakBytes = untouched + *llvm::max_element(changes);
+  totalBytes += untouched;
+  llvm::stable_sort(buffers,
+                    [](auto &a, auto &b) { return a.bytes > b.bytes; });
+  if (buffers.size() > maxLinearSearch)
+    for (auto [index, buffer] : llvm::enumerate(buffers))
+      indices[buffer.owner] = index;
 }
 
-/// A tensor is alive from its first row to its last, so one that is assembled
-/// of rows should grow from one end.
-void Tracer::finishRowsBefore(unsigned part) {
-  auto getRows = [&](unsigned writer) {
-    const Part &own = graph.parts[writer];
-    return own.outputs.front().getRows({0, own.getShape().height});
-  };
-  if (!graph.parts[part].kernel)
-    return;
-  Range rows = getRows(part);
-  for (unsigned other :
-       writers.find(graph.parts[part].outputs.front().tensor)->second) {
-    if (other >= part)
-      break;
-    if (run.bottomUp ? getRows(other).begin >= rows.end
-                     : getRows(other).end <= rows.begin)
-      runUntil(other, getProgress(other).total);
+unsigned Trace::findBuffer(unsigned owner) const {
+  if (!indices.empty())
+    return indices.at(owner);
+  return std::ranges::find(buffers, owner, &TracedBuffer::owner) -
+         buffers.begin();
+}
+
+int64_t Trace::getHeight(unsigned part) const {
+  int64_t height = 1;
+  for (Stripes own : stripes[part - run.begin])
+    height = std::max(height, own.height);
+  return height;
+}
+
+/// If `other` starts `d` bytes above `placed`, their live ranges `a` and `b`
+/// meet when a.begin - b.end < d < a.end - b.begin. This is the hull of those
+/// intervals over all steps, widened to aligned distances.
+static Range measureDistance(const TracedBuffer &placed,
+                             const TracedBuffer &other) {
+  Range meeting{INT64_MAX, INT64_MIN};
+  auto a = placed.spans.begin(), b = other.spans.begin();
+  while (a != placed.spans.end() && b != other.spans.end()) {
+    if (a->steps.begin < b->steps.end && b->steps.begin < a->steps.end)
+      meeting = {std::min(meeting.begin, a->bytes.begin - b->bytes.end),
+                 std::max(meeting.end, a->bytes.end - b->bytes.begin)};
+    ++(a->steps.end < b->steps.end ? a : b);
   }
+  if (meeting.begin > meeting.end)
+    return {};
+  return {llvm::divideFloorSigned(meeting.begin, alignment) * alignment,
+          llvm::divideCeilSigned(meeting.end, alignment) * alignment};
 }
 
-void Tracer::runStripe(unsigned part, int64_t limit) {
-  Progress &own = getProgress(part);
-  if (own.done == 0)
-    finishRowsBefore(part);
-  int64_t next = std::min(own.done + own.height, limit);
-  Range rows = run.bottomUp ? Range{own.total - next, own.total - own.done}
-                            : Range{own.done, next};
-  for (const Access &input : graph.parts[part].inputs)
-    pull(part, input, rows);
-  steps.push_back({part, rows});
-  own.done = next;
-}
-
-void Tracer::runUntil(unsigned part, int64_t rows) {
-  Progress &own = getProgress(part);
-  if (rows <= own.done)
-    return;
-  // Its rows are computed only for its reader, so that has to finish.
-  if (stripings[part - run.begin].handsOnSlices)
-    return runUntil(part + 1, getProgress(part + 1).total);
-  int64_t limit =
-      std::min<int64_t>(llvm::alignTo(rows, own.granule), own.total);
-  while (own.done < limit)
-    runStripe(part, limit);
-}
-
-std::vector<Step> Tracer::trace() && {
-  llvm::SmallVector<unsigned> sinks;
-  for (unsigned part = run.begin; part < run.end; ++part)
-    if (isSink(part))
-      sinks.push_back(part);
-  while (true) {
-    unsigned next = *llvm::min_element(sinks, [&](unsigned a, unsigned b) {
-      return getProgress(a).done * getProgress(b).total <
-             getProgress(b).done * getProgress(a).total;
-    });
-    const Progress &own = getProgress(next);
-    if (own.done == own.total)
-      return std::move(steps);
-    runStripe(next, own.total);
+void Trace::measureDistances() const {
+  size_t count = buffers.size();
+  forbidden.resize(count * count);
+  for (size_t other = 0; other < count; ++other) {
+    for (size_t placed = 0; placed < other; ++placed) {
+      Range range = measureDistance(buffers[placed], buffers[other]);
+      forbidden[other * count + placed] = range;
+      forbidden[placed * count + other] = {-range.end, -range.begin};
+    }
   }
-}
-
-std::vector<Step> cascader::traceCascade(const Graph &graph, Run run,
-                                         llvm::ArrayRef<Striping> stripings) {
-  return Tracer(graph, run, stripings).trace();
-}
-
-std::vector<Step> cascader::traceCascade(const Graph &graph, const Plan &plan,
-                                         Run run) {
-  llvm::SmallVector<Striping> stripings;
-  for (int64_t part = run.begin; part < run.end; ++part)
-    stripings.push_back(
-        {plan.schedules[part].stripe.height,
-         part + 1 < run.end &&
-             plan.buffers[graph.parts[part].outputs.front().tensor].sliceDepth >
-                 0});
-  return traceCascade(graph, run, stripings);
 }

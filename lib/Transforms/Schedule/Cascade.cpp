@@ -74,7 +74,8 @@ static std::string describePeak(const Network &network, const Plan &plan) {
 }
 
 namespace {
-/// The networks of a module, each in its own form and perhaps in a lean one.
+/// The networks of a module, each in its own form and perhaps in the lean one
+/// that --ethosu-restructure has added.
 class Forms {
 public:
   static constexpr unsigned own = 0, lean = 1;
@@ -114,11 +115,11 @@ LogicalResult Forms::readNetworks(unsigned form) {
 }
 
 LogicalResult Forms::search(int64_t hostAlignment) {
-  auto find = [&](Network &network, ArrayRef<Point> rival = {}) {
+  auto find = [&](Network &network, ArrayRef<Point> baseline = {}) {
     network.graph.hostAlignment = hostAlignment;
     std::vector<Point> front = findFront(network.graph, backend.getSystem(),
-                                         selector->getKernels(), rival);
-    // Their commands would take gigabytes to make, only to be refused.
+                                         selector->getKernels(), baseline);
+    // Such plans' commands would take gigabytes to make, only to be refused.
     std::erase_if(front, [&](const Point &point) {
       return point.plan.countStripes(network.graph) > limits::stripes;
     });
@@ -171,7 +172,7 @@ struct CascadePass : ethosu::impl::CascadeBase<CascadePass> {
   }
   LogicalResult run();
   Request getRequest(const hw::System &system);
-  void report(ArrayRef<Point> front, const Point &chosen, Judge judge);
+  void report(ArrayRef<Point> front, const Point &chosen, Scorer score);
   FailureOr<SmallVector<const Point *>> choose(const Forms &forms);
 };
 } // namespace
@@ -187,29 +188,30 @@ Request CascadePass::getRequest(const hw::System &system) {
 }
 
 void CascadePass::report(ArrayRef<Point> front, const Point &chosen,
-                         Judge judge) {
+                         Scorer score) {
   Builder builder(&getContext());
   SmallVector<int64_t> figures;
   for (const Point &point : front) {
     if (!measureFront)
       figures.append({point.bytes, point.plan.cycles});
     else if (&point == &chosen ||
-             &point == pick(front, {Goal::Performance, point.bytes}, judge))
-      figures.append({point.bytes, judge(point)});
+             &point == pick(front, {Goal::Performance, point.bytes}, score))
+      figures.append({point.bytes, score(point)});
   }
   getOperation()->setAttr(frontAttrName, builder.getDenseI64ArrayAttr(figures));
 
   figures.clear();
-  auto [smallest, cheap, faster] = findAlternatives(front, chosen, judge);
-  // The smallest plan of a large model has many stripes and is slow to judge,
-  // so it keeps the search's estimate, corrected as the chosen one's is.
-  constexpr int64_t mostJudgedCycles = 1'000'000;
+  auto [smallest, cheap, faster] = findAlternatives(front, chosen, score);
+  // The smallest plan of a large model has many stripes and is slow to score.
+  // Above this many cycles it keeps the search's estimate, scaled as the chosen
+  // one's is. Raising it makes that figure exact more often, but takes longer.
+  constexpr int64_t maxScoredCycles = 1'000'000;
   double correction =
-      double(judge(chosen)) / std::max<int64_t>(chosen.plan.cycles, 1);
+      double(score(chosen)) / std::max<int64_t>(chosen.plan.cycles, 1);
   for (const Point *point : {&chosen, smallest, cheap, faster}) {
     int64_t estimate = std::llround(point->plan.cycles * correction);
-    bool isSlow = point == smallest && estimate > mostJudgedCycles;
-    figures.append({point->bytes, isSlow ? estimate : judge(*point)});
+    bool isSlow = point == smallest && estimate > maxScoredCycles;
+    figures.append({point->bytes, isSlow ? estimate : score(*point)});
   }
   getOperation()->setAttr(alternativesAttrName,
                           builder.getDenseI64ArrayAttr(figures));
@@ -235,11 +237,11 @@ FailureOr<SmallVector<const Point *>> CascadePass::choose(const Forms &forms) {
                   point.plan);
   }
 
-  DenseMap<const Point *, int64_t> verdicts;
-  auto judge = [&](const Point &whole) {
+  DenseMap<const Point *, int64_t> scores;
+  auto score = [&](const Point &whole) {
     int64_t cycles = 0;
     for (auto [index, point] : llvm::enumerate(joint.getMembers(whole))) {
-      auto [entry, isNew] = verdicts.try_emplace(point);
+      auto [entry, isNew] = scores.try_emplace(point);
       const Network &network = forms.networks[point->form][index];
       if (isNew)
         entry->second = forms.selector->score(network, point->plan);
@@ -248,8 +250,8 @@ FailureOr<SmallVector<const Point *>> CascadePass::choose(const Forms &forms) {
     return cycles;
   };
   ArrayRef<Point> front = joint.getFront();
-  const Point &chosen = *pick(front, request, judge);
-  report(front, chosen, judge);
+  const Point &chosen = *pick(front, request, score);
+  report(front, chosen, score);
   return llvm::to_vector(joint.getMembers(chosen));
 }
 

@@ -1,24 +1,24 @@
-//===- Vacancy.h - The bytes that live tensors leave free -----------------===//
+//===- FreeSpace.h - The bytes that live tensors leave free ---------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ETHOSU_LIB_CASCADER_VACANCY_H
-#define ETHOSU_LIB_CASCADER_VACANCY_H
+#ifndef ETHOSU_LIB_CASCADER_FREESPACE_H
+#define ETHOSU_LIB_CASCADER_FREESPACE_H
 
-#include "Cascade.h"
+#include "Trace.h"
 
 namespace ethosu::cascader {
 
-/// A buffer that has its place.
-struct Resident {
+/// The region and the addresses of a buffer.
+struct Allocation {
   unsigned owner, region;
   Range bytes;
 
-  bool operator==(const Resident &) const = default;
+  bool operator==(const Allocation &) const = default;
 };
-using Residents = llvm::SmallVector<Resident, 4>;
+using Allocations = llvm::SmallVector<Allocation, 4>;
 
 /// The free ranges of a region, in rising order, each aligned.
 class Gaps {
@@ -41,19 +41,18 @@ private:
 
 /// The gaps between the tensors that are alive at a cut. It does not list those
 /// tensors, so a run costs no more to place when thousands outlive it.
-class Vacancy {
+class FreeSpace {
 public:
-  /// The region `sram` has `budget` bytes. If it is not the arena, that has no
-  /// end.
-  Vacancy(unsigned sram, int64_t budget);
+  /// The region `sram` has `budget` bytes. A separate arena is unlimited.
+  FreeSpace(unsigned sram, int64_t budget);
 
-  /// Frees the occupants that `cascade` inherits, which leaves only the tensors
-  /// that it does not touch. `placed` has an entry for each occupant.
-  void enter(const Cascade &cascade, llvm::ArrayRef<Resident> placed);
-  /// Takes the bytes of the occupants that survive `cascade`.
-  void leave(const Cascade &cascade, llvm::ArrayRef<Resident> placed);
+  /// Frees the buffers that `trace` inherits, which leaves only the tensors
+  /// that it does not touch. `placed` has an entry for each buffer.
+  void enter(const Trace &trace, llvm::ArrayRef<Allocation> placed);
+  /// Takes the bytes of the buffers that survive `trace`.
+  void leave(const Trace &trace, llvm::ArrayRef<Allocation> placed);
 
-  void take(const Resident &resident);
+  void take(const Allocation &allocation);
 
   unsigned getSram() const { return sram; }
   int64_t getBytes(unsigned region) const {
@@ -61,7 +60,7 @@ public:
   }
   const Gaps &getGaps(unsigned region) const { return gaps[region != sram]; }
   /// The gaps in SRAM beside all of `placed`.
-  Gaps getGapsBeside(llvm::ArrayRef<Resident> placed) const;
+  Gaps getGapsBeside(llvm::ArrayRef<Allocation> placed) const;
   /// A hash of which tensor lies where.
   uint64_t getFingerprint() const { return fingerprint; }
 
@@ -77,4 +76,4 @@ private:
 
 } // namespace ethosu::cascader
 
-#endif // ETHOSU_LIB_CASCADER_VACANCY_H
+#endif // ETHOSU_LIB_CASCADER_FREESPACE_H

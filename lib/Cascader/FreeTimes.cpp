@@ -1,21 +1,21 @@
-//===- Skyline.cpp - Since when each byte is free -------------------------===//
+//===- FreeTimes.cpp - Since when each byte is free -----------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "Skyline.h"
+#include "FreeTimes.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace ethosu;
 using namespace ethosu::cascader;
 
-/// Every query scans the edges, and copies that run far ahead would leave one
-/// for each layer of the network.
-constexpr size_t mostEdges = 2048;
+/// Copies that run far ahead leave an edge for each layer. Raising this lets
+/// them start further ahead, but slows every query, which scans the edges.
+constexpr size_t maxEdges = 2048;
 
-void Skyline::set(Range bytes, int64_t time) {
+void FreeTimes::set(Range bytes, int64_t time) {
   bytes.end = llvm::alignTo(bytes.end, alignment);
   Slot *first = llvm::partition_point(
       edges, [&](Slot edge) { return edge.address < bytes.begin; });
@@ -31,8 +31,8 @@ void Skyline::set(Range bytes, int64_t time) {
   llvm::replace(edges, first, last, own);
 }
 
-std::optional<Skyline::Slot> Skyline::find(int64_t bytes, int64_t now,
-                                           int64_t floor) const {
+std::optional<FreeTimes::Slot> FreeTimes::find(int64_t bytes, int64_t now,
+                                               int64_t floor) const {
   Slot best{0, never};
   const Slot *above = llvm::partition_point(
       edges, [&](Slot edge) { return edge.address <= floor; });
@@ -48,7 +48,7 @@ std::optional<Skyline::Slot> Skyline::find(int64_t bytes, int64_t now,
   return best.time == never ? std::nullopt : std::optional(best);
 }
 
-int64_t Skyline::getTime(Range bytes) const {
+int64_t FreeTimes::getTime(Range bytes) const {
   int64_t time = 0;
   for (auto [edge, next] : llvm::zip(edges, llvm::drop_begin(edges)))
     if (edge.address < bytes.end && bytes.begin < next.address)
@@ -56,14 +56,14 @@ int64_t Skyline::getTime(Range bytes) const {
   return time;
 }
 
-void Skyline::flatten(int64_t now) {
-  if (edges.size() > mostEdges) {
+void FreeTimes::flatten(int64_t now) {
+  if (edges.size() > maxEdges) {
     llvm::SmallVector<int64_t> times;
     for (Slot edge : edges)
       if (edge.time != never)
         times.push_back(edge.time);
-    if (times.size() > mostEdges / 2) {
-      auto *oldestKept = times.end() - mostEdges / 2;
+    if (times.size() > maxEdges / 2) {
+      auto *oldestKept = times.end() - maxEdges / 2;
       std::ranges::nth_element(times, oldestKept);
       now = std::max(now, *oldestKept);
     }

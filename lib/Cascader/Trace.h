@@ -1,11 +1,11 @@
-//===- Cascade.h - When the bytes of a run are alive ----------------------===//
+//===- Trace.h - When the bytes of a run are alive ------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ETHOSU_LIB_CASCADER_CASCADE_H
-#define ETHOSU_LIB_CASCADER_CASCADE_H
+#ifndef ETHOSU_LIB_CASCADER_TRACE_H
+#define ETHOSU_LIB_CASCADER_TRACE_H
 
 #include "Plan.h"
 #include "llvm/ADT/DenseMap.h"
@@ -30,7 +30,7 @@ struct StorageModel {
 
   const Graph &graph;
   std::vector<hw::Layout> layouts;
-  /// The fewest channels that keep every core busy.
+  /// The fewest output channels that keep the whole NPU busy.
   int64_t sliceDepth;
   /// For each owner, the parts over which any of its tensors lives.
   std::vector<Range> lifetimes;
@@ -39,8 +39,8 @@ struct StorageModel {
 };
 
 /// A buffer that a run touches.
-struct Occupant {
-  /// During `steps`, only `bytes` of the buffer matter.
+struct TracedBuffer {
+  /// During `steps`, only `bytes` of the buffer are alive.
   struct Span {
     Range steps, bytes;
   };
@@ -48,9 +48,10 @@ struct Occupant {
   unsigned owner;
   int64_t bytes;
   int64_t ringRows;
+  /// Whether this run creates it, and whether a later run needs it.
   bool isBorn, survives;
   int64_t sliceDepth = 0;
-  /// In order of time, leaving out the steps at which nothing matters.
+  /// In order of time, leaving out the steps at which nothing is alive.
   std::vector<Span> spans;
 };
 
@@ -59,26 +60,26 @@ struct Stripes {
   int64_t height, count;
 };
 
-/// A run of parts, traced with one stripe height. It knows no addresses, so one
-/// serves every budget.
-class Cascade {
+/// Which bytes of which buffers are alive at each step of a run, for one stripe
+/// height. A trace has no addresses, so it serves every budget.
+class Trace {
 public:
-  Cascade(const StorageModel &storage, Run run, int64_t height, bool isSliced);
+  Trace(const StorageModel &storage, Run run, int64_t height, bool isSliced);
 
-  /// The distances from the start of occupant `placed` at which occupant
-  /// `other` may not start, since their live bytes would meet. The ends are
-  /// allowed, and it is empty if they are never alive together.
+  /// The distances from the start of buffer `placed` at which buffer `other`
+  /// may not start, since their live bytes would meet. Both ends of the range
+  /// are allowed, and it is empty if the two are never alive together.
   ///
   /// This one rule lets an output grow over its input, and lets rings that are
   /// never in use together share their bytes.
   Range getForbidden(unsigned placed, unsigned other) const {
     if (forbidden.empty())
       measureDistances();
-    return forbidden[other * occupants.size() + placed];
+    return forbidden[other * buffers.size() + placed];
   }
 
-  /// The index of the occupant that is `owner`.
-  unsigned findOccupant(unsigned owner) const;
+  /// The index of the buffer of `owner`.
+  unsigned findBuffer(unsigned owner) const;
   /// The rows of the tallest stripe of a part.
   int64_t getHeight(unsigned part) const;
   bool isStriped() const { return numSteps > run.size(); }
@@ -86,7 +87,7 @@ public:
   Run run;
   int64_t numSteps = 0;
   /// The largest first.
-  std::vector<Occupant> occupants;
+  std::vector<TracedBuffer> buffers;
   /// For each part of the run: its stripes, and the depth of the slices that it
   /// hands on or is handed, or 0.
   std::vector<llvm::SmallVector<Stripes, 2>> stripes;
@@ -100,10 +101,10 @@ private:
 
   /// Many traces are never placed, so this is filled on demand.
   mutable std::vector<Range> forbidden;
-  /// By owner, where there are too many occupants to search them.
+  /// The index of each owner's buffer, if there are too many to search.
   llvm::DenseMap<unsigned, unsigned> indices;
 };
 
 } // namespace ethosu::cascader
 
-#endif // ETHOSU_LIB_CASCADER_CASCADE_H
+#endif // ETHOSU_LIB_CASCADER_TRACE_H

@@ -1,10 +1,10 @@
-//===- Vacancy.cpp - The bytes that live tensors leave free ---------------===//
+//===- FreeSpace.cpp - The bytes that live tensors leave free -------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "Vacancy.h"
+#include "FreeSpace.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/xxhash.h"
@@ -59,40 +59,40 @@ int64_t Gaps::getWidestPair() const {
   return llvm::alignDown(std::max(widest / 2, second), alignment);
 }
 
-static uint64_t hash(const Resident &resident) {
-  const int64_t words[] = {resident.owner, resident.region,
-                           resident.bytes.begin};
+static uint64_t hash(const Allocation &allocation) {
+  const int64_t words[] = {allocation.owner, allocation.region,
+                           allocation.bytes.begin};
   return llvm::xxh3_64bits(
       {reinterpret_cast<const uint8_t *>(words), sizeof(words)});
 }
 
-Vacancy::Vacancy(unsigned sram, int64_t budget)
+FreeSpace::FreeSpace(unsigned sram, int64_t budget)
     : sram(sram), budget(budget), gaps{Gaps(budget), Gaps(endless)} {}
 
-void Vacancy::enter(const Cascade &cascade, llvm::ArrayRef<Resident> placed) {
-  for (auto [occupant, resident] : llvm::zip_equal(cascade.occupants, placed)) {
-    if (occupant.isBorn)
+void FreeSpace::enter(const Trace &trace, llvm::ArrayRef<Allocation> placed) {
+  for (auto [buffer, allocation] : llvm::zip_equal(trace.buffers, placed)) {
+    if (buffer.isBorn)
       continue;
-    gaps[resident.region != sram].add(resident.bytes);
-    fingerprint -= hash(resident);
+    gaps[allocation.region != sram].add(allocation.bytes);
+    fingerprint -= hash(allocation);
   }
 }
 
-void Vacancy::leave(const Cascade &cascade, llvm::ArrayRef<Resident> placed) {
-  for (auto [occupant, resident] : llvm::zip_equal(cascade.occupants, placed))
-    if (occupant.survives)
-      take(resident);
+void FreeSpace::leave(const Trace &trace, llvm::ArrayRef<Allocation> placed) {
+  for (auto [buffer, allocation] : llvm::zip_equal(trace.buffers, placed))
+    if (buffer.survives)
+      take(allocation);
 }
 
-void Vacancy::take(const Resident &resident) {
-  gaps[resident.region != sram].remove(resident.bytes);
-  fingerprint += hash(resident);
+void FreeSpace::take(const Allocation &allocation) {
+  gaps[allocation.region != sram].remove(allocation.bytes);
+  fingerprint += hash(allocation);
 }
 
-Gaps Vacancy::getGapsBeside(llvm::ArrayRef<Resident> placed) const {
+Gaps FreeSpace::getGapsBeside(llvm::ArrayRef<Allocation> placed) const {
   Gaps rest = getGaps(sram);
-  for (const Resident &resident : placed)
-    if (resident.region == sram)
-      rest.remove(resident.bytes);
+  for (const Allocation &allocation : placed)
+    if (allocation.region == sram)
+      rest.remove(allocation.bytes);
   return rest;
 }
