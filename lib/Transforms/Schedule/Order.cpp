@@ -19,8 +19,9 @@ namespace ethosu {
 using namespace mlir;
 using namespace ethosu;
 
-/// Once one piece is written, `assemble` takes all its bytes. These copies can
-/// then fill it at no cost, and may free their sources.
+/// The copies into `assemble` whose sources are done. Its whole result is
+/// allocated once one piece is written, so running these then takes no more
+/// memory, and may free their sources.
 static SmallVector<Value> getReadyCopies(Operation *assemble,
                                          const SetVector<Operation *> &done) {
   return llvm::filter_to_vector(assemble->getOperands(), [&](Value piece) {
@@ -44,7 +45,8 @@ void ethosu::orderOps(Block &body) {
     depths[&op] = depth + isa<ComputeOpInterface>(op);
   }
 
-  // A network can be deeper than the stack, so keep one of our own.
+  // Order the ops depth first from the results, the deepest operand first. The
+  // stack is explicit, since a deep network would overflow the call stack.
   SetVector<Operation *> ordered;
   DenseSet<Operation *> begun;
   SmallVector<std::pair<Operation *, bool>> stack;

@@ -36,7 +36,8 @@ static bool castsHostTensor(Operation *op) {
   return !source || !(isEthosUOp(source) || isCast(source));
 }
 
-/// Gives the NPU something to do wherever the host expects a tensor from it.
+/// Inserts a copy wherever the host expects a tensor from the NPU that no op
+/// computes: a constant, or one of the host's own tensors under another type.
 static void copyBypasses(Block &block) {
   for (Operation &op : llvm::make_early_inc_range(block)) {
     bool fromHost = castsHostTensor(&op);
@@ -47,7 +48,7 @@ static void copyBypasses(Block &block) {
     }
     if (fromHost ? !isStorable(op.getResult(0)) : !isConstant(&op))
       continue;
-    // Only the order of one user's copies depends on that of the uses.
+    // The order of a user's copies must not depend on that of the use list.
     SmallVector<OpOperand *> uses(llvm::make_pointer_range(op.getUses()));
     llvm::sort(uses, [](OpOperand *a, OpOperand *b) {
       return a->getOperandNumber() < b->getOperandNumber();

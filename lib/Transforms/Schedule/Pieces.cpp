@@ -13,7 +13,7 @@ using namespace ethosu;
 namespace {
 /// Some channels of some pixels.
 struct Slice {
-  /// Nothing if `view` is not that.
+  /// Nothing if `view` is not such a slice.
   static std::optional<Slice> get(ViewOp view);
 
   /// The same pixels, with all their channels, of a tensor as wide as the one
@@ -60,7 +60,8 @@ static bool isSliceable(ComputeOpInterface op) {
          });
 }
 
-/// All the users of `op`, if they are slices that read no more than it all.
+/// The users of `op`, if all are slices and together are no larger than its
+/// result, so that computing them separately adds no work.
 static SmallVector<Slice> getSlices(ComputeOpInterface op) {
   SmallVector<Slice> slices;
   int64_t unread = getNumElements(op->getResult(0));
@@ -74,14 +75,15 @@ static SmallVector<Slice> getSlices(ComputeOpInterface op) {
   return slices;
 }
 
-/// Whether a few vectors are cut into a few parts. Nothing larger is worth
-/// cutting this way, since it has rows to cascade.
+/// Whether `slices` look like the gates of a recurrent layer: a few ranges of
+/// the channels of a few vectors. A larger tensor has rows to cascade instead.
 static bool areGates(ArrayRef<Slice> slices) {
-  constexpr size_t mostParts = 8, mostVectors = 16;
-  return slices.size() <= mostParts && llvm::all_of(slices, [](Slice slice) {
+  // Raising these cuts more ops, which may save SRAM but adds operations.
+  constexpr size_t maxGates = 8, maxVectors = 16;
+  return slices.size() <= maxGates && llvm::all_of(slices, [](Slice slice) {
            ArrayRef<int64_t> whole = getShape(slice.view.getSource());
            return slice.channels.size() < whole[3] &&
-                  size_t(whole[1] * whole[2]) <= mostVectors;
+                  size_t(whole[1] * whole[2]) <= maxVectors;
          });
 }
 

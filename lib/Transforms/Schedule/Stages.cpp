@@ -17,7 +17,9 @@
 using namespace mlir;
 using namespace ethosu;
 
-/// A smaller saving is not worth the copies that a new boundary may need.
+/// An op is deferred only to save this many bytes, and all ops only to save
+/// this share. Raising either avoids copies at new boundaries, but keeps more
+/// bytes alive between stages.
 constexpr int64_t leastSaving = 1024;
 constexpr double leastShareSaved = 0.25;
 
@@ -48,7 +50,7 @@ int64_t ethosu::getSizeOrZero(Value value) {
          llvm::divideCeil(element.getIntOrFloatBitWidth(), 8);
 }
 
-/// The earliest stage that can have each op, which gives the fewest.
+/// Puts each op in the earliest stage possible, which gives the fewest stages.
 static StageMap findEarliest(Block &block) {
   StageMap stages;
   unsigned lastEffect = 0;
@@ -71,8 +73,8 @@ static StageMap findEarliest(Block &block) {
   return stages;
 }
 
-/// The ops whose result is larger than what it can be computed from, and those
-/// bytes.
+/// The ops that are worth deferring, since their result is larger than the
+/// tensors that it is computed from, each with the bytes of those tensors.
 static DenseMap<Operation *, int64_t> findExpansions(const StageMap &stages) {
   DenseMap<Operation *, int64_t> expansions;
   for (Operation *op : llvm::make_first_range(stages)) {
@@ -85,7 +87,8 @@ static DenseMap<Operation *, int64_t> findExpansions(const StageMap &stages) {
       Operation *source = operand.getDefiningOp();
       if (isConstant(source))
         continue;
-      // The NPU can follow a host op only if it has a turn in between.
+      // A source that is deferred too keeps only its own sources. But an NPU op
+      // cannot move into the stage of a host op that reads it.
       if (operand.hasOneUse() && expansions.contains(source) &&
           (onNpu || isCast(op) ||
            !isEthosUOp(skipCasts(operand).getDefiningOp())))
@@ -105,8 +108,8 @@ static DenseMap<Operation *, int64_t> findExpansions(const StageMap &stages) {
   return expansions;
 }
 
-/// Moves each op that `shouldWait` to the last stage before its users that is
-/// there anyway.
+/// Moves each op that `shouldWait` to the latest stage that its users allow,
+/// without giving the NPU a new turn.
 static void defer(Block &block, StageMap &stages,
                   function_ref<bool(Operation *)> shouldWait) {
   SmallVector<bool> hasNpu;
@@ -159,8 +162,8 @@ static std::optional<int64_t> getLargestHandover(Block &block,
   return *llvm::max_element(changes);
 }
 
-/// Small results add up, as the input projections of an unrolled recurrent
-/// layer do. If it pays, the NPU does all of its work as late as it can.
+/// Defers all of the NPU's work, if that saves enough. Results too small to
+/// defer singly can add up, as an unrolled recurrent layer's projections do.
 static void deferAllIfSmaller(Block &block, StageMap &stages) {
   StageMap late = stages;
   defer(block, late,

@@ -11,13 +11,13 @@
 
 namespace ethosu {
 
-/// Host ops, and then the NPU ops that need no later ones.
+/// One turn of the host and then one of the NPU.
 struct Stage {
   llvm::SmallVector<mlir::Operation *> host, npu;
 };
 
-/// Divides the ops of `block`, but for constants, into the fewest stages. An op
-/// that could be in several goes where less is kept from one to the next.
+/// Divides the ops of `block`, except constants, into the fewest stages. An op
+/// that could be in several goes where fewer bytes stay alive between stages.
 llvm::SmallVector<Stage> findStages(mlir::Block &block);
 
 /// Constants and their views are cloned into each function that reads them.

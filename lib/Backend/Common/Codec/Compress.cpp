@@ -111,7 +111,8 @@ void Compressor::splitIndices(const Coder &coder, const SliceHeader &header,
     uint16_t nonZero, two;
     uint8_t count, numNonZero;
   };
-  // For each quotient, plain and truncated.
+  // For each quotient, plain and truncated. A plain quotient q is q / 2 digits
+  // of 2 and then the digit q % 2. A truncated one is a single digit.
   static constexpr auto allDigits = [] {
     std::array<std::array<Digits, maxQuotient + 1>, 2> digits = {};
     for (unsigned q = 0; q <= maxQuotient; ++q) {
@@ -138,6 +139,7 @@ void Compressor::splitIndices(const Coder &coder, const SliceHeader &header,
     two.flush();
     remainder.flush();
   };
+  // An index adds up to 16 bits to a string, so three fit between flushes.
   for (; codes.size() >= 3; codes = codes.drop_front(3))
     append(codes[0], codes[1], codes[2]);
   for (uint16_t code : codes)
@@ -170,12 +172,13 @@ void Compressor::writeRounds(const SliceHeader &slice, const Mapping &mapping) {
         copy(NonZero, header.indexShift == uncompressed ? 0 : digits);
     uint64_t unary = copy(RunUnary, runBits);
     uint64_t twos = copy(Two, popcount(nonZero));
-    // In halves, since they can exceed a word.
+    // The remainders of a round can exceed one write, so copy them in halves.
     unsigned width = newIndices * remainderBits;
     copy(Remainder, width / 2);
     copy(Remainder, width - width / 2);
     copy(RunRemainder, newRuns * header.runShift);
 
+    // Each digit but a plain 2 completes an index, and each 0 bit a run.
     newIndices = std::min(digits - (header.isTruncated ? 0 : popcount(twos)),
                           header.numIndices - indices);
     newRuns = std::min(runBits - popcount(unary), header.getNumRuns() - runs);

@@ -27,6 +27,7 @@ struct Values {
   }
 
   uint32_t *values;
+  /// How many values have their quotient, and how many their remainder too.
   unsigned closed = 0, complete = 0;
   uint32_t quotient = 0;
 };
@@ -100,9 +101,10 @@ void Decompressor::readMapping() {
 }
 
 void Decompressor::readRounds() {
-  // The filler of the last chunk spills over.
-  indices.resize_for_overwrite(header.numIndices + 12);
-  runs.resize_for_overwrite(header.getNumRuns() + 12);
+  // The filler of the last chunk decodes as up to a chunk of extra values.
+  constexpr unsigned maxChunkValues = 12;
+  indices.resize_for_overwrite(header.numIndices + maxChunkValues);
+  runs.resize_for_overwrite(header.getNumRuns() + maxChunkValues);
   // These copies can stay in registers.
   BitReader bits = reader;
   const SliceHeader slice = header;

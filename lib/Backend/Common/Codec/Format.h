@@ -32,8 +32,8 @@ constexpr unsigned streamAlignmentBits = 128;
 /// The special values of a header's two divisors.
 constexpr unsigned noRuns = 6, endOfStream = 7, uncompressed = 7;
 
-/// Zero has two codes, and Arm's encoders write both. This one leaves no gap
-/// below the codes of the other weights.
+/// Zero has the codes 0 and 1, and Arm's encoders write both. Using 1 leaves no
+/// unused code between zero and the other weights, which start at 2.
 constexpr unsigned minusZero = 1;
 
 constexpr unsigned getCode(int weight) {
@@ -51,6 +51,7 @@ struct Mapping {
   /// The width of an entry; without a palette, of an uncompressed index.
   unsigned entryBits = 2;
 
+  /// The offset, the palette's size and the width take 5 + 5 + 3 bits.
   unsigned getNumBits() const { return 13 + palette.size() * entryBits; }
   unsigned getUncompressedBits() const {
     return palette.empty() ? entryBits : llvm::Log2_32_Ceil(palette.size());
@@ -85,6 +86,7 @@ struct SliceHeader {
   }
 
   /// What a round carries, given how many values earlier rounds completed.
+  /// Whichever kind is too far ahead of the other pauses.
   bool sendsIndices(unsigned indices, unsigned runs) const {
     return indices < numIndices && (!hasRuns() || indices < runs + 8);
   }

@@ -34,6 +34,12 @@ constexpr unsigned numRunShifts = maxRunShift + 1;
 constexpr int32_t illegal = 1 << 20;
 /// The most codes to cost at once, so that 16-bit lanes cannot overflow.
 constexpr size_t maxPieceSize = 64;
+/// Lists of up to `maxShortList` codes are cut into finer pieces. Raising that,
+/// or lowering the size, places the slices better, but takes longer.
+constexpr size_t maxShortList = 4096, finePieceSize = maxPieceSize / 4;
+/// Runs are tried if more than one weight in this many is zero. Raising it
+/// finds more clusters of zeros, but doubles the search for more lists.
+constexpr size_t maxWeightsPerZero = 32;
 
 using ModeBits = std::array<int32_t, numLanes>;
 using RunBits = std::array<int32_t, numRunShifts>;
@@ -112,8 +118,10 @@ private:
 
 /// What the runs in `codes` take with each divisor, if `run` zeros come before.
 static RunBits getRunBits(Codes codes, unsigned &run) {
-  // A zero adds to the quotient whenever it brings its run to a multiple of the
-  // divisor. The 16-bit lanes count that; with the run at 0, they count all.
+  // A run takes quotient + 1 + shift bits. The quotient grows whenever a zero
+  // brings the length to a multiple of the divisor, and `carries` has a 16-bit
+  // lane for each divisor to count that. The code that ends a run resets the
+  // length to 0, a multiple of every divisor, which counts the + 1.
   static constexpr auto carries = [] {
     std::array<uint64_t, 1 << maxRunShift> lanes = {};
     for (unsigned run = 0; run < lanes.size(); ++run)
@@ -174,7 +182,7 @@ static int32_t makeCoder(ArrayRef<Frequency> histogram,
     mapping.palette.push_back(code == minusZero ? 0 : code);
     widest |= code;
   }
-  // The format cannot count a single entry.
+  // The format has no palette of one entry, so pad it to two.
   if (palette.size() == 1)
     mapping.palette.push_back(0);
 
@@ -234,8 +242,9 @@ struct Slice {
   unsigned coder;
 };
 
-/// The bits of the best plan so far that ends in some state, above the piece at
-/// which its last slice starts. So one comparison chooses both.
+/// The best plan so far that ends in some state. The high bits hold its size,
+/// and the low `pieceBits` the piece at which its last slice starts. So the
+/// minimum of two paths is the smaller plan, and carries its start along.
 using Path = int32_t;
 constexpr unsigned pieceBits = 10;
 
@@ -247,8 +256,8 @@ public:
       row.fill(INT32_MAX);
   }
 
-  /// Extends the paths by `piece`, for which they may start over as `fresh`.
-  /// Returns the best.
+  /// Extends each path by `piece`, or replaces it with `fresh`, which starts a
+  /// new slice here, if that is smaller. Returns the best.
   Path advance(const Coder &coder, Codes piece, Path fresh) {
     IndexCost cost;
     cost.add(coder, piece);
@@ -277,14 +286,15 @@ private:
 };
 } // namespace
 
-/// A slice's header, and the filler of its last chunks on average.
+/// The fixed cost of a slice: its header, and about half a chunk of filler for
+/// the indices and for the runs.
 static int32_t getSliceBits(const Coder &coder) {
   return SliceHeader::numBits + (coder.hasRuns ? 11 : 6);
 }
 
 static SmallVector<Slice> findSlices(Codes codes, ArrayRef<Coder> coders) {
-  // Finer pieces find more, and a short list can afford them.
-  size_t pieceSize = codes.size() <= 4096 ? maxPieceSize / 4 : maxPieceSize;
+  size_t pieceSize =
+      codes.size() <= maxShortList ? finePieceSize : maxPieceSize;
   size_t numPieces = divideCeil(codes.size(), pieceSize);
   static_assert(maxPlanSize / maxPieceSize < 1 << pieceBits);
 
@@ -386,10 +396,8 @@ void ethosu::hw::codec::planSlices(Codes codes, SliceCallback emit) {
   Histogram histogram = getHistogram(codes);
   SmallVector<Coder, 4> coders;
   addCoders(histogram, /*hasRuns=*/false, coders);
-  // Runs pay where zeros are dense, which they seldom are anywhere if they are
-  // this rare overall.
   if (histogram[0].code == minusZero &&
-      histogram[0].count * size_t(32) > codes.size())
+      histogram[0].count * maxWeightsPerZero > codes.size())
     addCoders(histogram, /*hasRuns=*/true, coders);
 
   SmallVector<Slice> slices = findSlices(codes, coders);

@@ -14,7 +14,7 @@
 
 namespace ethosu::hw::codec {
 
-/// A mapping, and whether zeros go around it as runs.
+/// A mapping, and whether zeros are coded as runs instead of through it.
 struct Coder {
   /// The index of a zero that is part of a run.
   static constexpr uint16_t inRun = numCodes;
@@ -25,7 +25,7 @@ struct Coder {
   std::array<uint16_t, numCodes> indexOf;
 };
 
-/// The most weights to plan at once. They fit one slice.
+/// The most weights to plan at once: as many pieces of 64 as fit in one slice.
 constexpr size_t maxPlanSize = maxSliceIndices / 64 * 64;
 
 using SliceCallback = llvm::function_ref<void(

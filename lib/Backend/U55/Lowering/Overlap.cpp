@@ -24,7 +24,7 @@ static bool meet(llvm::ArrayRef<Span> some, llvm::ArrayRef<Span> others) {
   });
 }
 
-/// Whole bricks, since the NPU may write the unused lanes of the last.
+/// Extends `box` to whole bricks, since the NPU may write their unused lanes.
 static Box widenToBricks(const FeatureMap &map, Box box) {
   if (map.layout == Layout::NHCWB16)
     box.size.depth =
@@ -75,6 +75,7 @@ Traffic Traffic::get(const KernelOperation &op, const U55Target &target) {
     traffic.reads.push_back({shramRegion,
                              tables.offset + op.tableSlot * tables.slotBytes,
                              op.getTableBytes()});
+  // Where no banks are reserved for tables, other operations use them too.
   else if (!tables.isReserved)
     traffic.writes.push_back(
         {shramRegion, tables.offset, tables.numSlots * tables.slotBytes});
@@ -90,7 +91,7 @@ bool Traffic::conflictsWith(const Traffic &other) const {
          meet(reads, other.writes);
 }
 
-/// The bytes of `box`, exactly but for the lanes of bricks, by rising address.
+/// The runs of bytes in `box`, by rising address. Bricks count whole.
 static llvm::SmallVector<Span> getRuns(const FeatureMap &map, const Box &box) {
   llvm::SmallVector<Span> runs;
   int64_t end = box.origin.depth + box.size.depth;
@@ -206,7 +207,8 @@ static bool areBoxesOfOneTensor(const FeatureMap &written,
     int64_t stride = own.size > 1 ? own.stride : other.stride;
     if (stride < std::max(own.span, other.span))
       return false;
-    // Within one step, the input starts inside what was written or before it.
+    // Reduce the offset to one step along this axis, so that the input starts
+    // inside what was written or before it. Both must then fit in one stride.
     offset = llvm::mod(offset, stride);
     if (offset >= own.span)
       offset -= stride;
@@ -266,6 +268,8 @@ unsigned u55::getSafeBlockDependency(const KernelOperation &previous,
       read.origin.depth = job % slabs * slab;
       read.size.depth = std::min(slab, read.size.depth - read.origin.depth);
     }
+    // With BLOCKDEP d, this job may run while the last d - job blocks are
+    // incomplete. If it reads the one `back` from the end, d <= job + back.
     for (int64_t back = 0; job + back < safe; ++back) {
       Box written = getBlock(previous, countBlocks(previous) - 1 - back);
       if (meet(previous.ofm, written, input, read))

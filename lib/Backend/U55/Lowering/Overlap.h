@@ -26,7 +26,9 @@ struct Traffic {
 };
 
 /// The highest BLOCKDEP with which `next` reads nothing that `previous` has yet
-/// to write. It is 0 wherever Arm's compiler does not trust the order of jobs.
+/// to write. BLOCKDEP is how many jobs of an operation may overlap the last
+/// blocks of the one before. It is 0 wherever Arm's compiler does not rely on
+/// the order of jobs.
 unsigned getSafeBlockDependency(const KernelOperation &previous,
                                 const KernelOperation &next,
                                 const U55Target &target);

@@ -29,8 +29,9 @@ using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::u55;
 
-/// How many earlier copies a new one is compared with.
-constexpr size_t mostIntact = 64;
+/// A copy is dropped if it repeats one of this many earlier ones whose bytes
+/// are intact. Raising it finds more repeats, but each command scans them all.
+constexpr size_t maxIntact = 64;
 
 namespace {
 struct Kernel {
@@ -47,7 +48,7 @@ struct Kernel {
 struct Copy {
   size_t command;
   int64_t cycles;
-  /// It must come after this many kernel operations, and before that many.
+  /// The fewest and the most kernel operations that may come before it.
   size_t earliest, latest;
 };
 
@@ -86,11 +87,12 @@ private:
   std::vector<Kernel> kernels;
   /// For each byte, the number of kernel operations up to its last use.
   std::array<StepFunction<size_t>, shramRegion + 1> lastUses;
-  /// Weights may pass tables, whose slots are free only a little in advance.
+  /// The queues are separate so that weights can overtake tables, whose slots
+  /// become free only shortly before they are needed.
   Queue weights, tables;
   /// The latest copies of weights that nothing has overwritten.
   SmallVector<Dma> intact;
-  /// The number of kernel operations that have their place.
+  /// The number of kernel operations that are in the new order so far.
   size_t next = 0;
   int64_t flashFree = 0;
 };
@@ -125,7 +127,7 @@ bool Prefetcher::add(size_t command, const Dma &dma) {
         }))
       return true;
     overwrite({{}, {dma.destination}});
-    if (intact.size() == mostIntact)
+    if (intact.size() == maxIntact)
       intact.erase(intact.begin());
     intact.push_back(dma);
   }
@@ -147,6 +149,7 @@ bool Prefetcher::isDue(const Copy &copy) const {
          getStart(copy) < getEnd(int64_t(next) + 1 - depth);
 }
 
+/// Whether starting `copy` first would make the reader of `urgent` wait.
 bool Prefetcher::delays(const Copy &copy, const Copy &urgent) const {
   if (urgent.latest >= copy.latest)
     return false;
@@ -206,6 +209,7 @@ static void reorder(Block &body, ArrayRef<Command> commands,
   std::vector<size_t> order = findPrefetchOrder(commands, system);
   for (size_t index : order)
     ops[index]->moveBefore(&body, body.end());
+  // The dropped copies were not moved, so they are now at the front.
   for (size_t left = ops.size() - order.size(); left > 0; --left)
     body.front().erase();
 }

@@ -58,21 +58,21 @@ public:
 
   void visit(const KernelOperation &kernel);
   void visit(const Dma &dma);
-  void visit(KernelWait wait) { pass(kernels, wait); }
-  void visit(DmaWait wait) { pass(dmas, wait); }
+  void visit(KernelWait wait) { appendWait(kernels, wait); }
+  void visit(DmaWait wait) { appendWait(dmas, wait); }
 
   std::vector<Command> commands;
 
 private:
   template <typename Wait>
-  void pass(Queue &queue, Wait wait) {
+  void appendWait(Queue &queue, Wait wait) {
     queue.wait(wait.count);
     commands.emplace_back(wait);
   }
   template <typename Wait>
   void waitFor(Queue &queue, const Traffic &traffic) {
     if (std::optional<unsigned> count = queue.findWait(traffic))
-      pass(queue, Wait{*count});
+      appendWait(queue, Wait{*count});
   }
 
   const U55Target &target;
@@ -116,7 +116,8 @@ static void addWaits(Block &body, ArrayRef<Command> commands,
                      const hw::System &system) {
   Block::iterator op = body.begin();
   for (const Command &command : synchronize(commands, getTarget(system))) {
-    // New waits come after any that were there.
+    // `op` follows the same commands in the IR. New waits come after any that
+    // were there, so a wait is new exactly if `op` is not one.
     if (auto *kernel = std::get_if<KernelOperation>(&command)) {
       cast<KernelOp>(*op++).setBlockdep(kernel->blockDependency);
     } else if (std::holds_alternative<Dma>(command) ||

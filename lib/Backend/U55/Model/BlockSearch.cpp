@@ -10,6 +10,14 @@ using namespace llvm;
 using namespace ethosu::u55;
 using namespace ethosu::u55::timing;
 
+/// A block's score counts one in this many of its cycles on the ports. Raising
+/// it favours blocks that are quick alone, but leaves less room for copies.
+constexpr int64_t trafficDivisor = 32;
+/// The second traversal is tried if it needs at most this many times the MAC
+/// cycles of the first. Raising it may find a quicker block, but takes longer,
+/// and admits weight streams with more padding than the estimate assumes.
+constexpr double maxTraversalRatio = 1.25;
+
 namespace {
 class BlockSearch {
 public:
@@ -33,8 +41,9 @@ void BlockSearch::consider(const Shape &block, Traversal traversal,
                            const Cost &cost) {
   // Among blocks that are nearly as quick, prefer those that stay so when a
   // copy shares the ports: few jobs, which hide more latency, and less traffic.
-  int64_t score = cost.cycles + stepCycles * cost.numJobs +
-                  (cost.ports[0].cycles + cost.ports[1].cycles) / 32;
+  int64_t score =
+      cost.cycles + stepCycles * cost.numJobs +
+      (cost.ports[0].cycles + cost.ports[1].cycles) / trafficDivisor;
   if (score >= bestScore)
     return;
   bestScore = score;
@@ -52,7 +61,8 @@ void BlockSearch::tryTraversal(const OperationModel &model) {
   };
   auto heights = model.getEvenCuts(0), widths = model.getEvenCuts(1);
   for (const Cut &z : model.getEvenCuts(2)) {
-    // A taller block can be no wider, so one walk finds all that fit.
+    // The widest block that fits only narrows as the height grows, so the list
+    // of widths is trimmed and never searched again.
     ArrayRef<Cut> fitting = widths;
     for (const Cut &y : heights) {
       while (!fitting.empty() &&
@@ -75,13 +85,13 @@ BlockChoice U55Target::chooseBlock(const KernelOperation &op,
   }
 
   // The traversal that pads less goes first, and mostly rules the other out.
-  // One that pads much more would also need longer streams than those of `op`.
+  // The other is always tried if no block of the first fits.
   OperationModel partKernel(*this, op, Traversal::PartKernelFirst, system);
   const OperationModel *first = &depthFirst, *second = &partKernel;
   if (second->getLeastCycles() < first->getLeastCycles())
     std::swap(first, second);
   search.tryTraversal(*first);
-  if (second->getLeastCycles() <= 1.25 * first->getLeastCycles() ||
+  if (second->getLeastCycles() <= maxTraversalRatio * first->getLeastCycles() ||
       search.getBest().cycles == 0)
     search.tryTraversal(*second);
   return search.getBest();

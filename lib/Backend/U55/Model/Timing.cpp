@@ -60,7 +60,7 @@ Cost U55Target::estimateFetch(int64_t bytes, const System &system) const {
 // Kernel operations
 //===----------------------------------------------------------------------===//
 
-/// The output unit's cycles for one element.
+/// The output unit's cycles for one element, by Arm's performance estimates.
 static double getOutputRate(const U55Configuration &config,
                             const KernelOperation &op) {
   // Work that the units share, in the cycles that one of them would take.
@@ -89,7 +89,9 @@ static double getOutputRate(const U55Configuration &config,
          config.cores;
 }
 
-/// Sums, over the sub-kernels of `window`, their taps in groups of `size`.
+/// The groups of `size` taps in `window`. The NPU cuts a window into
+/// sub-kernels and pads each to whole groups. Each row of them has some of full
+/// width, and perhaps a narrower one.
 static int64_t countTapGroups(const Window &window, int64_t size) {
   int64_t height = U55Target::subKernelSize / window.dilationY;
   int64_t width = U55Target::subKernelSize / window.dilationX;
@@ -130,6 +132,7 @@ OperationModel::OperationModel(const U55Target &target,
                               : (isWide && microBlock.height == 1 ? 3 : 2);
   }
 
+  // On a single row, a micro-block of 2x2 pixels works as one of 1x4.
   if (op.kind == Kind::Conv && microBlock.height == 2 &&
       op.window.height == 1 && op.ofm.shape.height == 1 &&
       op.ofm.shape.width % 2 == 0)
@@ -166,7 +169,9 @@ Cut OperationModel::cut(unsigned axis, int64_t block) const {
   if (axis == 2)
     return cut;
 
-  // Each sub-kernel fetches what its own taps cover.
+  // Each sub-kernel fetches what its own taps cover: (n - 1) * stride + taps
+  // for a block of n. Over all blocks n - 1 sums to size - count, and over all
+  // sub-kernels the taps sum to `kernel`. Padding is not fetched.
   const Window &window = op.window;
   int64_t stride = axis ? window.strideX : window.strideY;
   int64_t kernel = axis ? window.getDilatedWidth() : window.getDilatedHeight();
@@ -183,7 +188,7 @@ Cut OperationModel::cut(unsigned axis, int64_t block) const {
 SmallVector<Cut, 32> OperationModel::getEvenCuts(unsigned axis) const {
   int64_t size = op.ofm.shape[axis];
   int64_t unit = axis == 2 ? microBlock.depth : config.microBlock[axis];
-  // Blocks that divide the depth start at a brick.
+  // If there are several blocks along the depth, each must start at a brick.
   int64_t step = axis == 2 ? brickDepth : unit;
   SmallVector<Cut, 32> cuts;
   for (int64_t block = step; block < size && block <= U55Target::maxBlock[axis];
@@ -232,7 +237,7 @@ Traffic OperationModel::getTraffic(const FeatureMap &map,
 double OperationModel::getMacCycles(const Cut &y, const Cut &x,
                                     const Cut &z) const {
   auto getStep = [&](int64_t microBlocks) {
-    // A lone micro-block has to wait for its own sum.
+    // With one micro-block, each step waits for the sum of the step before.
     return std::max(weightCycles, microBlocks * microBlockCycles) +
            (microBlocks == 1 ? bubbleCycles : 0);
   };
@@ -285,22 +290,27 @@ Cost OperationModel::getCost(const Cut &y, const Cut &x, const Cut &z) const {
                            ports[outputPort].getCycles({}, writes[outputPort]));
 
   double mac = getMacCycles(y, x, z);
-  // A half of the input buffer is refilled only when its job is done.
+  // Each half of the input buffer waits for the memory, is filled and is summed
+  // in turn. The two halves share the jobs, so that takes half of the total.
   double inputLatency = ports[getPort(op.ifm.region)].memory.readLatency;
-  double front = std::max(mac, (cost.numJobs * inputLatency + fetch + mac) / 2);
+  double inputSide =
+      std::max(mac, (cost.numJobs * inputLatency + fetch + mac) / 2);
   for (unsigned port : {0, 1}) {
     reads[port].add(streams[port], y.count * x.count);
     cost.ports[port] = ports[port].getLoad(reads[port], writes[port]);
-    front = std::max<double>(front, cost.ports[port].cycles);
+    inputSide = std::max<double>(inputSide, cost.ports[port].cycles);
   }
 
+  // Nothing overlaps the fetch of the first job or the output of the last
+  // block. Between them, the slower of two sets the pace: fetching and summing
+  // all blocks, or summing the first and then writing all but the last.
   double perElement = 1.0 / ofm.getNumElements();
   double firstBlock = y.full * x.full * z.full * perElement;
   double lastBlock = y.last * x.last * z.last * perElement;
   double fill = readLatency + std::min(fetch, mac) * firstBlock / numSlabs;
   double drain = ports[outputPort].memory.writeLatency + output * lastBlock;
-  double body = std::max(front, std::max(mac, fetch) * firstBlock +
-                                    output * (1 - lastBlock));
+  double body = std::max(inputSide, std::max(mac, fetch) * firstBlock +
+                                        output * (1 - lastBlock));
 
   cost.macCycles = mac;
   cost.outputCycles = outputCycles;

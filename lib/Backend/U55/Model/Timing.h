@@ -34,8 +34,9 @@ public:
         perWrite(1.0 / std::max<int64_t>(memory.maxWrites, 1)) {}
 
   /// The traffic of `bytes` in `runs` contiguous runs, which start at multiples
-  /// of `alignment`, a power of two. Both units are aligned, so a run that may
-  /// start anywhere in one tends to touch one more.
+  /// of `alignment`, a power of two. Beats and transactions are aligned units.
+  /// A run starts on average (unit - alignment) / 2 bytes into one and leaves
+  /// as much of its last unused, so each run is charged unit - alignment more.
   Traffic getTraffic(double bytes, double runs, int64_t alignment) const {
     auto getUnits = [&](int64_t unit) {
       return (bytes + runs * (unit - std::min(alignment, unit))) / unit;
@@ -76,7 +77,8 @@ struct Cut {
   int64_t count, full, last;
   /// The micro-blocks in a full block, and in the last.
   int64_t fullMicroBlocks, lastMicroBlocks;
-  /// The IFM that the blocks read, summed: its extent, and the pieces of that.
+  /// Along this axis, the IFM that all blocks read, with overlaps counted
+  /// again, and the number of separate reads.
   int64_t input, inputPieces;
 };
 
@@ -97,7 +99,7 @@ public:
   /// poorly filled block. The smallest come first.
   llvm::SmallVector<Cut, 32> getEvenCuts(unsigned axis) const;
   Cost getCost(const Cut &y, const Cut &x, const Cut &z) const;
-  /// What the MAC array needs with the best of blocks.
+  /// The MAC array's cycles with the whole OFM as one block: a lower bound.
   double getLeastCycles() const;
 
   const Traversal traversal;
@@ -114,9 +116,10 @@ private:
   const System &system;
   std::array<Port, 2> ports;
   Shape microBlock;
-  /// The steps for which one micro-block occupies the MAC array, and the cycles
-  /// of each: at least `weightCycles` for a block, while its weights decode.
+  /// The steps for which one micro-block occupies the MAC array.
   double steps = 0;
+  /// A step of a block takes `microBlockCycles` for each micro-block, but at
+  /// least `weightCycles` to decode its weights. A lone one adds the bubble.
   int64_t microBlockCycles = stepCycles, weightCycles = 0, bubbleCycles = 0;
   int64_t slabDepth, numSlabs = 1;
   double outputCycles;

@@ -52,6 +52,7 @@ WeightOrder::WeightOrder(const U55Target &target, const WeightFormat &format,
       outputDepth(target.getCoreDepth(format.outputDepth, core)),
       blockDepth(target.getCoreDepth(format.blockDepth, core)),
       microBlockDepth(target.config.microBlock.depth) {
+  // Each sub-kernel is padded to the taps that the MAC array takes in one step.
   int64_t tapMultiple = 4;
   if (!format.depthwise) {
     bool isDepthFirst = format.traversal == Traversal::DepthFirst;
@@ -165,9 +166,12 @@ U55Target::decodeWeights(const WeightFormat &format,
                          ArrayRef<ArrayRef<uint8_t>> streams) const {
   if (Error error = checkCores(*this, format.outputDepth, streams))
     return error;
-  // No stream packs more zeros into a bit than the longest run digit does.
+  // Refuse an impossible size before allocating it. The densest code is a run
+  // of zeros with the largest divisor, which has 8 weights in each bit.
+  constexpr size_t maxWeightsPerByte = 64;
   for (unsigned core : getBusyCores(config.cores, format))
-    if (WeightOrder(*this, format, core).size() > 64 * streams[core].size())
+    if (WeightOrder(*this, format, core).size() >
+        maxWeightsPerByte * streams[core].size())
       return makeError("bad weight stream: {0} bytes cannot hold the weights",
                        streams[core].size());
 
@@ -177,7 +181,7 @@ U55Target::decodeWeights(const WeightFormat &format,
     auto list = decompressWeights(streams[core], order.size());
     if (!list)
       return list.takeError();
-    // Taking the real weights out of the list leaves its padding.
+    // Zero each weight once it is copied, so that only the padding remains.
     static constexpr int16_t zeros[ifmMicroBlockDepth] = {};
     order.forEachRun([&](int64_t position, int64_t index, int64_t count) {
       copyRun(list->data() + position, count, weights.data() + index);
