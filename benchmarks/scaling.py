@@ -18,7 +18,7 @@ sys.path[:0] = [str(ROOT / "python"), str(ROOT / "test/e2e")]
 
 from compare import TOOLS, measure, print_row  # noqa: E402
 
-from builder import Graph, Tensor, window  # noqa: E402
+from support.tflite.builder import Graph, Tensor, window  # noqa: E402
 
 GROWTH, ALLOWED = 10, 15
 RUNS = 3

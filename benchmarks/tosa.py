@@ -27,8 +27,8 @@ from ethosu_mlir.verify import Reference  # noqa: E402
 from ethosu_mlir.verify.formats import open_original  # noqa: E402
 from ethosu_mlir.verify.report import compare_outputs  # noqa: E402
 from ethosu_mlir.verify.tflite.flatbuffer import pack, unpack  # noqa: E402
-from tosa_host import Host  # noqa: E402
-from tosa_runner import run_in_turn  # noqa: E402
+from support.tosa.host import Host  # noqa: E402
+from support.tosa.runner import run_in_turn  # noqa: E402
 
 UNTIL_CASCADER = [
     "--tfl-resolve-shapes",

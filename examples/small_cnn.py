@@ -6,7 +6,7 @@ PYTHONPATH=python:test/e2e build/venv/bin/python examples/small_cnn.py small_cnn
 import argparse
 from pathlib import Path
 
-from builder import Graph, Tensor
+from support.tflite.builder import Graph, Tensor
 
 
 def inverted_residual(g: Graph, x: Tensor) -> Tensor:

@@ -6,8 +6,8 @@ reader=${1:?name a reader} seconds=${2:?give the seconds}
 corpus=build/sanitize/corpus/$reader
 if [[ ! -d $corpus ]]; then
   set_up ethosu-compile ethosu-opt EthosUSimulatorC
-  PYTHONPATH=python ETHOSU_SIMULATOR_LIBRARY=build/lib/libEthosUSimulatorC.so \
-    python test/e2e/fuzz_seeds.py "$reader" "$corpus"
+  PYTHONPATH=python:test/e2e ETHOSU_SIMULATOR_LIBRARY=build/lib/libEthosUSimulatorC.so \
+    python -P -m support.programs.fuzz_seeds "$reader" "$corpus"
 fi
 use_sanitizers "${reader}Fuzzer"
 # A context outlives an input, so leaks are looked for only at the exit.

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Counts the spoilt models that get OK: mutation.sh MODELS... --graphs N
 root=$(realpath "$(dirname "$0")/..")
-export OPENBLAS_NUM_THREADS=1 PYTHONPATH=$root/python
+export OPENBLAS_NUM_THREADS=1 PYTHONPATH=$root/python:$root/test/e2e
 export ETHOSU_SIMULATOR_LIBRARY=${ETHOSU_BUILD_DIR:-$root/build}/lib/libEthosUSimulatorC.so
-exec "$root/build/venv/bin/python" "$root/test/e2e/mutation.py" "$@"
+exec "$root/build/venv/bin/python" -P -m support.programs.mutation "$@"

@@ -5,8 +5,8 @@ import subprocess
 import numpy as np
 import pytest
 
-from environment import BUILD, ROOT, assert_one_line_error
 from ethosu_mlir.verify import Reference
+from support.environment import BUILD, ROOT, assert_one_line_error
 
 EXAMPLES = ROOT / "examples"
 

@@ -8,10 +8,10 @@ import venv
 
 import pytest
 
-import tosa_builder
-from builder import Graph
-from environment import ROOT, assert_one_line_error
 from ethosu_mlir.verify.tosa import mlir
+from support.environment import ROOT, assert_one_line_error
+from support.tflite.builder import Graph
+from support.tosa import builder as tosa_builder
 
 IREE = ROOT / "examples/iree"
 SCRIPT = """

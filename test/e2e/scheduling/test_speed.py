@@ -1,0 +1,97 @@
+"""Each way to save cycles saves them, by the cycle model, and stays exact."""
+
+import re
+
+import numpy as np
+import pytest
+
+from ethosu_mlir.verify.tflite.flatbuffer import pack
+from support.environment import run_tool
+from support.harness import assert_exact, compile_model
+from support.tflite.builder import Graph
+
+
+def cycles(compiled, folder):
+    path = folder / "compiled.tflite"
+    path.write_bytes(compiled)
+    text = run_tool("ethosu-run", "--profile", path)
+    return int(re.findall(rb"estimated cycles: (\d+)", text)[-1])
+
+
+def test_weights_arrive_behind_layers_long_before_theirs(tmp_path):
+    def build(with_head):
+        g = Graph()
+        x = g.conv2d(g.conv2d(g.input([1, 64, 64, 8]), 16, kernel=3), 16, kernel=3, stride=2)
+        for _ in range(6):
+            x = g.conv2d(x, 16, kernel=3)
+        x = g.pool("MAX_POOL_2D", x, kernel=8, stride=8)
+        return g.build(g.fully_connected(x, 128) if with_head else x)
+
+    model = build(with_head=True)
+    compiled = compile_model(model)
+    assert_exact(model, compiled, inferences=1)
+    # The flash takes two cycles for each of the head's weights.
+    head = cycles(compiled, tmp_path) - cycles(compile_model(build(with_head=False)), tmp_path)
+    assert head < 2 * 256 * 128 / 8
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint8"])
+def test_sums_by_factors_agree_on_every_pair(dtype):
+    g, outputs = Graph(seed=5), []
+    values = np.arange(256) + np.iinfo(dtype).min
+    for index in range(12):
+        # Powers of two put many results exactly on a tie.
+        scales = 2.0 ** (g.rng.uniform(-6, -3, 3) if index % 3 else g.rng.integers(-5, -3, 3))
+        zeros = g.rng.choice(values, 3).tolist()
+        x = g.input([1, 48, 48, 1], dtype, scales[0], zeros[0])
+        y = g.constant(values.reshape(1, 1, 1, 256), dtype, scales[1], zeros[1])
+        name = "SUB" if index % 2 else "ADD"
+        outputs.append(g.op(name, [x, y], scale=scales[2], zero_point=zeros[2]))
+    model = g.build(*outputs)
+    assert_exact(model, compile_model(model), inferences=2)
+    source = run_tool("ethosu-translate", "--import-tflite", stdin=model)
+    passes = ["--ethosu-attach-system", "--tfl-to-ethosu", "--ethosu-simplify"]
+    assert run_tool("ethosu-opt", *passes, stdin=source).count(b"operands <factors") >= 8
+
+
+def recurrence(steps):
+    g = Graph()
+    like = {"scale": 0.05, "zero_point": 0}
+    x = g.input([1, 96], **like)
+    weights = g.random_constant([96, 96], scale=0.002, zero_point=0)
+    for _ in range(steps):
+        x = g.op("FULLY_CONNECTED", [x, weights, None], **like)
+    return g.build(x)
+
+
+def test_weights_that_every_step_reads_are_fetched_once(tmp_path):
+    compiled = compile_model(recurrence(8), "ethos-u55-128", "--arena-cache-size=16384")
+    assert_exact(recurrence(8), compiled, inferences=2)
+    assert cycles(compiled, tmp_path) < 3 * cycles(compile_model(recurrence(1)), tmp_path)
+
+
+def two_signatures():
+    g = Graph()
+    for graph, name in ((g, "small"), (g.subgraph(), "large")):
+        x = graph.input([1, 16, 16, 8])
+        for channels in (48, 48, 8) if name == "large" else (16, 8):
+            x = graph.conv2d(x, channels, kernel=3)
+        graph.finish(x, signature=name)
+    return pack(g.model)
+
+
+@pytest.mark.parametrize("build", [two_signatures, lambda: recurrence(8)])
+def test_the_front_gives_the_cycles_of_the_streams(build, tmp_path):
+    source = tmp_path / "model.tflite"
+    source.write_bytes(build())
+    flags = ["--accelerator-config", "ethos-u55-128", "--pareto", "-o", tmp_path / "out.tflite"]
+    text = run_tool("ethosu-compile", source, *flags).decode()
+    front = np.array(re.findall(r"^ +(\d+) +(\d+)$", text, re.MULTILINE), int)
+    front = front[:: -(-len(front) // 8)]
+    measured = [
+        cycles(compile_model(source, "ethos-u55-128", "--arena-cache-size", limit), tmp_path)
+        for limit in front[:, 0]
+    ]
+    assert len(front) > 1
+    assert measured == sorted(measured, reverse=True)
+    assert measured == pytest.approx(front[:, 1], rel=0.01)

@@ -1,0 +1,1 @@
+"""What the tests share. It holds no tests, and imports none."""

@@ -1,0 +1,1 @@
+"""Grows seeded random graphs, and shrinks those that fail."""

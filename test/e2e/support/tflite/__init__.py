@@ -1,0 +1,1 @@
+"""Builds, changes and checks TFLite models."""
