@@ -17,6 +17,9 @@ def TFLToEthosU : Pass<"tfl-to-ethosu", "::mlir::ModuleOp"> {
     Casts to and from signless integers stand only where the two dialects meet,
     and a result that the host reads keeps its `#tfl.tensor`. Dead ops are gone.
 
+    If the module names a system, an operator also stays where its back end
+    refuses one of those ops.
+
     Every other operator gains an `ethosu.cpu_reason`, which names the
     constraint that it breaks and what to change in the model.
 
@@ -38,10 +41,12 @@ def TosaToEthosU : Pass<"tosa-to-ethosu", "::mlir::ModuleOp"> {
   let summary = "Lowers the TOSA operators that the NPU can run exactly";
   let description = [{
     Each such operator, inside control flow too, becomes `ethosu` ops of any
-    size, which give the result of the specification. A RESCALE joins the op
-    that feeds it, and tensors that TOSA widens to 32 bits stay narrow wherever
-    that is exact. Booleans become int8, so casts stand where the two dialects
+    size, which give the result of the specification. They keep TOSA's widths,
+    which `--ethosu-simplify` narrows. Booleans become int8, so casts stand where the two dialects
     meet and their types differ. Dead ops are gone.
+
+    If the module names a system, an operator also stays where its back end
+    refuses one of those ops.
 
     Every other operator gains an `ethosu.cpu_reason`, which names the
     constraint that it breaks and what to change in the graph. An operator that

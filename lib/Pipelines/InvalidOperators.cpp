@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "InvalidOperators.h"
-#include "Conversion/Reasons.h"
 #include "Dialect/EthosU/Annotations.h"
 #include "Dialect/TFL/TFLOps.h"
 #include "Dialect/TFL/Tensors.h"
@@ -38,11 +37,11 @@ static bool hasOpenShape(Value tensor) {
 
 /// Says what is wrong with `op`, which stays on the CPU for `reason`.
 static std::string findFault(Operation *op, StringRef reason) {
-  if (reason.contains(reasons::exportAgain) &&
+  if (getRefusalKind(op) == RefusalKind::Invalid &&
       llvm::none_of(op->getOperands(), hasOpenShape) &&
       llvm::none_of(op->getResults(), hasOpenShape))
     return reason.str();
-  if (!reason.contains(reasons::noScale))
+  if (getRefusalKind(op) != RefusalKind::NoScale)
     return "";
   for (auto [role, tensors] :
        {std::pair<StringRef, ValueRange>("input", op->getOperands()),

@@ -234,7 +234,7 @@ void Observer::readPlacement(ModuleOp module) {
     if (!reason)
       return;
     CpuOperator cpu{getOperatorKind(op), getSourceName(op->getLoc()),
-                    reason.str()};
+                    reason.str(), getRefusalKind(op) == RefusalKind::Inexact};
     std::optional<size_t> source = findSource(op->getLoc());
     // Those without operands, such as CALL_ONCE, are only known by now.
     if (!source || operators[*source].cpuReason) {

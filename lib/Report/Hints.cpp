@@ -25,9 +25,8 @@ static void suggestPlacement(const Compilation &compilation, Hints &hints) {
                             "the model's edges",
                             join(types, ",")));
   if (size_t count =
-          count_if(compilation.cpuOperators, [](const CpuOperator &op) {
-            return StringRef(op.reason).contains("--allow-inexact");
-          }))
+          count_if(compilation.cpuOperators,
+                   [](const CpuOperator &op) { return op.hasInexactLowering; }))
     hints.push_back(formatv("--allow-inexact would place {0} more operator{1}, "
                             "and say how far off each may be",
                             count, count == 1 ? "" : "s"));

@@ -11,11 +11,16 @@ ethosu_add_library(EthosUTransforms MLIR
   Prepare/CheckLimits.cpp
   Simplify/Chains.cpp
   Simplify/Channels.cpp
+  Simplify/Groups.cpp
   Simplify/Identities.cpp
   Simplify/Movement.cpp
   Simplify/Pads.cpp
+  Simplify/PRelu.cpp
+  Simplify/Ranges.cpp
+  Simplify/Rescales.cpp
   Simplify/Simplify.cpp
   Simplify/Transposes.cpp
+  Simplify/Widths.cpp
   DEPENDS EthosUTransformsIncGen
   LINK EthosUBackends EthosUTFLDialect MLIRFuncDialect MLIRPass MLIRQuantDialect MLIRTosaDialect)
 

@@ -71,6 +71,9 @@ def Simplify : Pass<"ethosu-simplify", "::mlir::ModuleOp"> {
     - Views compose, transposes cancel across elementwise ops, and a slice of an
       assembly reads its pieces.
     - Channels that are constant, or that nothing reads, are not computed.
+    - Ops on 32 bits take narrow operands and results where their numbers fit,
+      and a scale joins the op that it follows or the sum that it feeds.
+    - A chain of pointwise ops on one 8-bit tensor becomes a table.
     - Equal ops are merged, and copies and dead ops are removed.
   }];
   let options = [DisablePatterns];

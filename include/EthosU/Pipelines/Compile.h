@@ -71,6 +71,8 @@ struct CpuOperator {
   /// The name of its first output.
   std::string name;
   std::string reason;
+  /// Whether CompileOptions::allowInexact would place it.
+  bool hasInexactLowering = false;
 };
 
 /// An NPU operator that may be up to `steps` from the reference.

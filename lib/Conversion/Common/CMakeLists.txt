@@ -2,4 +2,4 @@ ethosu_add_library(EthosUConversionCommon MLIR
   Host.cpp
   Legalizer.cpp
   Recipes.cpp
-  LINK EthosUDialect)
+  LINK EthosUTransforms)

@@ -11,9 +11,23 @@
 using namespace mlir;
 using namespace ethosu;
 
-void ethosu::keepOnHost(Operation *op, StringRef reason) {
+void ethosu::keepOnHost(Operation *op, const Refusal &refusal) {
+  MLIRContext *context = op->getContext();
   op->setDiscardableAttr(cpuReasonAttrName,
-                         StringAttr::get(op->getContext(), reason));
+                         StringAttr::get(context, refusal.reason));
+  if (refusal.kind == RefusalKind::Unsupported)
+    op->removeDiscardableAttr(refusalAttrName);
+  else
+    op->setDiscardableAttr(refusalAttrName,
+                           RefusalKindAttr::get(context, refusal.kind));
+}
+
+LogicalResult ethosu::findBackend(ModuleOp module,
+                                  std::unique_ptr<Backend> &backend) {
+  if (!module->hasAttr(systemAttrName))
+    return success();
+  backend = Backend::get(module);
+  return success(backend != nullptr);
 }
 
 void ethosu::remarkIfOnHost(Operation *op, StringRef operatorName) {

@@ -7,7 +7,7 @@
 #ifndef ETHOSU_LIB_CONVERSION_COMMON_HOST_H
 #define ETHOSU_LIB_CONVERSION_COMMON_HOST_H
 
-#include "Dialect/EthosU/Emitter.h"
+#include "Backend/Common/Lowering/Backend.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace ethosu {
@@ -15,8 +15,22 @@ namespace ethosu {
 constexpr llvm::StringLiteral ignoredReason =
     "it is named in --ignore-ops; remove it from that list";
 
-/// Records why `op` stays on the CPU.
-void keepOnHost(mlir::Operation *op, llvm::StringRef reason);
+/// Why an operator stays on the CPU: for tools, and in words for the user.
+struct Refusal {
+  RefusalKind kind;
+  std::string reason;
+
+  static Refusal getUnsupported(llvm::StringRef reason) {
+    return {RefusalKind::Unsupported, reason.str()};
+  }
+};
+
+void keepOnHost(mlir::Operation *op, const Refusal &refusal);
+
+/// Sets `backend` to that of `module`, or leaves it null if that names no
+/// system. Nothing is then refused for the sake of an NPU.
+mlir::LogicalResult findBackend(mlir::ModuleOp module,
+                                std::unique_ptr<Backend> &backend);
 /// Emits a remark with that reason, if `op` has one.
 void remarkIfOnHost(mlir::Operation *op, llvm::StringRef operatorName);
 

@@ -43,16 +43,36 @@ bool Legalizer::requireStorage(Type storage, unsigned types, StringRef role) {
   return !hasRefused();
 }
 
-void Legalizer::requireVerified() {
+llvm::iterator_range<Block::iterator> Legalizer::getEmitted() {
   OpBuilder &builder = getBuilder();
+  return {previous ? std::next(previous->getIterator())
+                   : builder.getBlock()->begin(),
+          builder.getInsertionPoint()};
+}
+
+void Legalizer::requireVerified() {
   // The verifiers know limits that no model from a converter comes near.
-  ScopedDiagnosticHandler handler(builder.getContext(), [&](Diagnostic &error) {
-    refuse("it is beyond the NPU's arithmetic ({0}); change its quantisation",
-           error.str());
-  });
-  Block::iterator first = previous ? std::next(previous->getIterator())
-                                   : builder.getBlock()->begin();
-  for (Operation &op : llvm::make_range(first, builder.getInsertionPoint()))
+  ScopedDiagnosticHandler handler(
+      getLoc().getContext(), [&](Diagnostic &error) {
+        refuse(
+            "it is beyond the NPU's arithmetic ({0}); change its quantisation",
+            error.str());
+      });
+  for (Operation &op : getEmitted())
     if (hasRefused() || failed(verify(&op)))
       return;
+}
+
+void Legalizer::requireRunnable(const Backend &backend,
+                                ArrayRef<Value> results) {
+  if (hasRefused())
+    return;
+  DenseSet<Value> needed(results.begin(), results.end());
+  for (Operation &op : llvm::reverse(getEmitted())) {
+    if (op.getNumResults() != 0 && !needed.contains(op.getResult(0)))
+      continue;
+    needed.insert_range(op.getOperands());
+    if (std::optional<std::string> reason = backend.findRefusal(&op))
+      refuse("{0}", *reason);
+  }
 }

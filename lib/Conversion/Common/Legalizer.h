@@ -13,9 +13,10 @@
 #ifndef ETHOSU_LIB_CONVERSION_COMMON_LEGALIZER_H
 #define ETHOSU_LIB_CONVERSION_COMMON_LEGALIZER_H
 
-#include "Conversion/Reasons.h"
+#include "Backend/Common/Lowering/Backend.h"
 #include "Dialect/EthosU/Emitter.h"
 #include "Dialect/StorageTypes.h"
+#include "Host.h"
 #include "Support/Limits.h"
 #include "Support/Printable.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -45,7 +46,7 @@ unsigned classifyType(mlir::Type storage);
 std::string describeTypes(unsigned types);
 
 /// Converts to the empty value of whatever a pattern returns.
-struct Refusal {
+struct Nothing {
   template <typename T>
   operator T() const {
     return T();
@@ -61,10 +62,15 @@ public:
   /// Keeps the operator on the CPU. The reason has the form "its stride is 0;
   /// make it positive": the offending value, then what to change in the model.
   template <typename... Args>
-  Refusal refuse(const char *format, Args &&...args) {
-    if (!hasRefused())
-      reason = llvm::formatv(format, std::forward<Args>(args)...);
+  Nothing refuse(RefusalKind kind, const char *format, Args &&...args) {
+    if (!refusal)
+      refusal = {kind, llvm::formatv(format, std::forward<Args>(args)...)};
     return {};
+  }
+  template <typename... Args>
+  Nothing refuse(const char *format, Args &&...args) {
+    return refuse(RefusalKind::Unsupported, format,
+                  std::forward<Args>(args)...);
   }
   /// Refuses unless `condition` holds. False after any refusal.
   template <typename... Args>
@@ -77,9 +83,9 @@ public:
   template <typename... Args>
   bool requireValid(bool condition, const char *format, Args &&...args) {
     if (!condition)
-      refuse("{0}; {1}",
-             llvm::formatv(format, std::forward<Args>(args)...).str(),
-             reasons::exportAgain);
+      refuse(RefusalKind::Invalid,
+             "{0}; export the model again, with static shapes",
+             llvm::formatv(format, std::forward<Args>(args)...).str());
     return !hasRefused();
   }
   bool requireStorage(mlir::Type storage, unsigned types, llvm::StringRef role);
@@ -96,13 +102,17 @@ public:
   }
   /// Refuses unless every op emitted so far verifies.
   void requireVerified();
-  bool hasRefused() const { return !reason.empty(); }
-  const std::string &getReason() const { return reason; }
+  /// Refuses if `backend` refuses an emitted op that `results` need.
+  void requireRunnable(const Backend &backend, llvm::ArrayRef<Value> results);
+  bool hasRefused() const { return refusal.has_value(); }
+  const std::optional<Refusal> &getRefusal() const { return refusal; }
 
 private:
+  llvm::iterator_range<mlir::Block::iterator> getEmitted();
+
   /// The op before the first one emitted, if any.
   mlir::Operation *previous;
-  std::string reason;
+  std::optional<Refusal> refusal;
 };
 
 } // namespace ethosu

@@ -47,13 +47,10 @@ static Value lowerNeg(NegOp op, Lowering &lowering) {
       lowering.binary(BinaryKind::Sub, lowering.scalar(x, 0), x, {getBits(x)});
   if (getBits(x) == 32)
     return negated;
+  // This is -1 for the minimum, whose negation has saturated, and 0 elsewhere.
   Value wraps = lowering.identity(x, {16, {.zeroPoint = INT16_MAX, .max = 0}});
-  auto addWraps = [&](Value value) {
-    return lowering.binary(BinaryKind::Add, value, wraps, {16}, {},
-                           lowering.factors(1, largestFactor));
-  };
-  // The second time saturates.
-  return addWraps(addWraps(negated));
+  return lowering.scaledAdd(BinaryKind::Add, negated, {}, wraps, {UINT16_MAX},
+                            {16});
 }
 
 /// The slope's magnitude is in the multiplier, and its sign comes afterwards.

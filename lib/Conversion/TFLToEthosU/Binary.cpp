@@ -25,10 +25,14 @@ static std::pair<Input, Input> getInputs(Operation *op, Lowering &lowering) {
 template <typename Op, BinaryKind Kind>
 static Value lowerSum(Op op, Lowering &lowering) {
   auto [lhs, rhs] = getInputs(op, lowering);
-  int headroom = getHeadroom(lhs.bits);
+  int headroom = lhs.bits == 8 ? 20 : 15;
   double common = 2.0 * std::max(lhs.scale, rhs.scale);
-  hw::Scale finer = lowering.getScale(std::min(lhs.scale, rhs.scale) / common,
-                                      /*magnitude=*/0);
+  auto getGain = [&](const Input &input) {
+    return Gain::get(1 << headroom,
+                     lowering.getScale(input.scale / common, /*magnitude=*/0),
+                     hw::Rounding::TFL);
+  };
+  Gain lhsGain = getGain(lhs), rhsGain = getGain(rhs);
   double real = std::ldexp(common, -headroom) / lowering.getResult(op).scale;
   if (real >= 1)
     lowering.tolerateOverflow(
@@ -42,11 +46,7 @@ static Value lowerSum(Op op, Lowering &lowering) {
   Output output = lowering.getOutput(op, op.getFusedActivationFunction());
   if (lowering.hasRefused())
     return {};
-  auto mode = lhs.scale < rhs.scale ? hw::OperandScaling::ScaleA
-                                    : hw::OperandScaling::ScaleB;
-  return lowering.binary(Kind, lhs, rhs, output, scale,
-                         lowering.getBuilder().getAttr<OperandScalingAttr>(
-                             mode, finer.multiplier, finer.shift - headroom));
+  return lowering.scaledAdd(Kind, lhs, lhsGain, rhs, rhsGain, output, scale);
 }
 
 static Value lowerMul(MulOp op, Lowering &lowering) {
@@ -142,7 +142,7 @@ static Value lowerDiv(DivOp op, Lowering &lowering) {
     // The reference has no answer for a divisor of 0.
     if (b == 0)
       return a < 0 ? clamp.min : clamp.max;
-    std::optional<int64_t> value = divide(a, b, Multiplier::get(real));
+    std::optional<int64_t> value = tfl::divide(a, b, Multiplier::get(real));
     // Without a value, the quotient is less than a step.
     if (!value)
       lowering.tolerateOverflow(
@@ -156,66 +156,12 @@ static Value lowerDiv(DivOp op, Lowering &lowering) {
   return lowering.reshape(quotient, getShape(op));
 }
 
-/// A multiplication gives the quotient or one more, and the sign of the
-/// remainder tells which.
-template <typename Op>
-static Value lowerFloorDivision(Op op, Lowering &lowering) {
-  using enum BinaryKind;
+template <DivisionKind Kind>
+static Value lowerFloorDivision(Operation *op, Lowering &lowering) {
   lowering.requireBroadcast(op);
-  Value x = lowering.getRaw(op.getLhs()).value;
-  lowering.requireTypes(op.getRhs(), Int32, "divisor");
-  SmallVector<int64_t> divisors = lowering.getIntegers(op.getRhs(), "divisor");
-  if (lowering.hasRefused() ||
-      !lowering.require(llvm::all_equal(divisors) && divisors.front() > 0,
-                        "its divisor is not one positive number; make it so") ||
-      !lowering.requireCount(op, getNumElements(x)))
-    return {};
-  x = lowering.reshape(x, getShape(op));
-  int64_t divisor = divisors.front();
-  uint32_t shift = 30 + llvm::Log2_64_Ceil(divisor);
-  Value quotient =
-      combine(lowering, Mul, x,
-              llvm::divideNearest(int64_t(1) << shift, divisor), shift);
-  // The whole product could overflow.
-  Value rest = x;
-  for (int64_t part : {divisor / 2, divisor - divisor / 2})
-    rest = combine(lowering, Sub, rest, combine(lowering, Mul, quotient, part));
-  Value borrow = getSigns(lowering, rest);
-  if (isa<FloorDivOp>(op))
-    return combine(lowering, Add, quotient, borrow);
-  return combine(lowering, Sub, rest, combine(lowering, Mul, borrow, divisor));
-}
-
-//===----------------------------------------------------------------------===//
-// PRELU
-//===----------------------------------------------------------------------===//
-
-/// Whether, for every input and slope, the larger of the two branches is the
-/// one that PRELU takes. That holds for slopes up to about 1.
-static bool isMaximum(const Input &input, Operand slopes, Quantization result,
-                      Multiplier positive, Multiplier negative) {
-  std::optional<ConstantView> view = ConstantView::get(slopes.value);
-  if (!view)
-    return false;
-  // The negative branch grows with the slope, so the steepest one decides.
-  int64_t slope = std::ranges::max(view->read<int64_t>(slopes.getFormat()));
-  IntRange range = input.getRange();
-  return llvm::all_of(
-      llvm::seq_inclusive(range.min - input.zeroPoint,
-                          range.max - input.zeroPoint),
-      [&](int64_t x) {
-        int64_t a = result.saturate(positive.apply(x) + result.zeroPoint);
-        int64_t b =
-            result.saturate(negative.apply(x * slope) + result.zeroPoint);
-        return x < 0 ? a <= b : a >= b;
-      });
-}
-
-static Value widenSlopes(Lowering &lowering, Operand slopes) {
-  if (std::optional<ConstantView> view = ConstantView::get(slopes.value))
-    return lowering.constant(getShape(slopes.value), 16,
-                             view->read<int64_t>(slopes.getFormat()));
-  return lowering.identity(slopes, {16});
+  Value lhs = lowering.getRaw(op->getOperand(0)).value;
+  Value rhs = lowering.getRaw(op->getOperand(1), "divisor").value;
+  return lowering.hasRefused() ? Value() : lowering.divide(Kind, lhs, rhs);
 }
 
 static Value lowerPRelu(PReluOp op, Lowering &lowering) {
@@ -238,27 +184,8 @@ static Value lowerPRelu(PReluOp op, Lowering &lowering) {
   if (lowering.hasRefused())
     return {};
 
-  Operand slopes =
-      input.bits == 16 ? widenSlopes(lowering, alpha) : Operand(alpha);
-  auto multiply = [&](Value x) {
-    return lowering.binary(BinaryKind::Mul, input.with(x), slopes,
-                           result.getOutput(), negativeScale);
-  };
-  if (isMaximum(input, slopes, result, Multiplier::get(positive),
-                Multiplier::get(negative))) {
-    Operand above = input;
-    if (input.scale != result.scale)
-      above = result.with(
-          lowering.identity(input, result.getOutput(), positiveScale));
-    return lowering.binary(BinaryKind::Max, above,
-                           result.with(multiply(input.value)),
-                           result.getOutput());
-  }
-  Value below =
-      multiply(lowering.identity(input, input.getOutput(-INFINITY, 0)));
-  Value above = lowering.identity(input, result.getOutput(0), positiveScale);
-  return lowering.binary(BinaryKind::Add, result.with(above),
-                         result.with(below), result.getOutput());
+  return lowering.prelu(input, alpha, positiveScale, negativeScale,
+                        result.getOutput().stage);
 }
 
 void tfl::populateBinaryPatterns(Patterns &patterns) {
@@ -278,8 +205,10 @@ void tfl::populateBinaryPatterns(Patterns &patterns) {
                       "else `--allow-inexact`",
                       lowerDiv);
   constexpr StringLiteral divisor = "The divisor is one positive constant";
-  patterns.add<FloorDivOp>(Int32, divisor, lowerFloorDivision<FloorDivOp>);
-  patterns.add<FloorModOp>(Int32, divisor, lowerFloorDivision<FloorModOp>);
+  patterns.add<FloorDivOp>(Int32, divisor,
+                           lowerFloorDivision<DivisionKind::Floor>);
+  patterns.add<FloorModOp>(Int32, divisor,
+                           lowerFloorDivision<DivisionKind::FloorRemainder>);
   patterns.add<MaximumOp>(Narrow | Int32, "", lowerRaw<Max>);
   patterns.add<MinimumOp>(Narrow | Int32, "", lowerRaw<Min>);
   patterns.add<PReluOp>(Narrow, "Alpha has 8 bits", lowerPRelu);

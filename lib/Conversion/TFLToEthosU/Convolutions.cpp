@@ -50,7 +50,8 @@ Filter tfl::getFilter(Lowering &lowering, Value filter, const Input &input,
         "its filter has scales along axis {0}; quantise it along axis {1}",
         type.getQuantizedDimension(), axis);
   } else {
-    lowering.refuse("its filter has {0}; quantise it", reasons::noScale);
+    lowering.refuse(RefusalKind::NoScale,
+                    "its filter has no positive, finite scale; quantise it");
   }
   return result;
 }
@@ -102,8 +103,8 @@ static SmallVector<int64_t> getBiases(Lowering &lowering, Value bias,
                         "it has {0} biases for {1} channels", biases.size(),
                         depth);
   for (int64_t value : biases)
-    lowering.require(llvm::isInt<40>(value),
-                     "its bias {0} needs more than 40 bits; give that "
+    lowering.require(llvm::isInt<48>(value),
+                     "its bias {0} needs more than 48 bits; give that "
                      "channel's weights a larger scale",
                      value);
   return biases;
@@ -171,7 +172,7 @@ tfl::getChannelScales(Lowering &lowering, const Input &input,
     int64_t total = sum + std::abs(value);
     constexpr const char *overflow =
         "the sum of channel {0} can reach {1}, which overflows {2} bits; {3}";
-    unsigned sumBits = isWide ? 40 : 32;
+    unsigned sumBits = isWide ? 48 : 32;
     StringRef advice = input.bits == 16 && !isWide
                            ? "use int64 biases"
                            : "give its weights a larger scale";
@@ -206,8 +207,8 @@ Value tfl::emitWithBias(
   if (lowering.hasRefused())
     return {};
   Value sums = sum(hw::ChannelScale(), Output::getPlain(32));
-  return rescale(lowering, combine(lowering, BinaryKind::Add, sums, biases),
-                 channels, output);
+  return lowering.rescale(combine(lowering, BinaryKind::Add, sums, biases),
+                          channels, output);
 }
 
 //===----------------------------------------------------------------------===//
@@ -376,14 +377,14 @@ static Value lowerFullyConnected(FullyConnectedOp op, Lowering &lowering) {
 
 void tfl::populateConvolutionPatterns(Patterns &patterns) {
   constexpr StringLiteral constraints =
-      "Constant filter; sums that fit 32 bits, or 40 with constant int64 "
-      "biases";
+      "Constant filter; sums that fit 32 bits, unless the biases are constant "
+      "int64";
   patterns.add<tfl::Conv2DOp>(Narrow, constraints,
                               lowerConvolution<tfl::Conv2DOp>);
   patterns.add<tfl::DepthwiseConv2DOp>(
       Narrow, constraints, lowerConvolution<tfl::DepthwiseConv2DOp>);
   patterns.add<FullyConnectedOp>(
-      Narrow, "Sums that fit 32 bits, or 40 with constant int64 biases",
+      Narrow, "Sums that fit 32 bits, unless the biases are constant int64",
       lowerFullyConnected);
   patterns.add<BatchToSpaceNdOp>(
       Narrow, "After SPACE_TO_BATCH_ND and CONV_2D, it becomes dilation",

@@ -33,8 +33,8 @@ static Operand getComparable(Lowering &lowering, Value tensor, Value other,
   return lowering.identity({input.value, 0, input.isUnsigned}, table);
 }
 
-/// A difference saturates, which keeps its sign.
-template <typename Compare>
+/// With `IsSwapped`, the second input is the one that is to be greater.
+template <Predicate Test, bool IsSwapped = false>
 static Value lowerComparison(Operation *op, Lowering &lowering) {
   Value x = op->getOperand(0), y = op->getOperand(1);
   lowering.requireBroadcast(op);
@@ -43,27 +43,18 @@ static Value lowerComparison(Operation *op, Lowering &lowering) {
   Operand rhs = getComparable(lowering, y, x, "second input");
   if (lowering.hasRefused())
     return {};
-  Compare holds;
-  if (holds(-1, 0) == holds(1, 0))
-    return lookUp(lowering,
-                  {{}, lowering.binary(BinaryKind::Sub, lhs, rhs, {8})}, {},
-                  [&](int64_t difference) { return holds(difference, 0); });
-  if (holds(-1, 0))
-    std::swap(lhs, rhs);
-  return isGreater(lowering, lhs, rhs, /*orEqual=*/holds(0, 0));
+  return IsSwapped ? lowering.compare(Test, rhs, lhs)
+                   : lowering.compare(Test, lhs, rhs);
 }
 
-template <BinaryKind Kind>
+template <LogicKind Kind>
 static Value lowerConnective(Operation *op, Lowering &lowering) {
   lowering.requireBroadcast(op);
-  return lowering.binary(Kind, lowering.getRaw(op->getOperand(0)),
-                         lowering.getRaw(op->getOperand(1), "second input"),
-                         {8});
-}
-
-static Value negate(Emitter &emit, Value truths) {
-  return emit.binary(BinaryKind::Sub, emit.scalar(truths, 1), truths,
-                     {getBits(truths)});
+  Value lhs = lowering.getRaw(op->getOperand(0)).value;
+  Value rhs = lowering.getRaw(op->getOperand(1), "second input").value;
+  return lowering.hasRefused()
+             ? Value()
+             : lowering.logic(Kind, lhs, rhs, /*isBoolean=*/true);
 }
 
 /// The kernel copies the stored values, whatever they stand for.
@@ -72,13 +63,10 @@ static Value select(Op op, Lowering &lowering, ArrayRef<int64_t> maskShape) {
   lowering.requireTypes(op.getCondition(), Bool, "condition");
   Value x = lowering.getRaw(op.getX()).value;
   Value y = lowering.getRaw(op.getY(), "second input").value;
-  Output output{getBits(x)};
-  Value mask = lowering.identity(
-      lowering.reshape(lowering.getStorage(op.getCondition()), maskShape),
-      output);
-  x = lowering.binary(BinaryKind::Mul, x, mask, output);
-  y = lowering.binary(BinaryKind::Mul, y, negate(lowering, mask), output);
-  return lowering.binary(BinaryKind::Add, x, y, output);
+  Value mask = lowering.getStorage(op.getCondition());
+  if (lowering.hasRefused())
+    return {};
+  return lowering.select(lowering.reshape(mask, maskShape), x, y);
 }
 
 static Value lowerSelectV2(SelectV2Op op, Lowering &lowering) {
@@ -86,7 +74,7 @@ static Value lowerSelectV2(SelectV2Op op, Lowering &lowering) {
   return select(op, lowering, getShape(op.getCondition()));
 }
 
-static Value lowerSelect(SelectOp op, Lowering &lowering) {
+static Value lowerSelect(tfl::SelectOp op, Lowering &lowering) {
   ArrayRef<int64_t> shape = getShape(op);
   SmallVector<int64_t> mask(getShape(op.getCondition()));
   lowering.requireShape(op, getShape(op.getX()));
@@ -104,22 +92,25 @@ void tfl::populateLogicPatterns(Patterns &patterns) {
   constexpr unsigned ordered = Int8 | UInt8 | Int32;
   constexpr StringLiteral scales = "Scales below 1";
   patterns.add<EqualOp>(ordered | Bool, scales,
-                        lowerComparison<std::equal_to<>>);
+                        lowerComparison<Predicate::Equal>);
   patterns.add<NotEqualOp>(ordered | Bool, scales,
-                           lowerComparison<std::not_equal_to<>>);
-  patterns.add<LessOp>(ordered, scales, lowerComparison<std::less<>>);
+                           lowerComparison<Predicate::NotEqual>);
+  patterns.add<LessOp>(ordered, scales,
+                       lowerComparison<Predicate::Greater, true>);
   patterns.add<LessEqualOp>(ordered, scales,
-                            lowerComparison<std::less_equal<>>);
-  patterns.add<GreaterOp>(ordered, scales, lowerComparison<std::greater<>>);
+                            lowerComparison<Predicate::GreaterEqual, true>);
+  patterns.add<GreaterOp>(ordered, scales, lowerComparison<Predicate::Greater>);
   patterns.add<GreaterEqualOp>(ordered, scales,
-                               lowerComparison<std::greater_equal<>>);
-  patterns.add<LogicalAndOp>(Bool, "", lowerConnective<BinaryKind::Min>);
-  patterns.add<LogicalOrOp>(Bool, "", lowerConnective<BinaryKind::Max>);
+                               lowerComparison<Predicate::GreaterEqual>);
+  patterns.add<LogicalAndOp>(Bool, "", lowerConnective<LogicKind::And>);
+  patterns.add<LogicalOrOp>(Bool, "", lowerConnective<LogicKind::Or>);
   patterns.add<LogicalNotOp>(Bool, "", [](LogicalNotOp op, Lowering &lowering) {
-    return negate(lowering, lowering.getStorage(op.getInput()));
+    Value truths = lowering.getStorage(op.getInput());
+    return lowering.logic(LogicKind::Xor, truths, lowering.scalar(truths, 1),
+                          /*isBoolean=*/true);
   });
-  patterns.add<SelectOp>(Narrow | Int32 | Bool, "", lowerSelect,
-                         /*dataOperand=*/1);
+  patterns.add<tfl::SelectOp>(Narrow | Int32 | Bool, "", lowerSelect,
+                              /*dataOperand=*/1);
   patterns.add<SelectV2Op>(Narrow | Int32 | Bool, "", lowerSelectV2,
                            /*dataOperand=*/1);
 }

@@ -201,7 +201,8 @@ Quantization Lowering::getQuantization(Value tensor, StringRef role) {
   auto type = dyn_cast<quant::UniformQuantizedType>(element);
   if (!type || !std::isfinite(float(type.getScale())) ||
       float(type.getScale()) == 0)
-    return refuse("its {0} has {1}; quantise it", role, reasons::noScale);
+    return refuse(RefusalKind::NoScale,
+                  "its {0} has no positive, finite scale; quantise it", role);
   Quantization result{float(type.getScale()), int32_t(type.getZeroPoint()),
                       type.getStorageTypeIntegralWidth(), !type.isSigned()};
   IntRange range = result.bits == 32 ? IntRange{0, 0} : result.getRange();

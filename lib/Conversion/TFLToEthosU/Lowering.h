@@ -61,6 +61,8 @@ struct ConversionState {
   llvm::DenseSet<mlir::Operation *> lowered;
   llvm::ArrayRef<std::string> ignoredOperators;
   bool allowInexact = false;
+  /// Null if the module names no NPU.
+  const Backend *backend = nullptr;
 };
 
 class Lowering : public Legalizer {
@@ -75,7 +77,8 @@ public:
   void tolerate(int64_t steps, const char *format, Args &&...args) {
     error = std::max(error, steps);
     if (steps > 0 && !state.allowInexact)
-      refuse("{0}, or accept an error of up to {1} step{2} with "
+      refuse(RefusalKind::Inexact,
+             "{0}, or accept an error of up to {1} step{2} with "
              "--allow-inexact",
              llvm::formatv(format, std::forward<Args>(args)...).str(), steps,
              steps == 1 ? "" : "s");

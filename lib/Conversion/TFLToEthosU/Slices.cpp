@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Dialect/EthosU/Folding.h"
 #include "Dialect/TFL/Slicing.h"
 #include "Patterns.h"
 #include "Tables.h"
@@ -171,18 +172,17 @@ static Value lowerStridedSlice(StridedSliceOp op, Lowering &lowering) {
       lowering.slice(input, box->origin, box->sizes, box->steps), getShape(op));
 }
 
-static SmallVector<int64_t> getIndices(Lowering &lowering, Value indices) {
-  if (!lowering.isConstant(indices))
-    return lowering.refuse(
-        "its indices are computed at run time, and the NPU's addresses are "
-        "fixed; make them constants, or move it to an end of the model");
-  return lowering.getIntegers(indices, "list of indices");
+/// Rows of a constant are a constant, which a later operator may need.
+static Value gather(Emitter &emit, Value source, Value indices) {
+  return foldToConstant(emit, emit.gather(source, indices));
 }
 
-static Value lowerGather(GatherOp op, Lowering &lowering) {
+static Value lowerGather(tfl::GatherOp op, Lowering &lowering) {
   Value input = lowering.getStorage(op.getParams());
   ArrayRef<int64_t> shape = getShape(input), layout = getShape(op.getIndices());
-  SmallVector<int64_t> indices = getIndices(lowering, op.getIndices());
+  lowering.requireTypes(op.getIndices(), Int16 | Int32 | Int64,
+                        "list of indices");
+  Value indices = lowering.getStorage(op.getIndices(), "list of indices");
   unsigned axis = lowering.getAxis(op.getAxis(), shape.size());
   size_t batchRank =
       op.getBatchDims() + (op.getBatchDims() < 0 ? layout.size() : 0);
@@ -191,7 +191,7 @@ static Value lowerGather(GatherOp op, Lowering &lowering) {
               shape.take_front(batchRank) == layout.take_front(batchRank),
           "its inputs do not share {0} batch axes", op.getBatchDims()))
     return {};
-  for (int64_t index : indices)
+  for (int64_t index : evaluateConstant(indices).value_or(Column()))
     lowering.requireIndex(index, shape[axis]);
   if (!lowering.requireShape(
           op, llvm::to_vector(llvm::concat<const int64_t>(
@@ -204,14 +204,17 @@ static Value lowerGather(GatherOp op, Lowering &lowering) {
   input =
       lowering.reshape(input, {batches * outer, shape[axis],
                                llvm::product_of(shape.drop_front(axis + 1))});
-  return lowering.reshape(gather(lowering, input, indices, batches),
-                          getShape(op));
+  indices =
+      lowering.reshape(indices, {batches, getNumElements(indices) / batches});
+  return lowering.reshape(
+      gather(lowering, input, foldToConstant(lowering, indices)), getShape(op));
 }
 
 static Value lowerGatherNd(GatherNdOp op, Lowering &lowering) {
   Value input = lowering.getStorage(op.getParams());
   ArrayRef<int64_t> shape = getShape(input), layout = getShape(op.getIndices());
-  SmallVector<int64_t> digits = getIndices(lowering, op.getIndices());
+  SmallVector<int64_t> digits =
+      lowering.getIntegers(op.getIndices(), "list of indices");
   size_t count = layout.empty() ? 0 : layout.back();
   if (!lowering.requireValid(0 < count && count <= shape.size(),
                              "it indexes {0} of {1} axes", count,
@@ -229,7 +232,8 @@ static Value lowerGatherNd(GatherNdOp op, Lowering &lowering) {
   }
   input = lowering.reshape(input, {1, llvm::product_of(shape.take_front(count)),
                                    llvm::product_of(shape.drop_front(count))});
-  return lowering.reshape(gather(lowering, input, indices, 1), getShape(op));
+  Value rows = lowering.constant({1, std::ssize(indices)}, 32, indices);
+  return lowering.reshape(gather(lowering, input, rows), getShape(op));
 }
 
 void tfl::populateSlicePatterns(Patterns &patterns) {
@@ -245,6 +249,6 @@ void tfl::populateSlicePatterns(Patterns &patterns) {
   patterns.add<SliceOp>(Integers, "Constant start and size", lowerSlice);
   patterns.add<StridedSliceOp>(Integers, "Constant start, end and strides",
                                lowerStridedSlice);
-  patterns.add<GatherOp>(Integers, "Constant indices", lowerGather);
+  patterns.add<tfl::GatherOp>(Integers, "Constant indices", lowerGather);
   patterns.add<GatherNdOp>(Integers, "Constant indices", lowerGatherNd);
 }

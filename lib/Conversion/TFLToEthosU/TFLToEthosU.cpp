@@ -10,6 +10,7 @@
 #include "Dialect/EthosU/Inexact.h"
 #include "Dialect/TFL/Tensors.h"
 #include "Patterns.h"
+#include "Support/PatternLog.h"
 #include "Tables.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
@@ -132,20 +133,21 @@ namespace {
 
 class FunctionConverter {
 public:
-  FunctionConverter(ArrayRef<std::string> ignoredOperators, bool allowInexact,
+  FunctionConverter(const Backend *backend,
+                    ArrayRef<std::string> ignoredOperators, bool allowInexact,
                     bool isInFloatModel, SmallVectorImpl<Attribute> &inexact)
       : isInFloatModel(isInFloatModel), inexact(inexact) {
     state.ignoredOperators = ignoredOperators;
     state.allowInexact = allowInexact;
+    state.backend = backend;
   }
 
   void convert(Block &body);
 
 private:
-  /// These return the reason for a refusal, or nothing.
-  std::string lower(Operation *op);
-  std::string apply(const OperatorPattern &pattern, Operation *op);
-  void keepIslandOnHost(QuantizeOp op, const std::string &reason);
+  std::optional<Refusal> lower(Operation *op);
+  std::optional<Refusal> apply(const OperatorPattern &pattern, Operation *op);
+  void keepIslandOnHost(QuantizeOp op, const Refusal &refusal);
   void handToHost(OpResult result);
 
   ConversionState state;
@@ -158,7 +160,9 @@ struct TFLToEthosUPass : ethosu::impl::TFLToEthosUBase<TFLToEthosUPass> {
   using TFLToEthosUBase::TFLToEthosUBase;
 
   void runOnOperation() override {
-    if (failed(refuseCompiledModel(getOperation())))
+    std::unique_ptr<Backend> backend;
+    if (failed(refuseCompiledModel(getOperation())) ||
+        failed(findBackend(getOperation(), backend)))
       return signalPassFailure();
     SmallVector<Attribute> inexact;
     if (auto earlier =
@@ -167,7 +171,8 @@ struct TFLToEthosUPass : ethosu::impl::TFLToEthosUBase<TFLToEthosUPass> {
     bool isFloat = isFloatModel(getOperation());
     for (auto function : getOperation().getOps<func::FuncOp>())
       for (Block &body : function)
-        FunctionConverter(ignoreOps, allowInexact, isFloat, inexact)
+        FunctionConverter(backend.get(), ignoreOps, allowInexact, isFloat,
+                          inexact)
             .convert(body);
     if (!inexact.empty())
       getOperation()->setAttr(inexactAttrName,
@@ -180,33 +185,37 @@ struct TFLToEthosUPass : ethosu::impl::TFLToEthosUBase<TFLToEthosUPass> {
 
 } // namespace
 
-std::string FunctionConverter::apply(const OperatorPattern &pattern,
-                                     Operation *op) {
+std::optional<Refusal> FunctionConverter::apply(const OperatorPattern &pattern,
+                                                Operation *op) {
   OpBuilder builder(op);
   Lowering lowering(builder, op->getLoc(), op->getOperand(pattern.dataOperand),
                     state);
   for (Value result : op->getResults())
     if (!lowering.requirePlain(result, "result"))
-      return lowering.getReason();
+      return lowering.getRefusal();
 
   SmallVector<Value> twins = pattern.lower(op, lowering);
   if (!lowering.hasRefused())
     checkLowering(lowering, op, twins);
+  if (state.backend)
+    lowering.requireRunnable(*state.backend, twins);
   if (lowering.hasRefused())
-    return lowering.getReason();
+    return lowering.getRefusal();
   for (auto [result, twin] : llvm::zip_equal(op->getResults(), twins))
     state.twins[result] = twin;
   if (lowering.getError() > 0)
     inexact.push_back(describeError(op, lowering.getError()));
-  return {};
+  logPattern("tfl-to-ethosu", pattern.operatorName,
+             [&](raw_ostream &os) { os << op->getLoc(); });
+  return std::nullopt;
 }
 
-std::string FunctionConverter::lower(Operation *op) {
+std::optional<Refusal> FunctionConverter::lower(Operation *op) {
   StringRef name = getOperatorName(op);
   if (llvm::is_contained(state.ignoredOperators, name))
-    return ignoredReason.str();
+    return Refusal::getUnsupported(ignoredReason);
 
-  std::string reason;
+  std::optional<Refusal> refusal;
   Value data;
   unsigned types = 0;
   for (const OperatorPattern &pattern : getPatterns()) {
@@ -217,26 +226,28 @@ std::string FunctionConverter::lower(Operation *op) {
     if (!(getTypes(data) & pattern.types))
       continue;
     if (isInFloatModel && getTypes(data) != Float32)
-      return "it only counts or indexes in a float32 model; quantise the model";
-    reason = apply(pattern, op);
-    if (reason.empty())
-      return reason;
+      return Refusal::getUnsupported(
+          "it only counts or indexes in a float32 model; quantise the model");
+    refusal = apply(pattern, op);
+    if (!refusal)
+      return std::nullopt;
   }
   if (!data)
-    return explainMissingPattern(op).str();
+    return Refusal::getUnsupported(explainMissingPattern(op));
   OpBuilder builder(op);
   Lowering lowering(builder, op->getLoc(), data, state);
-  return lowering.requireTypes(data, types, "input") ? reason
-                                                     : lowering.getReason();
+  return lowering.requireTypes(data, types, "input") ? refusal
+                                                     : lowering.getRefusal();
 }
 
 /// The operators of a float island can only be placed together.
 void FunctionConverter::keepIslandOnHost(QuantizeOp op,
-                                         const std::string &reason) {
+                                         const Refusal &refusal) {
   for (Operation *member : getIsland(op.getInput()))
     if (!llvm::is_contained(state.ignoredOperators, getOperatorName(member)))
-      keepOnHost(member,
-                 "it is in a float island whose QUANTIZE stays: " + reason);
+      keepOnHost(member, {refusal.kind,
+                          "it is in a float island whose QUANTIZE stays: " +
+                              refusal.reason});
 }
 
 void FunctionConverter::handToHost(OpResult result) {
@@ -252,14 +263,14 @@ void FunctionConverter::convert(Block &body) {
   for (Operation &op : body) {
     if (!isa<BuiltinOp, OpaqueOp>(op))
       continue;
-    std::string reason = lower(&op);
-    if (reason.empty()) {
+    std::optional<Refusal> refusal = lower(&op);
+    if (!refusal) {
       state.lowered.insert(&op);
       continue;
     }
-    keepOnHost(&op, reason);
+    keepOnHost(&op, *refusal);
     if (auto quantize = dyn_cast<QuantizeOp>(op))
-      keepIslandOnHost(quantize, reason);
+      keepIslandOnHost(quantize, *refusal);
   }
   eraseLowered(body, state.lowered,
                [&](OpResult result) { handToHost(result); });

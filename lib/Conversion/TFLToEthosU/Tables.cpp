@@ -22,23 +22,12 @@ using namespace ethosu::tfl;
 
 Value tfl::lookUp(Emitter &emit, const Input &input, Quantization result,
                   function_ref<int64_t(int64_t)> function) {
-  if (result.bits == 16) {
-    // Each byte has a table.
-    auto getByte = [&](auto select) {
-      return lookUp(emit, input, {}, [&](int64_t x) {
-        return select(result.saturate(function(x)));
-      });
-    };
-    Value high = getByte([](int64_t y) { return y >> 8; });
-    Value low = getByte([](int64_t y) { return (y & 255) + INT8_MIN; });
-    return emit.binary(BinaryKind::Add, high, {low, INT8_MIN}, {16}, {},
-                       emit.factors(256, 1));
-  }
   SmallVector<int64_t> entries;
   for (int64_t index = 0; index < 256; ++index)
     entries.push_back(result.saturate(
         function(input.getRange().min + index - input.zeroPoint)));
-  return lookUpBytes(emit, {input.value, 0, input.isUnsigned}, 8, entries);
+  return lookUpBytes(emit, {input.value, 0, input.isUnsigned}, result.bits,
+                     entries);
 }
 
 Output tfl::getWideTable(Emitter &emit, int32_t zeroPoint,
@@ -88,11 +77,6 @@ static Value interpolate(Lowering &lowering, const Input &input,
                          Quantization result,
                          function_ref<float(float)> function) {
   SmallVector<int64_t> points = tabulateInt16(input, result, function);
-  for (auto [point, next] : llvm::zip(points, llvm::drop_begin(points)))
-    lowering.require(llvm::isInt<16>(next - point),
-                     "its table steps by {0}, beyond 16 bits; give its result "
-                     "a larger scale",
-                     next - point);
   Output output{16};
   output.stage.setTable(lowering.table(16, points));
   return lowering.identity(input, output);

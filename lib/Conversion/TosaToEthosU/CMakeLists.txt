@@ -1,19 +1,10 @@
 ethosu_add_library(EthosUTosaToEthosU
-  Activations.cpp
-  Arithmetic.cpp
-  Bounds.cpp
+  Elementwise.cpp
   Convolutions.cpp
-  FusedSum.cpp
-  Groups.cpp
-  Logic.cpp
   Lowering.cpp
   Movement.cpp
-  PRelu.cpp
   Reductions.cpp
   Rescale.cpp
-  Shifts.cpp
-  Tabulation.cpp
-  Term.cpp
   TosaToEthosU.cpp
   Validation.cpp
 

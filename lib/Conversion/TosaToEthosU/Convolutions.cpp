@@ -18,71 +18,24 @@ using Channels = ArrayRef<hw::ChannelScale>;
 // Convolutions
 //===----------------------------------------------------------------------===//
 
-/// The largest sum of an int16 input with one channel's weights and bias.
-static int64_t getLargestSum(Operand weights, ArrayRef<int64_t> biases) {
-  std::optional<ConstantView> view = ConstantView::get(weights.value);
-  // Computed weights make a `matmul`, which has room for any sum.
-  if (!view)
-    return llvm::maxIntN(40);
-  std::vector<int16_t> values = view->read<int16_t>(weights.getFormat());
-  size_t depth = getShape(weights.value)[0], taps = values.size() / depth;
-  int64_t largest = 0;
-  for (size_t channel = 0; channel < depth; ++channel) {
-    int64_t sum = std::abs(biases[channel % biases.size()]);
-    for (int64_t weight : ArrayRef(values).slice(channel * taps, taps))
-      sum += std::abs(weight) << 15;
-    largest = std::max(largest, sum);
-  }
-  return largest;
-}
+using Convolver = function_ref<Value(Channels, const Output &)>;
 
-/// Whether the NPU can rescale sums of this size as it makes them.
-static bool canRescale(int64_t largestSum, const Rescaling &rescaling) {
-  return llvm::isInt<32>(largestSum) ||
-         (rescaling.output.bits < 32 && rescaling.hasShortMultipliers());
-}
-
-using Convolver = std::function<Value(Emitter &, Channels, const Output &)>;
-
-/// `multiply`, if given, does the work of `convolve` with sums of 48 bits.
+/// The sums that `convolve` makes, with the bias of `op`.
 template <typename Op>
-static Term accumulateFilter(Op op, Lowering &lowering, Operand weights,
-                             const Convolver &convolve,
-                             const Convolver &multiply = nullptr) {
+static Value addBias(Op op, Lowering &lowering, Convolver convolve) {
   if (!lowering.requireTypes(op.getBias(), Int32 | Int48, "bias") ||
       !lowering.requireTypes(op, Int32 | Int48, "result"))
     return {};
-  bool isWide = getStorageBits(op) == 48;
-  Term bias = lowering.getTerm(op.getBias());
-  bool isAdded = !isWide && !bias.getElements() && getBits(bias.value) == 32;
-  std::vector<int64_t> biases =
-      isAdded ? std::vector<int64_t>{0}
-              : lowering.getIntegers(op.getBias(), "bias");
-  int64_t largestSum = isWide ? getLargestSum(weights, biases) : 0;
-  lowering.require(llvm::isInt<40>(largestSum),
-                   "its sums can reach {0}, which overflows 40 bits; give its "
-                   "weights a larger scale",
-                   largestSum);
-  auto producer = [=](Emitter &emit, const Rescaling &rescaling) {
-    std::vector<hw::ChannelScale> channels = rescaling.getChannels(biases);
-    int64_t largest = largestSum;
-    for (int64_t added : rescaling.biases)
-      largest = std::max(largest, isWide ? largestSum + std::abs(added) : 0);
-    if (!llvm::isInt<40>(largest) ||
-        llvm::any_of(channels, [&](hw::ChannelScale channel) {
-          return !isWide && !llvm::isInt<32>(channel.bias);
-        }))
-      return Value();
-    if (canRescale(largest, rescaling))
-      return convolve(emit, channels, rescaling.output);
-    if (multiply && rescaling.hasShortMultipliers())
-      return multiply(emit, channels, rescaling.output);
-    return Value();
-  };
-  Term sums = lowering.accumulate(producer, /*takesBiases=*/true);
-  return isAdded && !lowering.hasRefused()
-             ? calculate(lowering, BinaryKind::Add, sums, bias)
-             : sums;
+  Output output = lowering.getOutput();
+  Value bias = lowering.getTwin(op.getBias());
+  if (output.bits == 32 && getBits(bias) == 32 && !evaluateConstant(bias))
+    return combine(lowering, BinaryKind::Add,
+                   convolve(hw::ChannelScale(), output), bias);
+
+  std::vector<hw::ChannelScale> channels;
+  for (int64_t value : lowering.getIntegers(op.getBias(), "bias"))
+    channels.push_back({value});
+  return lowering.hasRefused() ? Value() : convolve(channels, output);
 }
 
 /// The weights, permuted and reshaped to OHWI; or else null.
@@ -94,10 +47,9 @@ static Operand getWeights(Op op, Lowering &lowering,
   Operand weights = lowering.getOperand(op.getWeight(), op.getWeightZp());
   if (lowering.hasRefused())
     return Value();
-  return weights.with(
-      lowering.moveConstant(weights.value, [&](Emitter &emit, Value value) {
-        return emit.reshape(emit.transpose(value, permutation), shape);
-      }));
+  Value moved =
+      lowering.reshape(lowering.transpose(weights.value, permutation), shape);
+  return weights.with(foldToConstant(lowering, moved));
 }
 
 /// The window of the last two spatial axes.
@@ -187,42 +139,40 @@ static bool isConstant(Operand weights) {
   return weights.value && ConstantView::get(weights.value);
 }
 
-/// A convolution with a result of `shape`, as a product of matrices.
-static Convolver getProduct(Operand input, Operand weights,
-                            const WindowOptions &options,
-                            ArrayRef<int64_t> shape) {
-  return [=](Emitter &emit, Channels channels, const Output &output) {
+/// The convolution of `op` as a product of matrices, which may both be
+/// computed.
+template <typename Op>
+static Value multiplyWindows(Op op, Lowering &lowering, Operand input,
+                             Operand weights, const WindowOptions &options) {
+  return addBias(op, lowering, [&](Channels channels, const Output &output) {
+    ArrayRef<int64_t> filter = getShape(weights.value);
     Value windows =
-        unfoldWindows(emit, input, getShape(weights.value), options, shape);
-    int64_t depth = getShape(weights.value).front();
-    Value rows = emit.reshape(weights.value,
-                              {depth, getNumElements(weights.value) / depth});
+        unfoldWindows(lowering, input, filter, options, getShape(op));
+    Value rows = lowering.reshape(
+        weights.value, {filter[0], getNumElements(weights.value) / filter[0]});
     Value product = MatMulOp::create(
-        emit.getBuilder(), emit.getLoc(), input.with(windows),
-        weights.with(emit.transpose(rows, {1, 0})), channels, output);
-    return emit.reshape(product, shape);
-  };
+        lowering.getBuilder(), op.getLoc(), input.with(windows),
+        weights.with(lowering.transpose(rows, {1, 0})), channels, output);
+    return lowering.reshape(product, getShape(op));
+  });
 }
 
 /// Convolves images that are all of the result, in any shape.
 template <typename Op>
-static Term convolveImages(Op op, Lowering &lowering, Operand input,
-                           Operand weights) {
+static Value convolveImages(Op op, Lowering &lowering, Operand input,
+                            Operand weights) {
   if (lowering.hasRefused())
     return {};
-  Convolver multiply = getProduct(input, weights, getOptions(op), getShape(op)),
-            convolve = multiply;
-  // The NPU convolves only by constants.
-  if (isConstant(weights))
-    convolve = [=, options = getOptions(op), shape = getShape(op)](
-                   Emitter &emit, Channels channels, const Output &output) {
-      return emit.reshape(emit.conv(input, weights, options, channels, output),
-                          shape);
-    };
-  return accumulateFilter(op, lowering, weights, convolve, multiply);
+  if (!isConstant(weights))
+    return multiplyWindows(op, lowering, input, weights, getOptions(op));
+  return addBias(op, lowering, [&](Channels channels, const Output &output) {
+    return lowering.reshape(
+        lowering.conv(input, weights, getOptions(op), channels, output),
+        getShape(op));
+  });
 }
 
-static Term lowerConv2D(tosa::Conv2DOp op, Lowering &lowering) {
+static Value lowerConv2D(tosa::Conv2DOp op, Lowering &lowering) {
   Operand input = lowering.getOperand(op.getInput(), op.getInputZp());
   Operand weights =
       getWeights(op, lowering, {0, 1, 2, 3}, getShape(op.getWeight()));
@@ -230,29 +180,27 @@ static Term lowerConv2D(tosa::Conv2DOp op, Lowering &lowering) {
 }
 
 /// `op` as the products of each tap with computed weights, and their sums.
-static Convolver getTapSums(tosa::DepthwiseConv2DOp op, Operand input,
-                            Operand weights) {
-  ArrayRef<int64_t> shape = getShape(op), filter = getShape(weights.value);
-  return [=, options = getOptions(op)](Emitter &emit, Channels channels,
-                                       const Output &output) {
+static Value sumTaps(tosa::DepthwiseConv2DOp op, Lowering &lowering,
+                     Operand input, Operand weights) {
+  return addBias(op, lowering, [&](Channels channels, const Output &output) {
+    ArrayRef<int64_t> shape = getShape(op), filter = getShape(weights.value);
     int64_t rows = llvm::product_of(shape.drop_back()),
             taps = filter[0] * filter[1];
-    Value windows =
-        unfoldWindows(emit, input, {1, filter[0], filter[1]}, options, shape);
-    Term products = calculate(
-        emit, BinaryKind::Mul,
-        Term::get(
-            input.with(emit.reshape(windows, {rows, taps, filter[2], 1}))),
-        Term::get(weights.with(
-            emit.reshape(weights.value, {1, taps, filter[2], filter[3]}))));
-    Value sums =
-        emit.reduce(ReduceKind::Sum, products.value,
-                    {rows, 1, filter[2], filter[3]}, Output::getPlain(32));
-    return rescale(emit, emit.reshape(sums, shape), channels, output);
-  };
+    Value windows = unfoldWindows(lowering, input, {1, filter[0], filter[1]},
+                                  getOptions(op), shape);
+    Value lhs = widen(lowering, input.with(lowering.reshape(
+                                    windows, {rows, taps, filter[2], 1})));
+    Value rhs =
+        widen(lowering, weights.with(lowering.reshape(
+                            weights.value, {1, taps, filter[2], filter[3]})));
+    Value sums = lowering.reduce(
+        ReduceKind::Sum, combine(lowering, BinaryKind::Mul, lhs, rhs),
+        {rows, 1, filter[2], filter[3]}, Output::getPlain(32));
+    return lowering.rescale(lowering.reshape(sums, shape), channels, output);
+  });
 }
 
-static Term lowerDepthwise(tosa::DepthwiseConv2DOp op, Lowering &lowering) {
+static Value lowerDepthwise(tosa::DepthwiseConv2DOp op, Lowering &lowering) {
   Operand input = lowering.getOperand(op.getInput(), op.getInputZp());
   ArrayRef<int64_t> shape = getShape(op.getWeight());
   Operand weights = getWeights(op, lowering, {0, 1, 2, 3}, shape);
@@ -261,22 +209,18 @@ static Term lowerDepthwise(tosa::DepthwiseConv2DOp op, Lowering &lowering) {
                           "its weights are computed at run time; make them a "
                           "constant, or its input int8"))
       return {};
-    return accumulateFilter(op, lowering, weights,
-                            getTapSums(op, input, weights));
+    return sumTaps(op, lowering, input, weights);
   }
   weights = getWeights(op, lowering, {2, 3, 0, 1},
                        {shape[2] * shape[3], shape[0], shape[1], 1});
-  return accumulateFilter(
-      op, lowering, weights,
-      [=, options = getOptions(op)](Emitter &emit, Channels channels,
-                                    const Output &output) {
-        return emit.depthwise(input, weights, options, channels, output);
-      });
+  return addBias(op, lowering, [&](Channels channels, const Output &output) {
+    return lowering.depthwise(input, weights, getOptions(op), channels, output);
+  });
 }
 
 /// Each output plane is an image whose channels are those of the input planes
 /// that it reads, side by side.
-static Term lowerConv3D(tosa::Conv3DOp op, Lowering &lowering) {
+static Value lowerConv3D(tosa::Conv3DOp op, Lowering &lowering) {
   Operand input = lowering.getOperand(op.getInput(), op.getInputZp());
   ArrayRef<int64_t> filter = getShape(op.getWeight()), result = getShape(op);
   int64_t taps = filter[1], depth = getShape(input.value)[4];
@@ -300,8 +244,8 @@ static Term lowerConv3D(tosa::Conv3DOp op, Lowering &lowering) {
 
 /// A transposed convolution is a plain one, by the filter turned half a turn,
 /// of the input spread out by the strides.
-static Term transposeByProduct(tosa::TransposeConv2DOp op, Lowering &lowering,
-                               Operand input, Operand weights) {
+static Value transposeByProduct(tosa::TransposeConv2DOp op, Lowering &lowering,
+                                Operand input, Operand weights) {
   ArrayRef<int64_t> from = getShape(input.value), to = getShape(op),
                     filter = getShape(weights.value), stride = op.getStride();
   int64_t height = from[1] * stride[0], width = from[2] * stride[1];
@@ -326,11 +270,11 @@ static Term transposeByProduct(tosa::TransposeConv2DOp op, Lowering &lowering,
   hw::Padding padding{
       top, left, std::max<int64_t>(to[1] + filter[1] - 1 - top - height, 0),
       std::max<int64_t>(to[2] + filter[2] - 1 - left - width, 0)};
-  Convolver multiply = getProduct(input, weights, {{}, padding}, to);
-  return accumulateFilter(op, lowering, weights, multiply, multiply);
+  return multiplyWindows(op, lowering, input, weights, {{}, padding});
 }
 
-static Term lowerTransposeConv(tosa::TransposeConv2DOp op, Lowering &lowering) {
+static Value lowerTransposeConv(tosa::TransposeConv2DOp op,
+                                Lowering &lowering) {
   Operand input = lowering.getOperand(op.getInput(), op.getInputZp());
   Operand weights =
       getWeights(op, lowering, {0, 1, 2, 3}, getShape(op.getWeight()));
@@ -340,10 +284,9 @@ static Term lowerTransposeConv(tosa::TransposeConv2DOp op, Lowering &lowering) {
     return transposeByProduct(op, lowering, input, weights);
   ArrayRef<int64_t> shape = getShape(op), stride = op.getStride();
   std::array offset{op.getOutPad()[0], op.getOutPad()[2]};
-  return accumulateFilter(
-      op, lowering, weights,
-      [=](Emitter &emit, Channels channels, const Output &output) -> Value {
-        return TransposeConv2DOp::create(emit.getBuilder(), emit.getLoc(),
+  return addBias(
+      op, lowering, [&](Channels channels, const Output &output) -> Value {
+        return TransposeConv2DOp::create(lowering.getBuilder(), op.getLoc(),
                                          input, weights, shape, stride,
                                          ArrayRef(offset), channels, output);
       });
@@ -353,25 +296,19 @@ static Term lowerTransposeConv(tosa::TransposeConv2DOp op, Lowering &lowering) {
 // MATMUL and RESIZE
 //===----------------------------------------------------------------------===//
 
-static Term lowerMatMul(tosa::MatMulOp op, Lowering &lowering) {
+static Value lowerMatMul(tosa::MatMulOp op, Lowering &lowering) {
   lowering.requireTypes(op.getB(), Signed, "second input");
   if (!lowering.requireTypes(op, Int32 | Int48, "result"))
     return {};
   Operand lhs = lowering.getOperand(op.getA(), op.getAZp());
   Operand rhs = lowering.getOperand(op.getB(), op.getBZp());
-  bool isWide = getStorageBits(op) == 48;
-  return lowering.accumulate(
-      [=](Emitter &emit, const Rescaling &rescaling) -> Value {
-        if (isWide && !rescaling.hasShortMultipliers())
-          return {};
-        return MatMulOp::create(emit.getBuilder(), emit.getLoc(), lhs, rhs,
-                                Channels(rescaling.getChannels()),
-                                rescaling.output);
-      },
-      /*takesBiases=*/true);
+  if (lowering.hasRefused())
+    return {};
+  return MatMulOp::create(lowering.getBuilder(), op.getLoc(), lhs, rhs,
+                          Channels(hw::ChannelScale()), lowering.getOutput());
 }
 
-static Term lowerResize(tosa::ResizeOp op, Lowering &lowering) {
+static Value lowerResize(tosa::ResizeOp op, Lowering &lowering) {
   Operand input = lowering.getOperand(op.getInput());
   SmallVector<int64_t> scale = lowering.getList(op.getScale(), 4, "scale");
   SmallVector<int64_t> offset = lowering.getList(op.getOffset(), 2, "offset");
@@ -382,39 +319,25 @@ static Term lowerResize(tosa::ResizeOp op, Lowering &lowering) {
     return Sampling::get(getShape(op)[axis + 1], scale[2 * axis + 1],
                          offset[axis], scale[2 * axis]);
   };
-  auto resize = [input](Emitter &emit, const Sampling &rows,
-                        const Sampling &columns, hw::Scale scale,
-                        const Output &output) -> Value {
-    return ResizeOp::create(emit.getBuilder(), emit.getLoc(), input, rows,
-                            columns, std::optional(scale), output);
-  };
   Sampling rows = sample(0), columns = sample(1);
   if (op.getMode() == tosa::ResizeMode::BILINEAR) {
-    int64_t largestSum = rows.unit * columns.unit << (getBits(input.value) - 1);
-    return lowering.accumulate([=](Emitter &emit, const Rescaling &rescaling) {
-      bool isExact =
-          llvm::isInt<32>(largestSum - 1) || rescaling.hasShortMultipliers();
-      if (isExact && rescaling.isUniform())
-        return resize(emit, rows, columns, rescaling.scales[0],
-                      rescaling.output);
-      if (!llvm::isInt<32>(largestSum - 1))
-        return Value();
-      return Term::get(resize(emit, rows, columns, {}, Output::getPlain(32)))
-          .rescale(emit, rescaling);
-    });
+    if (!lowering.requireTypes(op, Int32 | Int48, "result"))
+      return {};
+  } else {
+    for (Sampling *axis : {&rows, &columns}) {
+      int64_t unit = std::exchange(axis->unit, 1);
+      for (int64_t &position : axis->positions)
+        position = llvm::divideFloorSigned(2 * position + unit, 2 * unit);
+    }
   }
-  for (Sampling *axis : {&rows, &columns}) {
-    int64_t unit = std::exchange(axis->unit, 1);
-    for (int64_t &position : axis->positions)
-      position = llvm::divideFloorSigned(2 * position + unit, 2 * unit);
-  }
-  return lowering.store(
-      resize(lowering, rows, columns, {}, lowering.getOutput()));
+  return ResizeOp::create(lowering.getBuilder(), op.getLoc(), input, rows,
+                          columns, std::optional(hw::Scale()),
+                          lowering.getOutput());
 }
 
 void fromtosa::populateConvolutionPatterns(Patterns &patterns) {
   constexpr StringLiteral filter =
-      "Constant zero points; int48 sums fit 40 bits, have a constant bias and "
+      "Constant zero points; int48 sums have a constant bias and "
       "go to a RESCALE";
   patterns.add<tosa::Conv2DOp>(Narrow, filter, lowerConv2D);
   patterns.add<tosa::Conv3DOp>(Narrow, filter, lowerConv3D);

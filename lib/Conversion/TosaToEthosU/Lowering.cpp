@@ -81,7 +81,7 @@ static Value createConstant(Emitter &emit, tosa::ConstOp op) {
 
 bool Lowering::prepareOperands() {
   for (Value tensor : result.getDefiningOp()->getOperands()) {
-    if (!isa<TensorType>(tensor.getType()) || state.terms.contains(tensor))
+    if (!isa<TensorType>(tensor.getType()) || state.twins.contains(tensor))
       continue;
     auto source = tensor.getDefiningOp<tosa::ConstOp>();
     require(source || !getStorageType(tensor).isInteger(48),
@@ -99,25 +99,18 @@ bool Lowering::prepareOperands() {
                                       getSignlessType(tensor));
     if (!requireValid(bool(value), "a constant of it has no data"))
       return false;
-    Term &term = state.terms[tensor] =
-        Term::get({value, 0, isUnsigned(tensor)});
-    if (getStorageBits(tensor) == 1)
-      term.bounds = IntRange{0, 1};
+    state.twins[tensor] = value;
   }
   return true;
 }
 
-Term Lowering::getNumbers(Value tensor) const {
-  Term term = getTerm(tensor);
-  if (std::optional<std::vector<int64_t>> elements = term.getElements()) {
-    auto [min, max] = std::ranges::minmax(*elements);
-    term.bounds = IntRange{min, max};
-  }
-  return term;
+Value Lowering::getWide(Value tensor) {
+  return foldToConstant(*this, widen(*this, getOperand(tensor)));
 }
 
 std::vector<int64_t> Lowering::getIntegers(Value tensor, StringRef role) {
-  std::optional<std::vector<int64_t>> elements = getTerm(tensor).getElements();
+  std::optional<std::vector<int64_t>> elements =
+      evaluateConstant({getTwin(tensor), 0, isUnsigned(tensor)});
   require(elements.has_value(),
           "its {0} is computed at run time; make it a constant", role);
   return elements ? std::move(*elements) : std::vector<int64_t>{0};
@@ -131,7 +124,7 @@ int32_t Lowering::getZeroPoint(Value tensor, unsigned bits, bool isUnsigned) {
 }
 
 Operand Lowering::getOperand(Value tensor, Value zeroPoint) {
-  Value value = getTerm(tensor).value;
+  Value value = getTwin(tensor);
   return {value, getZeroPoint(zeroPoint, getBits(value), isUnsigned(tensor)),
           isUnsigned(tensor)};
 }
@@ -159,44 +152,4 @@ Output Lowering::getOutput(Value zeroPoint) {
   return {bits,
           {getZeroPoint(zeroPoint, bits, isUnsigned(result)),
            isUnsigned(result), hw::Rounding::Natural}};
-}
-
-Term Lowering::store(Value value) {
-  if (!value)
-    return {};
-  Term term = Term::get({value, 0, isUnsigned(result)});
-  if (getStorageBits(result) == 1)
-    term.bounds = IntRange{0, 1};
-  return term;
-}
-
-Term Lowering::store(const Term &term) {
-  unsigned bits = getOutput().bits;
-  if (bits == 32 && getBits(term.value) == 32)
-    return term;
-  Term stored = store(term.truncate(*this, bits, isUnsigned(result)));
-  if (term.bounds.fits(stored.bounds.getRange()))
-    stored.bounds = term.bounds;
-  return stored;
-}
-
-Value Lowering::moveConstant(Value value, const Movement &move) {
-  Value moved = move(*this, value);
-  if (!ConstantView::get(value) || ConstantView::get(moved))
-    return moved;
-  return move(*this, storeConstant(value));
-}
-
-Term Lowering::accumulate(Producer producer, bool takesBiases) {
-  Term term;
-  requireTypes(result, Int32 | Int48, "result");
-  if (hasRefused())
-    return term;
-  term.bounds = IntRange::get(getStorageBits(result), false);
-  if (getStorageBits(result) == 32)
-    term.value = producer(*this, Rescaling::getPlain(Output::getPlain(32)));
-  term.producer = std::move(producer);
-  term.isCostly = true;
-  term.takesBiases = takesBiases;
-  return term;
 }

@@ -18,33 +18,32 @@ struct OperatorPattern {
   llvm::StringRef constraints;
   unsigned dataOperand;
   /// The pass has checked the types, and checks the result afterwards.
-  std::function<Term(mlir::Operation *, Lowering &)> lower;
+  std::function<mlir::Value(mlir::Operation *, Lowering &)> lower;
 };
 
 /// By the name of the op.
 struct Patterns : llvm::StringMap<OperatorPattern> {
-  /// `lower` takes an `Op` and a `Lowering &`, and gives a term.
+  /// `lower` takes an `Op` and a `Lowering &`, and gives the result's signless
+  /// twin.
   template <typename Op, typename Function>
   void add(unsigned types, llvm::StringRef constraints, Function lower,
            unsigned dataOperand = 0) {
-    try_emplace(Op::getOperationName(), types, constraints, dataOperand,
-                [lower](mlir::Operation *op, Lowering &lowering) {
-                  return lower(llvm::cast<Op>(op), lowering);
-                });
+    try_emplace(
+        Op::getOperationName(), types, constraints, dataOperand,
+        [lower](mlir::Operation *op, Lowering &lowering) -> mlir::Value {
+          return lower(llvm::cast<Op>(op), lowering);
+        });
   }
 };
 
 /// The types of TOSA's arithmetic.
 constexpr unsigned numbers = Signed | Int32;
 
-void populateActivationPatterns(Patterns &patterns);
-void populateArithmeticPatterns(Patterns &patterns);
+void populateElementwisePatterns(Patterns &patterns);
 void populateConvolutionPatterns(Patterns &patterns);
-void populateLogicPatterns(Patterns &patterns);
 void populateMovementPatterns(Patterns &patterns);
 void populateReductionPatterns(Patterns &patterns);
 void populateRescalePatterns(Patterns &patterns);
-void populateShiftPatterns(Patterns &patterns);
 
 } // namespace ethosu::fromtosa
 

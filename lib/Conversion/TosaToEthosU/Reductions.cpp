@@ -27,12 +27,11 @@ static bool requireAffordable(Op op, Lowering &lowering) {
                                         getNumElements(op));
 }
 
-static Term lowerMaxPool(tosa::MaxPool2dOp op, Lowering &lowering) {
+static Value lowerMaxPool(tosa::MaxPool2dOp op, Lowering &lowering) {
   if (!requireAffordable(op, lowering))
     return {};
-  return lowering.store(
-      lowering.pool(PoolingKind::Max, lowering.getOperand(op.getInput()),
-                    getPoolOptions(op), lowering.getOutput()));
+  return lowering.pool(PoolingKind::Max, lowering.getOperand(op.getInput()),
+                       getPoolOptions(op), lowering.getOutput());
 }
 
 /// What TOSA multiplies a sum of `count` elements by.
@@ -62,12 +61,12 @@ static Value averagePadded(tosa::AvgPool2dOp op, Emitter &emit, Operand input,
   sums = emit.transpose(
       emit.reshape(sums, {shape[0], std::ssize(scales), shape[3]}), {0, 2, 1});
   return emit.reshape(
-      emit.transpose(rescale(emit, sums, scales, output), {0, 2, 1}), shape);
+      emit.transpose(emit.rescale(sums, scales, output), {0, 2, 1}), shape);
 }
 
 /// TOSA multiplies by a reciprocal that is slightly too large. That rounds ties
 /// away from zero, until the sums are so large that its error shows.
-static Term lowerAveragePool(tosa::AvgPool2dOp op, Lowering &lowering) {
+static Value lowerAveragePool(tosa::AvgPool2dOp op, Lowering &lowering) {
   if (!requireAffordable(op, lowering))
     return {};
   Operand input = lowering.getOperand(op.getInput(), op.getInputZp());
@@ -76,71 +75,46 @@ static Term lowerAveragePool(tosa::AvgPool2dOp op, Lowering &lowering) {
   int64_t count = options.window.height * options.window.width;
   int64_t limit = int64_t(1) << (getBits(input.value) == 8 ? 20 : 13);
   if (count <= limit)
-    return lowering.store(
-        lowering.pool(PoolingKind::Average, input, options, output));
+    return lowering.pool(PoolingKind::Average, input, options, output);
   if (!lowering.require(llvm::isUInt<30>(count),
                         "its window has {0} elements; use fewer than 2^30",
                         count))
     return {};
-  return lowering.store(options.padding.isZero()
-                            ? lowering.pool(PoolingKind::Sum, input, options,
-                                            output, getReciprocal(count))
-                            : averagePadded(op, lowering, input, output));
+  return options.padding.isZero()
+             ? lowering.pool(PoolingKind::Sum, input, options, output,
+                             getReciprocal(count))
+             : averagePadded(op, lowering, input, output);
 }
 
 /// TOSA reduces one axis at a time, and the NPU several.
 template <typename Op>
-static Term getReducedInput(Op op, Lowering &lowering) {
+static Operand getReducedInput(Op op, Lowering &lowering) {
   while (auto inner = lowering.getSoleProducer<Op>(op.getInput()))
     op = inner;
-  return lowering.getNumbers(op.getInput());
+  return lowering.getOperand(op.getInput());
 }
 
-static Term lowerSum(tosa::ReduceSumOp op, Lowering &lowering) {
-  Term input = getReducedInput(op, lowering);
-  ArrayRef<int64_t> shape = getShape(op);
-  int64_t count = getNumElements(input.value) / getNumElements(op);
-  IntRange range = input.bounds.getRange();
-  Bounds bounds = IntRange{range.min * count, range.max * count};
-  auto producer = [=, source = input.getCheapest()](
-                      Emitter &emit, const Rescaling &rescaling) {
-    return rescaling.isUniform()
-               ? emit.reduce(ReduceKind::Sum, source, shape, rescaling.output,
-                             rescaling.scales[0])
-               : Value();
-  };
-  Term sum{producer(lowering, Rescaling::getPlain(Output::getPlain(32))),
-           bounds.within(int32Range)};
-  sum.producer = producer;
-  sum.isCostly = true;
-  return lowering.chooseReduction(lowering.store(sum), input, BinaryKind::Add);
+static Value lowerSum(tosa::ReduceSumOp op, Lowering &lowering) {
+  return lowering.store(lowering.reduce(ReduceKind::Sum,
+                                        getReducedInput(op, lowering),
+                                        getShape(op), Output::getPlain(32)));
 }
 
 template <typename Op, ReduceKind Kind>
-static Term lowerExtremum(Op op, Lowering &lowering) {
-  Term input = getReducedInput(op, lowering);
-  Operand source = input.getCheapest();
-  Output output{getBits(source.value), {source.zeroPoint, source.isUnsigned}};
-  source.value = lowering.reduce(Kind, source, getShape(op), output);
-  Bounds bounds = input.bounds.getRange();
-  Term result = output.bits < getBits(input.value)
-                    ? getScaledTerm(lowering, {source}, bounds)
-                    : lowering.store(source.value);
-  result.bounds = bounds;
-  return lowering.chooseReduction(result, input,
-                                  Kind == ReduceKind::Max ? BinaryKind::Max
-                                                          : BinaryKind::Min);
+static Value lowerExtremum(Op op, Lowering &lowering) {
+  return lowering.reduce(Kind, getReducedInput(op, lowering), getShape(op),
+                         lowering.getOutput());
 }
 
-static Term lowerArgMax(tosa::ArgMaxOp op, Lowering &lowering) {
+static Value lowerArgMax(tosa::ArgMaxOp op, Lowering &lowering) {
   if (!lowering.requireTypes(op, Int32 | Int64, "result"))
     return {};
-  Value indices = ArgMaxOp::create(
-      lowering.getBuilder(), op.getLoc(),
-      lowering.getTerm(op.getInput()).getCheapest(), unsigned(op.getAxis()));
-  if (getStorageBits(op) == 64)
-    return lowering.store(extendIndices(lowering, indices, getShape(op)));
-  return {indices, IntRange{0, getShape(op.getInput())[op.getAxis()] - 1}};
+  Value indices = ArgMaxOp::create(lowering.getBuilder(), op.getLoc(),
+                                   lowering.getOperand(op.getInput()),
+                                   unsigned(op.getAxis()));
+  return getStorageBits(op) == 64
+             ? extendIndices(lowering, indices, getShape(op))
+             : indices;
 }
 
 void fromtosa::populateReductionPatterns(Patterns &patterns) {

@@ -12,33 +12,24 @@ using namespace ethosu::fromtosa;
 
 /// Drops a second rounding that has no effect, and then common powers of two,
 /// so that a shift or an integer factor shows itself as one.
-static void normalize(Rescaling &rescaling) {
-  hw::Rounding &rounding = rescaling.output.stage.rounding;
-  if (llvm::all_equal(rescaling.scales))
-    rescaling.scales.truncate(1);
-  if (llvm::all_of(rescaling.scales,
-                   [](hw::Scale scale) { return scale.shift <= 31; }))
+static void normalize(std::vector<hw::ChannelScale> &channels,
+                      hw::Rounding &rounding) {
+  if (llvm::all_equal(channels))
+    channels.resize(1);
+  if (llvm::all_of(channels,
+                   [](auto channel) { return channel.scale.shift <= 31; }))
     rounding = hw::Rounding::Natural;
-  if (rounding != hw::Rounding::Natural || !rescaling.isUniform())
+  if (rounding != hw::Rounding::Natural || channels.size() != 1)
     return;
-  auto &[multiplier, shift] = rescaling.scales[0];
+  auto &[multiplier, shift] = channels.front().scale;
   uint32_t common =
       std::min<uint32_t>({uint32_t(llvm::countr_zero(multiplier)), shift, 31});
   multiplier >>= common;
   shift -= common;
 }
 
-static Rescaling getRescaling(tosa::RescaleOp op, Lowering &lowering) {
-  lowering.requireTypes(op, numbers | UInt8 | UInt16, "result");
-  Rescaling rescaling{{}, lowering.getOutput()};
-  auto &[bits, stage] = rescaling.output;
-  stage.isUnsigned |= op.getOutputUnsigned();
-  stage.zeroPoint =
-      lowering.getZeroPoint(op.getOutputZp(), bits, stage.isUnsigned);
-  if (op.getScale32() &&
-      op.getRoundingMode() == tosa::RoundingMode::DOUBLE_ROUND)
-    stage.rounding = hw::Rounding::TFL;
-
+static std::vector<hw::ChannelScale> getScales(tosa::RescaleOp op,
+                                               Lowering &lowering) {
   std::vector<int64_t> multipliers =
       lowering.getIntegers(op.getMultiplier(), "multiplier");
   std::vector<int64_t> shifts = lowering.getIntegers(op.getShift(), "shift");
@@ -47,116 +38,55 @@ static Rescaling getRescaling(tosa::RescaleOp op, Lowering &lowering) {
   lowering.requireValid(
       multipliers.size() == count && shifts.size() == count,
       "it lacks a multiplier and a shift for each of {0} channels", count);
+  std::vector<hw::ChannelScale> channels;
   for (auto [multiplier, shift] : llvm::zip(multipliers, shifts)) {
     lowering.require(multiplier >= 0 && llvm::isUInt<6>(shift),
                      "it has the multiplier {0} and the shift {1}; use no "
                      "negative multiplier, and a shift within 0..63",
                      multiplier, shift);
-    rescaling.scales.push_back({uint32_t(multiplier), uint32_t(shift)});
+    channels.push_back({0, {uint32_t(multiplier), uint32_t(shift)}});
   }
-  if (!lowering.hasRefused())
-    normalize(rescaling);
-  return rescaling;
+  return channels;
 }
 
-/// The int32 term of `input`, rescaled.
-static Term rescaleWide(Emitter &emit, const Term &input,
-                        const Rescaling &rescaling) {
-  hw::Rounding rounding = rescaling.output.stage.rounding;
-  hw::Scale scale = rescaling.scales[0];
-  if (rescaling.isUniform() && input.scaled && input.scaled->isMultiple() &&
-      !input.isCostly) {
-    Scaled scaled{input.scaled->source, input.scaled->factor, scale, rounding};
-    int64_t product = scaled.factor * scale.multiplier,
-            factor = product >> scale.shift;
-    if (factor << scale.shift == product && llvm::isUInt<31>(factor))
-      scaled = {scaled.source, factor};
-    // A producer does all of it in one op, unless that op would be this one.
-    if (!input.producer || input.scaled->factor != 1)
-      return getScaledTerm(emit, scaled, Term::get(scaled.source).bounds);
-  }
-  auto produce = [=](Emitter &emit, const Output &output) {
-    return input.rescale(emit, {rescaling.scales, output});
-  };
-  if (input.isCostly || !rescaling.isUniform()) {
-    Value value = produce(emit, rescaling.output);
-    if (!value || !input.isCostly || !rescaling.isOne())
-      return value ? Term::get(value) : Term();
-    // The sums must fit int32, so they can still take a scale where they arise.
-    Term sums = input;
-    sums.value = value;
-    sums.bounds = input.bounds.within(int32Range);
-    return sums;
-  }
-  Bounds bounds = Bounds::combine(input.bounds, {}, [&](int64_t x, int64_t) {
-    return evaluate(x, scale, rescaling.output);
-  });
-  return Term::get(emit, bounds, withoutScale(rounding, produce));
-}
+static Value lowerRescale(tosa::RescaleOp op, Lowering &lowering) {
+  lowering.requireTypes(op, numbers | UInt8 | UInt16, "result");
+  Output output = lowering.getOutput();
+  OutputStage &stage = output.stage;
+  stage.isUnsigned |= op.getOutputUnsigned();
+  stage.zeroPoint =
+      lowering.getZeroPoint(op.getOutputZp(), output.bits, stage.isUnsigned);
+  if (op.getScale32() &&
+      op.getRoundingMode() == tosa::RoundingMode::DOUBLE_ROUND)
+    stage.rounding = hw::Rounding::TFL;
+  std::vector<hw::ChannelScale> channels = getScales(op, lowering);
 
-static Term lowerRescale(tosa::RescaleOp op, Lowering &lowering) {
-  Rescaling rescaling = getRescaling(op, lowering);
   unsigned bits = getStorageBits(op.getInput());
-  bool isUnsignedInput = op.getInputUnsigned() || isUnsigned(op.getInput());
-  int32_t zeroPoint =
-      lowering.getZeroPoint(op.getInputZp(), bits, isUnsignedInput);
-  if (!lowering.require(bits < 32 || !isUnsignedInput,
+  Operand input = lowering.getOperand(op.getInput());
+  input.isUnsigned |= op.getInputUnsigned();
+  input.zeroPoint =
+      lowering.getZeroPoint(op.getInputZp(), bits, input.isUnsigned);
+  if (!lowering.require(bits < 32 || !input.isUnsigned,
                         "its {0}-bit input is unsigned; make it signed", bits))
     return {};
-
-  Term input = lowering.getTerm(op.getInput());
-  if (bits < 32) {
-    Operand stored(input.value, zeroPoint, isUnsignedInput);
-    input = hasWideZeroPoint(stored)
-                ? Term::get(lowering, Term::get(stored).bounds,
-                            [stored](Emitter &emit, const Rescaling &own) {
-                              return own.isUniform()
-                                         ? emit.identity(stored, own.output,
-                                                         own.scales[0])
-                                         : Value();
-                            })
-                : Term::get(stored);
-  }
-  Term result = rescaling.output.bits == 32
-                    ? rescaleWide(lowering, input, rescaling)
-                    : lowering.store(input.rescale(lowering, rescaling));
-  if (rescaling.isUniform())
-    result = lowering.choose(result, 1, [&](ArrayRef<int64_t> x) {
-      return evaluate(wrap(x[0], bits, isUnsignedInput) - zeroPoint,
-                      rescaling.scales[0], rescaling.output);
-    });
-  lowering.require(bool(result.value), "the NPU cannot rescale these 48-bit "
-                                       "sums: it takes sums of up to 40 bits, "
-                                       "scale32 = false and a result of 8 or "
-                                       "16 bits; use those, or fewer inputs");
-  return result;
+  normalize(channels, stage.rounding);
+  return lowering.rescale(input, channels, output);
 }
 
-static Term convert(Lowering &lowering, const Term &input, unsigned bits) {
-  if (bits == 1) {
-    Value clamped =
-        input.rescale(lowering, Rescaling::getPlain(Output::getPlain(8)));
-    return lowering.store(lowering.identity(
-        clamped, getTest(lowering, [](int64_t x) { return x != 0; })));
-  }
-  if (bits == 64 && getBits(input.value) < 64) {
-    Value wide = input.getWide(lowering);
-    return lowering.store(joinHalves(lowering, wide, getSigns(lowering, wide)));
-  }
-  if (bits == 32 && getBits(input.value) < 32)
-    return getScaledTerm(lowering, {input.getCheapest()}, input.bounds);
-  return lowering.store(input);
-}
-
-static Term lowerCast(tosa::CastOp op, Lowering &lowering) {
-  bool isLong = getStorageBits(op.getInput()) == 64;
-  if (!lowering.requireTypes(op, (Integers | UInt16) & ~(isLong ? Bool : 0),
+static Value lowerCast(tosa::CastOp op, Lowering &lowering) {
+  Operand input = lowering.getOperand(op.getInput());
+  unsigned from = getBits(input.value), to = lowering.getOutput().bits;
+  if (!lowering.requireTypes(op, (Integers | UInt16) & ~(from == 64 ? Bool : 0),
                              "result"))
     return {};
-  unsigned bits = getStorageBits(op);
-  return lowering.choose(
-      convert(lowering, lowering.getTerm(op.getInput()), bits), 1,
-      [&](ArrayRef<int64_t> x) { return bits == 1 ? x[0] != 0 : x[0]; });
+  if (getStorageBits(op) == 1)
+    return lowering.compare(Predicate::NotEqual, input.value,
+                            lowering.scalar(input.value, 0));
+  if (to <= from)
+    return lowering.store(input.value);
+  // Only an identity extends an unsigned number with zeros.
+  return lowering.store(to < 64 ? lowering.identity(input, Output::getPlain(to))
+                                : widen(lowering, input));
 }
 
 void fromtosa::populateRescalePatterns(Patterns &patterns) {

@@ -9,6 +9,8 @@
 #include "Conversion/Passes.h"
 #include "Dialect/EthosU/Constants.h"
 #include "Patterns.h"
+#include "Support/PatternLog.h"
+#include "Transforms/Simplify/Simplify.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace ethosu {
@@ -23,14 +25,11 @@ using namespace ethosu::fromtosa;
 static const Patterns &getPatterns() {
   static const Patterns patterns = [] {
     Patterns all;
-    populateActivationPatterns(all);
-    populateArithmeticPatterns(all);
     populateConvolutionPatterns(all);
-    populateLogicPatterns(all);
+    populateElementwisePatterns(all);
     populateMovementPatterns(all);
     populateReductionPatterns(all);
     populateRescalePatterns(all);
-    populateShiftPatterns(all);
     return all;
   }();
   return patterns;
@@ -100,18 +99,20 @@ namespace {
 /// from the host, so nothing is ever fused into a loop or a branch.
 class BlockConverter {
 public:
-  BlockConverter(Block &block, ArrayRef<std::string> ignoredOperators)
-      : state(block), ignoredOperators(ignoredOperators) {}
+  BlockConverter(Block &block, const Backend *backend,
+                 ArrayRef<std::string> ignoredOperators)
+      : state(block), backend(backend), ignoredOperators(ignoredOperators) {}
 
   void convert();
 
 private:
-  /// Returns the reason for a refusal, or nothing.
-  std::string lower(Operation *op);
-  void record(Value result, Term term);
+  std::optional<Refusal> lower(Operation *op);
+  Value settle(Value twin, Lowering &lowering);
   void handToHost(OpResult result);
 
   ConversionState state;
+  /// Null if the module names no NPU.
+  const Backend *backend;
   ArrayRef<std::string> ignoredOperators;
   HostTensors hostTensors;
 };
@@ -120,12 +121,14 @@ struct TosaToEthosUPass : ethosu::impl::TosaToEthosUBase<TosaToEthosUPass> {
   using TosaToEthosUBase::TosaToEthosUBase;
 
   void runOnOperation() override {
-    if (failed(validate(getOperation(), TypeRules::Any)))
+    std::unique_ptr<Backend> backend;
+    if (failed(validate(getOperation(), TypeRules::Any)) ||
+        failed(findBackend(getOperation(), backend)))
       return signalPassFailure();
     getOperation().walk(copyConstantResults);
     getOperation().walk<WalkOrder::PreOrder>([&](Block *block) {
       if (llvm::any_of(llvm::make_pointer_range(*block), isOperator))
-        BlockConverter(*block, ignoreOps).convert();
+        BlockConverter(*block, backend.get(), ignoreOps).convert();
     });
     // Only now is it known which constants the inner blocks still need.
     getOperation().walk([&](Operation *op) {
@@ -139,23 +142,39 @@ struct TosaToEthosUPass : ethosu::impl::TosaToEthosUBase<TosaToEthosUPass> {
 
 } // namespace
 
-void BlockConverter::record(Value result, Term term) {
-  if (term.value && !result.hasOneUse()) {
-    state.shared.insert(term.value);
-    if (term.isCostly)
-      term.producer = nullptr;
-  }
-  state.terms[result] = std::move(term);
-  state.lowered.insert(result.getDefiningOp());
+/// Whether `twin` is better left for later than folded to a constant now. Views
+/// cost nothing, and a sum can take in a narrow constant with its scales.
+static bool foldsLater(Value twin) {
+  unsigned numScales = 0;
+  for (twin = skipViews(twin); auto scale = twin.getDefiningOp<IdentityOp>();
+       twin = skipViews(scale.getIfm()))
+    if (getBits(scale) != 32 || ++numScales > 2)
+      return false;
+  return twin.getDefiningOp<ConstantOp>() &&
+         (numScales == 0 || getBits(twin) < 32);
 }
 
-std::string BlockConverter::lower(Operation *op) {
+/// Folds constants, and replaces an op that the NPU lacks where that can be
+/// done.
+Value BlockConverter::settle(Value twin, Lowering &lowering) {
+  if (!foldsLater(twin))
+    twin = foldToConstant(lowering, twin);
+  Operation *op = twin.getDefiningOp();
+  if (!backend || !op || !backend->findRefusal(op))
+    return twin;
+  IRRewriter rewriter(lowering.getBuilder());
+  Rewriter emit(rewriter, lowering.getLoc(), *backend);
+  Value absorbed = simplify::absorb(op, emit);
+  return absorbed ? absorbed : twin;
+}
+
+std::optional<Refusal> BlockConverter::lower(Operation *op) {
   StringRef name = op->getName().getStringRef();
   if (llvm::is_contained(ignoredOperators, getOperatorName(name)))
-    return ignoredReason.str();
+    return Refusal::getUnsupported(ignoredReason);
   auto entry = getPatterns().find(name);
   if (entry == getPatterns().end())
-    return explainMissingPattern(op).str();
+    return Refusal::getUnsupported(explainMissingPattern(op));
   const OperatorPattern &pattern = entry->second;
 
   OpBuilder builder(op);
@@ -166,16 +185,27 @@ std::string BlockConverter::lower(Operation *op) {
       !(getStorageType(result).isInteger() ||
         lowering.requireTypes(result, Integers, "result")) ||
       !requireStatic(lowering, op) || !lowering.prepareOperands())
-    return lowering.getReason();
-  Term term = pattern.lower(op, lowering);
-  if (!lowering.hasRefused() && term.value)
-    lowering.requireValid(term.value.getType() == getSignlessType(result),
-                          "its result is {0}, but it computes {1}",
-                          result.getType(), term.value.getType());
-  lowering.requireVerified();
+    return lowering.getRefusal();
+  Value twin = pattern.lower(op, lowering);
   if (!lowering.hasRefused())
-    record(result, std::move(term));
-  return lowering.getReason();
+    lowering.requireValid(twin.getType() == getSignlessType(result),
+                          "its result is {0}, but it computes {1}",
+                          result.getType(), twin.getType());
+  lowering.requireVerified();
+  if (lowering.hasRefused())
+    return lowering.getRefusal();
+
+  twin = settle(twin, lowering);
+  // Whether the NPU can make int48 sums depends on the RESCALE that takes them.
+  if (backend && getStorageBits(result) != 48)
+    lowering.requireRunnable(*backend, twin);
+  if (lowering.hasRefused())
+    return lowering.getRefusal();
+  state.twins[result] = twin;
+  state.lowered.insert(op);
+  logPattern("tosa-to-ethosu", getOperatorName(name),
+             [&](raw_ostream &os) { os << op->getLoc(); });
+  return std::nullopt;
 }
 
 /// A constant of the source's own dialect, so that the host can fold it.
@@ -194,21 +224,22 @@ static Value createHostConstant(OpBuilder &builder, Value result,
 void BlockConverter::handToHost(OpResult result) {
   Operation *op = result.getOwner();
   OpBuilder builder(op);
-  const Term &term = state.terms.at(result);
-  Value value = term.value;
+  Value value = state.twins.at(result);
   bool isReturned = llvm::all_of(result.getUsers(), [](Operation *user) {
     return user->hasTrait<OpTrait::IsTerminator>();
   });
   bool isStorable = classifyType(getStorageType(result)) & ~(Int4 | Int48);
-  if (auto elements = term.getElements();
+  if (auto elements = evaluateConstant({value, 0, isUnsigned(result)});
       elements && !(isReturned && isStorable))
     return result.replaceAllUsesWith(
         createHostConstant(builder, result, *elements));
-  if (!value)
-    return keepOnHost(op, "the CPU needs its int48 result, which the NPU "
-                          "cannot store; give it only to a "
-                          "RESCALE that runs on the NPU");
+  if (getStorageBits(result) == 48)
+    return keepOnHost(op, Refusal::getUnsupported(
+                              "the CPU needs its int48 result, which the NPU "
+                              "cannot store; give it only to a "
+                              "RESCALE that runs on the NPU"));
   Emitter emit(builder, op->getLoc());
+  value = foldToConstant(emit, value);
   value = ConstantView::get(value) ? emit.copy(value)
                                    : hostTensors.claim(emit, value);
   result.replaceAllUsesWith(
@@ -219,8 +250,8 @@ void BlockConverter::convert() {
   for (Operation &op : *state.block) {
     if (!isOperator(&op))
       continue;
-    if (std::string reason = lower(&op); !reason.empty())
-      keepOnHost(&op, reason);
+    if (std::optional<Refusal> refusal = lower(&op))
+      keepOnHost(&op, *refusal);
   }
   eraseLowered(*state.block, state.lowered,
                [&](OpResult result) { handToHost(result); });

@@ -31,12 +31,19 @@ constexpr llvm::StringLiteral npuAttrName = "ethosu.npu";
 constexpr llvm::StringLiteral leanFormAttrName = "ethosu.lean_form";
 /// On a source op that stays on the host: a StringAttr that says why.
 constexpr llvm::StringLiteral cpuReasonAttrName = "ethosu.cpu_reason";
+/// Beside that reason: a RefusalKindAttr, unless the kind is `unsupported`.
+constexpr llvm::StringLiteral refusalAttrName = "ethosu.refusal";
 /// On a compute op in a cascade: a ScheduleAttr.
 constexpr llvm::StringLiteral scheduleAttrName = "ethosu.schedule";
 /// On a function argument: a BufferAttr.
 constexpr llvm::StringLiteral bufferAttrName = "ethosu.buffer";
 /// On any op: for each result, a BufferAttr or `unit`.
 constexpr llvm::StringLiteral buffersAttrName = "ethosu.buffers";
+
+inline RefusalKind getRefusalKind(mlir::Operation *op) {
+  auto kind = op->getAttrOfType<RefusalKindAttr>(refusalAttrName);
+  return kind ? kind.getValue() : RefusalKind::Unsupported;
+}
 
 /// What `module` is compiled for. Reports an error if it does not say.
 mlir::FailureOr<hw::System> getSystem(mlir::ModuleOp module);

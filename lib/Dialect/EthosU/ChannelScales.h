@@ -33,7 +33,8 @@ std::vector<hw::ChannelScale> readChannelScales(Op op, hw::Range range) {
 
 template <typename Op>
 std::vector<hw::ChannelScale> readChannelScales(Op op) {
-  return readChannelScales(op, {0, getShape(op).back()});
+  return readChannelScales(op,
+                           {0, getShape(op).empty() ? 1 : getShape(op).back()});
 }
 
 template <typename Op>
@@ -65,7 +66,7 @@ mlir::LogicalResult verifyChannelScales(Op op, int64_t depth) {
     return mlir::success();
   };
   return mlir::success(
-      succeeded(verifyArray("bias", op.getBias(), IntRange::get(40, false))) &&
+      succeeded(verifyArray("bias", op.getBias(), IntRange::get(48, false))) &&
       succeeded(
           verifyArray("multiplier", op.getMultiplier(), {0, INT32_MAX})) &&
       succeeded(verifyArray("shift", op.getShift(), {0, 63})));
@@ -74,14 +75,8 @@ mlir::LogicalResult verifyChannelScales(Op op, int64_t depth) {
 /// Checks the constant OHWI weights of an op, and its channels' scales.
 template <typename Op>
 mlir::LogicalResult verifyFilter(Op op) {
-  std::optional<ConstantView> weights = ConstantView::get(op.getWeights());
-  if (!weights)
+  if (!ConstantView::get(op.getWeights()))
     return op.emitOpError("needs weights that are a view of a constant");
-  if (getBits(op.getIfm()) == 16 && getBits(op.getWeights()) == 16)
-    for (int64_t weight : weights->read<int64_t>(op.getWeightInputAttr()))
-      if (std::abs(weight) > maxWeight)
-        return op.emitOpError()
-               << "cannot apply the weight " << weight << " to a 16-bit input";
   return mlir::success(
       succeeded(verifyChannelScales(op, getShape(op.getWeights())[0])) &&
       succeeded(verifyInput(op, op.getWeights(), op.getWeightInputAttr())));

@@ -33,7 +33,8 @@ def EthosU_PadOp : EthosU_Op<"pad", [AllElementTypesMatch<["source", "result"]>,
   let hasVerifier = 1;
 }
 
-def EthosU_ReduceOp : EthosU_Op<"reduce", [AllRanksMatch<["ifm", "ofm"]>]> {
+def EthosU_ReduceOp : EthosU_Op<"reduce", [EthosU_ScaledOpInterface,
+                                           AllRanksMatch<["ifm", "ofm"]>]> {
   let summary = "Reduces any axes of a tensor";
   let description = [{
     The reduced axes are those that have size 1 in the result. The value is

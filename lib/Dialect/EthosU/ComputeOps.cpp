@@ -190,49 +190,19 @@ LogicalResult PoolingOp::verify() {
 // Elementwise ops
 //===----------------------------------------------------------------------===//
 
-static hw::Propagator getElementwisePropagator(Value input, Value result) {
-  hw::Propagator propagator;
-  for (auto [size, full] : llvm::zip_equal(getShape(input), getShape(result)))
-    propagator.push_back(size == full ? AxisPropagator::getIdentity(size)
-                                      : AxisPropagator::getWhole(size));
-  return propagator;
-}
-
-static LogicalResult verifyElementwiseOp(ComputeOpInterface op) {
-  // The difference would have 17 bits, and its products more than 32.
-  for (unsigned i = 0; i < op.getNumInputs(); ++i)
-    if (getBits(op->getOperand(i)) == 16 &&
-        op.getInputFormat(i).getZeroPoint() != 0)
-      return op.emitOpError("takes no zero point for a 16-bit operand");
-  return verifyComputeOp(op);
-}
-
 hw::Propagator BinaryElementwiseOp::getPropagator(unsigned input) {
   return getElementwisePropagator(getOperand(input), getOfm());
 }
 
 static LogicalResult verifyBinaryArithmetic(BinaryElementwiseOp op) {
   BinaryKind kind = op.getKind();
-  bool isWide = getBits(op.getLhs()) == 32;
-  bool hasWideResult = op.getOutput().getClampedBits(getBits(op)) == 32;
   bool isSum = kind == BinaryKind::Add || kind == BinaryKind::Sub;
-  bool isShift = kind == BinaryKind::Shr || kind == BinaryKind::Shl;
-  StringRef name = stringifyBinaryKind(kind);
-  if (op.getOperandScaling() && (!isSum || isWide))
+  if (op.getOperandScaling() && (!isSum || getBits(op.getLhs()) == 32))
     return op.emitOpError(
         "scales operands only to add or subtract narrow ones");
-  if (isSum || kind == BinaryKind::Mul) {
-    if ((isWide || hasWideResult) && op.getScale().multiplier != 1)
-      return op.emitOpError("can only shift, with 32-bit operands or result");
-    return success();
-  }
-  if (op.getScale() != hw::Scale())
-    return op.emitOpError() << "takes no scale for '" << name << "'";
-  if (isShift && !isWide)
-    return op.emitOpError() << "cannot take " << getBits(op.getLhs())
-                            << "-bit operands for '" << name << "'";
-  if (kind == BinaryKind::Shl && !hasWideResult)
-    return op.emitOpError("needs a 32-bit result for 'shl'");
+  if (!isSum && kind != BinaryKind::Mul && op.getScale() != hw::Scale())
+    return op.emitOpError()
+           << "takes no scale for '" << stringifyBinaryKind(kind) << "'";
   return success();
 }
 
@@ -242,10 +212,9 @@ LogicalResult BinaryElementwiseOp::verify() {
     if (result != std::max(lhs, rhs) || (lhs != rhs && std::min(lhs, rhs) != 1))
       return emitOpError() << "cannot broadcast " << lhs << " and " << rhs
                            << " to " << result;
-  if (getInput().getIsUnsigned() != getRhsInput().getIsUnsigned())
-    return emitOpError("needs operands of one signedness");
-  return success(succeeded(verifyBinaryArithmetic(*this)) &&
-                 succeeded(verifyElementwiseOp(*this)));
+  return success(succeeded(verifyInputPair(*this, getInput(), getRhsInput())) &&
+                 succeeded(verifyBinaryArithmetic(*this)) &&
+                 succeeded(verifyComputeOp(*this)));
 }
 
 hw::Propagator UnaryElementwiseOp::getPropagator(unsigned) {
@@ -253,15 +222,9 @@ hw::Propagator UnaryElementwiseOp::getPropagator(unsigned) {
 }
 
 LogicalResult UnaryElementwiseOp::verify() {
-  bool isClz = getKind() == UnaryKind::Clz;
-  for (Value value : {getIfm(), getOfm()})
-    if ((getBits(value) == 32) != isClz)
-      return emitOpError() << "cannot have " << getBits(value)
-                           << "-bit elements for '"
-                           << stringifyUnaryKind(getKind()) << "'";
-  if (isClz && getScale() != hw::Scale())
+  if (getKind() == UnaryKind::Clz && getScale() != hw::Scale())
     return emitOpError("takes no scale for 'clz'");
-  return verifyElementwiseOp(*this);
+  return verifyComputeOp(*this);
 }
 
 hw::Propagator IdentityOp::getPropagator(unsigned) {

@@ -9,11 +9,6 @@
 
 #include "EthosUInterfaces.h"
 
-namespace ethosu {
-/// The largest magnitude of a weight, less its zero point, that the NPU takes.
-constexpr int64_t maxWeight = 255;
-} // namespace ethosu
-
 #define GET_OP_CLASSES
 #include "Dialect/EthosU/ComputeOps.h.inc"
 

@@ -10,7 +10,7 @@
 include "Dialect/EthosU/EthosUOpBase.td"
 
 class EthosU_ComputeOp<string mnemonic, list<Trait> traits>
-    : EthosU_Op<mnemonic, traits> {
+    : EthosU_Op<mnemonic, !listconcat(traits, [EthosU_ScaledOpInterface])> {
   let results = (outs EthosU_FeatureMap:$ofm);
   let hasVerifier = 1;
   code computeDeclarations = [{
@@ -21,6 +21,7 @@ class EthosU_ComputeOp<string mnemonic, list<Trait> traits>
 
 class EthosU_ConvolutionOp<string mnemonic>
     : EthosU_ComputeOp<mnemonic, [EthosU_ConvolutionOpInterface]> {
+  let results = (outs EthosU_Tensor:$ofm);
   let arguments = (ins
     EthosU_NarrowTensor:$ifm,
     EthosU_NarrowTensor:$weights,
@@ -55,9 +56,9 @@ def EthosU_Conv2DOp : EthosU_ConvolutionOp<"conv2d"> {
     zeros of upscaling add nothing to the sum. If the input is `g` times as deep
     as the weights, the convolution has `g` groups.
 
-    The sum and its bias must fit 32 bits. They may take 40 if the input has 16
-    bits, the result at most 16, the multipliers 15, and the rounding is natural.
-    For a 16-bit input, the weights less their zero point lie within -255..255.
+    The sum and its bias must fit 32 bits. They may take 48 if the input has 16
+    bits, the multipliers 15, and the rounding is natural. A result of 32 or 64
+    bits must then hold the scaled sum.
 
     ```mlir
     %y = ethosu.conv2d %x as <zero_point = -128>, %w stride [2, 2]
@@ -109,21 +110,21 @@ def EthosU_PoolingOp : EthosU_ComputeOp<"pooling", [EthosU_WindowOpInterface]> {
 
 def EthosU_BinaryElementwiseOp
     : EthosU_ComputeOp<"binary_elementwise", [
-        EthosU_ComputeOpInterface, AllElementTypesMatch<["lhs", "rhs"]>,
+        EthosU_ComputeOpInterface, EthosU_Pointwise,
+        AllElementTypesMatch<["lhs", "rhs"]>,
         AllRanksMatch<["lhs", "rhs", "ofm"]>]> {
   let summary = "Combines two tensors, broadcasting axes of size 1";
   let description = [{
-    | Kind | Value | Operands |
-    | --- | --- | --- |
-    | `add`, `sub` | `scale(a ± b)`, after the operand scaling | any |
-    | `mul` | `scale(a * b)` | any |
-    | `min`, `max` | the smaller or the larger | any |
-    | `shr` | `scale(a, <1, b>)` | 32 bits |
-    | `shl` | `a << b`, which must not overflow | 32 bits |
+    | Kind | Value |
+    | --- | --- |
+    | `add`, `sub` | `scale(a ± b)`, after the operand scaling |
+    | `mul` | `scale(a * b)` |
+    | `min`, `max` | the smaller or the larger |
+    | `shr` | `scale(a, <1, b>)` |
+    | `shl` | `a << b`, which must not overflow |
 
-    The operands have one signedness. With 32-bit operands there is no operand
-    scaling and the multiplier is 1. So is it for a 32-bit result. 16-bit
-    operands have no zero point.
+    The operands have one signedness, and only narrow ones can be scaled. The
+    result saturates; `wrapping` is for one that keeps its low bits.
   }];
   let arguments = (ins
     EthosU_BinaryKindAttr:$kind,
@@ -148,14 +149,15 @@ def EthosU_BinaryElementwiseOp
 
 def EthosU_UnaryElementwiseOp
     : EthosU_ComputeOp<"unary_elementwise", [
-        EthosU_ComputeOpInterface, AllShapesMatch<["ifm", "ofm"]>]> {
+        EthosU_ComputeOpInterface, EthosU_Pointwise,
+        AllShapesMatch<["ifm", "ofm"]>]> {
   let summary = "Applies a built-in function to each element";
   let description = [{
-    | Kind | Value | Operand |
-    | --- | --- | --- |
-    | `abs` | `scale(abs(a))` | 8 or 16 bits |
-    | `leaky_relu` | `a` if it is not negative, else `scale(a)` | 8 or 16 bits |
-    | `clz` | the number of leading zeros | 32 bits |
+    | Kind | Value |
+    | --- | --- |
+    | `abs` | `scale(abs(a))` |
+    | `leaky_relu` | `a` if it is not negative, else `scale(a)` |
+    | `clz` | the number of leading zeros in 32 bits |
   }];
   let arguments = (ins
     EthosU_UnaryKindAttr:$kind,
@@ -170,7 +172,8 @@ def EthosU_UnaryElementwiseOp
 
 def EthosU_IdentityOp
     : EthosU_ComputeOp<"identity", [
-        EthosU_ComputeOpInterface, AllShapesMatch<["ifm", "ofm"]>]> {
+        EthosU_ComputeOpInterface, EthosU_Pointwise,
+        AllShapesMatch<["ifm", "ofm"]>]> {
   let summary = "Copies, requantises or looks up each element";
   let description = [{
     The value is `scale(x)`, between any two widths. Only a plain copy may have

@@ -9,7 +9,9 @@
 #include "CompositeOps.h"
 #include "ComputeOps.h"
 #include "Constants.h"
+#include "LayerOps.h"
 #include "MovementOps.h"
+#include "PointwiseOps.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -55,7 +57,7 @@ Value Emitter::scalar(Value like, int64_t value) {
 
 DenseIntElementsAttr Emitter::table(unsigned bits, Ints entries) {
   std::vector<uint8_t> bytes = pack(entries, bits);
-  return cast<DenseIntElementsAttr>(DenseElementsAttr::getFromRawBuffer(
+  return llvm::cast<DenseIntElementsAttr>(DenseElementsAttr::getFromRawBuffer(
       getType(std::ssize(entries), bits),
       {reinterpret_cast<const char *>(bytes.data()), bytes.size()}));
 }
@@ -68,7 +70,6 @@ Value Emitter::storeConstant(Value value) {
 }
 
 OperandScalingAttr Emitter::factors(uint32_t lhs, uint32_t rhs) {
-  assert(isProvenFactor(lhs) && isProvenFactor(rhs) && "unproven factor");
   return builder.getAttr<OperandScalingAttr>(hw::OperandScaling::Factors, lhs,
                                              rhs);
 }
@@ -110,6 +111,10 @@ Value Emitter::broadcast(Value source, Ints shape) {
   for (int64_t size : getShape(source))
     steps.push_back(size != 1);
   return slice(source, SmallVector<int64_t>(shape.size(), 0), shape, steps);
+}
+
+Value Emitter::bitcast(Value source, Ints shape, unsigned bits) {
+  return BitcastOp::create(builder, loc, getType(shape, bits), source);
 }
 
 Value Emitter::assemble(Ints shape, ArrayRef<Piece> pieces) {
@@ -220,19 +225,25 @@ Value Emitter::pool(PoolingKind kind, Operand input,
   return op;
 }
 
-Value Emitter::binary(BinaryKind kind, Operand lhs, Operand rhs,
-                      const Output &output, hw::Scale scale,
-                      OperandScalingAttr operandScaling) {
-  size_t rank =
-      std::max(getShape(lhs.value).size(), getShape(rhs.value).size());
+SmallVector<int64_t> Emitter::align(ArrayRef<Value *> values) {
+  size_t rank = 0;
+  for (Value *value : values)
+    rank = std::max(rank, getShape(*value).size());
   SmallVector<int64_t> shape(rank, 1);
-  for (Value *value : {&lhs.value, &rhs.value}) {
+  for (Value *value : values) {
     SmallVector<int64_t> padded(rank - getShape(*value).size(), 1);
     llvm::append_range(padded, getShape(*value));
     *value = reshape(*value, padded);
     for (auto [size, own] : llvm::zip_equal(shape, padded))
       size = std::max(size, own);
   }
+  return shape;
+}
+
+Value Emitter::binary(BinaryKind kind, Operand lhs, Operand rhs,
+                      const Output &output, hw::Scale scale,
+                      OperandScalingAttr operandScaling) {
+  SmallVector<int64_t> shape = align({&lhs.value, &rhs.value});
   auto op =
       createComputeOp<BinaryElementwiseOp>(*this, shape, {lhs, rhs}, output);
   op.setKind(kind);
@@ -261,6 +272,84 @@ Value Emitter::identity(Operand input, const Output &output, hw::Scale scale) {
 //===----------------------------------------------------------------------===//
 // Composite ops
 //===----------------------------------------------------------------------===//
+
+Value Emitter::scaledAdd(BinaryKind kind, Operand lhs, Gain lhsGain,
+                         Operand rhs, Gain rhsGain, const Output &output,
+                         hw::Scale scale) {
+  SmallVector<int64_t> shape = align({&lhs.value, &rhs.value});
+  auto op = createComputeOp<ScaledAddOp>(*this, shape, {lhs, rhs}, output);
+  op.setKind(kind);
+  op.setRhsInputAttr(rhs.getFormat());
+  op.setLhsGain(lhsGain);
+  op.setRhsGain(rhsGain);
+  op.setScale(scale);
+  return op;
+}
+
+Value Emitter::compare(Predicate predicate, Operand lhs, Operand rhs) {
+  Type type = getType(align({&lhs.value, &rhs.value}), 8);
+  return CompareOp::create(builder, loc, type, predicate, lhs.value, rhs.value,
+                           lhs.getFormat(), rhs.getFormat());
+}
+
+Value Emitter::select(Value condition, Value onTrue, Value onFalse) {
+  Type type = getType(align({&condition, &onTrue, &onFalse}), getBits(onTrue));
+  return SelectOp::create(builder, loc, type, condition, onTrue, onFalse);
+}
+
+Value Emitter::logic(LogicKind kind, Value lhs, Value rhs, bool isBoolean) {
+  Type type = getType(align({&lhs, &rhs}), getBits(lhs));
+  return LogicOp::create(builder, loc, type, kind, isBoolean, lhs, rhs);
+}
+
+Value Emitter::divide(DivisionKind kind, Value lhs, Value rhs) {
+  Type type = getType(align({&lhs, &rhs}), 32);
+  return DivideOp::create(builder, loc, type, kind, lhs, rhs);
+}
+
+Value Emitter::wrapping(WrappingKind kind, Value lhs, Value rhs) {
+  Type type = getType(align({&lhs, &rhs}), 32);
+  return WrappingOp::create(builder, loc, type, kind, lhs, rhs);
+}
+
+Value Emitter::prelu(Operand input, Operand slopes, hw::Scale positive,
+                     hw::Scale negative, const OutputStage &stage) {
+  SmallVector<int64_t> shape = align({&input.value, &slopes.value});
+  auto op = createComputeOp<PReluOp>(*this, shape, {input, slopes},
+                                     {getBits(input.value), stage});
+  op.setSlopeInputAttr(slopes.getFormat());
+  op.setPositive(positive);
+  op.setNegative(negative);
+  return op;
+}
+
+Value Emitter::cast(Value source, unsigned bits) {
+  if (getBits(source) == bits)
+    return source;
+  return ethosu::CastOp::create(builder, loc, getType(getShape(source), bits),
+                                source);
+}
+
+Value Emitter::lookUp(Value source, Ints entries) {
+  return LookupOp::create(builder, loc,
+                          getType(getShape(source), 2 * getBits(source)),
+                          source, table(16, entries));
+}
+
+Value Emitter::rescale(Operand input, ArrayRef<hw::ChannelScale> channels,
+                       const Output &output) {
+  if (llvm::all_equal(channels) && channels.front().bias == 0 &&
+      std::max(getBits(input.value), output.bits) < 64)
+    return identity(input, output, channels.front().scale);
+  return RescaleOp::create(builder, loc, input, channels, output);
+}
+
+Value Emitter::gather(Value source, Value indices) {
+  SmallVector<int64_t> shape(getShape(source));
+  shape[1] = getShape(indices)[1];
+  return GatherOp::create(builder, loc, getType(shape, getBits(source)), source,
+                          indices);
+}
 
 Value Emitter::pad(Value source, Ints before, Ints after, int64_t value) {
   SmallVector<int64_t> shape(getShape(source));

@@ -112,6 +112,26 @@ public:
   Value identity(Operand input, const Output &output, hw::Scale scale = {});
   Value copy(Value source) { return identity(source, {getBits(source)}); }
 
+  Value bitcast(Value source, Ints shape, unsigned bits);
+
+  // Of these too, an operand of lower rank gains leading axes.
+  Value scaledAdd(BinaryKind kind, Operand lhs, Gain lhsGain, Operand rhs,
+                  Gain rhsGain, const Output &output, hw::Scale scale = {});
+  Value compare(Predicate predicate, Operand lhs, Operand rhs);
+  Value select(Value condition, Value onTrue, Value onFalse);
+  Value logic(LogicKind kind, Value lhs, Value rhs, bool isBoolean);
+  Value divide(DivisionKind kind, Value lhs, Value rhs);
+  Value wrapping(WrappingKind kind, Value lhs, Value rhs);
+  Value prelu(Operand input, Operand slopes, hw::Scale positive,
+              hw::Scale negative, const OutputStage &stage);
+
+  /// Gives `source` itself if it has `bits`.
+  Value cast(Value source, unsigned bits);
+  Value lookUp(Value source, Ints entries);
+  /// An identity, if `channels` all have one scale and no bias.
+  Value rescale(Operand input, llvm::ArrayRef<hw::ChannelScale> channels,
+                const Output &output);
+  Value gather(Value source, Value indices);
   Value pad(Value source, Ints before, Ints after, int64_t value);
   /// Reduces the axes that have size 1 in `shape`.
   Value reduce(ReduceKind kind, Operand input, Ints shape, const Output &output,
@@ -120,6 +140,9 @@ public:
   Value reduceRows(ReduceKind kind, Operand input, const Output &output);
 
 private:
+  /// Gives all of `values` one rank, and returns the shape of their broadcast.
+  llvm::SmallVector<int64_t> align(llvm::ArrayRef<Value *> values);
+
   template <typename Op>
   Value convolve(Operand input, Operand weights, WindowOptions options,
                  llvm::ArrayRef<hw::ChannelScale> channels,

@@ -52,6 +52,15 @@ LogicalResult ScaleAttr::verify(EmitError emitError, uint32_t, uint32_t shift) {
   return verifyShift(emitError, shift);
 }
 
+LogicalResult GainAttr::verify(EmitError emitError, uint32_t factor,
+                               uint32_t multiplier, uint32_t shift,
+                               hw::Rounding) {
+  if (std::max(factor, multiplier) > INT32_MAX)
+    return emitError() << "a gain has 31 bits, unlike "
+                       << std::max(factor, multiplier);
+  return verifyShift(emitError, shift);
+}
+
 LogicalResult OperandScalingAttr::verify(EmitError emitError,
                                          hw::OperandScaling mode,
                                          uint32_t first, uint32_t second) {

@@ -90,6 +90,22 @@ struct OutputStage {
   bool operator==(const OutputStage &) const = default;
 };
 
+/// The fields of a GainAttr.
+struct Gain {
+  int64_t factor = 1;
+  hw::Scale scale;
+  hw::Rounding rounding = hw::Rounding::Natural;
+
+  /// The gain of `scale(v * factor)`, as a mere factor if that never rounds.
+  static Gain get(int64_t factor, hw::Scale scale, hw::Rounding rounding);
+
+  bool isFactor() const { return scale == hw::Scale(); }
+  int64_t apply(int64_t value) const;
+};
+
+/// Gives the bits of an element of a result, from those of its operands.
+using ElementFunction = std::function<int64_t(llvm::ArrayRef<int64_t>)>;
+
 /// `HxWxC`.
 mlir::FailureOr<hw::Shape> parseShape(mlir::AsmParser &parser);
 void printShape(mlir::AsmPrinter &printer, const hw::Shape &shape);

@@ -31,6 +31,30 @@ def EthosU_UnaryKindAttr
     : EnumAttr<EthosU_Dialect, EthosU_UnaryKind, "unary_kind">;
 def EthosU_ReduceKindAttr
     : EnumAttr<EthosU_Dialect, EthosU_ReduceKind, "reduce_kind">;
+def EthosU_PredicateAttr
+    : EnumAttr<EthosU_Dialect, EthosU_Predicate, "predicate">;
+def EthosU_LogicKindAttr
+    : EnumAttr<EthosU_Dialect, EthosU_LogicKind, "logic_kind">;
+def EthosU_DivisionKindAttr
+    : EnumAttr<EthosU_Dialect, EthosU_DivisionKind, "division_kind">;
+def EthosU_WrappingKindAttr
+    : EnumAttr<EthosU_Dialect, EthosU_WrappingKind, "wrapping_kind">;
+def EthosU_RefusalKindAttr
+    : EnumAttr<EthosU_Dialect, EthosU_RefusalKind, "refusal"> {
+  let summary = "Why an operator stays on the CPU, for a tool to act on";
+  let description = [{
+    It is the `ethosu.refusal` of an op whose `ethosu.cpu_reason` gives the
+    same in words. An op without one is `unsupported`.
+
+    | Kind | The operator |
+    | --- | --- |
+    | `unsupported` | is sound, but the NPU cannot or may not run it |
+    | `inexact` | would be placed by `--allow-inexact` |
+    | `invalid` | has shapes, indices or options that no interpreter takes |
+    | `no_scale` | has a tensor without a positive, finite scale |
+  }];
+  let assemblyFormat = "`<` $value `>`";
+}
 def EthosU_UpscaleAttr : EnumAttr<EthosU_Dialect, HW_Upscale, "upscale"> {
   let cppNamespace = "::ethosu";
 }
@@ -62,10 +86,37 @@ def EthosU_ScaleAttr : EthosU_Attr<"Scale", "scale"> {
   let constBuilderCall = "::ethosu::ScaleAttr::get($_builder.getContext(), $0)";
 }
 
+def EthosU_GainAttr : EthosU_Attr<"Gain", "gain"> {
+  let summary = "What an operand of `scaled_add` adds to the sum";
+  let description = [{
+    It is `scale(v * factor, <multiplier, shift>)`, with its own rounding.
+  }];
+  let parameters = (ins
+    DefaultValuedParameter<"uint32_t", "1">:$factor,
+    DefaultValuedParameter<"uint32_t", "1">:$multiplier,
+    DefaultValuedParameter<"uint32_t", "0">:$shift,
+    EthosU_EnumParameter<HW_Rounding, "Natural">:$rounding);
+  let builders = [AttrBuilder<(ins "const Gain &":$gain), [{
+    return $_get($_ctxt, gain.factor, gain.scale.multiplier, gain.scale.shift,
+                 gain.rounding);
+  }]>];
+  let extraClassDeclaration = [{
+    Gain getValue() const {
+      return {getFactor(), {getMultiplier(), getShift()}, getRounding()};
+    }
+  }];
+  let genVerifyDecl = 1;
+  let returnType = "::ethosu::Gain";
+  let convertFromStorage = "$_self.getValue()";
+  let constBuilderCall = "::ethosu::GainAttr::get($_builder.getContext(), $0)";
+}
+
 def EthosU_OperandScalingAttr
     : EthosU_Attr<"OperandScaling", "operand_scaling"> {
   let summary = "How an addition or a subtraction aligns its operands";
   let description = [{
+    These are the forms of `scaled_add` that a U55 runs as one operation.
+
     With `factors`, the operands are multiplied by the 16-bit integers `first`
     and `second`.
 

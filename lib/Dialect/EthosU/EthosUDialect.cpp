@@ -23,6 +23,7 @@ void EthosUDialect::initialize() {
   registerComputeOps();
   registerMovementOps();
   registerCompositeOps();
+  registerPointwiseOps();
   addInterfaces<VersionedBytecode<1>>();
 }
 
@@ -81,6 +82,8 @@ LogicalResult EthosUDialect::verifyOperationAttribute(Operation *op,
                    "a symbol on an NPU function");
   if (name == cpuReasonAttrName)
     return require(isa<StringAttr>(value), "a string");
+  if (name == refusalAttrName)
+    return require(isa<RefusalKindAttr>(value), "an #ethosu.refusal");
   if (name == scheduleAttrName)
     return require(isa<ComputeOpInterface>(op) && isa<ScheduleAttr>(value),
                    "an #ethosu.schedule on a compute op");

@@ -18,6 +18,7 @@ def EthosU_Dialect : Dialect {
     signless integers. No real-valued scale survives: an op carries the zero
     points, multipliers, shifts and rounding mode that decide its bytes. Ops
     take any size, until `--ethosu-fit` rewrites those that the target cannot.
+    The verifiers know no NPU, so a back end may refuse an op that is valid.
 
     There are three kinds of op.
 
@@ -26,7 +27,7 @@ def EthosU_Dialect : Dialect {
       `#ethosu.output` stage. `scale(v, <m, s>)` is `v * m / 2^s`, rounded as
       that stage says.
     - A *composite op* has exact integer parameters, and fitting expands it into
-      compute ops. Its decomposition is thus written once for every front end.
+      compute ops unless the NPU has it. Its decomposition is thus written once for every front end.
     - *Data movement* is `view` and its dual, `assemble`. They become addresses
       and strides of their neighbours, and a copy only where strides cannot
       express them.
@@ -50,6 +51,7 @@ def EthosU_Dialect : Dialect {
     void registerComputeOps();
     void registerMovementOps();
     void registerCompositeOps();
+    void registerPointwiseOps();
   }];
 }
 

@@ -20,6 +20,24 @@ def EthosU_BinaryKind : EthosU_Enum<"BinaryKind", "binary operation", [
 def EthosU_UnaryKind : EthosU_Enum<"UnaryKind", "unary operation", [
   ["Abs", "abs"], ["Clz", "clz"], ["LeakyRelu", "leaky_relu"]]>;
 
+def EthosU_Predicate : EthosU_Enum<"Predicate", "comparison", [
+  ["Equal", "eq"], ["NotEqual", "ne"], ["Greater", "gt"],
+  ["GreaterEqual", "ge"]]>;
+
+def EthosU_LogicKind : EthosU_Enum<"LogicKind", "bitwise operation", [
+  ["And", "and"], ["Or", "or"], ["Xor", "xor"]]>;
+
+def EthosU_DivisionKind : EthosU_Enum<"DivisionKind", "kind of division", [
+  ["Truncate", "truncate"], ["Floor", "floor"],
+  ["FloorRemainder", "floor_remainder"]]>;
+
+def EthosU_WrappingKind : EthosU_Enum<"WrappingKind", "operation on 32 bits", [
+  ["Mul", "mul"], ["Shl", "shl"], ["Shr", "shr"], ["LogicalShr", "lshr"]]>;
+
+def EthosU_RefusalKind : EthosU_Enum<"RefusalKind", "kind of refusal", [
+  ["Unsupported", "unsupported"], ["Inexact", "inexact"],
+  ["Invalid", "invalid"], ["NoScale", "no_scale"]]>;
+
 def EthosU_ReduceKind : EthosU_Enum<"ReduceKind", "kind of reduction", [
   ["Sum", "sum"], ["Max", "max"], ["Min", "min"]]>;
 

@@ -18,6 +18,15 @@
 
 namespace ethosu {
 
+mlir::LogicalResult verifyBroadcast(mlir::Operation *op);
+
+template <typename Op>
+struct Broadcasts : mlir::OpTrait::TraitBase<Op, Broadcasts> {
+  static mlir::LogicalResult verifyTrait(mlir::Operation *op) {
+    return verifyBroadcast(op);
+  }
+};
+
 inline mlir::RankedTensorType getTensorType(mlir::Value value) {
   return llvm::cast<mlir::RankedTensorType>(value.getType());
 }

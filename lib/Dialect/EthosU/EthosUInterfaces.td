@@ -40,6 +40,45 @@ def EthosU_ComputeOpInterface
   ];
 }
 
+def EthosU_PointwiseOpInterface : EthosU_OpInterface<"PointwiseOpInterface"> {
+  let description = [{
+    An op that computes each element by itself, from operands of the result's
+    rank that broadcast to it. Tables and constants are worked out through it.
+  }];
+  let methods = [
+    InterfaceMethod<"Null if the compiler cannot compute it.",
+      "::ethosu::ElementFunction", "getElementFunction">,
+  ];
+}
+
+def EthosU_ScaledOpInterface : EthosU_OpInterface<"ScaledOpInterface"> {
+  let description = [{
+    An op that ends in a scale and an output stage. It has one scale, or else a
+    bias and a scale for each position on the last axis.
+  }];
+  let methods = [
+    InterfaceMethod<"", "::ethosu::OutputStage", "getOutput">,
+    InterfaceMethod<"", "void", "setOutput",
+      (ins "const ::ethosu::OutputStage &":$stage)>,
+    InterfaceMethod<"", "bool", "hasChannelScales", (ins), "",
+      "return requires { $_op.getBias(); };">,
+    InterfaceMethod<"", "std::vector<::ethosu::hw::ChannelScale>", "getScales",
+      (ins), "", [{
+        if constexpr (requires { $_op.getBias(); })
+          return $_op.getChannelScales();
+        else
+          return {{0, $_op.getScale()}};
+      }]>,
+    InterfaceMethod<"", "void", "setScales",
+      (ins "::llvm::ArrayRef<::ethosu::hw::ChannelScale>":$channels), "", [{
+        if constexpr (requires { $_op.getBias(); })
+          $_op.setChannelScales(channels);
+        else
+          $_op.setScale(channels.front().scale);
+      }]>,
+  ];
+}
+
 def EthosU_WindowOpInterface
     : EthosU_OpInterface<"WindowOpInterface", [EthosU_ComputeOpInterface]> {
   let description = "A compute op that slides a window over an NHWC input.";

@@ -26,6 +26,13 @@ def EthosU_Tensor : EthosU_TensorOf<[I8, I16, I32, I64]>;
 def EthosU_FeatureMap : EthosU_TensorOf<[I8, I16, I32]>;
 def EthosU_NarrowTensor : EthosU_TensorOf<[I8, I16]>;
 
+defvar EthosU_Pointwise = DeclareOpInterfaceMethods<EthosU_PointwiseOpInterface>;
+
+/// The operands have the rank of the result, and their axes of size 1 repeat.
+def EthosU_Broadcasts : NativeOpTrait<"Broadcasts"> {
+  let cppNamespace = "::ethosu";
+}
+
 def EthosU_Input : DefaultValuedAttr<EthosU_InputAttr, "0, false">;
 def EthosU_Output : DefaultValuedAttr<EthosU_OutputAttr, "::ethosu::OutputStage()">;
 def EthosU_Scale : DefaultValuedAttr<EthosU_ScaleAttr, "::ethosu::hw::Scale()">;

@@ -11,5 +11,6 @@ include "Dialect/EthosU/CompositeOps.td"
 include "Dialect/EthosU/ComputeOps.td"
 include "Dialect/EthosU/LayerOps.td"
 include "Dialect/EthosU/MovementOps.td"
+include "Dialect/EthosU/PointwiseOps.td"
 
 #endif // ETHOSU_LIB_DIALECT_ETHOSU_ETHOSUOPS_TD

@@ -98,17 +98,8 @@ LogicalResult MatMulOp::verify() {
   for (auto [left, right] : llvm::zip(lhs, rhs.drop_back(2)))
     if (left != right && std::min(left, right) != 1)
       return emitOpError() << "cannot broadcast " << left << " and " << right;
-  if (getInput().getIsUnsigned() != getRhsInput().getIsUnsigned())
-    return emitOpError("needs operands of one signedness");
-  for (Operand operand :
-       {Operand(getLhs(), getInput()), Operand(getRhs(), getRhsInput())}) {
-    if (getBits(operand.value) == 16 &&
-        (operand.zeroPoint != 0 || operand.isUnsigned))
-      return emitOpError("needs 16-bit operands signed, with no zero point");
-    if (failed(verifyInput(*this, operand.value, operand.getFormat())))
-      return failure();
-  }
-  return success(succeeded(verifyResultShape(
+  return success(succeeded(verifyInputPair(*this, getInput(), getRhsInput())) &&
+                 succeeded(verifyResultShape(
                      *this, getProductShape(getLhs(), getRhs()))) &&
                  succeeded(verifyChannelScales(*this, rhs.back())) &&
                  succeeded(verifyOutput(*this, getOutput())));
@@ -153,6 +144,49 @@ LogicalResult TransposeConv2DOp::verify() {
                  succeeded(verifyFilter(*this)) &&
                  succeeded(verifyInput(*this, getIfm(), getInput())) &&
                  succeeded(verifyOutput(*this, getOutput())));
+}
+
+//===----------------------------------------------------------------------===//
+// RescaleOp and GatherOp
+//===----------------------------------------------------------------------===//
+
+void RescaleOp::build(OpBuilder &builder, OperationState &state, Operand input,
+                      ArrayRef<hw::ChannelScale> channels,
+                      const Output &output) {
+  Properties &properties = buildLayer<RescaleOp>(builder, state, input,
+                                                 getShape(input.value), output);
+  writeChannelScales(ChannelWriter<Properties>{builder, properties}, channels);
+}
+
+std::vector<hw::ChannelScale> RescaleOp::getChannelScales() {
+  return readChannelScales(*this);
+}
+
+void RescaleOp::setChannelScales(ArrayRef<hw::ChannelScale> channels) {
+  writeChannelScales(*this, channels);
+}
+
+LogicalResult RescaleOp::verify() {
+  ArrayRef<int64_t> shape = getShape(getIfm());
+  return success(
+      succeeded(verifyChannelScales(*this, shape.empty() ? 1 : shape.back())) &&
+      succeeded(verifyInput(*this, getIfm(), getInput())) &&
+      succeeded(verifyOutput(*this, getOutput())));
+}
+
+LogicalResult GatherOp::verify() {
+  ArrayRef<int64_t> shape = getShape(getSource()),
+                    layout = getShape(getIndices());
+  if (shape.size() != 3 || layout.size() != 2)
+    return emitOpError("needs a source of rank 3, and indices of rank 2");
+  if (shape[0] % layout[0] != 0)
+    return emitOpError() << "cannot cut " << shape[0] << " into " << layout[0]
+                         << " batches";
+  if (std::optional<ConstantView> indices = ConstantView::get(getIndices()))
+    for (int64_t index : indices->read<int64_t>())
+      if (index < 0 || index >= shape[1])
+        return emitOpError() << "takes index " << index << " of " << shape[1];
+  return verifyResultShape(*this, {shape[0], layout[1], shape[2]});
 }
 
 //===----------------------------------------------------------------------===//

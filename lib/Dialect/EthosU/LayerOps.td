@@ -18,9 +18,9 @@ defvar EthosU_ChannelScales = (ins
 
 class EthosU_ScaledLayerOp<string mnemonic, dag leading, string format,
                            list<Trait> traits = []>
-    : EthosU_Op<mnemonic, traits> {
+    : EthosU_Op<mnemonic, !listconcat(traits, [EthosU_ScaledOpInterface])> {
   let arguments = !con(leading, EthosU_ChannelScales);
-  let results = (outs EthosU_FeatureMap:$ofm);
+  let results = (outs EthosU_Tensor:$ofm);
   let assemblyFormat = !strconcat(format, [{
     (`bias` $bias^)? (`multiplier` $multiplier^)? (`shift` $shift^)?
   }], EthosU_OutputAndTypes);
@@ -45,9 +45,8 @@ def EthosU_MatMulOp : EthosU_ScaledLayerOp<"matmul",
     arrays have one element, or one for each column. Either operand may be
     constant, and a transposed operand is a view.
 
-    The sum and its bias must fit 32 bits. They may take 48 if an operand has 16
-    bits, the multipliers 15, and the rounding is natural. The operands have one
-    signedness, and one of 16 bits is signed and has no zero point.
+    The sum and its bias must fit 32 bits, or 48 as for `conv2d` if an operand
+    has 16. The operands have one signedness.
   }];
   let builders = [OpBuilder<(ins "Operand":$lhs, "Operand":$rhs,
     "llvm::ArrayRef<hw::ChannelScale>":$channels, "const Output &":$output)>];
@@ -73,7 +72,36 @@ def EthosU_TransposeConv2DOp : EthosU_ScaledLayerOp<"transpose_conv2d",
     "llvm::ArrayRef<hw::ChannelScale>":$channels, "const Output &":$output)>];
 }
 
-def EthosU_ResizeOp : EthosU_Op<"resize"> {
+def EthosU_RescaleOp : EthosU_ScaledLayerOp<"rescale",
+    (ins EthosU_Tensor:$ifm, EthosU_Input:$input), [{ $ifm (`as` $input^)? }],
+    [AllShapesMatch<["ifm", "ofm"]>]> {
+  let summary = "Gives each position on the last axis its own bias and scale";
+  let description = [{
+    Each output is `scale(x + bias, <multiplier, shift>)`. The three arrays have
+    one element, or one for each position. `x + bias` must fit 32 bits, or 48 if
+    the input has 64.
+  }];
+  let builders = [OpBuilder<(ins "Operand":$input,
+    "llvm::ArrayRef<hw::ChannelScale>":$channels, "const Output &":$output)>];
+}
+
+def EthosU_GatherOp
+    : EthosU_Op<"gather", [AllElementTypesMatch<["source", "result"]>]> {
+  let summary = "Takes rows of a tensor by their indices";
+  let description = [{
+    `NxKxC` by `BxW` gives `NxWxC`. The first axis is cut into `B` equal batches,
+    and `result[n, w]` is `source[n, indices[batch of n, w]]`. Every index must be
+    within `0..K-1`.
+  }];
+  let arguments = (ins EthosU_Tensor:$source, EthosU_Tensor:$indices);
+  let results = (outs EthosU_Tensor:$result);
+  let assemblyFormat = [{
+    $source `at` $indices attr-dict `:` functional-type(operands, results)
+  }];
+  let hasVerifier = 1;
+}
+
+def EthosU_ResizeOp : EthosU_Op<"resize", [EthosU_ScaledOpInterface]> {
   let summary = "Samples an NHWC input at given rows and columns";
   let description = [{
     `rows` and `columns` say where each row and column of the result lies in
@@ -102,7 +130,7 @@ def EthosU_ResizeOp : EthosU_Op<"resize"> {
     UnitAttr:$mean,
     EthosU_Scale:$scale,
     EthosU_Output:$output);
-  let results = (outs EthosU_FeatureMap:$ofm);
+  let results = (outs EthosU_Tensor:$ofm);
   let assemblyFormat = !strconcat([{
     (`mean` $mean^)? $ifm (`as` $input^)? `rows` $rows `columns` $columns
     (`units` $units^)? (`scale` $scale^)?

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Tabulation.h"
+#include "PointwiseOps.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -21,9 +22,26 @@ int64_t ethosu::applyBinary(BinaryKind kind, int64_t a, int64_t b) {
     return std::min(a, b);
   case BinaryKind::Max:
     return std::max(a, b);
-  default:
-    llvm_unreachable("a shift also needs a rounding mode");
+  case BinaryKind::Shl:
+    return a << (b & 31);
+  case BinaryKind::Shr:
+    return a >> (b & 31);
   }
+  llvm_unreachable("unknown kind");
+}
+
+bool ethosu::applyPredicate(Predicate predicate, int64_t a, int64_t b) {
+  switch (predicate) {
+  case Predicate::Equal:
+    return a == b;
+  case Predicate::NotEqual:
+    return a != b;
+  case Predicate::Greater:
+    return a > b;
+  case Predicate::GreaterEqual:
+    return a >= b;
+  }
+  llvm_unreachable("unknown predicate");
 }
 
 Column ethosu::mapColumns(ArrayRef<Column> inputs, Formula formula) {
@@ -51,6 +69,14 @@ Column ethosu::readAs(Operand reader, Column stored) {
 
 Value ethosu::lookUpBytes(Emitter &emit, Operand input, unsigned bits,
                           ArrayRef<int64_t> entries) {
+  if (bits == 16 || (bits == 32 && input.isUnsigned)) {
+    // These tables are in the order of int8.
+    Column rotated(entries);
+    std::ranges::rotate(rotated,
+                        rotated.begin() + (input.isUnsigned ? 128 : 0));
+    return bits == 16 ? emit.lookUp(input.value, rotated)
+                      : lookUpBytes(emit, input.value, bits, rotated);
+  }
   Output output{bits, {.isUnsigned = input.isUnsigned}};
   output.stage.setTable(emit.table(bits, entries));
   return emit.identity(input, output);

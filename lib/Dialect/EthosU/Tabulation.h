@@ -12,7 +12,7 @@
 #ifndef ETHOSU_LIB_DIALECT_ETHOSU_TABULATION_H
 #define ETHOSU_LIB_DIALECT_ETHOSU_TABULATION_H
 
-#include "Emitter.h"
+#include "Arithmetic.h"
 
 namespace ethosu {
 
@@ -23,13 +23,19 @@ using Formula = llvm::function_ref<int64_t(llvm::ArrayRef<int64_t>)>;
 
 /// The element that `operand` sees in the low bits of `stored`.
 inline int64_t decode(int64_t stored, Operand operand) {
-  unsigned bits = getBits(operand.value);
-  return operand.isUnsigned ? stored & llvm::maxUIntN(bits)
-                            : llvm::SignExtend64(stored, bits);
+  return wrap(stored, getBits(operand.value), operand.isUnsigned);
 }
 
-/// What `kind`, which is no shift, makes of two numbers.
+/// What `kind` makes of two numbers. `shr` rounds down.
 int64_t applyBinary(BinaryKind kind, int64_t a, int64_t b);
+bool applyPredicate(Predicate predicate, int64_t a, int64_t b);
+/// The operation that `kind` applies to two elements.
+inline BinaryKind getCombiner(ReduceKind kind) {
+  return kind == ReduceKind::Sum   ? BinaryKind::Add
+         : kind == ReduceKind::Max ? BinaryKind::Max
+                                   : BinaryKind::Min;
+}
+
 /// Applies `formula` case by case.
 Column mapColumns(llvm::ArrayRef<Column> inputs, Formula formula);
 

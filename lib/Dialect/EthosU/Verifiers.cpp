@@ -5,11 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Verifiers.h"
-#include "llvm/Support/Endian.h"
 
 using namespace mlir;
 using namespace ethosu;
-using llvm::support::endian::read16le;
 
 static LogicalResult verifyEncoding(Operation *op, StringRef role,
                                     unsigned bits, int32_t zeroPoint,
@@ -36,32 +34,17 @@ LogicalResult ethosu::verifyScale(Operation *op, hw::Scale scale) {
   return success();
 }
 
-static LogicalResult verifySlopes(Operation *op, DenseIntElementsAttr table) {
-  ArrayRef<char> bytes = table.getRawData();
-  for (size_t i = 2; i < bytes.size(); i += 2) {
-    auto read = [&](size_t at) { return int16_t(read16le(&bytes[at])); };
-    if (int64_t slope = read(i) - read(i - 2); !llvm::isInt<16>(slope))
-      return op->emitOpError()
-             << "has a step of " << slope << " in its table, beyond int16";
-  }
-  return success();
-}
-
 LogicalResult ethosu::verifyOutput(Operation *op, const OutputStage &stage) {
   unsigned resultBits = getBits(op->getResult(0));
   unsigned bits = stage.getClampedBits(resultBits);
   if (failed(verifyEncoding(op, "result", bits, stage.zeroPoint,
                             stage.isUnsigned)))
     return failure();
-  if (stage.rounding == hw::Rounding::Truncate)
-    return op->emitOpError("cannot truncate, which is unproven on the NPU");
   if (stage.table) {
     if (stage.table.getType().getElementTypeBitWidth() != resultBits)
       return op->emitOpError("has a table of another width than its result");
     if (resultBits != 8 && stage.isUnsigned)
       return op->emitOpError("must index this table with a signed value");
-    if (resultBits == 16 && failed(verifySlopes(op, stage.table)))
-      return failure();
   } else if (stage.activation != hw::Activation::None &&
              (bits != 16 || stage.isUnsigned)) {
     return op->emitOpError("needs an int16 result for tanh or sigmoid");
@@ -73,5 +56,41 @@ LogicalResult ethosu::verifyOutput(Operation *op, const OutputStage &stage) {
     if (!IntRange::get(bits, stage.isUnsigned).contains(limit))
       return op->emitOpError()
              << "clamps to " << limit << ", which its result cannot hold";
+  return success();
+}
+
+hw::Propagator ethosu::getElementwisePropagator(Value input, Value result) {
+  hw::Propagator propagator;
+  for (auto [size, full] : llvm::zip_equal(getShape(input), getShape(result)))
+    propagator.push_back(size == full ? hw::AxisPropagator::getIdentity(size)
+                                      : hw::AxisPropagator::getWhole(size));
+  return propagator;
+}
+
+LogicalResult ethosu::verifyInputPair(Operation *op, InputAttr lhs,
+                                      InputAttr rhs) {
+  if (lhs.getIsUnsigned() != rhs.getIsUnsigned())
+    return op->emitOpError("needs operands of one signedness");
+  return success(succeeded(verifyInput(op, op->getOperand(0), lhs)) &&
+                 succeeded(verifyInput(op, op->getOperand(1), rhs)));
+}
+
+LogicalResult ethosu::verifyBroadcast(Operation *op) {
+  ArrayRef<int64_t> shape = getShape(op->getResult(0));
+  SmallVector<int64_t> largest(shape.size(), 1);
+  for (Value operand : op->getOperands()) {
+    if (getShape(operand).size() != shape.size())
+      return op->emitOpError("needs operands of the rank of its result");
+    for (auto [size, full, most] :
+         llvm::zip(getShape(operand), shape, largest)) {
+      if (size != 1 && size != full)
+        return op->emitOpError()
+               << "cannot broadcast " << size << " to " << full;
+      most = std::max(most, size);
+    }
+  }
+  if (shape != ArrayRef(largest))
+    return op->emitOpError() << "must have the result type "
+                             << getTensorType(op->getResult(0)).clone(largest);
   return success();
 }

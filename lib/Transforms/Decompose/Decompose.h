@@ -12,22 +12,73 @@
 #ifndef ETHOSU_LIB_TRANSFORMS_DECOMPOSE_DECOMPOSE_H
 #define ETHOSU_LIB_TRANSFORMS_DECOMPOSE_DECOMPOSE_H
 
-#include "Dialect/EthosU/Arithmetic.h"
+#include "Dialect/EthosU/Folding.h"
 #include "Transforms/Utils/Rewrite.h"
 
 namespace ethosu::decompose {
 
+/// The largest magnitude of a weight, less its zero point, that any NPU takes.
+constexpr int64_t maxWeight = 255;
+
 void populateArgMaxPatterns(RewriteSet &patterns);
+void populateCastPatterns(RewriteSet &patterns);
+void populateComparePatterns(RewriteSet &patterns);
+void populateDividePatterns(RewriteSet &patterns);
 void populateElementwisePatterns(RewriteSet &patterns);
 void populateExtentPatterns(RewriteSet &patterns);
+void populateGatherPatterns(RewriteSet &patterns);
+void populateLogicPatterns(RewriteSet &patterns);
+void populateLookupFusionPatterns(RewriteSet &patterns);
+void populateLookupPatterns(RewriteSet &patterns);
 void populateMatMulPatterns(RewriteSet &patterns);
+void populatePReluPatterns(RewriteSet &patterns);
 void populatePadPatterns(RewriteSet &patterns);
 void populateReducePatterns(RewriteSet &patterns);
+void populateRescalePatterns(RewriteSet &patterns);
 void populateResizePatterns(RewriteSet &patterns);
+void populateScaledAddPatterns(RewriteSet &patterns);
+void populateSelectPatterns(RewriteSet &patterns);
 void populateShufflePatterns(RewriteSet &patterns);
 void populateSoftmaxPatterns(RewriteSet &patterns);
 void populateTransposeConvPatterns(RewriteSet &patterns);
 void populateWindowPatterns(RewriteSet &patterns);
+void populateWrappingPatterns(RewriteSet &patterns);
+
+/// The NPU is not known to subtract a zero point from 16-bit data.
+inline bool hasWideZeroPoint(Operand input) {
+  return getBits(input.value) == 16 && input.zeroPoint != 0;
+}
+
+/// An int32 constant that broadcasts along the last axis.
+mlir::Value getChannelConstant(Emitter &emit, llvm::ArrayRef<int64_t> values);
+
+/// A multiplication has one shift. This adds up what `scale` gives for each
+/// shift of `channels`, with multipliers of zero for the other channels.
+mlir::Value scaleByShifts(
+    Emitter &emit, llvm::ArrayRef<hw::ChannelScale> channels,
+    const Output &output,
+    llvm::function_ref<mlir::Value(llvm::ArrayRef<int64_t> multipliers,
+                                   uint32_t shift, const Output &)>
+        scale);
+
+/// Does to int32 `sums` what a convolution does to its own. `channels` has one
+/// element, or one for each position on the last axis.
+mlir::Value emitRescale(Emitter &emit, mlir::Value sums,
+                        llvm::ArrayRef<hw::ChannelScale> channels,
+                        const Output &output);
+
+/// Whether a table of int16 has a step beyond int16, which no NPU's can hold.
+bool isSteep(llvm::ArrayRef<int64_t> entries);
+
+/// The low `bits` of a wider tensor.
+mlir::Value takeLowBits(Emitter &emit, mlir::Value value, unsigned bits);
+/// A tensor of twice the width, from its halves.
+mlir::Value joinHalves(Emitter &emit, mlir::Value low, mlir::Value high);
+
+/// The sum or difference of the inputs of `op`, each brought to int32 by
+/// itself.
+mlir::Value emitWideSum(Emitter &emit, ComputeOpInterface op, BinaryKind kind,
+                        std::array<Gain, 2> gains, hw::Scale scale);
 
 /// A convolution that copies the `picks` of each window, counted in HWC order.
 mlir::Value emitSelection(Emitter &emit, Operand input,

@@ -16,6 +16,18 @@ using namespace ethosu::decompose;
 // Arithmetic
 //===----------------------------------------------------------------------===//
 
+/// An identity of a narrow input, as a binary op with a scalar.
+static Value emitScaled(Emitter &emit, Operand input, const Output &output,
+                        hw::Scale scale) {
+  auto getScalar = [&](int64_t value) {
+    return Operand(emit.scalar(input.value, value), 0, input.isUnsigned);
+  };
+  if (hasWideZeroPoint(input))
+    return emit.binary(BinaryKind::Sub, {input.value, 0, input.isUnsigned},
+                       getScalar(input.zeroPoint), output, scale);
+  return emit.binary(BinaryKind::Mul, input, getScalar(1), output, scale);
+}
+
 static Value fitIdentity(IdentityOp op, Rewriter &emit) {
   Operand input = getInput(op);
   Output output = getOutput(op);
@@ -30,7 +42,7 @@ static Value fitIdentity(IdentityOp op, Rewriter &emit) {
   bool isClamped = output.stage.getClampedBits(output.bits) < 32;
   if (bits < 32 && (isClamped || scale.multiplier == 1))
     return emitScaled(emit, input, output, scale);
-  return rescale(emit, widen(emit, input), {{0, scale}}, output);
+  return emitRescale(emit, widen(emit, input), {{0, scale}}, output);
 }
 
 /// The NPU compares only 8 and 16 bits.
@@ -47,6 +59,21 @@ static Value expandWideExtremum(BinaryElementwiseOp op, Rewriter &emit) {
   lhs = combine(emit, BinaryKind::Mul, lhs, isMax ? isAtLeast : isLess);
   rhs = combine(emit, BinaryKind::Mul, rhs, isMax ? isLess : isAtLeast);
   return emit.binary(BinaryKind::Add, lhs, rhs, getOutput(op));
+}
+
+/// Multiplies by 1 or -1, since the NPU's own has at most 16 bits.
+static Value expandWideAbs(UnaryElementwiseOp op, Rewriter &emit) {
+  if (op.getKind() != UnaryKind::Abs ||
+      std::max(getBits(op.getIfm()), getBits(op)) < 32)
+    return {};
+  Value wide = widen(emit, getInput(op)), signs = getSigns(emit, wide);
+  Value factor = combine(emit, BinaryKind::Add,
+                         combine(emit, BinaryKind::Add, signs, signs), 1);
+  if (op.getScale().multiplier == 1)
+    return emit.binary(BinaryKind::Mul, wide, factor, getOutput(op),
+                       op.getScale());
+  return emit.identity(combine(emit, BinaryKind::Mul, wide, factor),
+                       getOutput(op), op.getScale());
 }
 
 /// A constant for each channel is a depthwise filter of one tap, and the
@@ -184,6 +211,7 @@ static Value fitRank(ComputeOpInterface op, Rewriter &emit) {
 void decompose::populateElementwisePatterns(RewriteSet &patterns) {
   patterns.addRequired("fit-identity", fitIdentity);
   patterns.addRequired("expand-wide-extremum", expandWideExtremum);
+  patterns.addRequired("expand-wide-abs", expandWideAbs);
   patterns.addRequired("fit-two-sided-broadcast", fitTwoSidedBroadcast);
   patterns.addRequired("fit-rank", fitRank);
   patterns.add("multiply-by-weights", useWeights);

@@ -53,12 +53,16 @@ static WindowCall getBareSums(WindowCall call) {
 }
 
 //===----------------------------------------------------------------------===//
-// Sums of 40 bits
+// Sums beyond 32 bits
 //===----------------------------------------------------------------------===//
 
 static bool needsWideSums(const WindowCall &call) {
+  // A 32-bit result must hold the sums themselves, unless they are scaled down.
+  auto scalesDown = [](const hw::ChannelScale &channel) {
+    return channel.scale.multiplier < uint64_t(1) << channel.scale.shift;
+  };
   if (!call.hasWeights() || getBits(call.input.value) != 16 ||
-      call.output.bits == 32)
+      (call.output.bits == 32 && llvm::none_of(call.channels, scalesDown)))
     return false;
   std::optional<int64_t> bias = getBiasOfWideSums(call.channels, call.output);
   return bias && weighsMoreThan(call, (INT32_MAX - *bias) /
@@ -153,7 +157,10 @@ static Value splitMaxPool(WindowCall &call, Rewriter &emit) {
 }
 
 Value decompose::fitKernel(WindowCall &call, Rewriter &emit) {
-  if (kernelFits(call, emit.limits) && weightsFit(call, emit.limits))
+  // The NPU is not known to keep more than 32 bits of a sum for a 32-bit
+  // result.
+  if (kernelFits(call, emit.limits) && weightsFit(call, emit.limits) &&
+      !(call.output.bits == 32 && needsWideSums(call)))
     return {};
   if (call.kind == Kind::Max)
     return splitMaxPool(call, emit);
@@ -174,5 +181,5 @@ Value decompose::fitKernel(WindowCall &call, Rewriter &emit) {
     sums = emit.binary(BinaryKind::Add, sums, part.emit(emit),
                        isBare && &part == &parts.back() ? call.output
                                                         : bare.output);
-  return isBare ? sums : rescale(emit, sums, call.channels, call.output);
+  return isBare ? sums : emitRescale(emit, sums, call.channels, call.output);
 }

@@ -237,7 +237,7 @@ static Value multiplyElements(const Product &product, Rewriter &emit) {
         sumProducts(emit, lhs, rhs, axis, output, channels.front().scale),
         shape);
   Value sums = sumProducts(emit, lhs, rhs, axis, Output::getPlain(32), {});
-  return rescale(emit, emit.reshape(sums, shape), channels, output);
+  return emitRescale(emit, emit.reshape(sums, shape), channels, output);
 }
 
 //===----------------------------------------------------------------------===//

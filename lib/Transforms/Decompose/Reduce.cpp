@@ -96,11 +96,9 @@ static Value emitReduction(const Reduction &reduction, Rewriter &emit) {
     return emit.pool(PoolingKind::ChannelSum, reshape({1, 1, outer, count}), {},
                      output, scale);
   if (getBits(input.value) == 32) {
-    BinaryKind combiner = kind == ReduceKind::Sum   ? BinaryKind::Add
-                          : kind == ReduceKind::Max ? BinaryKind::Max
-                                                    : BinaryKind::Min;
     Value values = reshape({outer, count, inner}).value;
-    return emit.identity(reduceByHalves(emit, combiner, values), output, scale);
+    return emit.identity(reduceByHalves(emit, getCombiner(kind), values),
+                         output, scale);
   }
 
   int64_t depth =

@@ -293,7 +293,7 @@ Value Resizer::repeatWeighted() {
   Value sums = combine(emit, BinaryKind::Mul, widen(emit, input), total);
   axes = whole;
   runs = {getFewestRuns(axes[0]), getFewestRuns(axes[1])};
-  return pickNearest(rescale(emit, sums, {{0, getScale(total)}}, output));
+  return pickNearest(emitRescale(emit, sums, {{0, getScale(total)}}, output));
 }
 
 /// Doubling is the mean of 2x2 pixels, after the NPU has repeated each. Null if
@@ -368,7 +368,7 @@ Value Resizer::interpolateAxes() {
 
   if (op.hasNarrowSums(getTotal()))
     return interpolate(emit, wide, 1, axes[0], [&](Value sums) {
-      return rescale(emit, sums, {{0, getScale(getTotal())}}, output);
+      return emitRescale(emit, sums, {{0, getScale(getTotal())}}, output);
     });
   auto [high, low] = splitBits(emit, wide, 8);
   WideSum sum(emit);

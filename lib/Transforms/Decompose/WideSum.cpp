@@ -16,14 +16,11 @@ constexpr uint32_t lowBits = 16;
 std::optional<int64_t>
 decompose::getBiasOfWideSums(ArrayRef<hw::ChannelScale> channels,
                              const Output &output) {
-  if (output.stage.rounding != hw::Rounding::Natural)
+  if (!allowsWideSums(channels, output))
     return std::nullopt;
   int64_t bias = 0;
-  for (const hw::ChannelScale &channel : channels) {
-    if (!llvm::isUInt<15>(channel.scale.multiplier))
-      return std::nullopt;
+  for (const hw::ChannelScale &channel : channels)
     bias = std::max(bias, std::abs(channel.bias));
-  }
   return bias;
 }
 

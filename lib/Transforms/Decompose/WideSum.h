@@ -22,7 +22,7 @@ public:
   /// Subtracts 1 where the sum is negative, so that natural rounding then takes
   /// ties away from zero.
   void lowerNegatives();
-  /// As `ethosu::rescale`, for multipliers of 15 bits and natural rounding.
+  /// As `emitRescale`, for multipliers of 15 bits and natural rounding.
   mlir::Value rescale(llvm::ArrayRef<hw::ChannelScale> channels,
                       const Output &output);
 

@@ -15,6 +15,7 @@
 #include "Dialect/EthosU/MovementOps.h"
 #include "Storage.h"
 #include "Transforms/Utils/Budget.h"
+#include "Transforms/Utils/Rewrite.h"
 
 #include <numeric>
 

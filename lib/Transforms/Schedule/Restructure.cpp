@@ -17,6 +17,7 @@
 #include "Pieces.h"
 #include "Resolution.h"
 #include "Storage.h"
+#include "Transforms/Decompose/Decompose.h"
 #include "Transforms/Passes.h"
 #include "Transforms/Utils/WindowCall.h"
 
@@ -114,7 +115,7 @@ static Value streamDense(const WindowCall &call, Emitter &emit,
                           hw::ChannelScale(), Output::getPlain(32));
     total = total ? combine(emit, BinaryKind::Add, total, sum) : sum;
   }
-  return rescale(emit, total, call.channels, call.output);
+  return decompose::emitRescale(emit, total, call.channels, call.output);
 }
 
 /// Makes the one row of a window op its one column.

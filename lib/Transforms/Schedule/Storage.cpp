@@ -56,13 +56,6 @@ std::array<int64_t, 2> ethosu::getFeatureMapStrides(const IndexMap &map,
           strideX};
 }
 
-hw::Shape ethosu::getFeatureMapShape(Value value) {
-  ArrayRef<int64_t> shape = getShape(value);
-  int64_t depth = shape.empty() ? 1 : shape.back();
-  int64_t width = shape.size() < 2 ? 1 : shape[shape.size() - 2];
-  return {getNumElements(value) / (width * depth), width, depth};
-}
-
 Role ethosu::getResultRole(Operation *op) {
   return isa<IdentityOp>(op) ? Role::CopyResult : Role::Result;
 }

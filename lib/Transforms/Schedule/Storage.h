@@ -35,9 +35,6 @@ struct Storage {
 std::array<int64_t, 2> getFeatureMapStrides(const IndexMap &map,
                                             const hw::Shape &shape);
 
-/// The shape of `value` with all its leading axes taken as rows.
-hw::Shape getFeatureMapShape(mlir::Value value);
-
 /// What its result is to the compute op `op`.
 Role getResultRole(mlir::Operation *op);
 

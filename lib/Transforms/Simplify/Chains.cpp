@@ -1,18 +1,18 @@
-//===- Chains.cpp - Turn elementwise chains into tables -------------------===//
+//===- Chains.cpp - Turns a chain of ops on a byte into a table -----------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 //
-// Elementwise ops that depend only on scalars and one 8-bit tensor have 256
-// cases, however they branch and join. They become one identity, which may then
-// fuse into a neighbour.
+// Pointwise ops that depend only on scalars and one 8-bit tensor have 256
+// cases, however they branch and join. They become one identity with a table,
+// which may then fuse into a neighbour.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Dialect/EthosU/Constants.h"
 #include "Simplify.h"
-#include "Transforms/Utils/WindowCall.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -20,78 +20,70 @@ using namespace ethosu::simplify;
 
 /// Below this size, loading a table takes longer than one op on its own.
 static constexpr int64_t minElementsForTable = 1024;
-/// This keeps the search from each op short.
-static constexpr size_t maxChainLength = 32;
-
-//===----------------------------------------------------------------------===//
-// One element of one op
-//===----------------------------------------------------------------------===//
-
-static bool canEvaluate(Operation *op) {
-  if (!isElementwise(op) || getBits(op->getOperand(0)) > 32)
-    return false;
-  auto binary = dyn_cast<BinaryElementwiseOp>(op);
-  if (binary && (binary.getKind() == BinaryKind::Shl ||
-                 binary.getKind() == BinaryKind::Shr))
-    return false;
-  Output output = getOutput(cast<ComputeOpInterface>(op));
-  return output.stage.activation == hw::Activation::None ||
-         (output.stage.table && output.bits != 16);
-}
-
-/// What `op` stores for inputs that have lost their zero points.
-static int64_t evaluateOp(ComputeOpInterface op, const Output &output,
-                          int64_t a, int64_t b) {
-  if (auto binary = dyn_cast<BinaryElementwiseOp>(*op)) {
-    return evaluate(applyBinary(binary.getKind(), scaleOperand(binary, 0, a),
-                                scaleOperand(binary, 1, b)),
-                    binary.getScale(), output);
-  }
-  if (auto identity = dyn_cast<IdentityOp>(*op))
-    return evaluate(a, identity.getScale(), output);
-  auto unary = cast<UnaryElementwiseOp>(*op);
-  switch (unary.getKind()) {
-  case UnaryKind::Abs:
-    return evaluate(std::abs(a), unary.getScale(), output);
-  case UnaryKind::LeakyRelu:
-    return evaluate(a, a < 0 ? unary.getScale() : hw::Scale(), output);
-  case UnaryKind::Clz:
-    return evaluate(llvm::countl_zero(uint32_t(a)), {}, output);
-  }
-  llvm_unreachable("unknown kind");
-}
-
-//===----------------------------------------------------------------------===//
-// Chains
-//===----------------------------------------------------------------------===//
+/// From this size, a second table costs less than keeping an int32 tensor for a
+/// second user, as a softmax keeps its exponentials until their sum is
+/// inverted.
+static constexpr int64_t minElementsForTwoTables = 4096;
+/// These keep the search from each op short. A pair spans a whole softmax.
+static constexpr size_t maxChainLength = 32, maxPairChainLength = 128;
 
 static std::optional<int64_t> getSplat(Value value) {
   std::optional<ConstantView> view = ConstantView::get(value);
   return view ? view->getSplat() : std::nullopt;
 }
 
+static bool isPointwise(Operation *op) {
+  return isa_and_present<PointwiseOpInterface>(op);
+}
+
+static bool canEvaluate(Operation *op) {
+  return isPointwise(op) && getBits(op->getOperand(0)) <= 32 &&
+         cast<PointwiseOpInterface>(op).getElementFunction();
+}
+
+/// Whether `op` reduces a last axis of two elements, and nothing else.
+static bool reducesPairs(Operation *op) {
+  auto reduce = dyn_cast_if_present<ReduceOp>(op);
+  return reduce && !getShape(reduce).empty() && getShape(reduce).back() == 1 &&
+         getShape(reduce.getIfm()).back() == 2 &&
+         getNumElements(reduce.getIfm()) == 2 * getNumElements(reduce) &&
+         ethosu::canEvaluate({getBits(reduce), reduce.getOutput()});
+}
+
+//===----------------------------------------------------------------------===//
+// Finding and evaluating a chain
+//===----------------------------------------------------------------------===//
+
 namespace {
+/// Ops that depend only on scalars and on `source`.
 struct Chain {
   Value source;
   /// Each op comes before those that it uses.
-  SmallVector<ComputeOpInterface> ops;
+  SmallVector<Operation *> ops;
+
+  /// The bits of the result, for each of the `cases` of the source.
+  Column evaluate(Column cases) const;
 };
 } // namespace
 
-/// The shortest chain that ends in `last`.
-static std::optional<Chain> findChain(Operation *last) {
+/// The shortest chain of at most `length` links that ends in `last`, and that
+/// `accepts` takes.
+static std::optional<Chain>
+findChain(Operation *last, size_t length,
+          function_ref<bool(Operation *)> isLink,
+          function_ref<bool(const Chain &)> accepts) {
   Chain chain;
   llvm::SmallSetVector<Value, 4> inputs;
-  for (Operation *op = last;
-       canEvaluate(op) && chain.ops.size() < maxChainLength;) {
-    chain.ops.push_back(cast<ComputeOpInterface>(op));
+  for (Operation *op = last; isLink(op) && chain.ops.size() < length;) {
+    chain.ops.push_back(op);
     inputs.remove(op->getResult(0));
     for (Value operand : op->getOperands())
       if (!getSplat(operand))
         inputs.insert(operand);
-    if (inputs.size() == 1 && getBits(inputs.front()) == 8) {
+    if (inputs.size() == 1) {
       chain.source = inputs.front();
-      return chain;
+      if (accepts(chain))
+        return chain;
     }
     // The latest input cannot be the source of the others.
     op = nullptr;
@@ -104,42 +96,75 @@ static std::optional<Chain> findChain(Operation *last) {
   return std::nullopt;
 }
 
-/// What the chain stores for each value of its source, read as `input`.
-static Column tabulate(const Chain &chain, Operand input) {
-  DenseMap<Value, Column> columns;
-  columns[chain.source] = getByteCases(input.isUnsigned);
-  auto read = [&](Operand operand) {
-    Column stored = columns.lookup(operand.value);
-    return readAs(operand,
-                  stored.empty() ? Column{*getSplat(operand.value)} : stored);
-  };
-  for (ComputeOpInterface op : llvm::reverse(chain.ops)) {
-    Column values = mapColumns(
-        {read(getInput(op)), read(getInput(op, op.getNumInputs() - 1))},
-        [&, output = getOutput(op)](ArrayRef<int64_t> x) {
-          return evaluateOp(op, output, x[0], x[1]);
-        });
-    // An op on scalars alone gives one number for all cases.
-    values.resize(256, values.front());
-    columns[op->getResult(0)] = std::move(values);
-  }
-  return readAs(input, columns.lookup(chain.ops.front()->getResult(0)));
+/// The same, from an 8-bit tensor of the shape of the result.
+static std::optional<Chain> findByteChain(Operation *last) {
+  std::optional<Chain> chain = findChain(
+      last, maxChainLength, [](Operation *op) { return canEvaluate(op); },
+      [](const Chain &chain) { return getBits(chain.source) == 8; });
+  if (chain && getShape(chain->source) != getShape(last->getResult(0)))
+    return std::nullopt;
+  return chain;
 }
 
-static Value foldChain(ComputeOpInterface op, Rewriter &emit) {
+/// Case `256 * a + b` of a pair has `a` as an element, and `b` as the other.
+static Column evaluatePairs(ReduceOp op, const Column &stored) {
+  Column own = readAs({op.getIfm(), op.getInput()}, stored), results;
+  Output output{getBits(op), op.getOutput()};
+  for (auto [pair, value] : llvm::enumerate(own))
+    results.push_back(evaluate(applyBinary(getCombiner(op.getKind()), value,
+                                           own[pair % 256 * 256 + pair / 256]),
+                               op.getScale(), output));
+  return results;
+}
+
+Column Chain::evaluate(Column cases) const {
+  size_t count = cases.size();
+  DenseMap<Value, Column> columns;
+  columns[source] = std::move(cases);
+  for (Operation *op : llvm::reverse(ops)) {
+    auto inputs = llvm::map_to_vector<3>(op->getOperands(), [&](Value operand) {
+      Column stored = columns.lookup(operand);
+      return stored.empty() ? Column(count, *getSplat(operand)) : stored;
+    });
+    auto pointwise = dyn_cast<PointwiseOpInterface>(op);
+    columns[op->getResult(0)] =
+        pointwise ? mapColumns(inputs, pointwise.getElementFunction())
+                  : evaluatePairs(cast<ReduceOp>(op), inputs.front());
+  }
+  return columns.lookup(ops.front()->getResult(0));
+}
+
+/// About how many operations an NPU needs for `op`.
+static int countOperations(Operation *op) {
+  if (auto logic = dyn_cast<LogicOp>(op))
+    return logic.getBoolean() ? 1 : 2;
+  // Widening and multiplying are two.
+  if (auto identity = dyn_cast<IdentityOp>(op))
+    return 1 + (getBits(identity) == 32 && getBits(identity.getIfm()) < 32 &&
+                identity.getScale().multiplier != 1);
+  return isa<ComputeOpInterface, CompareOp>(op) ? 1 : 2;
+}
+
+//===----------------------------------------------------------------------===//
+// Patterns
+//===----------------------------------------------------------------------===//
+
+static Value tabulateChain(PointwiseOpInterface op, Rewriter &emit) {
   Value result = op->getResult(0);
+  auto scaled = dyn_cast<ScaledOpInterface>(*op);
+  OutputStage stage = scaled ? scaled.getOutput() : OutputStage();
   // An identity of an 8-bit tensor is what a chain becomes, but its table may
   // still be no more than a clamp.
   bool isFolded = isa<IdentityOp>(*op) && getBits(op->getOperand(0)) == 8;
-  if (getBits(result) != 8 || (isFolded && !op.getOutput().table))
+  if (getBits(result) != 8 || (isFolded && !stage.table))
     return {};
-  std::optional<Chain> chain = findChain(op);
-  if (!chain || chain->source.getType() != result.getType())
+  std::optional<Chain> chain = findByteChain(op);
+  if (!chain)
     return {};
 
-  bool isUnsigned = op.getOutput().isUnsigned;
+  bool isUnsigned = stage.isUnsigned;
   Operand input(chain->source, 0, isUnsigned);
-  Column entries = tabulate(*chain, input);
+  Column entries = readAs(input, chain->evaluate(getByteCases(isUnsigned)));
   int32_t low = entries.front(), high = entries.back();
   auto clamp = [&](ArrayRef<int64_t> x) {
     return std::clamp<int64_t>(x[0], low, high);
@@ -148,14 +173,125 @@ static Value foldChain(ComputeOpInterface op, Rewriter &emit) {
     return emit.identity(
         input, {8, {.isUnsigned = isUnsigned, .min = low, .max = high}});
 
-  bool isAlone = chain->ops.size() == 1 && !op.getOutput().table &&
-                 !isElementwise(chain->source.getDefiningOp()) &&
-                 llvm::none_of(result.getUsers(), isElementwise);
+  bool isAlone = chain->ops.size() == 1 && countOperations(op) == 1 &&
+                 !stage.table && !isPointwise(chain->source.getDefiningOp()) &&
+                 llvm::none_of(result.getUsers(), isPointwise);
   if (isFolded || (isAlone && getNumElements(result) < minElementsForTable))
     return {};
   return lookUpBytes(emit, input, 8, entries);
 }
 
+/// A table of int32 is large, so it must stand in for more than one operation.
+static Value tabulateWideChain(PointwiseOpInterface op, Rewriter &emit) {
+  Value result = op->getResult(0);
+  if (getBits(result) != 32 ||
+      !llvm::any_of(result.getUsers(), [](Operation *user) {
+        return !isa<IdentityOp>(user) || getBits(user->getResult(0)) == 32;
+      }))
+    return {};
+  std::optional<Chain> chain = findByteChain(op);
+  if (!chain)
+    return {};
+  int saved = 0;
+  llvm::SmallPtrSet<Operation *, 8> needless{op};
+  for (Operation *link : chain->ops) {
+    Value value = link->getResult(0);
+    bool isBulky = getBits(value) == 32 &&
+                   getNumElements(value) >= minElementsForTwoTables;
+    bool dies =
+        link == op || llvm::all_of(link->getUsers(), [&](Operation *user) {
+          return needless.contains(user);
+        });
+    if (dies)
+      needless.insert(link);
+    if ((dies || isBulky) && !isWidening(link))
+      saved += countOperations(link);
+  }
+  if (saved < 2)
+    return {};
+  return lookUpBytes(emit, chain->source, 32, chain->evaluate(getByteCases()));
+}
+
+/// The entries for `lookUpLeads`, or none if more than the lead matters.
+static Column getByLeads(const Column &values, Operand pairs) {
+  Column numbers = readAs(pairs, getByteCases());
+  auto getIndex = [&](size_t pair) {
+    return maxLead + numbers[pair / 256] - numbers[pair % 256];
+  };
+  Column entries(2 * maxLead + 1);
+  for (auto [pair, value] : llvm::enumerate(values))
+    entries[getIndex(pair)] = value;
+  for (auto [pair, value] : llvm::enumerate(values))
+    if (entries[getIndex(pair)] != value)
+      return {};
+  return entries;
+}
+
+/// A reduction of two elements makes a function of both. The NPU can still look
+/// it up if only their difference matters, as in any softmax of two classes.
+static Value tabulatePairs(PointwiseOpInterface op, Rewriter &emit) {
+  // Looking up a lead takes up to three operations.
+  constexpr size_t leastLinks = 4;
+  Value result = op->getResult(0), table;
+  if (getBits(result) != 8 || getShape(result).empty() ||
+      getShape(result).back() != 2)
+    return {};
+  size_t reductions = 0;
+  auto tryChain = [&](const Chain &chain) {
+    // A longer chain is worth evaluating only if it has another reduction.
+    size_t count = llvm::count_if(chain.ops, reducesPairs);
+    if (chain.source.getType() != result.getType() ||
+        chain.ops.size() < leastLinks ||
+        std::exchange(reductions, count) == count)
+      return false;
+    Column cases;
+    for (int64_t value : getByteCases())
+      cases.insert(cases.end(), 256, value);
+    Column values = readAs(result, chain.evaluate(std::move(cases)));
+    for (bool isUnsigned : {false, true}) {
+      Operand pairs(chain.source, 0, isUnsigned);
+      if (Column entries = getByLeads(values, pairs); !entries.empty())
+        return bool(table = lookUpLeads(emit, pairs, entries));
+    }
+    return false;
+  };
+  findChain(
+      op, maxPairChainLength,
+      [](Operation *link) { return canEvaluate(link) || reducesPairs(link); },
+      tryChain);
+  return table;
+}
+
+Value simplify::absorb(Operation *op, Rewriter &emit) {
+  if (auto scaled = dyn_cast<ScaledOpInterface>(op))
+    if (Value fused = fuseIntoSums(scaled, emit))
+      return fused;
+
+  // Any source will do that has no more than 256 values.
+  Value result = op->getResult(0);
+  std::optional<int32_t> zeroPoint;
+  std::optional<Chain> chain = findChain(
+      op, maxChainLength, [](Operation *link) { return canEvaluate(link); },
+      [&](const Chain &chain) {
+        zeroPoint = findZeroPoint(getBounds(chain.source), 8);
+        return zeroPoint.has_value();
+      });
+  if (!chain || getShape(chain->source) != getShape(result) ||
+      getBits(result) > 32)
+    return {};
+  Value bytes = chain->source;
+  if (getBits(bytes) != 8)
+    bytes = emit.identity(bytes, {8, {.zeroPoint = *zeroPoint}});
+  return lookUpBytes(
+      emit, bytes, getBits(result),
+      chain->evaluate(readAs({bytes, *zeroPoint}, getByteCases())));
+}
+
 void simplify::populateChainPatterns(RewriteSet &patterns) {
-  patterns.add("tabulate-chain", foldChain);
+  patterns.add("tabulate-chain", tabulateChain);
+}
+
+void simplify::populateWideChainPatterns(RewriteSet &patterns) {
+  patterns.add("tabulate-wide-chain", tabulateWideChain);
+  patterns.add("tabulate-pairs", tabulatePairs);
 }

@@ -12,10 +12,6 @@ using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::simplify;
 
-static bool isOne(hw::Scale scale) {
-  return scale.multiplier == uint64_t(1) << scale.shift;
-}
-
 static bool isBuiltIn(const OutputStage &stage) {
   return stage.activation != hw::Activation::None && !stage.table;
 }
@@ -80,23 +76,6 @@ static Output composeTables(const Output &first, IdentityOp op, Emitter &emit) {
   return output;
 }
 
-/// The value of which `value` is a view, if nothing else uses any of them.
-static Value getSoleSource(Value value) {
-  for (; value.hasOneUse(); value = value.getDefiningOp<ViewOp>().getSource())
-    if (!value.getDefiningOp<ViewOp>())
-      return value;
-  return {};
-}
-
-/// The views that make `value`, of another source.
-static Value repeatViews(Emitter &emit, Value value, Value source) {
-  auto view = value.getDefiningOp<ViewOp>();
-  if (!view)
-    return source;
-  return emit.view(repeatViews(emit, view.getSource(), source), getShape(view),
-                   view.getMap());
-}
-
 /// The output with which the producer of `source` would do `op` as well.
 static std::optional<Output> getFusedOutput(Value source, IdentityOp op,
                                             Rewriter &emit) {
@@ -123,9 +102,7 @@ static Value fuseIntoProducer(IdentityOp op, Rewriter &emit) {
     return {};
   auto producer = source.getDefiningOp<ComputeOpInterface>();
   emit.base.setInsertionPoint(producer);
-  ComputeOpInterface fused = rebuild(emit, producer, {}, getShape(source));
-  fused.setOutput(output->stage);
-  fused->getResult(0).setType(emit.getType(getShape(source), output->bits));
+  Operation *fused = rebuild(emit, cast<ScaledOpInterface>(*producer), *output);
   emit.base.setInsertionPoint(op);
   return repeatViews(emit, op.getIfm(), fused->getResult(0));
 }

@@ -6,6 +6,7 @@
 
 #include "Simplify.h"
 #include "Dialect/EthosU/Annotations.h"
+#include "Transforms/Decompose/Decompose.h"
 #include "Transforms/Passes.h"
 
 namespace ethosu {
@@ -57,6 +58,19 @@ static bool mergeEqualOps(ModuleOp module, const RewriteSet &patterns) {
   return changed;
 }
 
+/// Fitting itself makes ops on 32 bits, which must stay as they are.
+static bool hasWideArithmetic(ModuleOp module, const Backend &backend) {
+  SmallVector<Operation *> ops = collectEthosUOps(module);
+  auto isWide = [](Operation *op) {
+    return isa<ScaledOpInterface, PointwiseOpInterface>(op) &&
+           std::max(getBits(op->getOperand(0)), getBits(op->getResult(0))) >=
+               32;
+  };
+  return llvm::any_of(ops, isWide) && llvm::any_of(ops, [&](Operation *op) {
+           return backend.findObstacle(op).has_value();
+         });
+}
+
 namespace {
 struct Simplify : ethosu::impl::SimplifyBase<Simplify> {
   using Base::Base;
@@ -67,7 +81,23 @@ struct Simplify : ethosu::impl::SimplifyBase<Simplify> {
     if (!backend)
       return signalPassFailure();
 
-    RewriteSet patterns(module, *backend, getArgument(), disabledPatterns);
+    auto createSet = [&] {
+      return RewriteSet(module, *backend, getArgument(), disabledPatterns);
+    };
+    // A later stage would take from an earlier one what it matches, or undo it.
+    RewriteSet stages[] = {createSet(), createSet(), createSet(), createSet()};
+    auto &[widths, sums, tables, scales] = stages;
+    simplify::populateRangePatterns(widths);
+    simplify::populateWidthPatterns(widths);
+    simplify::populateChainPatterns(sums);
+    simplify::populateGainPatterns(sums);
+    simplify::populateWideChainPatterns(tables);
+    simplify::populateRescalePatterns(scales);
+    simplify::populatePReluPatterns(scales);
+    simplify::populateGroupPatterns(scales);
+
+    RewriteSet patterns = createSet();
+    decompose::populateGatherPatterns(patterns);
     simplify::populateMovementPatterns(patterns);
     simplify::populateChainPatterns(patterns);
     simplify::populateIdentityPatterns(patterns);
@@ -76,8 +106,13 @@ struct Simplify : ethosu::impl::SimplifyBase<Simplify> {
     backend->populateSimplifyPatterns(patterns);
     bool merges = patterns.declare(mergeName);
     bool transposes = patterns.declare(simplify::transposeName);
-    if (failed(patterns.verifyDisabled()))
+    if (failed(patterns.verifyDisabled(stages)))
       return signalPassFailure();
+
+    if (hasWideArithmetic(module, *backend))
+      for (RewriteSet &stage : stages)
+        if (failed(stage.apply()))
+          return signalPassFailure();
 
     // A transpose moves on an estimate of its gain, made before the views fold.
     // Only a gain that comes true earns another round, so none moves for ever.

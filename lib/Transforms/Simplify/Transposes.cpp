@@ -81,7 +81,8 @@ private:
 
 Group::Group(Operation *seed) {
   auto join = [&](Operation *op) {
-    bool belongs = isElementwise(op) && op->getBlock() == seed->getBlock();
+    bool belongs = isa_and_present<PointwiseOpInterface>(op) &&
+                   op->getBlock() == seed->getBlock();
     if (belongs)
       ops.insert(op);
     return belongs;
@@ -137,8 +138,8 @@ void Group::transpose(const Permutation &order, RewriterBase &rewriter) {
     });
     auto shape = llvm::map_to_vector(
         order, [&](int64_t axis) { return getShape(op->getResult(0))[axis]; });
-    Operation *moved =
-        rebuild(emit, cast<ComputeOpInterface>(op), operands, shape);
+    Operation *moved = rebuild(emit, op, operands,
+                               getTensorType(op->getResult(0)).clone(shape));
     rewriter.replaceOp(op, emit.transpose(moved->getResult(0), inverse));
   }
 }
@@ -172,7 +173,7 @@ bool simplify::cancelTransposes(ModuleOp module, const RewriteSet &patterns) {
   llvm::DenseSet<Operation *> seen;
   bool changed = false;
   for (Operation *op : collectEthosUOps(module)) {
-    if (seen.contains(op) || !isElementwise(op))
+    if (seen.contains(op) || !isa_and_present<PointwiseOpInterface>(op))
       continue;
     Group group(op);
     seen.insert_range(group.getOps());

@@ -51,8 +51,9 @@ public:
   Op create(Type type, ValueRange operands,
             ArrayRef<NamedAttribute> options = {}) {
     auto op = Op::create(rewriter, original->getLoc(), type, operands, options);
-    if (Attribute reason = original->getDiscardableAttr(cpuReasonAttrName))
-      op->setDiscardableAttr(cpuReasonAttrName, reason);
+    for (StringRef name : {cpuReasonAttrName, refusalAttrName})
+      if (Attribute reason = original->getDiscardableAttr(name))
+        op->setDiscardableAttr(name, reason);
     return op;
   }
 

@@ -1,4 +1,5 @@
 ethosu_add_library(EthosUTransformUtils MLIR
+  Bounds.cpp
   Budget.cpp
   Rewrite.cpp
   Tiling.cpp

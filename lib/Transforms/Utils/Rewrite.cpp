@@ -5,11 +5,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rewrite.h"
-#include "llvm/ADT/StringExtras.h"
 #include "Budget.h"
 #include "Support/PatternLog.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
+
+#include <set>
 
 using namespace mlir;
 using namespace ethosu;
@@ -71,12 +73,15 @@ void RewriteSet::log(StringRef name, Operation *op) const {
   });
 }
 
-LogicalResult RewriteSet::verifyDisabled() const {
+LogicalResult RewriteSet::verifyDisabled(ArrayRef<RewriteSet> others) const {
+  std::set<StringRef> names(declared.begin(), declared.end());
+  for (const RewriteSet &other : others)
+    names.insert(other.declared.begin(), other.declared.end());
   for (StringRef name : disabled)
-    if (!llvm::is_contained(declared, name))
+    if (!names.contains(name))
       return emitError(module->getLoc())
              << "--" << pass << " cannot switch off '" << name
-             << "'; the choices are " << llvm::join(declared, ", ");
+             << "'; the choices are " << llvm::join(names, ", ");
   return success();
 }
 
@@ -130,11 +135,53 @@ SmallVector<Operation *> ethosu::collectEthosUOps(ModuleOp module) {
   return ops;
 }
 
-ComputeOpInterface ethosu::rebuild(Emitter &emit, ComputeOpInterface op,
-                                   ValueRange inputs, ArrayRef<int64_t> shape) {
+Value ethosu::skipViews(Value value) {
+  while (auto view = value.getDefiningOp<ViewOp>())
+    value = view.getSource();
+  return value;
+}
+
+Value ethosu::getSoleSource(Value value) {
+  for (; value.hasOneUse(); value = value.getDefiningOp<ViewOp>().getSource())
+    if (!value.getDefiningOp<ViewOp>())
+      return value;
+  return {};
+}
+
+Value ethosu::repeatViews(Emitter &emit, Value value, Value source) {
+  auto view = value.getDefiningOp<ViewOp>();
+  if (!view)
+    return source;
+  return emit.view(repeatViews(emit, view.getSource(), source), getShape(view),
+                   view.getMap());
+}
+
+Operation *ethosu::rebuild(Emitter &emit, Operation *op, ValueRange inputs,
+                           Type type) {
   Operation *copy = op->clone();
   copy->setDiscardableAttrs(ArrayRef<NamedAttribute>());
   copy->setOperands(0, inputs.size(), inputs);
-  copy->getResult(0).setType(getTensorType(op->getResult(0)).clone(shape));
-  return cast<ComputeOpInterface>(emit.getBuilder().insert(copy));
+  copy->getResult(0).setType(type);
+  return emit.getBuilder().insert(copy);
+}
+
+ScaledOpInterface ethosu::rebuild(Emitter &emit, ScaledOpInterface op,
+                                  const Output &output) {
+  auto copy = cast<ScaledOpInterface>(rebuild(
+      emit, op, {}, emit.getType(getShape(op->getResult(0)), output.bits)));
+  copy.setOutput(output.stage);
+  return copy;
+}
+
+ComputeOpInterface ethosu::rebuild(Emitter &emit, ComputeOpInterface op,
+                                   ValueRange inputs, ArrayRef<int64_t> shape) {
+  return cast<ComputeOpInterface>(
+      rebuild(emit, op, inputs, getTensorType(op->getResult(0)).clone(shape)));
+}
+
+hw::Shape ethosu::getFeatureMapShape(Value value) {
+  ArrayRef<int64_t> shape = getShape(value);
+  int64_t depth = shape.empty() ? 1 : shape.back();
+  int64_t width = shape.size() < 2 ? 1 : shape[shape.size() - 2];
+  return {getNumElements(value) / (width * depth), width, depth};
 }

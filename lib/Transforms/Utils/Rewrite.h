@@ -17,6 +17,7 @@
 #include "Dialect/EthosU/ComputeOps.h"
 #include "Dialect/EthosU/Emitter.h"
 #include "Dialect/EthosU/MovementOps.h"
+#include "Dialect/EthosU/PointwiseOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/Rewrite/FrozenRewritePatternSet.h"
@@ -77,9 +78,10 @@ public:
   bool declare(llvm::StringLiteral name);
   /// Counts and traces a rewrite of `op`.
   void log(llvm::StringRef name, mlir::Operation *op) const;
-  /// Reports an error if the user has switched off a name that was not
-  /// declared.
-  mlir::LogicalResult verifyDisabled() const;
+  /// Reports an error if the user has switched off a name that neither this
+  /// set nor the pass's `others` have declared.
+  mlir::LogicalResult
+  verifyDisabled(llvm::ArrayRef<RewriteSet> others = {}) const;
 
   /// Rewrites and folds the ethosu ops of the module, and erases the dead ones,
   /// until nothing changes. The attributes that other dialects have put on an
@@ -125,6 +127,9 @@ inline bool isElementwise(mlir::Operation *op) {
 inline bool isImage(mlir::Value value) {
   return getShape(value).size() == 4 && getShape(value)[0] == 1;
 }
+/// The shape of `value` with all its leading axes taken as rows.
+hw::Shape getFeatureMapShape(mlir::Value value);
+
 inline Operand getInput(ComputeOpInterface op, unsigned index = 0) {
   return {op->getOperand(index), op.getInputFormat(index)};
 }
@@ -141,6 +146,19 @@ inline Output getOutputLike(Operand operand) {
   return {getBits(operand.value), {operand.zeroPoint, operand.isUnsigned}};
 }
 
+/// The value of which `value` is a view, or a view of views; else itself.
+mlir::Value skipViews(mlir::Value value);
+/// The same, if nothing else uses any of them; else null.
+mlir::Value getSoleSource(mlir::Value value);
+/// The views that make `value`, of another source.
+mlir::Value repeatViews(Emitter &emit, mlir::Value value, mlir::Value source);
+
+/// A copy of `op` with other leading operands, and a result of another type.
+mlir::Operation *rebuild(Emitter &emit, mlir::Operation *op,
+                         mlir::ValueRange inputs, mlir::Type type);
+/// A copy of `op` with another output.
+ScaledOpInterface rebuild(Emitter &emit, ScaledOpInterface op,
+                          const Output &output);
 /// A copy of `op` with other inputs, and a result of another shape.
 ComputeOpInterface rebuild(Emitter &emit, ComputeOpInterface op,
                            mlir::ValueRange inputs,

@@ -65,6 +65,11 @@ public:
                           const Output &output) const = 0;
   virtual bool canRead(ComputeOpInterface op, Operand firstInput) const = 0;
   virtual bool canBroadcast(ComputeOpInterface op, unsigned input) const = 0;
+  /// Whether fitting could still expand `op` with other scales and another
+  /// output.
+  virtual bool canScale(ScaledOpInterface op,
+                        llvm::ArrayRef<hw::ChannelScale> channels,
+                        const Output &output) const = 0;
   /// Whether strides alone can reach a tensor of `shape` that lies at `map`.
   virtual bool canAddress(const IndexMap &map, const hw::Shape &shape,
                           Role role) const = 0;

@@ -3,13 +3,14 @@ mlir_tablegen(Passes.h.inc -gen-pass-decls -name U55)
 add_public_tablegen_target(EthosUU55PassesIncGen)
 
 ethosu_add_library(EthosUU55Lowering MLIR
-  Classify.cpp
   EncodeWeights.cpp
   EthosUToNPU.cpp
   Expansion.cpp
-  Factors.cpp
+  Obstacles.cpp
+  OperandScaling.cpp
   Overlap.cpp
   Prefetch.cpp
+  Refusals.cpp
   Scoring.cpp
   Selection.cpp
   Shallow.cpp

@@ -38,6 +38,13 @@ inline bool needsWholeLhs(mlir::Operation *op) {
          hasUnequalFactors(binary);
 }
 
+/// Whether an operand of the binary `op`, or its result with `output`, has 32
+/// bits. The NPU then only shifts, and ignores the multiplier.
+inline bool hasWideElements(mlir::Operation *op, const Output &output) {
+  return getBits(op->getOperand(0)) == 32 ||
+         output.stage.getClampedBits(output.bits) == 32;
+}
+
 /// Whether `op` is a pool whose result must have the type of its input.
 inline bool needsOneType(mlir::Operation *op) {
   auto pool = llvm::dyn_cast<PoolingOp>(op);

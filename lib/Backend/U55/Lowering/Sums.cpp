@@ -21,52 +21,9 @@ using namespace ethosu;
 using namespace ethosu::u55;
 using namespace ethosu::decompose;
 
-/// `input * factor`, less the zero point, as int32.
-static Value multiply(Emitter &emit, Operand input, uint32_t factor) {
-  Output wide = Output::getPlain(32);
-  if (std::optional<ConstantView> constant = ConstantView::get(input.value)) {
-    std::vector<int64_t> values = constant->read<int64_t>(input.getFormat());
-    for (int64_t &value : values)
-      value *= factor;
-    return emit.constant(getShape(input.value), 32, values);
-  }
-  // An 8-bit scalar reaches 255 with the help of its zero point.
-  IntRange range = getRange(input);
-  int32_t zeroPoint = getBits(input.value) == 8 ? range.min : 0;
-  if (factor > range.max - zeroPoint)
-    return emit.identity(input, wide, {factor, 0});
-  Operand scalar(emit.scalar(input.value, int64_t(factor) + zeroPoint),
-                 zeroPoint, input.isUnsigned);
-  return emit.binary(BinaryKind::Mul, input, scalar, wide);
-}
-
-/// What operand `index` of `op` adds to the sum, as int32.
-static Value emitScaledOperand(Emitter &emit, BinaryElementwiseOp op,
-                               unsigned index) {
-  Operand input = getInput(op, index);
-  OperandScalingAttr scaling = op.getOperandScalingAttr();
-  if (scaling.getMode() == hw::OperandScaling::Factors)
-    return multiply(emit, input,
-                    index == 0 ? scaling.getFirst() : scaling.getSecond());
-  unsigned headroom = getHeadroom(getBits(input.value));
-  if ((index == 0) != (scaling.getMode() == hw::OperandScaling::ScaleA))
-    return multiply(emit, input, 1 << (headroom - 1));
-  if (scaling.getSecond() == 0)
-    return multiply(emit, input, scaling.getFirst());
-  return emit.identity(multiply(emit, input, 1 << headroom),
-                       {32, {.rounding = hw::Rounding::TFL}},
-                       {scaling.getFirst(), scaling.getSecond() + headroom});
-}
-
-/// Scales each operand into int32 by itself, and then combines them.
 static Value emitInInt32(Emitter &emit, BinaryElementwiseOp op) {
-  Value lhs = emitScaledOperand(emit, op, 0),
-        rhs = emitScaledOperand(emit, op, 1);
-  hw::Scale scale = op.getScale();
-  if (scale.multiplier == 1)
-    return emit.binary(op.getKind(), lhs, rhs, getOutput(op), scale);
-  return emit.identity(combine(emit, op.getKind(), lhs, rhs), getOutput(op),
-                       scale);
+  return emitWideSum(emit, op, op.getKind(), {getGain(op, 0), getGain(op, 1)},
+                     op.getScale());
 }
 
 /// The most that the sum of `op`, which has factors, can be away from 0.

@@ -35,6 +35,27 @@ bool U55Backend::canBroadcast(ComputeOpInterface op, unsigned input) const {
   return input == 1 || !needsWholeLhs(op);
 }
 
+bool U55Backend::canScale(ScaledOpInterface op,
+                          ArrayRef<hw::ChannelScale> channels,
+                          const Output &output) const {
+  // A sum that fits 32 bits must not get a bias that does not.
+  bool isLong = getBits(op->getResult(0)) == 64;
+  if (!isLong && llvm::any_of(channels, [](const hw::ChannelScale &channel) {
+        return !llvm::isInt<32>(channel.bias);
+      }))
+    return false;
+  if (auto binary = dyn_cast<BinaryElementwiseOp>(*op)) {
+    if (binary.getKind() == BinaryKind::Min ||
+        binary.getKind() == BinaryKind::Max)
+      return output.bits < 32 || getBits(binary.getLhs()) == 32;
+    return binary.getKind() != BinaryKind::Shl &&
+           (channels.front().scale.multiplier == 1 ||
+            !hasWideElements(op, output));
+  }
+  auto unary = dyn_cast<UnaryElementwiseOp>(*op);
+  return !unary || unary.getKind() == UnaryKind::Abs;
+}
+
 /// Channels are contiguous. Columns and then rows step forward, each past all
 /// that the one before it covers.
 bool U55Backend::canAddress(const IndexMap &map, const hw::Shape &shape,
@@ -66,7 +87,19 @@ bool U55Backend::canAddress(const IndexMap &map, const hw::Shape &shape,
 void U55Backend::populateFitPatterns(RewriteSet &patterns,
                                      FitStage stage) const {
   using namespace decompose;
+  populateOperandScalingPatterns(patterns);
   populateArgMaxPatterns(patterns);
+  populateCastPatterns(patterns);
+  populateComparePatterns(patterns);
+  populateDividePatterns(patterns);
+  populateGatherPatterns(patterns);
+  populateLogicPatterns(patterns);
+  populateLookupPatterns(patterns);
+  populatePReluPatterns(patterns);
+  populateRescalePatterns(patterns);
+  populateScaledAddPatterns(patterns);
+  populateSelectPatterns(patterns);
+  populateWrappingPatterns(patterns);
   populateSumPatterns(patterns);
   populateElementwisePatterns(patterns);
   populateMatMulPatterns(patterns);
@@ -83,7 +116,9 @@ void U55Backend::populateFitPatterns(RewriteSet &patterns,
 }
 
 void U55Backend::populateSimplifyPatterns(RewriteSet &patterns) const {
+  populateOperandScalingPatterns(patterns);
   populateFactorPatterns(patterns);
+  decompose::populateLookupFusionPatterns(patterns);
 }
 
 std::unique_ptr<KernelSelector> U55Backend::createSelector() const {

@@ -21,6 +21,8 @@ public:
   bool canProduce(ComputeOpInterface op, const Output &output) const override;
   bool canRead(ComputeOpInterface op, Operand firstInput) const override;
   bool canBroadcast(ComputeOpInterface op, unsigned input) const override;
+  bool canScale(ScaledOpInterface op, llvm::ArrayRef<hw::ChannelScale> channels,
+                const Output &output) const override;
   bool canAddress(const IndexMap &map, const hw::Shape &shape,
                   Role role) const override;
 
@@ -33,6 +35,7 @@ public:
 
 // The patterns that suit no other generation.
 void populateFactorPatterns(RewriteSet &patterns);
+void populateOperandScalingPatterns(RewriteSet &patterns);
 void populateShallowInputPatterns(RewriteSet &patterns);
 void populateSumPatterns(RewriteSet &patterns);
 

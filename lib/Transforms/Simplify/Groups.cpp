@@ -10,15 +10,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Dialect/EthosU/CompositeOps.h"
-#include "Dialect/EthosU/ComputeOps.h"
 #include "Dialect/EthosU/Constants.h"
-#include "Dialect/EthosU/MovementOps.h"
-#include "Lowering.h"
+#include "Simplify.h"
 
 using namespace mlir;
 using namespace ethosu;
-using namespace ethosu::fromtosa;
+using namespace ethosu::simplify;
 
 /// The ops that make `pieces`, if all are an `Op` with the same types and, but
 /// for those that are `own`, the same attributes. Otherwise none.
@@ -99,7 +96,7 @@ static std::optional<OutputStage> joinStages(ArrayRef<Conv2DOp> groups) {
   return llvm::all_equal(stages) ? std::optional(stages.front()) : std::nullopt;
 }
 
-/// Sums of int16 may take 40 bits with short multipliers, but then no group can
+/// Sums of int16 may take 48 bits with short multipliers, but then no group can
 /// have a long one.
 static bool mayHaveWideSums(Conv2DOp op) {
   return getBits(op.getIfm()) == 16 &&
@@ -113,8 +110,8 @@ static Value joinConvolutions(Emitter &emit, ArrayRef<Value> pieces) {
       !llvm::all_equal(llvm::map_range(groups, mayHaveWideSums)))
     return {};
   std::optional<OutputStage> stage = joinStages(groups);
-  Value input = joinInputs(emit, getInputs<Conv2DOp>(groups));
-  if (!stage || !input)
+  Value input = stage ? joinInputs(emit, getInputs<Conv2DOp>(groups)) : Value();
+  if (!input)
     return {};
   Conv2DOp first = groups.front();
   InputAttr format = first.getWeightInputAttr();
@@ -134,18 +131,36 @@ static Value joinConvolutions(Emitter &emit, ArrayRef<Value> pieces) {
       WindowOptions::get(first), channels, {getBits(first), *stage});
 }
 
-Value fromtosa::joinGroups(Lowering &lowering, ArrayRef<Value> pieces) {
+static Value joinGroups(Emitter &emit, ArrayRef<Value> pieces) {
   if (pieces.size() < 2 ||
-      llvm::any_of(pieces, [&](Value x) { return lowering.isShared(x); }))
+      llvm::any_of(pieces, [&](Value x) { return !x.hasOneUse(); }))
     return {};
   // Each group may have a CLAMP or a TABLE of its own.
   SmallVector<IdentityOp> activations = getAlike<IdentityOp>(pieces);
   if (activations.empty())
-    return joinConvolutions(lowering, pieces);
+    return joinConvolutions(emit, pieces);
   IdentityOp first = activations.front();
-  Value joined = joinGroups(lowering, getInputs<IdentityOp>(activations));
-  return joined ? lowering.identity({joined, first.getInputFormat(0)},
-                                    {getBits(first), first.getOutput()},
-                                    first.getScale())
+  Value joined = joinGroups(emit, getInputs<IdentityOp>(activations));
+  return joined ? emit.identity({joined, first.getInputFormat(0)},
+                                {getBits(first), first.getOutput()},
+                                first.getScale())
                 : Value();
+}
+
+static Value joinConcatenation(AssembleOp op, Rewriter &emit) {
+  SmallVector<Value> pieces = op.getPieces();
+  ArrayRef<int64_t> whole = getShape(op), part = getShape(pieces.front());
+  if (whole.empty() || part.size() != whole.size() ||
+      part.drop_back() != whole.drop_back())
+    return {};
+  SmallVector<int64_t> origin(whole.size(), 0);
+  for (size_t index = 0; index < pieces.size();
+       ++index, origin.back() += part.back())
+    if (op.getMap(index) != IndexMap::getSlice(whole, origin, part))
+      return {};
+  return joinGroups(emit, pieces);
+}
+
+void simplify::populateGroupPatterns(RewriteSet &patterns) {
+  patterns.add("join-groups", joinConcatenation);
 }

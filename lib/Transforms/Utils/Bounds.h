@@ -4,12 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ETHOSU_LIB_CONVERSION_TOSATOETHOSU_BOUNDS_H
-#define ETHOSU_LIB_CONVERSION_TOSATOETHOSU_BOUNDS_H
+#ifndef ETHOSU_LIB_TRANSFORMS_UTILS_BOUNDS_H
+#define ETHOSU_LIB_TRANSFORMS_UTILS_BOUNDS_H
 
-#include "Dialect/EthosU/EthosUAttrs.h"
+#include "Dialect/EthosU/Emitter.h"
 
-namespace ethosu::fromtosa {
+namespace ethosu {
 
 /// Bounds the elements of a tensor, perhaps case by case. Cases keep an
 /// iteration such as Newton's from looking as if it diverged.
@@ -39,6 +39,27 @@ private:
   llvm::SmallVector<IntRange, 1> cases;
 };
 
-} // namespace ethosu::fromtosa
+constexpr IntRange int32Range{INT32_MIN, INT32_MAX};
 
-#endif // ETHOSU_LIB_CONVERSION_TOSATOETHOSU_BOUNDS_H
+/// Of the elements of `operand`, less its zero point. It looks at a limited
+/// number of the ops that lead to it.
+Bounds getBounds(Operand operand);
+
+/// Of what `op` computes and scales, before its output stage.
+Bounds getUnclampedBounds(ScaledOpInterface op);
+
+/// Whether `operand` reads exactly that, of `producer`: the output stage never
+/// clamps, has no table, and adds the zero point that `operand` takes away.
+bool isUnclamped(ScaledOpInterface producer, Operand operand);
+
+/// How far from 0 a sum of `input` times one of the constant OHWI `weights`'
+/// filters can be.
+int64_t getLargestSum(Operand input, Operand weights);
+
+/// Whether `amounts` is `clz(value) - 1`. A left shift by that brings the
+/// leading one to just below the sign, and cannot overflow.
+bool isNormalizingAmount(mlir::Value value, mlir::Value amounts);
+
+} // namespace ethosu
+
+#endif // ETHOSU_LIB_TRANSFORMS_UTILS_BOUNDS_H

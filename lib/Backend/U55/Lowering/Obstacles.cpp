@@ -1,4 +1,4 @@
-//===- Classify.cpp - What is native to a target --------------------------===//
+//===- Obstacles.cpp - What keeps an op from being native -----------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -90,19 +90,19 @@ static void checkComputeOp(Checker &check, ComputeOpInterface op,
   if (auto binary = dyn_cast<BinaryElementwiseOp>(*op);
       binary && scalesOperands(binary))
     check.requireAtMost("result width", getBits(result), 16);
-  if (auto identity = dyn_cast<IdentityOp>(*op); identity && !identity.isCopy())
+  auto unary = dyn_cast<UnaryElementwiseOp>(*op);
+  if (auto identity = dyn_cast<IdentityOp>(*op);
+      (identity && !identity.isCopy()) ||
+      (unary && unary.getKind() == UnaryKind::Abs))
     check.requireAtMost("element width",
-                        std::max(getBits(identity.getIfm()), getBits(result)),
+                        std::max(getBits(op->getOperand(0)), getBits(result)),
                         16);
-}
-
-std::optional<std::string> U55Backend::findRefusal(Operation *op) const {
-  return std::nullopt;
 }
 
 std::optional<std::string> U55Backend::findObstacle(Operation *op) const {
   Checker check;
-  if (auto compute = dyn_cast<ComputeOpInterface>(op))
+  if (auto compute = dyn_cast<ComputeOpInterface>(op);
+      compute && !isa<ScaledAddOp>(op))
     checkComputeOp(check, compute, getLimits());
   else
     check.require(isa<ConstantOp, ViewOp, AssembleOp, BitcastOp, StoreStateOp,

@@ -1,0 +1,69 @@
+//===- PRelu.cpp - PReLU, as products and a maximum or a sum --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Decompose.h"
+#include "Transforms/Utils/WindowCall.h"
+
+using namespace mlir;
+using namespace ethosu;
+using namespace ethosu::decompose;
+
+/// Whether, for every input and slope, the larger of the two branches is the
+/// one that PReLU takes. That holds for slopes up to about 1.
+static bool isMaximum(PReluOp op, Operand input, Operand slopes) {
+  std::optional<Column> values = evaluateConstant(slopes);
+  if (!values)
+    return false;
+  // For a positive input the product grows with the slope, and for a negative
+  // one it falls, so the steepest slope decides both.
+  int64_t slope = std::ranges::max(*values);
+  IntRange range = getRange(input);
+  Output output{getBits(op), op.getOutput()};
+  hw::Scale positive = op.getPositive(), negative = op.getNegative();
+  return llvm::all_of(llvm::seq_inclusive(range.min - input.zeroPoint,
+                                          range.max - input.zeroPoint),
+                      [&](int64_t x) {
+                        int64_t a = evaluate(x, positive, output);
+                        int64_t b = evaluate(x * slope, negative, output);
+                        return x < 0 ? a <= b : a >= b;
+                      });
+}
+
+static Value expandPRelu(PReluOp op, Rewriter &emit) {
+  Operand input(op.getIfm(), op.getInput()),
+      slopes(op.getSlopes(), op.getSlopeInput());
+  Output output{getBits(op), op.getOutput()};
+  bool takesMaximum = isMaximum(op, input, slopes);
+  if (output.bits == 16)
+    slopes = foldToConstant(emit, emit.identity(slopes, {16}));
+  auto multiply = [&](Value x) {
+    return emit.binary(BinaryKind::Mul, input.with(x), slopes, output,
+                       op.getNegative());
+  };
+  auto readResult = [&](Value value) {
+    return Operand(value, output.stage.zeroPoint, output.stage.isUnsigned);
+  };
+
+  if (takesMaximum) {
+    Operand above = input;
+    if (!isOne(op.getPositive()))
+      above = readResult(emit.identity(input, output, op.getPositive()));
+    return emit.binary(BinaryKind::Max, above,
+                       readResult(multiply(input.value)), output);
+  }
+  // Each side is 0 where the other is wanted.
+  Output negatives = getOutputLike(input), positives = output;
+  negatives.stage.max = input.zeroPoint;
+  positives.stage.min = output.stage.zeroPoint;
+  Value below = multiply(emit.identity(input, negatives));
+  Value above = emit.identity(input, positives, op.getPositive());
+  return emit.binary(BinaryKind::Add, readResult(above), readResult(below),
+                     output);
+}
+
+void decompose::populatePReluPatterns(RewriteSet &patterns) {
+  patterns.addRequired("expand-prelu", expandPRelu);
+}
