@@ -84,3 +84,28 @@ func.func @computed(%x: tensor<1x6xi8> {tfl.tensor = #tfl.tensor<name = "x", sha
   %0 = tfl.tile %x, %n : (tensor<1x6xi8>, tensor<2xi32>) -> tensor<1x6xi8>
   return %0 : tensor<1x6xi8>
 }
+
+// -----
+
+// CHECK-LABEL: @opaque_rules(
+// CHECK:         tfl.opaque "CUMSUM"{{.+}} -> tensor<3x6xi8>
+// CHECK-NEXT:    tfl.opaque "ADD_N"{{.+}} -> tensor<3x6xi8>
+// CHECK-NEXT:    tfl.pseudo_const dense<2> : tensor<i32>
+func.func @opaque_rules(%x: tensor<1x6xi8> {tfl.tensor = #tfl.tensor<name = "x", shape_signature = [-1, 6]>}, %axis: tensor<i32>) -> (tensor<1x6xi8>, tensor<i32>) {
+  %0 = tfl.opaque "CUMSUM"(%x, %axis) : (tensor<1x6xi8>, tensor<i32>) -> tensor<1x6xi8>
+  %1 = tfl.opaque "ADD_N"(%x, %0) : (tensor<1x6xi8>, tensor<1x6xi8>) -> tensor<1x6xi8>
+  %2 = tfl.opaque "RANK"(%1) : (tensor<1x6xi8>) -> tensor<i32>
+  return %1, %2 : tensor<1x6xi8>, tensor<i32>
+}
+
+// -----
+
+// Settling a shape can end a disagreement, or bring one to light.
+// CHECK-LABEL: @stale(
+// CHECK-NEXT:    %[[Y:.+]] = tfl.abs %{{[a-z0-9]+}} : (tensor<3x6xi8>) -> tensor<3x6xi8>
+// CHECK-NEXT:    tfl.neg %[[Y]] {tfl.stale_shape} : (tensor<3x6xi8>) -> tensor<5xi8>
+func.func @stale(%x: tensor<3x6xi8> {tfl.tensor = #tfl.tensor<name = "x">}) -> tensor<5xi8> {
+  %0 = tfl.abs %x {tfl.stale_shape} : (tensor<3x6xi8>) -> tensor<i8>
+  %1 = tfl.neg %0 : (tensor<i8>) -> tensor<5xi8>
+  return %1 : tensor<5xi8>
+}

@@ -16,10 +16,14 @@ mlir_tablegen(TFLOps.cpp.inc -gen-op-defs)
 add_public_tablegen_target(EthosUTFLIncGen)
 
 ethosu_add_library(EthosUTFLDialect MLIR
+  Evaluate.cpp
+  Facts.cpp
   GeneratedOps.cpp
+  InferShapes.cpp
   Slicing.cpp
   TFLDialect.cpp
   TFLOps.cpp
   Tensors.cpp
   DEPENDS EthosUTFLIncGen
-  LINK MLIRFunctionInterfaces MLIRIR MLIRQuantDialect MLIRSideEffectInterfaces)
+  LINK EthosUSupport MLIRDialect MLIRFunctionInterfaces MLIRIR
+       MLIRQuantDialect MLIRSideEffectInterfaces)

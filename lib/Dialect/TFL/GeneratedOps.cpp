@@ -10,7 +10,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "OpSupport.h"
-#include "TFLOps.h"
+
+#include <cmath>
 
 using namespace ethosu::tfl;
 

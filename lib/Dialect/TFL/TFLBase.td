@@ -43,13 +43,18 @@ def TFL_Dialect : Dialect {
     ### Rationale
 
     * **Only what the compiler can lower has an op of its own.** The other
-      operators are `tfl.opaque`, which no pass looks into.
-    * **Verifiers do not check element types or relate shapes.** Interpreters
-      differ in the types that they take, and recompute shapes that a file
-      leaves stale. Legalisation checks what it relies on and can then give a
-      reason, where a verifier could only refuse the whole model.
+      operators are `tfl.opaque`, which has shape rules for five of them.
+    * **Verifiers do not check element types, and relate only the shapes of
+      elementwise ops.** Interpreters differ in the types that they take, and
+      recompute shapes that a file leaves stale. Legalisation checks what it
+      relies on and can then give a reason, where a verifier could only refuse
+      the whole model. So import marks an elementwise op whose shapes disagree.
     * **Constants do not fold.** Merging or hoisting them would lose tensors
       and their names.
+    * **Shape rules and arithmetic are interfaces of this dialect.** They are
+      asked about shapes and values that the IR does not hold yet. A `fold`
+      hook would see placeholders, and `InferShapedTypeOpInterface` can explain
+      a failure only by a diagnostic, though most failures here are no error.
     * **Nothing that is exported lives in a location,** since locations are not
       printed by default.
     * **Control flow names functions instead of holding regions,** since one
@@ -63,6 +68,7 @@ def TFL_Dialect : Dialect {
     | `tfl.version` | an operator | Its version, if not the first that interpreters take. |
     | `tfl.options` | an operator | The name of its options table, if not the usual one. |
     | `tfl.intermediates` | an operator | An array of `#tfl.intermediate`. |
+    | `tfl.stale_shape` | an elementwise operator | The file's shapes disagree, so they are not verified. Nor are open or absent ones. |
     | `tfl.fields` | an operator, a function, the module | The other fields of its table in the schema, such as `name` or `description`. |
     | `tfl.signatures` | the module | An array of `#tfl.signature`. |
     | `tfl.metadata` | the module | An array of `#tfl.metadata`. |
@@ -78,6 +84,7 @@ def TFL_Dialect : Dialect {
         versionAttrName = "tfl.version",
         optionsAttrName = "tfl.options",
         intermediatesAttrName = "tfl.intermediates",
+        staleShapeAttrName = "tfl.stale_shape",
         fieldsAttrName = "tfl.fields",
         signaturesAttrName = "tfl.signatures",
         metadataAttrName = "tfl.metadata";
@@ -253,7 +260,7 @@ def TFL_Activation : DefaultValuedAttr<TFL_EnumString<TFL_ActivationEnum>,
                                        "::ethosu::tfl::Activation::None">;
 
 //===----------------------------------------------------------------------===//
-// Interfaces
+// Interfaces and traits
 //===----------------------------------------------------------------------===//
 
 def TFL_BuiltinOpInterface : OpInterface<"BuiltinOp"> {
@@ -267,6 +274,30 @@ def TFL_BuiltinOpInterface : OpInterface<"BuiltinOp"> {
                           "::ethosu::tfl::Builtin", "getBuiltin">
   ];
   let verify = [{ return ::ethosu::tfl::verifyBuiltinOp($_op); }];
+}
+
+def TFL_InferShapeOpInterface : OpInterface<"InferShapeOp"> {
+  let cppNamespace = "::ethosu::tfl";
+  let methods = [
+    InterfaceMethod<"Returns a result's shape, or records in `in` why not.",
+                    "::llvm::SmallVector<int64_t>", "inferShape",
+                    (ins "::ethosu::tfl::ShapeInference &":$in)>
+  ];
+}
+def TFL_InfersShapes : DeclareOpInterfaceMethods<TFL_InferShapeOpInterface>;
+
+def TFL_EvaluateOpInterface : OpInterface<"EvaluateOp"> {
+  let cppNamespace = "::ethosu::tfl";
+  let methods = [
+    InterfaceMethod<"Computes a small result, such as a shape, if it can.",
+                    "std::optional<::llvm::SmallVector<double>>", "evaluate",
+                    (ins "const ::ethosu::tfl::Evaluation &":$in)>
+  ];
+}
+def TFL_Evaluates : DeclareOpInterfaceMethods<TFL_EvaluateOpInterface>;
+
+def TFL_BroadcastShape : NativeOpTrait<"BroadcastShape"> {
+  let cppNamespace = "::ethosu::tfl";
 }
 
 #endif // ETHOSU_LIB_DIALECT_TFL_TFLBASE_TD

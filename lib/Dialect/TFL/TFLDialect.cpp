@@ -97,6 +97,8 @@ LogicalResult TFLDialect::verifyOperationAttribute(Operation *op,
     return require(isInt32Attr(value), "a 32-bit integer");
   if (name == optionsAttrName)
     return require(isa<StringAttr>(value), "the name of a table");
+  if (name == staleShapeAttrName)
+    return require(isa<UnitAttr>(value), "without a value");
   if (name == fieldsAttrName)
     return require(isa<DictionaryAttr>(value), "a dictionary");
   if (name == intermediatesAttrName)

@@ -24,6 +24,9 @@
 
 namespace ethosu::tfl {
 
+class ShapeInference;
+struct Evaluation;
+
 /// How the schema states a builtin operator.
 struct Builtin {
   /// Its enumerator, such as CONV_2D.
@@ -44,9 +47,23 @@ llvm::StringRef getOperatorName(mlir::Operation *op);
 /// table.
 llvm::SmallVector<mlir::NamedAttribute> getOptions(mlir::Operation *op);
 
+/// Sets `tfl.stale_shape` if `op` is elementwise and its shapes disagree, and
+/// removes it otherwise.
+void updateStaleShape(mlir::Operation *op);
+
 /// For generated code.
 bool isInt32Attr(mlir::Attribute attr);
 mlir::LogicalResult verifyBuiltinOp(mlir::Operation *op);
+mlir::LogicalResult verifyBroadcastShape(mlir::Operation *op);
+
+/// The result has the shape that the operands broadcast to. MLIR's traits for
+/// this would also refuse the placeholders of open dimensions.
+template <typename Op>
+struct BroadcastShape : mlir::OpTrait::TraitBase<Op, BroadcastShape> {
+  static mlir::LogicalResult verifyTrait(mlir::Operation *op) {
+    return verifyBroadcastShape(op);
+  }
+};
 
 } // namespace ethosu::tfl
 

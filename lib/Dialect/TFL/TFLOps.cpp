@@ -7,11 +7,14 @@
 #include "TFLOps.h"
 #include "Dialect/Resources.h"
 #include "OpSupport.h"
+#include "Support/Printable.h"
 #include "Tensors.h"
+#include "mlir/Dialect/Traits.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/OwningOpRef.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -91,6 +94,49 @@ LogicalResult tfl::verifyBuiltinOp(Operation *op) {
       llvm::any_of(getNonDefaultAttrs(op), isOption))
     return op->emitOpError() << "cannot keep its options in table " << table;
   return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Elementwise operators
+//===----------------------------------------------------------------------===//
+
+/// Import asks this of ops that are not verified yet.
+static bool shapesDisagree(Operation *op) {
+  if (op->getNumResults() != 1 || !isStaticTensor(op->getResult(0)) ||
+      !llvm::all_of(op->getOperands(), isStaticTensor))
+    return false;
+  Shape shape;
+  for (Value operand : op->getOperands())
+    if (!OpTrait::util::getBroadcastedShape(Shape(shape),
+                                            getStoredShape(operand), shape))
+      return true;
+  return shape != getStoredShape(op->getResult(0));
+}
+
+void tfl::updateStaleShape(Operation *op) {
+  if (!op->hasTrait<BroadcastShape>())
+    return;
+  if (shapesDisagree(op))
+    op->setDiscardableAttr(TFLDialect::staleShapeAttrName,
+                           UnitAttr::get(op->getContext()));
+  else
+    op->removeDiscardableAttr(TFLDialect::staleShapeAttrName);
+}
+
+LogicalResult tfl::verifyBroadcastShape(Operation *op) {
+  auto isUnsettled = [](Value value) {
+    return isOpen(value) || isBlank(value);
+  };
+  if (!shapesDisagree(op) || op->hasAttr(TFLDialect::staleShapeAttrName) ||
+      isUnsettled(op->getResult(0)) ||
+      llvm::any_of(op->getOperands(), isUnsettled))
+    return success();
+  auto describe = [](Value x) { return describeList(getStoredShape(x)); };
+  return op->emitOpError() << "cannot give the shape "
+                           << describe(op->getResult(0)) << " from "
+                           << llvm::join(llvm::map_to_vector(op->getOperands(),
+                                                             describe),
+                                         " and ");
 }
 
 //===----------------------------------------------------------------------===//

@@ -7,12 +7,8 @@
 #ifndef ETHOSU_LIB_DIALECT_TFL_TFLOPS_TD
 #define ETHOSU_LIB_DIALECT_TFL_TFLOPS_TD
 
-include "Dialect/TFL/TFLBase.td"
+include "Dialect/TFL/TFLOpBase.td"
 include "mlir/IR/SymbolInterfaces.td"
-include "mlir/Interfaces/SideEffectInterfaces.td"
-
-class TFL_Op<string mnemonic, list<Trait> traits = []>
-    : Op<TFL_Dialect, mnemonic, traits>;
 
 //===----------------------------------------------------------------------===//
 // Tensors that no operator produces
@@ -71,7 +67,7 @@ def TFL_NoValueOp : TFL_Op<"no_value", [Pure]> {
 // Operators that are not modelled
 //===----------------------------------------------------------------------===//
 
-def TFL_OpaqueOp : TFL_Op<"opaque"> {
+def TFL_OpaqueOp : TFL_Op<"opaque", [TFL_InfersShapes, TFL_Evaluates]> {
   let summary = "Any other operator, builtin or custom";
   let description = [{
     `code` is the name of a builtin operator (its number, if it is newer than
@@ -103,59 +99,6 @@ def TFL_OpaqueOp : TFL_Op<"opaque"> {
     (`custom` $custom^)? $code `(` $inputs `)` attr-dict
     `:` functional-type($inputs, $outputs)
   }];
-}
-
-//===----------------------------------------------------------------------===//
-// The form of builtin operators
-//===----------------------------------------------------------------------===//
-
-// There are many of these ops, so each generates as little code as it can: one
-// builder, and calls to one parser and one printer.
-class TFL_StatefulOp<string mnemonic, string brief, string table = "NONE",
-                     list<Trait> traits = []>
-    : TFL_Op<mnemonic, !listconcat(traits, [TFL_BuiltinOpInterface])> {
-  // The fields of `Builtin`.
-  string builtinName = !toupper(mnemonic);
-  int firstVersion = 1;
-  int paddedInputs = 0;
-
-  let summary = brief;
-  let results = (outs TFL_Tensor:$output);
-  let skipDefaultBuilders = 1;
-  let builders = [
-    OpBuilder<(ins "::mlir::TypeRange":$types, "::mlir::ValueRange":$operands,
-                   CArg<"::llvm::ArrayRef<::mlir::NamedAttribute>", "{}">:$options),
-              [{ buildBuiltinOp($_state, types, operands, options); }]>
-  ];
-  let hasCustomAssemblyFormat = 1;
-  let extraClassDeclaration = [{
-    static Builtin getBuiltin() {
-      return {"}] # builtinName # [{", "}] # table # [{", }] # firstVersion #
-              ", " # paddedInputs # [{};
-    }
-  }];
-  let extraClassDefinition = [{
-    ::mlir::ParseResult $cppClass::parse(::mlir::OpAsmParser &parser,
-                                         ::mlir::OperationState &state) {
-      return parseBuiltinOp(parser, state);
-    }
-    void $cppClass::print(::mlir::OpAsmPrinter &printer) {
-      printBuiltinOp(printer, *this);
-    }
-  }];
-}
-
-class TFL_PureOp<string mnemonic, string brief, string table = "NONE">
-    : TFL_StatefulOp<mnemonic, brief, table, [Pure]>;
-
-class TFL_UnaryOp<string mnemonic, string brief, string table = "NONE",
-                  dag options = (ins)> : TFL_PureOp<mnemonic, brief, table> {
-  let arguments = !con((ins TFL_Tensor:$input), options);
-}
-
-class TFL_BinaryOp<string mnemonic, string brief, string table = "NONE",
-                   dag options = (ins)> : TFL_PureOp<mnemonic, brief, table> {
-  let arguments = !con((ins TFL_Tensor:$lhs, TFL_Tensor:$rhs), options);
 }
 
 //===----------------------------------------------------------------------===//
@@ -193,8 +136,11 @@ def TFL_TransposeConvOp : TFL_PureOp<"transpose_conv",
 }
 
 class TFL_PoolOp<string mnemonic, string brief>
-    : TFL_UnaryOp<mnemonic, brief, "Pool2DOptions", !con(TFL_Window,
-        (ins TFL_Positive:$filter_height, TFL_Positive:$filter_width))>;
+    : TFL_OneInputOp<mnemonic, brief, "Pool2DOptions", !con(TFL_Window,
+        (ins TFL_Positive:$filter_height, TFL_Positive:$filter_width))> {
+  let shapeRule = [{in.slide(in.getShape(0, 4), getPadding(),
+      {getFilterHeight(), getStrideH()}, {getFilterWidth(), getStrideW()})}];
+}
 
 def TFL_AveragePool2DOp : TFL_PoolOp<"average_pool_2d",
     "Averages each window, without its padding">;
@@ -215,10 +161,11 @@ def TFL_FullyConnectedOp : TFL_PureOp<"fully_connected",
   let paddedInputs = 3;
 }
 
-def TFL_BatchMatMulOp : TFL_BinaryOp<"batch_matmul",
-    "Multiplies matrices, broadcasting the leading axes", "BatchMatMulOptions",
-    (ins TFL_Flag:$adj_x, TFL_Flag:$adj_y,
-         TFL_Flag:$asymmetric_quantize_inputs)>;
+def TFL_BatchMatMulOp : TFL_PureOp<"batch_matmul",
+    "Multiplies matrices, broadcasting the leading axes", "BatchMatMulOptions"> {
+  let arguments = (ins TFL_Tensor:$lhs, TFL_Tensor:$rhs, TFL_Flag:$adj_x,
+                       TFL_Flag:$adj_y, TFL_Flag:$asymmetric_quantize_inputs);
+}
 
 //===----------------------------------------------------------------------===//
 // Elementwise operators with two inputs, which broadcast
@@ -228,13 +175,21 @@ defvar TFL_Fused = (ins TFL_Activation:$fused_activation_function);
 defvar TFL_Additive =
     !con(TFL_Fused, (ins DefaultValuedAttr<BoolAttr, "true">:$pot_scale_int16));
 
+let scalarRule = "a + b" in
 def TFL_AddOp : TFL_BinaryOp<"add", "Adds", "AddOptions", TFL_Additive>;
+let scalarRule = "a - b" in
 def TFL_SubOp : TFL_BinaryOp<"sub", "Subtracts", "SubOptions", TFL_Additive>;
+let scalarRule = "a * b" in
 def TFL_MulOp : TFL_BinaryOp<"mul", "Multiplies", "MulOptions", TFL_Fused>;
+let scalarRule = "a / b" in
 def TFL_DivOp : TFL_BinaryOp<"div", "Divides", "DivOptions", TFL_Fused>;
+let scalarRule = "std::floor(a / b)", evaluatesFloats = 0 in
 def TFL_FloorDivOp : TFL_BinaryOp<"floor_div", "Divides, rounding down">;
+let scalarRule = "a - std::floor(a / b) * b", evaluatesFloats = 0 in
 def TFL_FloorModOp : TFL_BinaryOp<"floor_mod", "The remainder of `floor_div`">;
+let scalarRule = "std::max(a, b)" in
 def TFL_MaximumOp : TFL_BinaryOp<"maximum", "The larger of two elements">;
+let scalarRule = "std::min(a, b)" in
 def TFL_MinimumOp : TFL_BinaryOp<"minimum", "The smaller of two elements">;
 def TFL_PowOp : TFL_BinaryOp<"pow", "Raises `lhs` to the power `rhs`">;
 def TFL_SquaredDifferenceOp : TFL_BinaryOp<"squared_difference",
@@ -252,25 +207,27 @@ def TFL_LogicalOrOp : TFL_BinaryOp<"logical_or", "Whether either is true">;
 def TFL_SelectOp : TFL_PureOp<"select",
     "`condition ? x : y`, where a vector of conditions goes along the first axis"> {
   let arguments = (ins TFL_Tensor:$condition, TFL_Tensor:$x, TFL_Tensor:$y);
+  let hasShapeRule = 0;
 }
 
-def TFL_SelectV2Op : TFL_PureOp<"select_v2", "`condition ? x : y`"> {
-  let arguments = (ins TFL_Tensor:$condition, TFL_Tensor:$x, TFL_Tensor:$y);
-}
-
-def TFL_PReluOp : TFL_PureOp<"prelu", "Scales negative elements by a tensor"> {
-  let arguments = (ins TFL_Tensor:$input, TFL_Tensor:$alpha);
-}
+def TFL_SelectV2Op : TFL_ElementwiseOp<"select_v2", "`condition ? x : y`",
+    (ins TFL_Tensor:$condition, TFL_Tensor:$x, TFL_Tensor:$y)>;
+def TFL_PReluOp : TFL_ElementwiseOp<"prelu",
+    "Scales negative elements by a tensor",
+    (ins TFL_Tensor:$input, TFL_Tensor:$alpha)>;
 
 //===----------------------------------------------------------------------===//
 // Elementwise operators with one input
 //===----------------------------------------------------------------------===//
 
+let scalarRule = "std::abs(a)" in
 def TFL_AbsOp : TFL_UnaryOp<"abs", "The absolute value">;
+let scalarRule = "std::ceil(a)" in
 def TFL_CeilOp : TFL_UnaryOp<"ceil", "Rounds up">;
 def TFL_CosOp : TFL_UnaryOp<"cos", "The cosine">;
 def TFL_EluOp : TFL_UnaryOp<"elu", "`x` if it is positive, else `exp(x) - 1`">;
 def TFL_ExpOp : TFL_UnaryOp<"exp", "The exponential">;
+let scalarRule = "std::floor(a)" in
 def TFL_FloorOp : TFL_UnaryOp<"floor", "Rounds down">;
 def TFL_GeluOp : TFL_UnaryOp<"gelu", "The Gaussian error linear unit",
     "GeluOptions", (ins TFL_Flag:$approximate)>;
@@ -280,11 +237,13 @@ def TFL_LeakyReluOp : TFL_UnaryOp<"leaky_relu", "Scales negative elements",
 def TFL_LogOp : TFL_UnaryOp<"log", "The natural logarithm">;
 def TFL_LogicalNotOp : TFL_UnaryOp<"logical_not", "Whether it is false">;
 def TFL_LogisticOp : TFL_UnaryOp<"logistic", "`1 / (1 + exp(-x))`">;
+let scalarRule = "-a" in
 def TFL_NegOp : TFL_UnaryOp<"neg", "Negates">;
 def TFL_ReluOp : TFL_UnaryOp<"relu", "Clamps below at 0">;
 def TFL_Relu6Op : TFL_UnaryOp<"relu6", "Clamps to [0, 6]">;
 def TFL_Relu0To1Op : TFL_UnaryOp<"relu_0_to_1", "Clamps to [0, 1]">;
 def TFL_ReluN1To1Op : TFL_UnaryOp<"relu_n1_to_1", "Clamps to [-1, 1]">;
+let scalarRule = "std::nearbyint(a)" in
 def TFL_RoundOp : TFL_UnaryOp<"round", "Rounds to nearest, with ties to even">;
 def TFL_RsqrtOp : TFL_UnaryOp<"rsqrt", "The reciprocal of the square root">;
 def TFL_SignOp : TFL_UnaryOp<"sign", "-1, 0 or 1, by the sign">;
@@ -297,6 +256,7 @@ def TFL_ZerosLikeOp : TFL_UnaryOp<"zeros_like", "Zeros of the same shape">;
 def TFL_QuantizeOp : TFL_UnaryOp<"quantize",
     "Converts floats or quantised values to the result's quantisation">;
 def TFL_DequantizeOp : TFL_UnaryOp<"dequantize", "Converts to floats">;
+let scalarRule = "a" in
 def TFL_CastOp : TFL_UnaryOp<"cast", "Converts stored values, ignoring scales",
     "CastOptions", (ins OptionalAttr<StrAttr>:$in_data_type,
                         OptionalAttr<StrAttr>:$out_data_type)>;
@@ -305,23 +265,27 @@ def TFL_CastOp : TFL_UnaryOp<"cast", "Converts stored values, ignoring scales",
 // Reductions and normalisations
 //===----------------------------------------------------------------------===//
 
-class TFL_ReduceOp<string mnemonic, string what>
+class TFL_ReduceOp<string mnemonic, string what, code step = "">
     : TFL_PureOp<mnemonic, what # " over the given axes", "ReducerOptions"> {
   let arguments = (ins TFL_Tensor:$input, TFL_Tensor:$axes, TFL_Flag:$keep_dims);
+  let shapeRule = "in.reduce(getKeepDims())";
+  let valueRule = !if(!empty(step), "",
+                      "in.reduce(" # TFL_Lambda<step>.text # ")");
 }
 
 def TFL_MeanOp : TFL_ReduceOp<"mean", "The mean">;
-def TFL_SumOp : TFL_ReduceOp<"sum", "The sum">;
+def TFL_SumOp : TFL_ReduceOp<"sum", "The sum", "a + b">;
 def TFL_ReduceAllOp : TFL_ReduceOp<"reduce_all", "The conjunction">;
 def TFL_ReduceAnyOp : TFL_ReduceOp<"reduce_any", "The disjunction">;
-def TFL_ReduceMaxOp : TFL_ReduceOp<"reduce_max", "The maximum">;
-def TFL_ReduceMinOp : TFL_ReduceOp<"reduce_min", "The minimum">;
-def TFL_ReduceProdOp : TFL_ReduceOp<"reduce_prod", "The product">;
+def TFL_ReduceMaxOp : TFL_ReduceOp<"reduce_max", "The maximum", "std::max(a, b)">;
+def TFL_ReduceMinOp : TFL_ReduceOp<"reduce_min", "The minimum", "std::min(a, b)">;
+def TFL_ReduceProdOp : TFL_ReduceOp<"reduce_prod", "The product", "a * b">;
 
 class TFL_ArgOp<string mnemonic, string what, string table> : TFL_PureOp<
     mnemonic, "The index of the first " # what # " along an axis", table> {
   let arguments = (ins TFL_Tensor:$input, TFL_Tensor:$dim,
                        DefaultValuedStrAttr<StrAttr, "INT32">:$output_type);
+  let shapeRule = "in.reduce(/*keepsAxes=*/false)";
 }
 
 def TFL_ArgMaxOp : TFL_ArgOp<"arg_max", "maximum", "ArgMaxOptions">;
@@ -344,7 +308,8 @@ def TFL_L2NormalizationOp : TFL_UnaryOp<"l2_normalization",
 // Shapes
 //===----------------------------------------------------------------------===//
 
-def TFL_ShapeOp : TFL_UnaryOp<"shape", "The extents of a tensor",
+let hasEvaluator = 1 in
+def TFL_ShapeOp : TFL_OneInputOp<"shape", "The extents of a tensor",
     "ShapeOptions", (ins DefaultValuedStrAttr<StrAttr, "INT32">:$out_type)>;
 
 def TFL_ReshapeOp : TFL_PureOp<"reshape",
@@ -352,13 +317,16 @@ def TFL_ReshapeOp : TFL_PureOp<"reshape",
   let arguments = (ins TFL_Tensor:$input, TFL_TensorOrNone:$shape,
                        OptionalAttr<DenseI32ArrayAttr>:$new_shape);
   let paddedInputs = 2;
+  let valueRule = "in.operands[0].elements";
 }
 
-def TFL_SqueezeOp : TFL_UnaryOp<"squeeze", "Removes axes of extent 1",
+let valueRule = "in.operands[0].elements" in
+def TFL_SqueezeOp : TFL_OneInputOp<"squeeze", "Removes axes of extent 1",
     "SqueezeOptions", (ins OptionalAttr<DenseI32ArrayAttr>:$squeeze_dims)>;
 
 def TFL_ExpandDimsOp : TFL_PureOp<"expand_dims", "Inserts an axis of extent 1"> {
   let arguments = (ins TFL_Tensor:$input, TFL_Tensor:$dim);
+  let valueRule = "in.operands[0].elements";
 }
 
 //===----------------------------------------------------------------------===//
@@ -370,6 +338,7 @@ def TFL_ConcatenationOp : TFL_PureOp<"concatenation",
   let arguments =
       !con((ins Variadic<TFL_Tensor>:$values, TFL_IntOrZero:$axis), TFL_Fused);
   let hasVerifier = 1;
+  let valueRule = "in.join(getAxis())";
 }
 
 def TFL_PackOp : TFL_PureOp<"pack", "Stacks tensors along a new axis",
@@ -377,10 +346,12 @@ def TFL_PackOp : TFL_PureOp<"pack", "Stacks tensors along a new axis",
   let arguments = (ins Variadic<TFL_Tensor>:$values,
                        TFL_Positive:$values_count, TFL_IntOrZero:$axis);
   let hasVerifier = 1;
+  let valueRule = "in.join(getAxis())";
 }
 
 let results = (outs Variadic<TFL_Tensor>:$outputs), hasVerifier = 1 in {
-  def TFL_UnpackOp : TFL_UnaryOp<"unpack",
+  let valueRule = "in.takePart(0)" in
+  def TFL_UnpackOp : TFL_OneInputOp<"unpack",
       "Gives one tensor for each index of an axis", "UnpackOptions",
       (ins TFL_Positive:$num, TFL_IntOrZero:$axis)>;
 
@@ -388,6 +359,7 @@ let results = (outs Variadic<TFL_Tensor>:$outputs), hasVerifier = 1 in {
                                "SplitOptions"> {
     let arguments = (ins TFL_Tensor:$split_dim, TFL_Tensor:$value,
                          TFL_Positive:$num_splits);
+    let valueRule = "in.takePart(1)";
   }
 
   def TFL_SplitVOp : TFL_PureOp<"split_v",
@@ -399,6 +371,7 @@ let results = (outs Variadic<TFL_Tensor>:$outputs), hasVerifier = 1 in {
 
 def TFL_SliceOp : TFL_PureOp<"slice", "Takes a box"> {
   let arguments = (ins TFL_Tensor:$input, TFL_Tensor:$begin, TFL_Tensor:$size);
+  let hasEvaluator = 1;
 }
 
 def TFL_StridedSliceOp : TFL_PureOp<"strided_slice",
@@ -408,12 +381,14 @@ def TFL_StridedSliceOp : TFL_PureOp<"strided_slice",
     TFL_IntOrZero:$begin_mask, TFL_IntOrZero:$end_mask,
     TFL_IntOrZero:$ellipsis_mask, TFL_IntOrZero:$new_axis_mask,
     TFL_IntOrZero:$shrink_axis_mask, TFL_Flag:$offset);
+  let hasEvaluator = 1;
 }
 
 def TFL_GatherOp : TFL_PureOp<"gather", "Takes the given indices of an axis",
                               "GatherOptions"> {
   let arguments = (ins TFL_Tensor:$params, TFL_Tensor:$indices,
                        TFL_IntOrZero:$axis, TFL_IntOrZero:$batch_dims);
+  let hasEvaluator = 1;
 }
 
 def TFL_GatherNdOp : TFL_PureOp<"gather_nd",
@@ -427,17 +402,20 @@ def TFL_GatherNdOp : TFL_PureOp<"gather_nd",
 
 def TFL_PadOp : TFL_PureOp<"pad", "Surrounds a tensor with zeros"> {
   let arguments = (ins TFL_Tensor:$input, TFL_Tensor:$padding);
+  let shapeRule = "in.pad()";
 }
 
 def TFL_PadV2Op : TFL_PureOp<"padv2", "Surrounds a tensor with a given value"> {
   let arguments = (ins TFL_Tensor:$input, TFL_Tensor:$padding,
                        TFL_TensorOrNone:$constant_values);
   let paddedInputs = 3;
+  let shapeRule = "in.pad()";
 }
 
 def TFL_MirrorPadOp : TFL_PureOp<"mirror_pad",
     "Surrounds a tensor with its reflection", "MirrorPadOptions"> {
   let arguments = (ins TFL_Tensor:$input, TFL_Tensor:$pad, TFL_MirrorMode:$mode);
+  let shapeRule = "in.pad()";
 }
 
 def TFL_TileOp : TFL_PureOp<"tile", "Repeats a tensor along each axis"> {
@@ -447,6 +425,7 @@ def TFL_TileOp : TFL_PureOp<"tile", "Repeats a tensor along each axis"> {
 def TFL_BroadcastToOp : TFL_PureOp<"broadcast_to", "Repeats axes of extent 1"> {
   let arguments = (ins TFL_Tensor:$input, TFL_Tensor:$shape);
   let firstVersion = 2;
+  let shapeRule = "in.broadcast(in.getShape(), in.getList(1))";
 }
 
 def TFL_TransposeOp : TFL_PureOp<"transpose", "Permutes the axes"> {
@@ -455,12 +434,13 @@ def TFL_TransposeOp : TFL_PureOp<"transpose", "Permutes the axes"> {
 
 def TFL_ReverseV2Op : TFL_PureOp<"reverse_v2", "Reverses the given axes"> {
   let arguments = (ins TFL_Tensor:$input, TFL_Tensor:$axis);
+  let shapeRule = "in.getShape()";
 }
 
-def TFL_DepthToSpaceOp : TFL_UnaryOp<"depth_to_space",
+def TFL_DepthToSpaceOp : TFL_OneInputOp<"depth_to_space",
     "Spreads channels over square blocks of pixels", "DepthToSpaceOptions",
     (ins TFL_Positive:$block_size)>;
-def TFL_SpaceToDepthOp : TFL_UnaryOp<"space_to_depth",
+def TFL_SpaceToDepthOp : TFL_OneInputOp<"space_to_depth",
     "Gathers square blocks of pixels into channels", "SpaceToDepthOptions",
     (ins TFL_Positive:$block_size)>;
 
@@ -480,6 +460,7 @@ class TFL_ResizeOp<string mnemonic, string how, string table>
     : TFL_PureOp<mnemonic, "Resizes an image by " # how, table> {
   let arguments = (ins TFL_Tensor:$input, TFL_Tensor:$size,
                        TFL_Flag:$align_corners, TFL_Flag:$half_pixel_centers);
+  let shapeRule = "in.resize()";
 }
 
 def TFL_ResizeBilinearOp : TFL_ResizeOp<"resize_bilinear",
@@ -491,7 +472,7 @@ def TFL_ResizeNearestNeighborOp : TFL_ResizeOp<"resize_nearest_neighbor",
 // State
 //===----------------------------------------------------------------------===//
 
-def TFL_UnidirectionalSequenceLSTMOp : TFL_StatefulOp<
+def TFL_UnidirectionalSequenceLSTMOp : TFL_BuiltinOp<
     "unidirectional_sequence_lstm",
     "Runs an LSTM over a sequence, updating its two states in place",
     "UnidirectionalSequenceLSTMOptions"> {
@@ -527,20 +508,21 @@ def TFL_UnidirectionalSequenceLSTMOp : TFL_StatefulOp<
     TFL_Flag:$asymmetric_quantize_inputs,
     TFL_Flag:$diagonal_recurrent_tensors);
   let paddedInputs = 24;
+  let hasShapeRule = 1;
 }
 
-def TFL_VarHandleOp : TFL_StatefulOp<"var_handle",
+def TFL_VarHandleOp : TFL_BuiltinOp<"var_handle",
     "Finds or creates the variable of a given name", "VarHandleOptions"> {
   let arguments = (ins OptionalAttr<StrAttr>:$container,
                        OptionalAttr<StrAttr>:$shared_name);
 }
 
-def TFL_ReadVariableOp : TFL_StatefulOp<"read_variable",
+def TFL_ReadVariableOp : TFL_BuiltinOp<"read_variable",
                                         "Copies the value of a variable"> {
   let arguments = (ins TFL_Tensor:$resource_id);
 }
 
-def TFL_AssignVariableOp : TFL_StatefulOp<"assign_variable",
+def TFL_AssignVariableOp : TFL_BuiltinOp<"assign_variable",
                                           "Sets the value of a variable"> {
   let arguments = (ins TFL_Tensor:$resource_id, TFL_Tensor:$value);
   let results = (outs);
@@ -551,7 +533,7 @@ def TFL_AssignVariableOp : TFL_StatefulOp<"assign_variable",
 //===----------------------------------------------------------------------===//
 
 class TFL_ControlOp<string mnemonic, string brief, string table>
-    : TFL_StatefulOp<mnemonic, brief, table,
+    : TFL_BuiltinOp<mnemonic, brief, table,
                      [DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
   let results = (outs Variadic<TFL_Tensor>:$outputs);
 }

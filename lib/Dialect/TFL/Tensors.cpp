@@ -28,13 +28,14 @@ static Attribute getRecordedInfo(Value value) {
   Attribute attr =
       result.getOwner()->getDiscardableAttr(TFLDialect::tensorAttrName);
   auto list = dyn_cast_if_present<ArrayAttr>(attr);
-  return list ? list[result.getResultNumber()] : attr;
+  unsigned index = result.getResultNumber();
+  return list && index < list.size() ? list[index] : attr;
 }
 
 TensorInfoAttr tfl::getTensorInfo(Value value) {
-  Attribute info = getRecordedInfo(value);
-  return info ? cast<TensorInfoAttr>(info)
-              : TensorInfoAttr::get(value.getContext());
+  // A verifier may ask about a value whose own op is not verified yet.
+  auto info = dyn_cast_if_present<TensorInfoAttr>(getRecordedInfo(value));
+  return info ? info : TensorInfoAttr::get(value.getContext());
 }
 
 void tfl::setTensorInfo(Value value, TensorInfoAttr info) {

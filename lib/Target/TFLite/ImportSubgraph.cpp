@@ -410,6 +410,7 @@ LogicalResult SubgraphImporter::importOperator(const Operator &op,
   define(outputs, *created);
   keepEncoding(*created, fields->optionsTable, code);
   keepFields(*created, fields->others);
+  tfl::updateStaleShape(*created);
 
   SmallVector<Attribute> intermediates;
   for (int32_t index : toArrayRef(op.intermediates()))

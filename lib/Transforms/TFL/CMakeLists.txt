@@ -6,9 +6,6 @@ ethosu_add_library(EthosUTFLTransforms MLIR
   AdaptToMicro.cpp
   Densify.cpp
   Entries.cpp
-  Evaluate.cpp
-  Facts.cpp
-  InferShapes.cpp
   InlineComposites.cpp
   InputShapes.cpp
   QuantizeEdges.cpp

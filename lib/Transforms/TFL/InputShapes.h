@@ -7,7 +7,7 @@
 #ifndef ETHOSU_LIB_TRANSFORMS_TFL_INPUTSHAPES_H
 #define ETHOSU_LIB_TRANSFORMS_TFL_INPUTSHAPES_H
 
-#include "Facts.h"
+#include "Dialect/TFL/Facts.h"
 #include "mlir/IR/BuiltinOps.h"
 
 namespace ethosu::tfl {

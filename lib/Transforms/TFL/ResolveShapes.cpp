@@ -211,8 +211,7 @@ LogicalResult Resolver::analyze(Operation *op) {
       operands.push_back(std::move(*fact));
   bool isChanged = llvm::any_of(operands, std::mem_fn(&Fact::isChanged));
   if (!isChanged && llvm::none_of(operands, std::mem_fn(&Fact::isDerived)) &&
-      llvm::none_of(op->getResults(), isOpen) && !isa<ShapeOp>(op) &&
-      getOperatorName(op) != "RANK") {
+      llvm::none_of(op->getResults(), isOpen) && !readsOnlyShape(op)) {
     fillBlanks(op, operands);
     return success();
   }
@@ -390,6 +389,7 @@ void Resolver::rewrite(func::FuncOp function) {
   }
   for (Value input : function.getArguments())
     settle(input);
+  function.walk(updateStaleShape);
   updateType(function);
 }
 

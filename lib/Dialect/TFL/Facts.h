@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ETHOSU_LIB_TRANSFORMS_TFL_FACTS_H
-#define ETHOSU_LIB_TRANSFORMS_TFL_FACTS_H
+#ifndef ETHOSU_LIB_DIALECT_TFL_FACTS_H
+#define ETHOSU_LIB_DIALECT_TFL_FACTS_H
 
-#include "Dialect/TFL/TFLOps.h"
+#include "TFLOps.h"
 #include "llvm/Support/Error.h"
 
 namespace ethosu::tfl {
@@ -54,6 +54,9 @@ bool isBlank(mlir::Value value);
 llvm::Expected<llvm::SmallVector<Shape>>
 inferShapes(mlir::Operation *op, llvm::ArrayRef<Fact> operands);
 
+/// Whether the result of `op` depends on no element of its operand.
+bool readsOnlyShape(mlir::Operation *op);
+
 /// Returns the elements of a constant that could take part in a shape.
 std::optional<Elements> getElements(mlir::Value tensor);
 
@@ -65,4 +68,4 @@ std::optional<Elements> evaluate(mlir::OpResult result,
 
 } // namespace ethosu::tfl
 
-#endif // ETHOSU_LIB_TRANSFORMS_TFL_FACTS_H
+#endif // ETHOSU_LIB_DIALECT_TFL_FACTS_H

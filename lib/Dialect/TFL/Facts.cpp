@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Facts.h"
-#include "Dialect/TFL/Tensors.h"
 #include "Support/Limits.h"
+#include "Tensors.h"
 
 using namespace mlir;
 using namespace ethosu;
