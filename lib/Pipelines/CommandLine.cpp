@@ -6,6 +6,7 @@
 
 #include "EthosU/Pipelines/CommandLine.h"
 #include "Backend/Common/Model/Spelling.h"
+#include "Phases.h"
 #include "Support/ByteCount.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -96,14 +97,24 @@ private:
   }
   /// An unset shell variable must not select a default.
   std::string getName(OptionId id);
-  int64_t getBytes(OptionId id, int64_t fallback);
-  std::vector<std::string> getList(OptionId id) const;
   template <typename T>
   T getChoice(OptionId id, T fallback,
               std::initializer_list<std::pair<StringRef, T>> choices);
 
+  // Options.td names one of these for each flag that sets an option.
+  void readSwitch(OptionId id, bool &value) { value = args.hasArg(id); }
+  void readName(OptionId id, std::string &name) { name = getName(id); }
+  void readAll(OptionId id, std::vector<std::string> &values) {
+    values = args.getAllArgValues(id);
+  }
+  void readList(OptionId id, std::vector<std::string> &items);
+  void readBytes(OptionId id, int64_t &bytes);
+  void readAlignment(OptionId id, int64_t &bytes);
+  void readGoal(OptionId id, cascader::Goal &goal);
+  void readCop(OptionId id, bool &isCop2);
+
+  void readOptions();
   void readAction();
-  void readModelOptions();
   void readOutput();
   void readReports();
   void noteIgnored();
@@ -123,22 +134,27 @@ std::string Reader::getName(OptionId id) {
   return arg->getValue();
 }
 
-int64_t Reader::getBytes(OptionId id, int64_t fallback) {
-  const Arg *arg = args.getLastArg(id);
-  if (!arg)
-    return fallback;
-  std::optional<int64_t> bytes = parseByteCount(arg->getValue());
-  require(bytes.has_value(), *arg, "a number of bytes, such as 262144 or 256K");
-  return bytes.value_or(fallback);
-}
-
-std::vector<std::string> Reader::getList(OptionId id) const {
-  std::vector<std::string> items;
+void Reader::readList(OptionId id, std::vector<std::string> &items) {
   for (StringRef value : args.getAllArgValues(id))
     for (StringRef item : split(value, ','))
       if (!item.empty())
         items.push_back(item.str());
-  return items;
+}
+
+void Reader::readBytes(OptionId id, int64_t &bytes) {
+  const Arg *arg = args.getLastArg(id);
+  if (!arg)
+    return;
+  std::optional<int64_t> count = parseByteCount(arg->getValue());
+  require(count.has_value(), *arg, "a number of bytes, such as 262144 or 256K");
+  bytes = count.value_or(bytes);
+}
+
+void Reader::readAlignment(OptionId id, int64_t &bytes) {
+  readBytes(id, bytes);
+  if (const Arg *arg = args.getLastArg(id))
+    require(bytes >= 16 && bytes <= 1 << 24 && isPowerOf2_64(bytes), *arg,
+            "a power of 2 from 16 to 16777216");
 }
 
 template <typename T>
@@ -154,6 +170,33 @@ T Reader::getChoice(OptionId id, T fallback,
   return fallback;
 }
 
+void Reader::readGoal(OptionId id, cascader::Goal &goal) {
+  using enum cascader::Goal;
+  goal = getChoice(
+      id, goal,
+      {{"Performance", Performance}, {"Size", Size}, {"Smallest", Smallest}});
+}
+
+void Reader::readCop(OptionId id, bool &isCop2) {
+  bool isSeparate = args.hasArg(OPT_SeparateIoRegions);
+  isCop2 = getChoice(id, isSeparate, {{"COP1", false}, {"COP2", true}});
+  require(isCop2 || !isSeparate,
+          "--separate-io-regions needs --cop-format COP2");
+}
+
+/// Passes on the three of TableGen's many fields that say what a flag sets.
+#define OPTION_WITH_MARSHALLING(                                               \
+    prefixes, name, id, kind, group, alias, aliasArgs, flags, visibility,      \
+    param, help, variants, meta, values, subcommands, shouldParse, alwaysEmit, \
+    field, fallback, impliedCheck, impliedValue, reader, ...)                  \
+  SETTING(OPT_##id, field, reader)
+
+void Reader::readOptions() {
+#define SETTING(id, field, reader) reader(id, field);
+#include "Options.inc"
+#undef SETTING
+}
+
 void Reader::readAction() {
   using enum CommandLine::Action;
   for (auto [id, action] : {std::pair(OPT_ListConfigs, ListConfigs),
@@ -163,7 +206,6 @@ void Reader::readAction() {
                             {OPT_Help, Help}})
     if (args.hasArg(id))
       line.action = action;
-  options.configFiles = args.getAllArgValues(OPT_Config);
   if (line.action == ListConfigs)
     options.configFiles = {getName(OPT_ListConfigs)};
 
@@ -172,23 +214,6 @@ void Reader::readAction() {
           "expected one model, not '" + join(models, "' and '") + "'");
   if (!models.empty())
     line.modelPath = models.front();
-}
-
-void Reader::readModelOptions() {
-  using cascader::Goal;
-  options.accelerator = getName(OPT_AcceleratorConfig);
-  options.systemConfig = getName(OPT_SystemConfig);
-  options.memoryMode = getName(OPT_MemoryMode);
-  options.goal = getChoice(OPT_Optimise, options.goal,
-                           {{"Performance", Goal::Performance},
-                            {"Size", Goal::Size},
-                            {"Smallest", Goal::Smallest}});
-  options.sramLimit = getBytes(OPT_ArenaCacheSize, options.sramLimit);
-  options.preserveInputs = args.hasArg(OPT_PreserveInputs);
-  options.allowInexact = args.hasArg(OPT_AllowInexact);
-  options.inputShapes = args.getAllArgValues(OPT_InputShape);
-  options.ioTypes = getList(OPT_IoType);
-  options.ignoredOperators = getList(OPT_IgnoreOps);
 }
 
 void Reader::readOutput() {
@@ -209,17 +234,6 @@ void Reader::readOutput() {
     if (!line.modelPath.empty() || !line.outputPath.empty())
       options.sourceName = sys::path::stem(line.getOutputPath());
   }
-
-  options.separateIo = args.hasArg(OPT_SeparateIoRegions);
-  options.useCop2 = getChoice(OPT_CopFormat, options.separateIo,
-                              {{"COP1", false}, {"COP2", true}});
-  require(options.useCop2 || !options.separateIo,
-          "--separate-io-regions needs --cop-format COP2");
-  int64_t &alignment = options.cpuTensorAlignment;
-  alignment = getBytes(OPT_CpuTensorAlignment, alignment);
-  if (const Arg *arg = args.getLastArg(OPT_CpuTensorAlignment))
-    require(alignment >= 16 && alignment <= 1 << 24 && isPowerOf2_64(alignment),
-            *arg, "a power of 2 from 16 to 16777216");
 }
 
 void Reader::readReports() {
@@ -250,8 +264,8 @@ void Reader::noteIgnored() {
 }
 
 Expected<CommandLine> Reader::read() && {
+  readOptions();
   readAction();
-  readModelOptions();
   readOutput();
   readReports();
   noteIgnored();
@@ -287,6 +301,23 @@ ethosu::parseCommandLine(ArrayRef<std::string> arguments) {
         !flag.contains('=') && StringRef(arg->getValue()).starts_with("--"))
       return createStringError(flag + " needs a value");
   return Reader(args).read();
+}
+
+std::vector<Setting> ethosu::getSettings() {
+  Flags flags;
+  std::vector<Setting> settings;
+  auto add = [&](OptionId id, bool isList) {
+    Option option = flags.getOption(id);
+    settings.push_back({option.getName().rtrim('='),
+                        flags.getOptionHelpText(id),
+                        option.getKind() == Option::FlagClass, isList});
+  };
+  [[maybe_unused]] CompileOptions options;
+#define SETTING(id, field, reader)                                             \
+  add(id, std::is_same_v<decltype(field), std::vector<std::string>>);
+#include "Options.inc"
+#undef SETTING
+  return settings;
 }
 
 void ethosu::printCommandLineHelp(raw_ostream &os) {

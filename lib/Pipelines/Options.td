@@ -18,17 +18,36 @@ multiclass Valued<string name, string meta = "VALUE", string help = ""> {
   def : Separate<["--", "-"], name>, Alias<!cast<Option>(NAME)>;
 }
 
+// A flag that only fills in `member` of CompileOptions, by the method `reader` of
+// the command line's Reader. Each is also an option of --ethosu-pipeline.
+class Sets<string member, string reader>
+    : MarshallingInfo<KeyPathAndMacro<"options.", member>, "{}"> {
+  code Normalizer = reader;
+  code Denormalizer = "none";
+}
+
+multiclass Setting<string name, string meta, string member, string reader,
+                   string help> {
+  def NAME : Joined<["--", "-"], name # "=">, MetaVarName<meta>, HelpText<help>,
+             Sets<member, reader>;
+  def : Separate<["--", "-"], name>, Alias<!cast<Option>(NAME)>;
+}
+
 class Section<string title> : OptionGroup<title>, HelpText<title>;
 
 def Target : Section<"TARGET">;
 let Group = Target in {
-  defm AcceleratorConfig : Valued<"accelerator-config", "NPU",
+  defm AcceleratorConfig : Setting<"accelerator-config", "NPU",
+    "accelerator", "readName",
     "ethos-u55-32, -64, -128, -256 (default); ethos-u65-256, -512">;
-  defm Config : Valued<"config", "FILE",
+  defm Config : Setting<"config", "FILE",
+    "configFiles", "readAll",
     "A configuration file, or Arm/vela.ini; may be repeated">;
-  defm SystemConfig : Valued<"system-config", "NAME",
+  defm SystemConfig : Setting<"system-config", "NAME",
+    "systemConfig", "readName",
     "The clock and the memories, such as Ethos_U55_High_End_Embedded">;
-  defm MemoryMode : Valued<"memory-mode", "NAME",
+  defm MemoryMode : Setting<"memory-mode", "NAME",
+    "memoryMode", "readName",
     "Which memory holds what, such as Shared_Sram">;
   def ListConfigFiles : Switch<"list-config-files",
     "Print the name of the built-in file, and exit">;
@@ -38,19 +57,26 @@ let Group = Target in {
 
 def Model : Section<"MODEL">;
 let Group = Model in {
-  defm Optimise : Valued<"optimise", "GOAL",
+  defm Optimise : Setting<"optimise", "GOAL",
+    "goal", "readGoal",
     "Performance (default), Size or Smallest">;
-  defm ArenaCacheSize : Valued<"arena-cache-size", "BYTES",
+  defm ArenaCacheSize : Setting<"arena-cache-size", "BYTES",
+    "sramLimit", "readBytes",
     "The most SRAM that the model may need; more can buy speed">;
   def PreserveInputs : Switch<"preserve-inputs",
-    "Keep the inputs intact through an inference">;
+    "Keep the inputs intact through an inference">,
+    Sets<"preserveInputs", "readSwitch">;
   def AllowInexact : Switch<"allow-inexact",
-    "Also place operators that have only an inexact lowering">;
-  defm IgnoreOps : Valued<"ignore-ops", "A,B",
+    "Also place operators that have only an inexact lowering">,
+    Sets<"allowInexact", "readSwitch">;
+  defm IgnoreOps : Setting<"ignore-ops", "A,B",
+    "ignoredOperators", "readList",
     "Kinds of operator to keep on the CPU">;
-  defm InputShape : Valued<"input-shape", "SHAPE",
+  defm InputShape : Setting<"input-shape", "SHAPE",
+    "inputShapes", "readAll",
     "For open dimensions: 1,96,96,3 or NAME=1,96,96,3; one for each input">;
-  defm IoType : Valued<"io-type", "TYPE",
+  defm IoType : Setting<"io-type", "TYPE",
+    "ioTypes", "readList",
     "Turn float inputs and outputs into int8, uint8 or int16">;
 }
 
@@ -63,11 +89,14 @@ let Group = Output in {
     "For the model and its CSV summary (default: output)">;
   defm OutputFormat : Valued<"output-format", "FORMAT",
     "tflite, raw (.npz) or c (default: by the suffix of -o, or tflite)">;
-  defm CopFormat : Valued<"cop-format", "FORMAT",
+  defm CopFormat : Setting<"cop-format", "FORMAT",
+    "useCop2", "readCop",
     "The driver's payload: COP1 (default) or COP2">;
   def SeparateIoRegions : Switch<"separate-io-regions",
-    "Put inputs in region 3 and outputs in region 4; implies COP2">;
-  defm CpuTensorAlignment : Valued<"cpu-tensor-alignment", "BYTES",
+    "Put inputs in region 3 and outputs in region 4; implies COP2">,
+    Sets<"separateIo", "readSwitch">;
+  defm CpuTensorAlignment : Setting<"cpu-tensor-alignment", "BYTES",
+    "cpuTensorAlignment", "readAlignment",
     "Of every tensor that the CPU sees (default: 16)">;
 }
 

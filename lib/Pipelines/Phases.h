@@ -11,6 +11,14 @@
 
 namespace ethosu {
 
+/// A flag of ethosu-compile that only sets one of the CompileOptions.
+struct Setting {
+  /// Without its dashes.
+  llvm::StringRef name, help;
+  bool isSwitch, isList;
+};
+std::vector<Setting> getSettings();
+
 /// A name that matches nothing is more likely a slip than a wish.
 llvm::Error checkIgnoredOperators(const CompileOptions &options);
 

@@ -7,15 +7,17 @@
 #include "Backend/Common/Model/Spelling.h"
 #include "Conversion/Passes.h"
 #include "Conversion/TosaToEthosU/TosaToEthosU.h"
+#include "EthosU/Pipelines/CommandLine.h"
 #include "EthosU/Pipelines/Compile.h"
 #include "EthosU/Pipelines/Registration.h"
 #include "Phases.h"
-#include "Support/ByteCount.h"
 #include "Target/TFLite/Model.h"
 #include "Transforms/Passes.h"
 #include "Transforms/TFL/Passes.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+
+#include <list>
 
 using namespace mlir;
 using namespace ethosu;
@@ -104,62 +106,44 @@ void ethosu::buildPipeline(OpPassManager &passes,
 }
 
 namespace {
-enum Cop { COP1, COP2 };
+/// The flags of ethosu-compile that bear on the passes, in MLIR's syntax.
+class PipelineOptions : public PassPipelineOptions<PipelineOptions> {
+public:
+  PipelineOptions() {
+    for (const Setting &setting : getSettings()) {
+      llvm::cl::desc help(setting.help);
+      if (setting.isSwitch)
+        switches.emplace_back(*this, setting.name, help);
+      else if (setting.isList)
+        lists.emplace_back(*this, setting.name, help);
+      else
+        values.emplace_back(*this, setting.name, help);
+    }
+  }
 
-struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
-  Option<std::string> accelerator{*this, "accelerator-config",
-                                  llvm::cl::desc("The NPU")};
-  Option<std::string> systemConfig{
-      *this, "system-config", llvm::cl::desc("The clock and the memories")};
-  Option<std::string> memoryMode{*this, "memory-mode",
-                                 llvm::cl::desc("Which memory holds what")};
-  Option<cascader::Goal> goal{
-      *this, "optimise", llvm::cl::desc("What to ask of the plan"),
-      llvm::cl::init(CompileOptions().goal), getGoalValues()};
-  Option<std::string> sramLimit{*this, "arena-cache-size",
-                                llvm::cl::desc("The most bytes of SRAM")};
-  Option<bool> preserveInputs{*this, "preserve-inputs",
-                              llvm::cl::desc("Keep the inputs intact")};
-  Option<bool> allowInexact{*this, "allow-inexact",
-                            llvm::cl::desc("Place inexact operators too")};
-  ListOption<std::string> ignoredOperators{
-      *this, "ignore-ops", llvm::cl::desc("Operators to keep on the CPU")};
-  ListOption<std::string> inputShapes{*this, "input-shape",
-                                      llvm::cl::desc("Such as NAME=1x96x96x3")};
-  ListOption<std::string> ioTypes{
-      *this, "io-type", llvm::cl::desc("What float edges are to become")};
-  ListOption<std::string> configFiles{*this, "config",
-                                      llvm::cl::desc("Configuration files")};
-  Option<bool> separateIo{*this, "separate-io-regions",
-                          llvm::cl::desc("Use regions 3 and 4")};
-  Option<Cop> copFormat{*this, "cop-format",
-                        llvm::cl::desc("The driver's payload"),
-                        llvm::cl::init(COP1),
-                        llvm::cl::values(clEnumVal(COP1, "for every driver"),
-                                         clEnumVal(COP2, "for newer ones"))};
-  Option<int64_t> cpuTensorAlignment{
-      *this, "cpu-tensor-alignment", llvm::cl::desc("Of the host's tensors"),
-      llvm::cl::init(CompileOptions().cpuTensorAlignment)};
+  /// The same as arguments of ethosu-compile.
+  std::vector<std::string> getArguments() const;
+
+private:
+  std::list<Option<bool>> switches;
+  std::list<Option<std::string>> values;
+  std::list<ListOption<std::string>> lists;
 };
 } // namespace
 
-static CompileOptions getCompileOptions(const PipelineOptions &options) {
-  return {
-      .accelerator = options.accelerator,
-      .systemConfig = options.systemConfig,
-      .memoryMode = options.memoryMode,
-      .goal = options.goal,
-      .sramLimit = parseByteCount(options.sramLimit).value_or(-1),
-      .ignoredOperators = {options.ignoredOperators.begin(),
-                           options.ignoredOperators.end()},
-      .inputShapes = {options.inputShapes.begin(), options.inputShapes.end()},
-      .ioTypes = {options.ioTypes.begin(), options.ioTypes.end()},
-      .preserveInputs = options.preserveInputs,
-      .allowInexact = options.allowInexact,
-      .configFiles = {options.configFiles.begin(), options.configFiles.end()},
-      .useCop2 = options.copFormat == COP2,
-      .separateIo = options.separateIo,
-      .cpuTensorAlignment = options.cpuTensorAlignment};
+std::vector<std::string> PipelineOptions::getArguments() const {
+  std::vector<std::string> arguments;
+  for (const auto &option : switches)
+    if (option)
+      arguments.push_back(("--" + option.ArgStr).str());
+  // As for a pass, an empty name and a size of -1 ask for the default.
+  for (const auto &option : values)
+    if (StringRef value = option; !value.empty() && value != "-1")
+      arguments.push_back(("--" + option.ArgStr + "=" + value).str());
+  for (const auto &option : lists)
+    for (const std::string &value : option)
+      arguments.push_back(("--" + option.ArgStr + "=" + value).str());
+  return arguments;
 }
 
 void ethosu::registerPipelines() {
@@ -171,11 +155,11 @@ void ethosu::registerPipelines() {
         PipelineOptions parsed;
         if (failed(parsed.parseFromString(text)))
           return failure();
-        CompileOptions options = getCompileOptions(parsed);
-        if (StringRef limit = parsed.sramLimit;
-            options.sramLimit < 0 && !limit.empty() && limit != "-1")
-          return refuse("arena-cache-size must be a number of bytes, not '" +
-                        limit + "'");
+        llvm::Expected<CommandLine> line =
+            parseCommandLine(parsed.getArguments());
+        if (!line)
+          return refuse(llvm::toString(line.takeError()));
+        const CompileOptions &options = line->options;
         if (llvm::Error error = checkIgnoredOperators(options))
           return refuse(llvm::toString(std::move(error)));
         buildPipeline(passes, options);

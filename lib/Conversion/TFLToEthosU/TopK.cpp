@@ -67,7 +67,7 @@ static SmallVector<Value> lowerTopK(TopKV2Op op, Lowering &lowering) {
                                  {getNumElements(input.value) / depth, depth});
   Value keys = combine(lowering, Add,
                        combine(lowering, Mul, widen(lowering, input), unit),
-                       getChannelConstant(lowering, offsets));
+                       lowering.constant(depth, 32, offsets));
   keys = takeLargest(lowering, keys, count);
 
   // Taking half a unit away first makes natural rounding round down.

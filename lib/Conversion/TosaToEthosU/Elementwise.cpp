@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Dialect/EthosU/Annotations.h"
 #include "Patterns.h"
 
 using namespace mlir;
@@ -19,11 +20,20 @@ using namespace ethosu::fromtosa;
 // Arithmetic
 //===----------------------------------------------------------------------===//
 
+/// The specification requires the result to fit 32 bits.
+static Value combineInRange(Emitter &emit, BinaryKind kind, Value lhs,
+                            Value rhs, uint32_t shift = 0) {
+  Value result = combine(emit, kind, lhs, rhs, shift);
+  result.getDefiningOp()->setDiscardableAttr(noOverflowAttrName,
+                                             emit.getBuilder().getUnitAttr());
+  return result;
+}
+
 template <BinaryKind Kind>
 static Value lowerBinary(Operation *op, Lowering &lowering) {
   Value lhs = lowering.getWide(op->getOperand(0));
   Value rhs = lowering.getWide(op->getOperand(1));
-  return lowering.store(combine(lowering, Kind, lhs, rhs));
+  return lowering.store(combineInRange(lowering, Kind, lhs, rhs));
 }
 
 static Value lowerMul(tosa::MulOp op, Lowering &lowering) {
@@ -38,7 +48,7 @@ static Value lowerMul(tosa::MulOp op, Lowering &lowering) {
   bool wraps = shift == 0 && getStorageBits(op.getInput1()) == 32;
   return lowering.store(
       wraps ? lowering.wrapping(WrappingKind::Mul, lhs, rhs)
-            : combine(lowering, BinaryKind::Mul, lhs, rhs, shift));
+            : combineInRange(lowering, BinaryKind::Mul, lhs, rhs, shift));
 }
 
 template <UnaryKind Kind>

@@ -33,6 +33,9 @@ constexpr llvm::StringLiteral leanFormAttrName = "ethosu.lean_form";
 constexpr llvm::StringLiteral cpuReasonAttrName = "ethosu.cpu_reason";
 /// Beside that reason: a RefusalKindAttr, unless the kind is `unsupported`.
 constexpr llvm::StringLiteral refusalAttrName = "ethosu.refusal";
+/// On a `binary_elementwise`, a UnitAttr: no valid input makes its result
+/// saturate. TOSA promises that of its sums. A rewrite may drop it.
+constexpr llvm::StringLiteral noOverflowAttrName = "ethosu.no_overflow";
 /// On a compute op in a cascade: a ScheduleAttr.
 constexpr llvm::StringLiteral scheduleAttrName = "ethosu.schedule";
 /// On a function argument: a BufferAttr.

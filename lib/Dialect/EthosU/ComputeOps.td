@@ -124,7 +124,8 @@ def EthosU_BinaryElementwiseOp
     | `shl` | `a << b`, which must not overflow |
 
     The operands have one signedness, and only narrow ones can be scaled. The
-    result saturates; `wrapping` is for one that keeps its low bits.
+    result saturates; `wrapping` is for one that keeps its low bits. With
+    `ethosu.no_overflow`, no valid input reaches the limits of a 32-bit result.
   }];
   let arguments = (ins
     EthosU_BinaryKindAttr:$kind,

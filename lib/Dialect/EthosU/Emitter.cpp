@@ -84,6 +84,8 @@ Value Emitter::view(Value source, Ints shape, const IndexMap &map) {
 }
 
 Value Emitter::reshape(Value source, Ints shape) {
+  if (getShape(source) == shape)
+    return source;
   return view(source, shape, IndexMap::getIdentity(getNumElements(source)));
 }
 

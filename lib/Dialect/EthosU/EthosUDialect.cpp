@@ -82,6 +82,9 @@ LogicalResult EthosUDialect::verifyOperationAttribute(Operation *op,
                    "a symbol on an NPU function");
   if (name == cpuReasonAttrName)
     return require(isa<StringAttr>(value), "a string");
+  if (name == noOverflowAttrName)
+    return require(isa<PointwiseOpInterface>(op) && isa<UnitAttr>(value),
+                   "a unit attribute on a pointwise op");
   if (name == refusalAttrName)
     return require(isa<RefusalKindAttr>(value), "an #ethosu.refusal");
   if (name == scheduleAttrName)

@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // Micro's kernels take less than LiteRT's, and a few read an operator wrongly
-// without complaint. test/e2e/from_tflite/test_micro_kernels.py holds what is stated here
-// to the real interpreter.
+// without complaint. test/e2e/from_tflite/test_micro_kernels.py holds what is
+// stated here to the real interpreter.
 //
 //===----------------------------------------------------------------------===//
 

@@ -36,7 +36,7 @@ static bool isPointwise(Operation *op) {
   return isa_and_present<PointwiseOpInterface>(op);
 }
 
-static bool canEvaluate(Operation *op) {
+static bool isLink(Operation *op) {
   return isPointwise(op) && getBits(op->getOperand(0)) <= 32 &&
          cast<PointwiseOpInterface>(op).getElementFunction();
 }
@@ -47,7 +47,7 @@ static bool reducesPairs(Operation *op) {
   return reduce && !getShape(reduce).empty() && getShape(reduce).back() == 1 &&
          getShape(reduce.getIfm()).back() == 2 &&
          getNumElements(reduce.getIfm()) == 2 * getNumElements(reduce) &&
-         ethosu::canEvaluate({getBits(reduce), reduce.getOutput()});
+         canEvaluate({getBits(reduce), reduce.getOutput()});
 }
 
 //===----------------------------------------------------------------------===//
@@ -70,11 +70,11 @@ struct Chain {
 /// `accepts` takes.
 static std::optional<Chain>
 findChain(Operation *last, size_t length,
-          function_ref<bool(Operation *)> isLink,
+          function_ref<bool(Operation *)> follows,
           function_ref<bool(const Chain &)> accepts) {
   Chain chain;
   llvm::SmallSetVector<Value, 4> inputs;
-  for (Operation *op = last; isLink(op) && chain.ops.size() < length;) {
+  for (Operation *op = last; follows(op) && chain.ops.size() < length;) {
     chain.ops.push_back(op);
     inputs.remove(op->getResult(0));
     for (Value operand : op->getOperands())
@@ -98,9 +98,9 @@ findChain(Operation *last, size_t length,
 
 /// The same, from an 8-bit tensor of the shape of the result.
 static std::optional<Chain> findByteChain(Operation *last) {
-  std::optional<Chain> chain = findChain(
-      last, maxChainLength, [](Operation *op) { return canEvaluate(op); },
-      [](const Chain &chain) { return getBits(chain.source) == 8; });
+  std::optional<Chain> chain =
+      findChain(last, maxChainLength, isLink,
+                [](const Chain &chain) { return getBits(chain.source) == 8; });
   if (chain && getShape(chain->source) != getShape(last->getResult(0)))
     return std::nullopt;
   return chain;
@@ -257,7 +257,7 @@ static Value tabulatePairs(PointwiseOpInterface op, Rewriter &emit) {
   };
   findChain(
       op, maxPairChainLength,
-      [](Operation *link) { return canEvaluate(link) || reducesPairs(link); },
+      [](Operation *link) { return isLink(link) || reducesPairs(link); },
       tryChain);
   return table;
 }
@@ -270,9 +270,8 @@ Value simplify::absorb(Operation *op, Rewriter &emit) {
   // Any source will do that has no more than 256 values.
   Value result = op->getResult(0);
   std::optional<int32_t> zeroPoint;
-  std::optional<Chain> chain = findChain(
-      op, maxChainLength, [](Operation *link) { return canEvaluate(link); },
-      [&](const Chain &chain) {
+  std::optional<Chain> chain =
+      findChain(op, maxChainLength, isLink, [&](const Chain &chain) {
         zeroPoint = findZeroPoint(getBounds(chain.source), 8);
         return zeroPoint.has_value();
       });

@@ -162,6 +162,7 @@ static LogicalResult padFirst(SpaceToBatchNdOp op, PatternRewriter &rewriter) {
 static LogicalResult rescaleFirst(Relu6Op op, PatternRewriter &rewriter) {
   Value input = op.getInput();
   if (input.getType() == op.getType() ||
+      op->hasAttr(TFLDialect::staleShapeAttrName) ||
       !(hasStorage(input, 8) || hasStorage(input, 16)))
     return failure();
   // Where 6 is beyond 32 bits, no kernel has a result to keep to.

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Bounds.h"
+#include "Dialect/EthosU/Annotations.h"
 #include "Dialect/EthosU/Constants.h"
 #include "Dialect/EthosU/Folding.h"
 #include "Dialect/EthosU/LayerOps.h"
@@ -238,6 +239,14 @@ Bounds Analysis::getSum(BinaryKind kind, ComputeOpInterface op, Gain lhs,
                          });
 }
 
+/// Whether two values are one, or the same view of one.
+static bool areEqual(Value a, Value b) {
+  auto first = a.getDefiningOp<ViewOp>(), second = b.getDefiningOp<ViewOp>();
+  return a == b || (first && second && a.getType() == b.getType() &&
+                    first.getMapAttr() == second.getMapAttr() &&
+                    areEqual(first.getSource(), second.getSource()));
+}
+
 /// Whether `op` subtracts from each element the largest of its row, as a
 /// softmax does. That leaves 8 bits of 8.
 static bool subtractsMaximum(BinaryElementwiseOp op) {
@@ -247,8 +256,8 @@ static bool subtractsMaximum(BinaryElementwiseOp op) {
     return false;
   OutputStage stage = largest.getOutput();
   return largest.getKind() == ReduceKind::Max &&
-         largest.getIfm() == op.getLhs() && largest.getInput() == format &&
-         op.getRhsInput() == format &&
+         areEqual(largest.getIfm(), op.getLhs()) &&
+         largest.getInput() == format && op.getRhsInput() == format &&
          stage == OutputStage{format.getZeroPoint(), format.getIsUnsigned(),
                               stage.rounding};
 }
@@ -332,7 +341,7 @@ Bounds Analysis::getUnclamped(ScaledOpInterface op) {
     });
     all = all ? getHull(all->getRange(), own.getRange()) : own;
   }
-  return *all;
+  return op->hasAttr(noOverflowAttrName) ? all->within(int32Range) : *all;
 }
 
 Bounds ethosu::getBounds(Operand operand) { return Analysis().read(operand); }

@@ -63,7 +63,7 @@ func.func @sums(%x: tensor<1x600x!wide>)
 func.func @shapes(%x: tensor<4x!q>, %empty: tensor<0x!q>, %indices: tensor<1xi32>)
     -> (tensor<5x!q>, tensor<0x!q>, tensor<1x!q>, tensor<1x!q>) {
   // expected-remark @below {{its result has the shape [5], not [4]; export the model again}}
-  %0 = tfl.relu %x : (tensor<4x!q>) -> tensor<5x!q>
+  %0 = tfl.relu %x {tfl.stale_shape} : (tensor<4x!q>) -> tensor<5x!q>
   // expected-remark @below {{its result has no elements}}
   %1 = tfl.relu %empty : (tensor<0x!q>) -> tensor<0x!q>
   // expected-remark @below {{its indices are computed at run time}}
