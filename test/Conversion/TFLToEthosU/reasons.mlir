@@ -1,4 +1,5 @@
-// RUN: ethosu-opt %s --tfl-to-ethosu='remarks ignore-ops=TANH,COS' --verify-diagnostics \
+// RUN: ethosu-opt %s --ethosu-attach-system --tfl-to-ethosu='remarks ignore-ops=TANH,COS' \
+// RUN:   --verify-diagnostics \
 // RUN:   | FileCheck %s --implicit-check-not='= ethosu.{{[a-z_0-9]+ }}' --implicit-check-not=quant.scast
 
 !q = !quant.uniform<i8:f32, 0.5>

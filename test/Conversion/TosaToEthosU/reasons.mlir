@@ -1,4 +1,5 @@
-// RUN: ethosu-opt %s --tosa-to-ethosu=ignore-ops=CLZ --verify-diagnostics | FileCheck %s
+// RUN: ethosu-opt %s --ethosu-attach-system --tosa-to-ethosu=ignore-ops=CLZ --verify-diagnostics \
+// RUN:   | FileCheck %s
 
 // CHECK-LABEL: @float(
 // CHECK-NEXT: tosa.abs %arg0 {ethosu.cpu_reason = "its input is float32;
@@ -31,7 +32,7 @@ func.func @integers(%x: tensor<4xi32>) -> tensor<1xi32> {
 
 func.func @indices(%x: tensor<1x4x2xi8>, %indices: tensor<1x4xi32>) -> tensor<1x1x2xi8> {
   %beyond = "tosa.const"() <{values = dense<4> : tensor<1x1xi32>}> : () -> tensor<1x1xi32>
-  // expected-remark@+1 {{its list of indices is computed at run time; make it a constant}}
+  // expected-remark@+1 {{its indices are computed at run time, and the NPU's addresses are fixed; make them constants}}
   %0 = tosa.gather %x, %indices : (tensor<1x4x2xi8>, tensor<1x4xi32>) -> tensor<1x4x2xi8>
   // expected-remark@+1 {{it takes index 4 of 4}}
   %1 = tosa.gather %0, %beyond : (tensor<1x4x2xi8>, tensor<1x1xi32>) -> tensor<1x1x2xi8>

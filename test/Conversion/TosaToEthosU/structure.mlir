@@ -1,10 +1,10 @@
-// RUN: ethosu-opt %s --tosa-to-ethosu=remarks=false | FileCheck %s
+// RUN: ethosu-opt %s --ethosu-attach-system --tosa-to-ethosu=remarks=false | FileCheck %s
 
 // CHECK-LABEL: @casts_stand_only_at_the_edges(
 // CHECK-NEXT: %[[C:.+]] = builtin.unrealized_conversion_cast %arg1 : tensor<4xi1> to tensor<4xi8>
 // CHECK-NEXT: ethosu.constant dense<3>
-// CHECK-NEXT: %[[ABOVE:.+]] = ethosu.binary_elementwise sub %arg0, %{{.+}} output <min = 0, max = 1>
-// CHECK-NEXT: %[[BOTH:.+]] = ethosu.binary_elementwise min %[[ABOVE]], %[[C]]
+// CHECK-NEXT: %[[ABOVE:.+]] = ethosu.compare gt %arg0, %{{.+}} :
+// CHECK-NEXT: %[[BOTH:.+]] = ethosu.logic and boolean %[[ABOVE]], %[[C]]
 // CHECK-NEXT: builtin.unrealized_conversion_cast %[[BOTH]] : tensor<4xi8> to tensor<4xi1>
 // CHECK-NEXT: return
 func.func @casts_stand_only_at_the_edges(%x: tensor<4xi32>, %c: tensor<4xi1>) -> tensor<4xi1> {
@@ -35,7 +35,7 @@ func.func @host_gets_a_folded_constant(%x: tensor<2xi32>) -> tensor<2xi32> {
 
 // CHECK-LABEL: @loop_is_lowered_inside(
 // CHECK-NEXT: tosa.while_loop
-// CHECK: ethosu.binary_elementwise sub
+// CHECK: ethosu.compare gt %arg1,
 // CHECK: } do {
 // CHECK: %[[ONE:.+]] = ethosu.constant dense<1>
 // CHECK-NEXT: %[[NEXT:.+]] = ethosu.binary_elementwise add %{{.+}}, %[[ONE]]

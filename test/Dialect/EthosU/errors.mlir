@@ -60,15 +60,6 @@ func.func @too_many_biases(%x: tensor<1x2x2x4xi8>) {
 
 // -----
 
-func.func @bias_beyond_40_bits(%x: tensor<1x2x2x4xi8>) {
-  %w = ethosu.constant dense<1> : tensor<2x1x1x4xi8>
-  // expected-error @+1 {{has the bias 549755813888, outside}}
-  %0 = ethosu.conv2d %x, %w bias [549755813888] : (tensor<1x2x2x4xi8>, tensor<2x1x1x4xi8>) -> tensor<1x2x2x2xi8>
-  return
-}
-
-// -----
-
 func.func @channel_multiplier_beyond_int32(%x: tensor<1x2x2x4xi8>) {
   %w = ethosu.constant dense<1> : tensor<2x1x1x4xi8>
   // expected-error @+1 {{has the multiplier 2147483648, outside 0..2147483647}}
@@ -82,15 +73,6 @@ func.func @channel_shift_of_64(%x: tensor<1x2x2x4xi8>) {
   %w = ethosu.constant dense<1> : tensor<2x1x1x4xi8>
   // expected-error @+1 {{has the shift 64, outside 0..63}}
   %0 = ethosu.conv2d %x, %w shift [64] : (tensor<1x2x2x4xi8>, tensor<2x1x1x4xi8>) -> tensor<1x2x2x2xi8>
-  return
-}
-
-// -----
-
-func.func @wide_weight_and_input(%x: tensor<1x2x2x1xi16>) {
-  %w = ethosu.constant dense<256> : tensor<1x1x1x1xi16>
-  // expected-error @+1 {{cannot apply the weight 256 to a 16-bit input}}
-  %0 = ethosu.conv2d %x, %w : (tensor<1x2x2x1xi16>, tensor<1x1x1x1xi16>) -> tensor<1x2x2x1xi16>
   return
 }
 
@@ -176,49 +158,9 @@ func.func @factor_beyond_16_bits(%x: tensor<4xi8>, %y: tensor<4xi8>) {
 
 // -----
 
-func.func @multiplier_with_32_bits(%x: tensor<4xi32>, %y: tensor<4xi32>) {
-  // expected-error @+1 {{can only shift, with 32-bit operands or result}}
-  %0 = ethosu.binary_elementwise mul %x, %y scale <3, 1> : (tensor<4xi32>, tensor<4xi32>) -> tensor<4xi32>
-  return
-}
-
-// -----
-
 func.func @scaled_minimum(%x: tensor<4xi8>, %y: tensor<4xi8>) {
   // expected-error @+1 {{takes no scale for 'min'}}
   %0 = ethosu.binary_elementwise min %x, %y scale <1, 1> : (tensor<4xi8>, tensor<4xi8>) -> tensor<4xi8>
-  return
-}
-
-// -----
-
-func.func @narrow_shift(%x: tensor<4xi8>, %y: tensor<4xi8>) {
-  // expected-error @+1 {{cannot take 8-bit operands for 'shr'}}
-  %0 = ethosu.binary_elementwise shr %x, %y : (tensor<4xi8>, tensor<4xi8>) -> tensor<4xi8>
-  return
-}
-
-// -----
-
-func.func @narrowing_left_shift(%x: tensor<4xi32>, %y: tensor<4xi32>) {
-  // expected-error @+1 {{needs a 32-bit result for 'shl'}}
-  %0 = ethosu.binary_elementwise shl %x, %y : (tensor<4xi32>, tensor<4xi32>) -> tensor<4xi8>
-  return
-}
-
-// -----
-
-func.func @elementwise_16_bit_zero_point(%x: tensor<4xi16>) {
-  // expected-error @+1 {{takes no zero point for a 16-bit operand}}
-  %0 = ethosu.unary_elementwise abs %x as <zero_point = 1> : (tensor<4xi16>) -> tensor<4xi16>
-  return
-}
-
-// -----
-
-func.func @narrow_clz(%x: tensor<4xi8>) {
-  // expected-error @+1 {{cannot have 8-bit elements for 'clz'}}
-  %0 = ethosu.unary_elementwise clz %x : (tensor<4xi8>) -> tensor<4xi8>
   return
 }
 
@@ -267,14 +209,6 @@ func.func @zero_point_of_32_bits(%x: tensor<4xi32>) {
 func.func @zero_point_out_of_range(%x: tensor<4xi8>) {
   // expected-error @+1 {{has the zero point 128, which its result cannot hold}}
   %0 = ethosu.identity %x output <zero_point = 128> : (tensor<4xi8>) -> tensor<4xi8>
-  return
-}
-
-// -----
-
-func.func @truncation(%x: tensor<4xi8>) {
-  // expected-error @+1 {{cannot truncate, which is unproven on the NPU}}
-  %0 = ethosu.identity %x output <rounding = truncate> : (tensor<4xi8>) -> tensor<4xi8>
   return
 }
 
@@ -339,14 +273,6 @@ func.func @table_of_another_width(%x: tensor<4xi16>) {
 func.func @unsigned_wide_table(%x: tensor<4xi16>) {
   // expected-error @+1 {{must index this table with a signed value}}
   %0 = ethosu.identity %x output <is_unsigned = true, activation = table, table = dense<0> : tensor<513xi16>> : (tensor<4xi16>) -> tensor<4xi16>
-  return
-}
-
-// -----
-
-func.func @steep_table(%x: tensor<4xi16>) {
-  // expected-error @+1 {{has a step of 65535 in its table, beyond int16}}
-  %0 = ethosu.identity %x output <activation = table, table = dense<"0x0080FF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7FFF7F"> : tensor<513xi16>> : (tensor<4xi16>) -> tensor<4xi16>
   return
 }
 

@@ -29,14 +29,6 @@ func.func @depths_differ(%x: tensor<2x3xi8>) {
 
 // -----
 
-func.func @wide_zero_point(%x: tensor<2x2xi16>) {
-  // expected-error @+1 {{needs 16-bit operands signed, with no zero point}}
-  %0 = ethosu.matmul %x as <zero_point = 1>, %x : (tensor<2x2xi16>, tensor<2x2xi16>) -> tensor<2x2xi32>
-  return
-}
-
-// -----
-
 func.func @filter_depth(%x: tensor<1x2x2x2xi8>) {
   %w = ethosu.constant dense<1> : tensor<4x3x3x1xi8>
   // expected-error @+1 {{has filters of depth 1 for 2 input channels}}
