@@ -1,4 +1,4 @@
-// RUN: ethosu-opt %s --tfl-to-ethosu | FileCheck %s
+// RUN: ethosu-opt %s --tfl-to-ethosu | FileCheck %s --implicit-check-not=cpu_reason
 
 !x = !quant.uniform<i8:f32, 0.5:-3>
 !w = !quant.uniform<i8:f32, 0.25>
@@ -70,4 +70,28 @@ func.func @batches_become_dilation(%x: tensor<1x5x6x1x!x>) -> tensor<1x5x6x1x!y>
   %y = tfl.batch_to_space_nd %1, %block, %crops
       : (tensor<4x3x3x1x!y>, tensor<2xi32>, tensor<2x2xi32>) -> tensor<1x5x6x1x!y>
   return %y : tensor<1x5x6x1x!y>
+}
+
+// CHECK-LABEL: @transpose_conv_drops_its_padding(
+// CHECK:         ethosu.transpose_conv2d %{{[0-9]+}} as <zero_point = -3>, %{{[0-9]+}}
+// CHECK-SAME:      stride [2, 2] offset [-1, 0]
+// CHECK-SAME:      bias [7, -9] multiplier [1073741824] shift [33] output <zero_point = 5> :
+func.func @transpose_conv_drops_its_padding(%x: tensor<1x2x2x3x!x>) -> tensor<1x4x4x2x!y> {
+  %shape = tfl.pseudo_const dense<[1, 4, 4, 2]> : tensor<4xi32>
+  %w = tfl.pseudo_const dense<1> : tensor<2x4x3x3xi8> as !w
+  %b = tfl.pseudo_const dense<[7, -9]> : tensor<2xi32>
+  %y = tfl.transpose_conv %shape, %w, %x, %b {padding = "SAME", stride_h = 2, stride_w = 2}
+      : (tensor<4xi32>, tensor<2x4x3x3x!w>, tensor<1x2x2x3x!x>, tensor<2xi32>) -> tensor<1x4x4x2x!y>
+  return %y : tensor<1x4x4x2x!y>
+}
+
+// CHECK-LABEL: @batch_matmul_transposes_by_a_view(
+// CHECK:         %[[B:.+]] = ethosu.view %{{[0-9]+}} at <0 + [2 by 20, 4 by 1, 5 by 4]>
+// CHECK:         ethosu.matmul %{{[0-9]+}} as <zero_point = -3>, %[[B]] as <zero_point = 5>
+// CHECK-SAME:      multiplier [1073741824] shift [31] output <zero_point = 5> :
+func.func @batch_matmul_transposes_by_a_view(%a: tensor<2x3x4x!x>, %b: tensor<2x5x4x!y>)
+    -> tensor<2x3x5x!y> {
+  %y = tfl.batch_matmul %a, %b {adj_y = true}
+      : (tensor<2x3x4x!x>, tensor<2x5x4x!y>) -> tensor<2x3x5x!y>
+  return %y : tensor<2x3x5x!y>
 }

@@ -1,15 +1,34 @@
-// RUN: ethosu-opt %s --tfl-to-ethosu | FileCheck %s
+// RUN: ethosu-opt %s --tfl-to-ethosu | FileCheck %s --implicit-check-not=cpu_reason
 
 !a = !quant.uniform<i8:f32, 0.5:-3>
 !b = !quant.uniform<i8:f32, 0.125:7>
 
-// CHECK-LABEL: @add_scales_the_finer_operand(
-// CHECK:         ethosu.binary_elementwise add {{.+}} operands <scale_rhs 1073741824, 13>
-// CHECK-SAME:      scale <1073741824, 49>
+// CHECK-LABEL: @add_gives_each_operand_its_gain(
+// CHECK:         ethosu.scaled_add add %{{[0-9]+}} as <zero_point = -3> times <factor = 524288>,
+// CHECK-SAME:      %{{[0-9]+}} as <zero_point = 7> times <factor = 131072>
+// CHECK-SAME:      scale <1073741824, 49> output <zero_point = -3>
 // CHECK-SAME:      (tensor<3x1xi8>, tensor<1x4xi8>) -> tensor<3x4xi8>
-func.func @add_scales_the_finer_operand(%a: tensor<3x1x!a>, %b: tensor<4x!b>) -> tensor<3x4x!a> {
+func.func @add_gives_each_operand_its_gain(%a: tensor<3x1x!a>, %b: tensor<4x!b>) -> tensor<3x4x!a> {
   %y = tfl.add %a, %b : (tensor<3x1x!a>, tensor<4x!b>) -> tensor<3x4x!a>
   return %y : tensor<3x4x!a>
+}
+
+// CHECK-LABEL: @sub_takes_its_fused_activation(
+// CHECK-DAG:     %[[A:.+]] = quant.scast %arg0
+// CHECK-DAG:     %[[B:.+]] = quant.scast %arg1
+// CHECK:         ethosu.scaled_add sub %[[A]] {{.*}}, %[[B]] {{.*}} min = -5, max = -1>
+func.func @sub_takes_its_fused_activation(%a: tensor<4x!a>, %b: tensor<4x!a>) -> tensor<4x!a> {
+  %y = tfl.sub %a, %b {fused_activation_function = "RELU_N1_TO_1"}
+      : (tensor<4x!a>, tensor<4x!a>) -> tensor<4x!a>
+  return %y : tensor<4x!a>
+}
+
+// CHECK-LABEL: @mul(
+// CHECK:         ethosu.binary_elementwise mul %{{[0-9]+}} as <zero_point = -3>, %{{[0-9]+}} as <zero_point = 7>
+// CHECK-SAME:      scale <1073741824, 33> output <zero_point = -3> :
+func.func @mul(%a: tensor<4x!a>, %b: tensor<4x!b>) -> tensor<4x!a> {
+  %y = tfl.mul %a, %b : (tensor<4x!a>, tensor<4x!b>) -> tensor<4x!a>
+  return %y : tensor<4x!a>
 }
 
 // CHECK-LABEL: @constant_of_zeros_may_have_the_scale_0(
@@ -21,53 +40,83 @@ func.func @constant_of_zeros_may_have_the_scale_0(%x: tensor<4x!a>) -> tensor<4x
   return %y : tensor<4x!a>
 }
 
-// CHECK-LABEL: @gentle_prelu_takes_two_ops(
-// CHECK:         %[[BELOW:.+]] = ethosu.binary_elementwise mul %[[X:[0-9]+]]
-// CHECK-NEXT:    %[[Y:.+]] = ethosu.binary_elementwise max %[[X]] {{.+}}, %[[BELOW]]
-// CHECK-NEXT:    quant.scast %[[Y]]
-func.func @gentle_prelu_takes_two_ops(%x: tensor<2x!a>) -> tensor<2x!a> {
-  %alpha = tfl.pseudo_const dense<[-20, 15]> : tensor<2xi8> as !b
-  %y = tfl.prelu %x, %alpha : (tensor<2x!a>, tensor<2x!b>) -> tensor<2x!a>
-  return %y : tensor<2x!a>
+// CHECK-LABEL: @int32_arithmetic_has_no_scales(
+// CHECK-NEXT:    %[[SUM:.+]] = ethosu.binary_elementwise add %arg0, %arg1 :
+// CHECK-NEXT:    %[[REST:.+]] = ethosu.binary_elementwise sub %[[SUM]], %arg1 :
+// CHECK-NEXT:    ethosu.binary_elementwise mul %[[REST]], %arg0 :
+func.func @int32_arithmetic_has_no_scales(%a: tensor<4xi32>, %b: tensor<4xi32>) -> tensor<4xi32> {
+  %0 = tfl.add %a, %b : (tensor<4xi32>, tensor<4xi32>) -> tensor<4xi32>
+  %1 = tfl.sub %0, %b : (tensor<4xi32>, tensor<4xi32>) -> tensor<4xi32>
+  %y = tfl.mul %1, %a : (tensor<4xi32>, tensor<4xi32>) -> tensor<4xi32>
+  return %y : tensor<4xi32>
 }
 
-// CHECK-LABEL: @steep_prelu_adds_its_halves(
-// CHECK:         ethosu.binary_elementwise mul
-// CHECK:         ethosu.binary_elementwise add
-func.func @steep_prelu_adds_its_halves(%x: tensor<2x!a>) -> tensor<2x!a> {
-  %alpha = tfl.pseudo_const dense<[-20, 16]> : tensor<2xi8> as !b
-  %y = tfl.prelu %x, %alpha : (tensor<2x!a>, tensor<2x!b>) -> tensor<2x!a>
-  return %y : tensor<2x!a>
+// CHECK-LABEL: @maximum(
+// CHECK:         ethosu.binary_elementwise max %{{[0-9]+}}, %{{[0-9]+}} :
+func.func @maximum(%a: tensor<4x!a>, %b: tensor<4x!a>) -> tensor<4x!a> {
+  %y = tfl.maximum %a, %b : (tensor<4x!a>, tensor<4x!a>) -> tensor<4x!a>
+  return %y : tensor<4x!a>
 }
 
-// CHECK-LABEL: @float_island_becomes_a_table(
-// CHECK-NEXT:    quant.scast
-// CHECK-NEXT:    ethosu.identity {{.+}} output <activation = table
-// CHECK-NEXT:    quant.scast
-// CHECK-NEXT:    return
-func.func @float_island_becomes_a_table(%x: tensor<4x!a>) -> tensor<4x!b> {
-  %two = tfl.pseudo_const dense<2.0> : tensor<f32>
-  %0 = tfl.dequantize %x : (tensor<4x!a>) -> tensor<4xf32>
-  %1 = tfl.sin %0 : (tensor<4xf32>) -> tensor<4xf32>
-  %2 = tfl.pow %1, %two : (tensor<4xf32>, tensor<f32>) -> tensor<4xf32>
-  %3 = tfl.add %2, %0 : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
-  %y = tfl.quantize %3 : (tensor<4xf32>) -> tensor<4x!b>
-  return %y : tensor<4x!b>
+// CHECK-LABEL: @minimum(
+// CHECK:         ethosu.binary_elementwise min %{{[0-9]+}}, %{{[0-9]+}} :
+func.func @minimum(%a: tensor<4x!a>, %b: tensor<4x!a>) -> tensor<4x!a> {
+  %y = tfl.minimum %a, %b : (tensor<4x!a>, tensor<4x!a>) -> tensor<4x!a>
+  return %y : tensor<4x!a>
 }
 
-// CHECK-LABEL: @average_pool_has_no_zero_points(
-// CHECK:         ethosu.pooling average %{{[0-9]+}} kernel [3, 3] pad [1, 1, 1, 1] output <min = -3>
-func.func @average_pool_has_no_zero_points(%x: tensor<1x4x4x1x!a>) -> tensor<1x4x4x1x!a> {
-  %y = tfl.average_pool_2d %x
-      {padding = "SAME", filter_height = 3, filter_width = 3, fused_activation_function = "RELU"}
-      : (tensor<1x4x4x1x!a>) -> tensor<1x4x4x1x!a>
-  return %y : tensor<1x4x4x1x!a>
+// CHECK-LABEL: @squared_difference(
+// CHECK-DAG:     %[[A:.+]] = quant.scast %arg0
+// CHECK-DAG:     %[[B:.+]] = quant.scast %arg1
+// CHECK:         %[[FIRST:.+]] = ethosu.binary_elementwise mul %[[A]] as <zero_point = -3>,
+// CHECK-SAME:      scale <1073741824, 31>
+// CHECK:         %[[SECOND:.+]] = ethosu.binary_elementwise mul %[[B]] as <zero_point = 7>,
+// CHECK-SAME:      scale <1073741824, 33>
+// CHECK:         %[[D:.+]] = ethosu.binary_elementwise sub %[[FIRST]], %[[SECOND]]
+// CHECK:         ethosu.binary_elementwise mul %[[D]], %[[D]] scale <1073741824, 43>
+// CHECK-SAME:      output <zero_point = -3>
+func.func @squared_difference(%a: tensor<4x!a>, %b: tensor<4x!b>) -> tensor<4x!a> {
+  %y = tfl.squared_difference %a, %b : (tensor<4x!a>, tensor<4x!b>) -> tensor<4x!a>
+  return %y : tensor<4x!a>
 }
 
-// CHECK-LABEL: @mean_divides_in_its_multiplier(
-// CHECK:         ethosu.reduce sum {{.+}} scale <715827882, 33> {{.+}} -> tensor<1x5x1xi8>
-func.func @mean_divides_in_its_multiplier(%x: tensor<3x5x4x!a>) -> tensor<5x!a> {
-  %axes = tfl.pseudo_const dense<[-1, 0]> : tensor<2xi32>
-  %y = tfl.mean %x, %axes : (tensor<3x5x4x!a>, tensor<2xi32>) -> tensor<5x!a>
-  return %y : tensor<5x!a>
+!wide = !quant.uniform<i16:f32, 0.5>
+!fine = !quant.uniform<i16:f32, 0.125>
+
+// CHECK-LABEL: @abs(
+// CHECK:         ethosu.unary_elementwise abs %{{[0-9]+}} scale <1073741824, 28> :
+func.func @abs(%x: tensor<4x!wide>) -> tensor<4x!fine> {
+  %y = tfl.abs %x : (tensor<4x!wide>) -> tensor<4x!fine>
+  return %y : tensor<4x!fine>
+}
+
+// CHECK-LABEL: @neg(
+// CHECK-NEXT:    %[[ZERO:.+]] = ethosu.constant dense<0>
+// CHECK-NEXT:    ethosu.binary_elementwise sub %[[ZERO]], %arg0
+func.func @neg(%x: tensor<4xi32>) -> tensor<4xi32> {
+  %y = tfl.neg %x : (tensor<4xi32>) -> tensor<4xi32>
+  return %y : tensor<4xi32>
+}
+
+// CHECK-LABEL: @floor_div_is_one_op(
+// CHECK-NEXT:    %[[Y:.+]] = ethosu.divide floor %arg0, %arg1 :
+// CHECK-NEXT:    return %[[Y]]
+func.func @floor_div_is_one_op(%a: tensor<4xi32>, %b: tensor<4xi32>) -> tensor<4xi32> {
+  %y = tfl.floor_div %a, %b : (tensor<4xi32>, tensor<4xi32>) -> tensor<4xi32>
+  return %y : tensor<4xi32>
+}
+
+// CHECK-LABEL: @floor_mod_is_one_op(
+// CHECK-NEXT:    %[[Y:.+]] = ethosu.divide floor_remainder %arg0, %arg1 :
+// CHECK-NEXT:    return %[[Y]]
+func.func @floor_mod_is_one_op(%a: tensor<4xi32>, %b: tensor<4xi32>) -> tensor<4xi32> {
+  %y = tfl.floor_mod %a, %b : (tensor<4xi32>, tensor<4xi32>) -> tensor<4xi32>
+  return %y : tensor<4xi32>
+}
+
+// CHECK-LABEL: @zeros_like_ignores_the_zero_point(
+// CHECK:         ethosu.constant dense<0>
+func.func @zeros_like_ignores_the_zero_point(%x: tensor<4x!a>) -> tensor<4x!a> {
+  %y = tfl.zeros_like %x : (tensor<4x!a>) -> tensor<4x!a>
+  return %y : tensor<4x!a>
 }
