@@ -174,6 +174,14 @@ func.func @slice_reads_one_piece(%x: tensor<2x4xi8>, %y: tensor<2x4xi8>) -> tens
   return %1 : tensor<2x2xi8>
 }
 
+// CHECK-LABEL: @slice_of_a_shared_assembly_reads_one_piece(
+// CHECK: ethosu.view %arg1 at <1 + [2 by 1]>
+func.func @slice_of_a_shared_assembly_reads_one_piece(%x: tensor<4xi8>, %y: tensor<4xi8>) -> (tensor<8xi8>, tensor<2xi8>) {
+  %0 = ethosu.assemble %x at <0 + [4 by 1]>, %y at <4 + [4 by 1]> : (tensor<4xi8>, tensor<4xi8>) -> tensor<8xi8>
+  %1 = ethosu.view %0 at <5 + [2 by 1]> : tensor<8xi8> -> tensor<2xi8>
+  return %0, %1 : tensor<8xi8>, tensor<2xi8>
+}
+
 // CHECK-LABEL: @slice_reads_two_pieces(
 // CHECK-NEXT: ethosu.assemble %arg1 at <0 + [4 by 1]>, %arg2 at <4 + [4 by 1]>
 func.func @slice_reads_two_pieces(%x: tensor<4xi8>, %y: tensor<4xi8>, %z: tensor<4xi8>) -> tensor<8xi8> {
