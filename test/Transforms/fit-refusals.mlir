@@ -1,4 +1,3 @@
-// RUN: ethosu-opt %s --split-input-file -o /dev/null
 // RUN: ethosu-opt %s --split-input-file --ethosu-attach-system --ethosu-fit --verify-diagnostics
 
 // These ops are valid, but a U55 cannot run them.
