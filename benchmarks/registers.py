@@ -2,7 +2,7 @@
 
 Usage: build/venv/bin/python benchmarks/registers.py MODELS [--system NPU,CONFIG,MODE] [--cache DIR]
 
-The list is read from docs/extensions.md, so there is no second one to keep in step.
+The list is read from docs/internals/extensions.md, so there is no second one to keep in step.
 """
 
 import argparse
@@ -93,7 +93,7 @@ def disassemble_vela(job: Job, cache: Path) -> str:
 
 def read_extensions() -> list[re.Pattern[str]]:
     """The patterns in the last column of the table of extensions."""
-    page = (ROOT / "docs/extensions.md").read_text()
+    page = (ROOT / "docs/internals/extensions.md").read_text()
     section = page.partition("\n## Extensions\n")[2].partition("\n## ")[0]
     cells = re.findall(r"^\|.* \| (.*) \|$", section, re.MULTILINE)
     return [compile_pattern(own) for cell in cells for own in re.findall("`(.*?)`", cell)]

@@ -6,7 +6,8 @@
 //
 // A list of parts, in the order in which they would run layer by layer, over
 // tensors that are rows of bytes. Data movement has become strides. The point
-// between two parts is a *cut*. docs/cascader.md explains the other terms.
+// between two parts is a *cut*. docs/internals/cascader.md explains the other
+// terms.
 //
 //===----------------------------------------------------------------------===//
 

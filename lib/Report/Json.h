@@ -11,7 +11,7 @@
 
 namespace ethosu {
 
-/// Prints the object that docs/reports.md describes. It has the memory map and
+/// Prints the object that docs/tuning.md describes. It has the memory map and
 /// the cycles of each operator only if `compilation` has an explanation.
 llvm::Error printJson(const Compilation &compilation, llvm::raw_ostream &os);
 

@@ -1,4 +1,4 @@
-"""No route leads to what docs/extensions.md rules out, and the results stay exact."""
+"""No route leads to what docs/internals/extensions.md rules out, and the results stay exact."""
 
 import itertools
 import re

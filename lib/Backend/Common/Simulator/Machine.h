@@ -80,7 +80,7 @@ public:
   virtual llvm::Expected<sim::StreamEffects>
   check(llvm::ArrayRef<sim::RegionState> regions) const = 0;
   /// Fails for the first command that can be simulated, but is not known to
-  /// work on an NPU. docs/extensions.md gives the evidence.
+  /// work on an NPU. docs/internals/extensions.md gives the evidence.
   virtual llvm::Error checkProvenGround() const = 0;
 
   /// Fails if a command has no clear meaning.

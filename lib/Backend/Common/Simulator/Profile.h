@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // Plays a stream's commands against the clock, without their data. The method
-// and its error are in docs/cycle-model.md.
+// and its error are in docs/internals/cycle-model.md.
 //
 //===----------------------------------------------------------------------===//
 

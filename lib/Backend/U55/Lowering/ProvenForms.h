@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// --ethosu-fit rewrites the ops that would break a rule of docs/extensions.md.
-// The passes after it ask the same questions, so as not to bring one back.
+// --ethosu-fit rewrites the ops that would break a rule of
+// docs/internals/extensions.md. The passes after it ask the same questions, so
+// as not to bring one back.
 //
 //===----------------------------------------------------------------------===//
 

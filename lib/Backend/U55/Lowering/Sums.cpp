@@ -6,7 +6,7 @@
 //
 // An addition or a subtraction cannot scale its operands if its result has 32
 // bits, and a subtraction cannot have unequal factors if its first operand is
-// the one that is broadcast. docs/extensions.md says why.
+// the one that is broadcast. docs/internals/extensions.md says why.
 //
 //===----------------------------------------------------------------------===//
 

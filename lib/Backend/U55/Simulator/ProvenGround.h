@@ -7,7 +7,7 @@
 // The simulator computes a result for each of these behaviours, but only by our
 // own assumptions: Arm's compiler goes out of its way to avoid them. So a
 // stream that has one still runs, and the compiler never writes one.
-// docs/extensions.md gives the evidence.
+// docs/internals/extensions.md gives the evidence.
 //
 //===----------------------------------------------------------------------===//
 
