@@ -48,6 +48,53 @@ static std::vector<hw::Layout> chooseLayouts(const Graph &graph,
   return layouts;
 }
 
+Plan cascader::planLayerByLayer(const Graph &graph, const hw::System &system,
+                                const Kernels &kernels) {
+  unsigned sram = getSramRegion(system);
+  int64_t end = 0;
+  auto allocate = [&](int64_t bytes) {
+    return std::exchange(end, end + llvm::alignTo(bytes, alignment));
+  };
+  Plan plan;
+  for (auto [tensor, layout] :
+       llvm::zip_equal(graph.tensors, chooseLayouts(graph, /*padding=*/0)))
+    plan.buffers.push_back({tensor.isConstant ? hw::constantRegion
+                            : tensor.isShared ? hw::arenaRegion
+                                              : sram,
+                            allocate(tensor.bytes), layout});
+
+  WeightEstimates weights(graph, kernels);
+  for (auto [index, part] : llvm::enumerate(graph.parts)) {
+    plan.cascades.push_back({{int64_t(index), int64_t(index) + 1}});
+    Schedule &schedule = plan.schedules.emplace_back(Schedule{part.getShape()});
+    if (!part.kernel)
+      continue;
+    Workload work{part.kernel->id,
+                  locateOperands(graph, part, {{0, 0, 0}, schedule.stripe},
+                                 plan.buffers)};
+    if (part.hasWeights())
+      work.weights = schedule.encoded = weights.getMean(index, 0);
+    Configuration configuration = kernels.choose(work);
+    int64_t cycles = kernels.estimate(work, configuration).cycles;
+    if (part.hasWeights()) {
+      work.weightRegion = sram;
+      Configuration staged = kernels.choose(work);
+      if (int64_t faster = kernels.estimate(work, staged).cycles +
+                           kernels.estimateCopy(work.weights.getTotal());
+          faster < cycles) {
+        int64_t bytes = weights.getSlicings(index).front().reserve;
+        schedule.staging = {sram, {allocate(bytes)}, bytes};
+        configuration = staged;
+        cycles = faster;
+      }
+    }
+    schedule.block = configuration.block;
+    schedule.traversal = configuration.traversal;
+    plan.cycles += cycles;
+  }
+  return plan;
+}
+
 std::vector<Point> cascader::findFront(const Graph &graph,
                                        const hw::System &system,
                                        const Kernels &kernels,

@@ -14,6 +14,11 @@
 
 namespace ethosu::cascader {
 
+/// A plan without cascades, in which no two buffers share a byte.
+/// It takes no search, and serves to compare small graphs.
+Plan planLayerByLayer(const Graph &graph, const hw::System &system,
+                      const Kernels &kernels);
+
 /// The region whose bytes are scarce: the fast region, or else the arena.
 inline unsigned getSramRegion(const hw::System &system) {
   return system.mode.hasFastRegion() ? hw::fastRegion : hw::arenaRegion;

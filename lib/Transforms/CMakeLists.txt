@@ -7,6 +7,7 @@ ethosu_add_library(EthosUTransforms MLIR
   BoundSram/Layers.cpp
   BoundSram/Peaks.cpp
   Fit/Fit.cpp
+  Fit/Trial.cpp
   Prepare/AttachSystem.cpp
   Prepare/CheckLimits.cpp
   Simplify/Chains.cpp

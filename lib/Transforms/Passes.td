@@ -97,9 +97,13 @@ def Fit : Pass<"ethosu-fit", "::mlir::ModuleOp"> {
 
     Ops that treat all pixels alike are also reshaped to fill the NPU's
     micro-blocks. Ops of other dialects are left alone.
+
+    Where several forms are exact, each is fitted alone, and the back end's
+    estimate of their cycles picks one.
   }];
   let options = [DisablePatterns];
-  let dependentDialects = ["EthosUDialect"];
+  let dependentDialects = ["EthosUDialect", "::mlir::func::FuncDialect",
+                           "npu::NPUDialect"];
 }
 
 def Outline : Pass<"ethosu-outline", "::mlir::ModuleOp"> {

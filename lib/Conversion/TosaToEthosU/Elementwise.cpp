@@ -31,8 +31,9 @@ static Value combineInRange(Emitter &emit, BinaryKind kind, Value lhs,
 
 template <BinaryKind Kind>
 static Value lowerBinary(Operation *op, Lowering &lowering) {
-  Value lhs = lowering.getWide(op->getOperand(0));
-  Value rhs = lowering.getWide(op->getOperand(1));
+  // A sum can take in the scales of a constant, so these are not folded yet.
+  Value lhs = widen(lowering, lowering.getOperand(op->getOperand(0)));
+  Value rhs = widen(lowering, lowering.getOperand(op->getOperand(1)));
   return lowering.store(combineInRange(lowering, Kind, lhs, rhs));
 }
 

@@ -36,6 +36,9 @@ constexpr llvm::StringLiteral refusalAttrName = "ethosu.refusal";
 /// On a `binary_elementwise`, a UnitAttr: no valid input makes its result
 /// saturate. TOSA promises that of its sums. A rewrite may drop it.
 constexpr llvm::StringLiteral noOverflowAttrName = "ethosu.no_overflow";
+/// On an op, only while --ethosu-fit runs, a DictionaryAttr: the patterns that
+/// have no faster form of it, and need not estimate theirs again.
+constexpr llvm::StringLiteral keptFormAttrName = "ethosu.kept_form";
 /// On a compute op in a cascade: a ScheduleAttr.
 constexpr llvm::StringLiteral scheduleAttrName = "ethosu.schedule";
 /// On a function argument: a BufferAttr.

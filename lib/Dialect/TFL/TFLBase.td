@@ -68,7 +68,7 @@ def TFL_Dialect : Dialect {
     | `tfl.version` | an operator | Its version, if not the first that interpreters take. |
     | `tfl.options` | an operator | The name of its options table, if not the usual one. |
     | `tfl.intermediates` | an operator | An array of `#tfl.intermediate`. |
-    | `tfl.stale_shape` | an elementwise operator | The file's shapes disagree, so they are not verified. Nor are open or absent ones. |
+    | `tfl.stale_shape` | an elementwise operator | The file's shapes disagree, so they are not verified. Nor are open or absent ones, or those of an op with a `tfl.tensor`. |
     | `tfl.fields` | an operator, a function, the module | The other fields of its table in the schema, such as `name` or `description`. |
     | `tfl.signatures` | the module | An array of `#tfl.signature`. |
     | `tfl.metadata` | the module | An array of `#tfl.metadata`. |

@@ -127,8 +127,10 @@ LogicalResult tfl::verifyBroadcastShape(Operation *op) {
   auto isUnsettled = [](Value value) {
     return isOpen(value) || isBlank(value);
   };
-  if (!shapesDisagree(op) || op->hasAttr(TFLDialect::staleShapeAttrName) ||
-      isUnsettled(op->getResult(0)) ||
+  // A file's shapes may be stale, and its IR must open all the same.
+  bool isFromFile = op->hasAttr(TFLDialect::tensorAttrName) ||
+                    op->hasAttr(TFLDialect::staleShapeAttrName);
+  if (!shapesDisagree(op) || isFromFile || isUnsettled(op->getResult(0)) ||
       llvm::any_of(op->getOperands(), isUnsettled))
     return success();
   auto describe = [](Value x) { return describeList(getStoredShape(x)); };

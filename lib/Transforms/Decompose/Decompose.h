@@ -20,6 +20,9 @@ namespace ethosu::decompose {
 /// The largest magnitude of a weight, less its zero point, that any NPU takes.
 constexpr int64_t maxWeight = 255;
 
+/// Bounds the search among forms: none is tried that cuts an op into more.
+constexpr int64_t mostTiles = 256;
+
 void populateArgMaxPatterns(RewriteSet &patterns);
 void populateCastPatterns(RewriteSet &patterns);
 void populateComparePatterns(RewriteSet &patterns);

@@ -79,25 +79,24 @@ static Value expandWideAbs(UnaryElementwiseOp op, Rewriter &emit) {
 /// A constant for each channel is a depthwise filter of one tap, and the
 /// MAC array multiplies faster than the output unit.
 static Value useWeights(BinaryElementwiseOp op, Rewriter &emit) {
-  // With fewer, reading each channel's scale takes longer than is saved.
-  constexpr int64_t leastPixels = 256;
   Output output = getOutput(op);
   int64_t depth = getShape(op).back();
   if (op.getKind() != BinaryKind::Mul || getBits(op.getLhs()) != 8 ||
       output.bits != 8 || output.stage.activation != hw::Activation::None ||
       depth < emit.limits.microBlock.depth ||
       getShape(op)[2] < emit.limits.microBlock.width ||
-      getNumElements(op) < leastPixels * depth ||
       !llvm::isInt<32>(op.getScale().multiplier))
     return {};
   for (unsigned side : {0, 1}) {
     Operand factors = getInput(op, side);
     if (getShape(factors.value) == ArrayRef<int64_t>{1, 1, 1, depth} &&
         ConstantView::get(factors.value))
-      return emit.depthwise(
-          getInput(op, 1 - side),
-          factors.with(emit.reshape(factors.value, {depth, 1, 1, 1})), {},
-          {{0, op.getScale()}}, output);
+      return emit.improve({[&] {
+        return emit.depthwise(
+            getInput(op, 1 - side),
+            factors.with(emit.reshape(factors.value, {depth, 1, 1, 1})), {},
+            {{0, op.getScale()}}, output);
+      }});
   }
   return {};
 }
@@ -168,14 +167,9 @@ static std::optional<Shapes> mergeAxes(Operation *op, const Shapes &shapes) {
   return best;
 }
 
-/// Gets rid of an axis, although broadcast and full ones alternate.
-static Value removeAxis(ComputeOpInterface op, Rewriter &emit) {
+/// Repeats the input that is broadcast along its shortest such axis.
+static Value growInput(ComputeOpInterface op, Rewriter &emit) {
   ArrayRef<int64_t> shape = getShape(op->getResult(0));
-  constexpr int64_t maxTiles = 8;
-  const int64_t *smallest = llvm::min_element(shape.drop_back());
-  if (*smallest <= maxTiles)
-    return emitTiled(emit, op, smallest - shape.begin(), 1);
-
   SmallVector<Value> inputs = op->getOperands();
   Value &partial = inputs[getShape(inputs[0]) == shape];
   SmallVector<int64_t> grown(getShape(partial));
@@ -185,6 +179,18 @@ static Value removeAxis(ComputeOpInterface op, Rewriter &emit) {
   grown[axis] = shape[axis];
   partial = emit.broadcast(partial, grown);
   return rebuild(emit, op, inputs, shape)->getResult(0);
+}
+
+/// Gets rid of an axis, although broadcast and full ones alternate.
+static Value removeAxis(ComputeOpInterface op, Rewriter &emit) {
+  ArrayRef<int64_t> shape = getShape(op->getResult(0));
+  const int64_t *smallest = llvm::min_element(shape.drop_back());
+  auto tile = [&] {
+    return *smallest <= mostTiles
+               ? emitTiled(emit, op, smallest - shape.begin(), 1)
+               : Value();
+  };
+  return emit.choose({tile, [&] { return growInput(op, emit); }});
 }
 
 static Value fitRank(ComputeOpInterface op, Rewriter &emit) {

@@ -11,32 +11,39 @@ using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::decompose;
 
-/// Whether, for every input and slope, the larger of the two branches is the
-/// one that PReLU takes. That holds for slopes up to about 1.
-static bool isMaximum(PReluOp op, Operand input, Operand slopes) {
+/// The extremum of the two branches that, for every input and slope, is the one
+/// that PReLU takes: the larger for slopes up to about 1, the smaller above.
+static std::optional<BinaryKind> findExtremum(PReluOp op, Operand input,
+                                              Operand slopes) {
   std::optional<Column> values = evaluateConstant(slopes);
   if (!values)
-    return false;
-  // For a positive input the product grows with the slope, and for a negative
-  // one it falls, so the steepest slope decides both.
-  int64_t slope = std::ranges::max(*values);
+    return std::nullopt;
   IntRange range = getRange(input);
   Output output{getBits(op), op.getOutput()};
   hw::Scale positive = op.getPositive(), negative = op.getNegative();
-  return llvm::all_of(llvm::seq_inclusive(range.min - input.zeroPoint,
-                                          range.max - input.zeroPoint),
-                      [&](int64_t x) {
-                        int64_t a = evaluate(x, positive, output);
-                        int64_t b = evaluate(x * slope, negative, output);
-                        return x < 0 ? a <= b : a >= b;
-                      });
+  auto serves = [&](BinaryKind kind, int64_t slope) {
+    return llvm::all_of(llvm::seq_inclusive(range.min - input.zeroPoint,
+                                            range.max - input.zeroPoint),
+                        [&](int64_t x) {
+                          int64_t a = evaluate(x, positive, output);
+                          int64_t b = evaluate(x * slope, negative, output);
+                          return applyBinary(kind, a, b) == (x < 0 ? b : a);
+                        });
+  };
+  // For a positive input the product grows with the slope, and for a negative
+  // one it falls, so one end of the slopes decides both.
+  if (serves(BinaryKind::Max, std::ranges::max(*values)))
+    return BinaryKind::Max;
+  if (serves(BinaryKind::Min, std::ranges::min(*values)))
+    return BinaryKind::Min;
+  return std::nullopt;
 }
 
 static Value expandPRelu(PReluOp op, Rewriter &emit) {
   Operand input(op.getIfm(), op.getInput()),
       slopes(op.getSlopes(), op.getSlopeInput());
   Output output{getBits(op), op.getOutput()};
-  bool takesMaximum = isMaximum(op, input, slopes);
+  std::optional<BinaryKind> extremum = findExtremum(op, input, slopes);
   if (output.bits == 16)
     slopes = foldToConstant(emit, emit.identity(slopes, {16}));
   auto multiply = [&](Value x) {
@@ -47,12 +54,12 @@ static Value expandPRelu(PReluOp op, Rewriter &emit) {
     return Operand(value, output.stage.zeroPoint, output.stage.isUnsigned);
   };
 
-  if (takesMaximum) {
+  if (extremum) {
     Operand above = input;
     if (!isOne(op.getPositive()))
       above = readResult(emit.identity(input, output, op.getPositive()));
-    return emit.binary(BinaryKind::Max, above,
-                       readResult(multiply(input.value)), output);
+    return emit.binary(*extremum, above, readResult(multiply(input.value)),
+                       output);
   }
   // Each side is 0 where the other is wanted.
   Output negatives = getOutputLike(input), positives = output;

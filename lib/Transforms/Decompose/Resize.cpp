@@ -237,7 +237,12 @@ hw::Scale Resizer::getScale(int64_t total) {
   return scale;
 }
 
+/// Null if there are too many pairs to try.
 Value Resizer::mapPairs(function_ref<Value(Run, Run)> compute) {
+  constexpr size_t mostPairs = 4096;
+  if (std::min(runs[0].size(), runs[1].size()) > 1 &&
+      runs[0].size() * runs[1].size() > mostPairs)
+    return {};
   SmallVector<Piece> pieces;
   for (Run rows : runs[0])
     for (Run columns : runs[1])
@@ -270,14 +275,17 @@ Value Resizer::pickNearest(Value pixels) {
   }
 
   // One pass takes a copy for each pair of runs, and two passes one for each.
-  constexpr int64_t elementsPerCopy = 512;
-  int64_t extraCopies = std::ssize(runs[0]) * std::ssize(runs[1]) -
-                        std::ssize(runs[0]) - std::ssize(runs[1]);
-  if (extraCopies * elementsPerCopy > getNumElements(op))
-    return gather(emit, gather(emit, pixels, 2, axes[1]), 1, axes[0]);
-  return mapPairs([&](Run rows, Run columns) {
-    return select(emit, select(emit, pixels, 1, rows), 2, columns);
-  });
+  auto inOnePass = [&] {
+    return mapPairs([&](Run rows, Run columns) {
+      return select(emit, select(emit, pixels, 1, rows), 2, columns);
+    });
+  };
+  if (runs[0].size() == 1 || runs[1].size() == 1)
+    return inOnePass();
+  return emit.choose({inOnePass, [&] {
+                        return gather(emit, gather(emit, pixels, 2, axes[1]), 1,
+                                      axes[0]);
+                      }});
 }
 
 /// If each output lies on one pixel, as when one is blown up to an image, the
@@ -383,21 +391,20 @@ Value Resizer::interpolateAxes() {
 Value Resizer::run() {
   if (getTotal() == 1)
     return pickNearest(scalePixels());
-  // Filters are as fast as that pool and, unlike it, can run in stripes.
-  constexpr int64_t mostPooled = 8192;
-  if (Value pooled = getNumElements(op) <= mostPooled ? poolDoubled() : Value())
-    return pooled;
-  // Passes in int32 take about ten times as long as a filter, and few ops.
-  constexpr int64_t fewFilters = 36, elementsPerFilter = 64;
-  int64_t numFilters = std::ssize(runs[0]) * std::ssize(runs[1]);
-  if (hasSmallWeights() &&
-      numFilters <=
-          std::max(fewFilters, getNumElements(op) / elementsPerFilter))
-    return mapPairs(
-        [&](Run rows, Run columns) { return filter(rows, columns); });
-  if (Value repeated = repeatWeighted())
-    return repeated;
-  return emit.reshape(interpolateAxes(), getShape(op));
+  auto withFilters = [&] {
+    return hasSmallWeights() ? mapPairs([&](Run rows, Run columns) {
+      return filter(rows, columns);
+    })
+                             : Value();
+  };
+  // Filters, unlike the pool, can run in stripes.
+  return emit.choose({withFilters, [&] { return poolDoubled(); },
+                      [&] {
+                        Value repeated = Resizer(op, emit).repeatWeighted();
+                        return repeated ? repeated
+                                        : emit.reshape(interpolateAxes(),
+                                                       getShape(op));
+                      }});
 }
 
 static Value expandResize(ResizeOp op, Rewriter &emit) {

@@ -17,8 +17,8 @@ using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::decompose;
 
-/// With fewer, reading the filters takes longer than is saved.
-constexpr int64_t leastPixels = 16;
+/// With fewer, the filters are larger than what they move, and never pay.
+constexpr int64_t leastPixels = 4;
 
 Value decompose::emitSelection(Emitter &emit, Operand input,
                                const WindowOptions &options,
@@ -67,8 +67,9 @@ struct Shuffle {
 } // namespace
 
 std::optional<Shuffle> Shuffle::get(Value value) {
-  // Beyond this depth, the MAC array is slower than the bus.
-  constexpr int64_t mostDepth = 512;
+  // The filters grow with the square of the depth. By this one, the MAC array
+  // is slower than the bus.
+  constexpr int64_t mostDepth = 1024;
   auto view = value.getDefiningOp<ViewOp>();
   if (!view || !isImage(view) || !isComputedAndNarrow(view))
     return std::nullopt;
@@ -123,17 +124,21 @@ static Value convolveShuffle(ViewOp op, Rewriter &emit) {
         return isa<ViewOp>(user) || absorbs(user, *shuffle);
       }))
     return {};
-  return emitSelection(emit, shuffle->getSource(emit), {}, shuffle->channels);
+  return emit.improve({[&] {
+    return emitSelection(emit, shuffle->getSource(emit), {}, shuffle->channels);
+  }});
 }
 
 //===----------------------------------------------------------------------===//
 // Transposes
 //===----------------------------------------------------------------------===//
 
-/// Reads a few rows of the source as a shallow image. A window as tall as that
-/// turns each of its columns into a pixel.
-static Value convolveTranspose(ViewOp op, Rewriter &emit) {
-  constexpr int64_t mostOps = 128;
+/// Reads `step` rows of the source at a time, as a shallow image. A window as
+/// tall as that turns each of its columns into a pixel. Null if `op` is no such
+/// transpose.
+static Value emitTranspose(ViewOp op, int64_t step, Rewriter &emit) {
+  // So many ops cover more bytes than a microcontroller has SRAM.
+  constexpr int64_t mostOps = 8192;
   int64_t lanes = emit.limits.inputLanes;
   IndexMap map = op.getMap();
   SmallVector<IndexMap::Axis> from(map.getAxes()), to = from;
@@ -141,14 +146,10 @@ static Value convolveTranspose(ViewOp op, Rewriter &emit) {
     return axis.size >= leastPixels && 0 < axis.stride &&
            axis.stride <= lanes / 2;
   });
-  if (along == from.end() || along == &from.back() ||
-      !isComputedAndNarrow(op) || getShape(op).back() == 1 ||
-      llvm::all_of(op->getUsers(), llvm::IsaPred<ViewOp>))
+  if (along == from.end() || along == &from.back())
     return {};
   auto [rows, rowStride] = from.back();
   auto [width, depth] = *along;
-  // Short rows need a taller window to be worth an op.
-  int64_t step = width < 4 * leastPixels ? 2 * lanes : lanes;
   int64_t numMatrices = getNumElements(op) / (rows * width);
   if (rowStride < width * depth || rowStride % depth != 0 ||
       getNumElements(op.getSource()) % depth != 0 ||
@@ -178,6 +179,17 @@ static Value convolveTranspose(ViewOp op, Rewriter &emit) {
     }
   }
   return emit.assemble(getShape(op), pieces);
+}
+
+/// A taller window takes fewer ops, and more multiplications by zero.
+static Value convolveTranspose(ViewOp op, Rewriter &emit) {
+  if (!isComputedAndNarrow(op) || getShape(op).empty() ||
+      getShape(op).back() == 1 ||
+      llvm::all_of(op->getUsers(), llvm::IsaPred<ViewOp>))
+    return {};
+  int64_t lanes = emit.limits.inputLanes;
+  return emit.improve({[&] { return emitTranspose(op, 2 * lanes, emit); },
+                       [&] { return emitTranspose(op, lanes, emit); }});
 }
 
 void decompose::populateShufflePatterns(RewriteSet &patterns) {

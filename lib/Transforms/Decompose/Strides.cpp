@@ -173,7 +173,7 @@ Value decompose::foldColumnsIntoDepth(WindowCall &call, Emitter &emit) {
 }
 
 /// Copies each window out, so that its taps lie side by side.
-static Value gatherWindows(WindowCall &call, Emitter &emit) {
+static Value gatherWindows(WindowCall call, Emitter &emit) {
   for (unsigned axis : {0, 1})
     call.storePadding(emit, axis);
   auto [y, x] = call.axes;
@@ -236,11 +236,11 @@ Value decompose::fitStride(WindowCall &call, Rewriter &emit) {
   if (canTile && rowsFit && call.kind == WindowCall::Kind::Conv &&
       x.dilation == 1)
     return foldColumnsIntoDepth(call, emit);
-  constexpr int64_t maxTiles = 4;
-  if (canTile && numTiles <= maxTiles)
-    return emitTiled(emit, call.op, rowsFit ? 2 : 1, 1);
-  // Gathering copies each input once for every window that covers it.
-  if (surplus * y.stride * x.stride <= call.getNumTaps())
-    return oversample(call, emit, strides);
-  return gatherWindows(call, emit);
+  auto tile = [&] {
+    return canTile && numTiles <= mostTiles
+               ? emitTiled(emit, call.op, rowsFit ? 2 : 1, 1)
+               : Value();
+  };
+  return emit.choose({tile, [&] { return gatherWindows(call, emit); },
+                      [&] { return oversample(call, emit, strides); }});
 }

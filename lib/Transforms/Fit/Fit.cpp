@@ -6,9 +6,12 @@
 
 #include "Dialect/EthosU/Annotations.h"
 #include "Dialect/EthosU/Deployment.h"
+#include "Dialect/NPU/NPUOps.h"
 #include "Transforms/Decompose/Decompose.h"
 #include "Transforms/Passes.h"
 #include "Transforms/Schedule/Network.h"
+#include "Transforms/Simplify/Simplify.h"
+#include "Trial.h"
 
 namespace ethosu {
 #define GEN_PASS_DEF_FIT
@@ -79,6 +82,11 @@ LogicalResult Fit::run() {
   RewriteSet movements(module, *backend, getArgument(), disabledPatterns);
   backend->populateFitPatterns(expansions, FitStage::Expansion);
   backend->populateFitPatterns(movements, FitStage::Movement);
+  simplify::populateLoneOpPatterns(movements);
+  expansions.estimate =
+      movements.estimate = [&](Operation *op, const Candidate &form) {
+        return estimateByTrial(op, form, {&expansions, &movements}, *backend);
+      };
   bool reshapes = movements.declare(shapeName);
   if (failed(movements.verifyDisabled()))
     return failure();
@@ -89,9 +97,11 @@ LogicalResult Fit::run() {
       return op->emitOpError("cannot run on the NPU: ") << *reason;
   if (failed(expansions.apply()) || failed(movements.apply()))
     return failure();
-  for (Operation *op : collectEthosUOps(module))
+  for (Operation *op : collectEthosUOps(module)) {
+    op->removeDiscardableAttr(keptFormAttrName);
     if (std::optional<std::string> obstacle = backend->findObstacle(op))
       return op->emitOpError("does not fit the NPU: ") << *obstacle;
+  }
 
   if (reshapes)
     chooseShapes(module, *backend, movements);

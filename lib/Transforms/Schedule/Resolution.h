@@ -13,7 +13,8 @@
 namespace ethosu {
 
 /// What --ethosu-resolve-movement and --ethosu-order do to one function.
-void resolveMovement(mlir::Block &body, const Backend &backend);
+/// The first fails, with no message, if it would take too many copies.
+mlir::LogicalResult resolveMovement(mlir::Block &body, const Backend &backend);
 void orderOps(mlir::Block &body);
 
 } // namespace ethosu

@@ -27,16 +27,15 @@ using namespace ethosu;
 namespace {
 class Resolver {
 public:
-  /// Stops early if there is a budget, and it is spent.
-  Resolver(MLIRContext *context, const Backend &backend,
-           Budget *budget = nullptr)
-      : budget(budget), builder(context, budget), backend(backend) {}
+  /// Stops early if the budget is spent.
+  Resolver(MLIRContext *context, const Backend &backend, Budget &budget)
+      : budget(budget), builder(context, &budget), backend(backend) {}
 
   void resolve(Block &body);
   void gatherResults(Block &body);
 
 private:
-  bool isSpent() const { return budget && budget->isSpent(); }
+  bool isSpent() const { return budget.isSpent(); }
   Copier getCopier(Operation *before) {
     builder.setInsertionPoint(before);
     return {Emitter(builder, before->getLoc()), backend};
@@ -56,7 +55,7 @@ private:
   void resolveWhole(OpOperand &use, DenseSet<Value> &claimed);
   void resolvePieces(AssembleOp op);
 
-  Budget *budget;
+  Budget &budget;
   IRRewriter builder;
   const Backend &backend;
   DenseMap<Value, Value> denseCopies;
@@ -277,8 +276,10 @@ void Resolver::gatherResults(Block &body) {
   }
 }
 
-void ethosu::resolveMovement(Block &body, const Backend &backend) {
-  Resolver(body.getParentOp()->getContext(), backend).resolve(body);
+LogicalResult ethosu::resolveMovement(Block &body, const Backend &backend) {
+  Budget budget(body.getParentOp());
+  Resolver(body.getParentOp()->getContext(), backend, budget).resolve(body);
+  return failure(budget.isSpent());
 }
 
 namespace {
@@ -288,7 +289,7 @@ struct ResolveMovement : ethosu::impl::ResolveMovementBase<ResolveMovement> {
     if (!backend)
       return signalPassFailure();
     Budget budget(getOperation());
-    Resolver resolver(&getContext(), *backend, &budget);
+    Resolver resolver(&getContext(), *backend, budget);
     for (func::FuncOp function : getNpuFunctions(getOperation())) {
       resolver.resolve(function.front());
       if (failed(budget.check()))

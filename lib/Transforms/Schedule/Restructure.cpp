@@ -174,11 +174,10 @@ static bool restructure(Block &body, const Backend &backend) {
   }
   // This also removes what a rewrite built before it gave up.
   orderOps(body);
-  if (changed) {
-    resolveMovement(body, backend);
-    orderOps(body);
-  }
-  return changed;
+  if (!changed || failed(resolveMovement(body, backend)))
+    return false;
+  orderOps(body);
+  return true;
 }
 
 namespace {

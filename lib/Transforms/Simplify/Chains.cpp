@@ -18,7 +18,7 @@ using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::simplify;
 
-/// Below this size, loading a table takes longer than one op on its own.
+/// Below this size, loading a table takes longer than the op that it saves.
 static constexpr int64_t minElementsForTable = 1024;
 /// From this size, a second table costs less than keeping an int32 tensor for a
 /// second user, as a softmax keeps its exponentials until their sum is
@@ -39,6 +39,10 @@ static bool isPointwise(Operation *op) {
 static bool isLink(Operation *op) {
   return isPointwise(op) && getBits(op->getOperand(0)) <= 32 &&
          cast<PointwiseOpInterface>(op).getElementFunction();
+}
+
+static bool isLinkOrView(Operation *op) {
+  return isLink(op) || isa_and_present<ViewOp>(op);
 }
 
 /// Whether `op` reduces a last axis of two elements, and nothing else.
@@ -75,6 +79,9 @@ findChain(Operation *last, size_t length,
   Chain chain;
   llvm::SmallSetVector<Value, 4> inputs;
   for (Operation *op = last; follows(op) && chain.ops.size() < length;) {
+    // A view moves the elements, so all that the chain reads must pass it.
+    if (isa<ViewOp>(op) && inputs.size() > 1)
+      break;
     chain.ops.push_back(op);
     inputs.remove(op->getResult(0));
     for (Value operand : op->getOperands())
@@ -126,10 +133,13 @@ Column Chain::evaluate(Column cases) const {
       Column stored = columns.lookup(operand);
       return stored.empty() ? Column(count, *getSplat(operand)) : stored;
     });
-    auto pointwise = dyn_cast<PointwiseOpInterface>(op);
-    columns[op->getResult(0)] =
-        pointwise ? mapColumns(inputs, pointwise.getElementFunction())
-                  : evaluatePairs(cast<ReduceOp>(op), inputs.front());
+    Column &result = columns[op->getResult(0)];
+    if (auto pointwise = dyn_cast<PointwiseOpInterface>(op))
+      result = mapColumns(inputs, pointwise.getElementFunction());
+    else if (auto reduce = dyn_cast<ReduceOp>(op))
+      result = evaluatePairs(reduce, inputs.front());
+    else
+      result = inputs.front();
   }
   return columns.lookup(ops.front()->getResult(0));
 }
@@ -142,7 +152,10 @@ static int countOperations(Operation *op) {
   if (auto identity = dyn_cast<IdentityOp>(op))
     return 1 + (getBits(identity) == 32 && getBits(identity.getIfm()) < 32 &&
                 identity.getScale().multiplier != 1);
-  return isa<ComputeOpInterface, CompareOp>(op) ? 1 : 2;
+  return isa<ComputeOpInterface, CompareOp>(op) &&
+                 !(isa<ScaledAddOp>(op) && getBits(op->getResult(0)) == 32)
+             ? 1
+             : 2;
 }
 
 //===----------------------------------------------------------------------===//
@@ -176,18 +189,29 @@ static Value tabulateChain(PointwiseOpInterface op, Rewriter &emit) {
   bool isAlone = chain->ops.size() == 1 && countOperations(op) == 1 &&
                  !stage.table && !isPointwise(chain->source.getDefiningOp()) &&
                  llvm::none_of(result.getUsers(), isPointwise);
-  if (isFolded || (isAlone && getNumElements(result) < minElementsForTable))
+  bool mayFuse = getNumElements(result) >= minElementsForTable &&
+                 chain->source.getDefiningOp<WindowOpInterface>() &&
+                 chain->source.hasOneUse();
+  if (isFolded || (isAlone && !mayFuse))
     return {};
   return lookUpBytes(emit, input, 8, entries);
+}
+
+/// A table for one op saves no operation, but may be quicker to apply.
+static Value tabulateLoneOp(BinaryElementwiseOp op, Rewriter &emit) {
+  std::optional<Chain> chain =
+      getBits(op) == 8 ? findByteChain(op) : std::nullopt;
+  if (!chain || chain->ops.size() != 1)
+    return {};
+  return emit.improve({[&] {
+    return lookUpBytes(emit, chain->source, 8, chain->evaluate(getByteCases()));
+  }});
 }
 
 /// A table of int32 is large, so it must stand in for more than one operation.
 static Value tabulateWideChain(PointwiseOpInterface op, Rewriter &emit) {
   Value result = op->getResult(0);
-  if (getBits(result) != 32 ||
-      !llvm::any_of(result.getUsers(), [](Operation *user) {
-        return !isa<IdentityOp>(user) || getBits(user->getResult(0)) == 32;
-      }))
+  if (getBits(result) != 32)
     return {};
   std::optional<Chain> chain = findByteChain(op);
   if (!chain)
@@ -210,6 +234,20 @@ static Value tabulateWideChain(PointwiseOpInterface op, Rewriter &emit) {
   if (saved < 2)
     return {};
   return lookUpBytes(emit, chain->source, 32, chain->evaluate(getByteCases()));
+}
+
+/// The same, unless the ops after it only narrow it, and may yet take it in.
+static Value tabulateWideOperand(PointwiseOpInterface op, Rewriter &emit) {
+  bool isOnlyNarrowed = llvm::all_of(op->getUsers(), [](Operation *user) {
+    return isa<IdentityOp>(user) && getBits(user->getResult(0)) < 32;
+  });
+  return isOnlyNarrowed ? Value() : tabulateWideChain(op, emit);
+}
+
+/// What is left saves one operation, so it needs more elements than entries.
+static Value tabulateLargeWideChain(PointwiseOpInterface op, Rewriter &emit) {
+  return getNumElements(op->getResult(0)) > 256 ? tabulateWideChain(op, emit)
+                                                : Value();
 }
 
 /// The entries for `lookUpLeads`, or none if more than the lead matters.
@@ -271,16 +309,21 @@ Value simplify::absorb(Operation *op, Rewriter &emit) {
   Value result = op->getResult(0);
   std::optional<int32_t> zeroPoint;
   std::optional<Chain> chain =
-      findChain(op, maxChainLength, isLink, [&](const Chain &chain) {
+      findChain(op, maxChainLength, isLinkOrView, [&](const Chain &chain) {
         zeroPoint = findZeroPoint(getBounds(chain.source), 8);
         return zeroPoint.has_value();
       });
-  if (!chain || getShape(chain->source) != getShape(result) ||
-      getBits(result) > 32)
+  if (!chain || getBits(result) > 32)
     return {};
   Value bytes = chain->source;
   if (getBits(bytes) != 8)
     bytes = emit.identity(bytes, {8, {.zeroPoint = *zeroPoint}});
+  for (Operation *link : llvm::reverse(chain->ops)) {
+    ArrayRef<int64_t> shape = getShape(link->getResult(0));
+    auto view = dyn_cast<ViewOp>(link);
+    bytes = view ? emit.view(bytes, shape, view.getMap())
+                 : emit.broadcast(bytes, shape);
+  }
   return lookUpBytes(
       emit, bytes, getBits(result),
       chain->evaluate(readAs({bytes, *zeroPoint}, getByteCases())));
@@ -290,7 +333,15 @@ void simplify::populateChainPatterns(RewriteSet &patterns) {
   patterns.add("tabulate-chain", tabulateChain);
 }
 
+void simplify::populateLoneOpPatterns(RewriteSet &patterns) {
+  patterns.add("tabulate-lone-op", tabulateLoneOp);
+}
+
 void simplify::populateWideChainPatterns(RewriteSet &patterns) {
-  patterns.add("tabulate-wide-chain", tabulateWideChain);
+  patterns.add("tabulate-wide-chain", tabulateLargeWideChain);
+}
+
+void simplify::populateWideOperandPatterns(RewriteSet &patterns) {
+  patterns.add("tabulate-wide-chain", tabulateWideOperand);
   patterns.add("tabulate-pairs", tabulatePairs);
 }

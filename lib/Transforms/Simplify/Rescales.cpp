@@ -188,6 +188,8 @@ struct ScaledOperand {
   /// for them all.
   static std::optional<ScaledOperand> find(Operand operand, Operation *user,
                                            unsigned depth = 0);
+  /// `operand` itself, if it is narrow.
+  static std::optional<ScaledOperand> get(Operand operand);
   Operand emit(Emitter &emit) const;
 
   Operand source;
@@ -208,7 +210,10 @@ ScaledOperand::find(Operand operand, Operation *user, unsigned depth) {
     std::optional<ScaledOperand> inner =
         find(getInput(identity), user, depth + 1);
     hw::Scale scale = identity.getScale();
-    if (inner && (inner->gain.isFactor() || isOne(scale))) {
+    // A gain rounds only once, so a second scale must start a new one.
+    if (inner && !inner->gain.isFactor() && !isOne(scale))
+      inner = get(getInput(identity));
+    if (inner) {
       if (!isOne(scale))
         inner->gain =
             Gain::get(inner->gain.factor, scale, identity.getOutput().rounding);
@@ -216,6 +221,10 @@ ScaledOperand::find(Operand operand, Operation *user, unsigned depth) {
       return inner;
     }
   }
+  return get(operand);
+}
+
+std::optional<ScaledOperand> ScaledOperand::get(Operand operand) {
   unsigned bits = getBits(operand.value);
   if (bits == 8 || (bits == 16 && operand.zeroPoint == 0))
     return ScaledOperand{operand};
@@ -257,10 +266,10 @@ static Value fuseGains(BinaryElementwiseOp op, Rewriter &emit) {
 
 /// A whole factor and then a scale, on one tensor, are a sum with zero.
 static Value fuseFactor(IdentityOp op, Rewriter &emit) {
-  if (getBits(op.getIfm()) != 32 || getBits(op) >= 32)
+  if (getBits(op.getIfm()) == 8 || getBits(op) >= 32)
     return {};
   auto input = ScaledOperand::find(getInput(op), op);
-  if (!input || !input->gain.isFactor())
+  if (!input || input->steps.empty() || !input->gain.isFactor())
     return {};
   Operand source = input->emit(emit);
   return emit.scaledAdd(BinaryKind::Add, source, input->gain,

@@ -85,16 +85,18 @@ struct Simplify : ethosu::impl::SimplifyBase<Simplify> {
       return RewriteSet(module, *backend, getArgument(), disabledPatterns);
     };
     // A later stage would take from an earlier one what it matches, or undo it.
-    RewriteSet stages[] = {createSet(), createSet(), createSet(), createSet()};
-    auto &[widths, sums, tables, scales] = stages;
+    RewriteSet stages[] = {createSet(), createSet(), createSet(), createSet(),
+                           createSet()};
+    auto &[widths, sums, tables, scales, leftovers] = stages;
     simplify::populateRangePatterns(widths);
     simplify::populateWidthPatterns(widths);
     simplify::populateChainPatterns(sums);
     simplify::populateGainPatterns(sums);
-    simplify::populateWideChainPatterns(tables);
+    simplify::populateWideOperandPatterns(tables);
     simplify::populateRescalePatterns(scales);
     simplify::populatePReluPatterns(scales);
     simplify::populateGroupPatterns(scales);
+    simplify::populateWideChainPatterns(leftovers);
 
     RewriteSet patterns = createSet();
     decompose::populateGatherPatterns(patterns);
@@ -104,12 +106,17 @@ struct Simplify : ethosu::impl::SimplifyBase<Simplify> {
     simplify::populatePadPatterns(patterns);
     simplify::populateChannelPatterns(patterns);
     backend->populateSimplifyPatterns(patterns);
+    // Groups may look alike only once their clamps and pads are fused. Those
+    // that fitting has split must stay so.
+    bool isWide = hasWideArithmetic(module, *backend);
+    if (isWide)
+      simplify::populateGroupPatterns(patterns);
     bool merges = patterns.declare(mergeName);
     bool transposes = patterns.declare(simplify::transposeName);
     if (failed(patterns.verifyDisabled(stages)))
       return signalPassFailure();
 
-    if (hasWideArithmetic(module, *backend))
+    if (isWide)
       for (RewriteSet &stage : stages)
         if (failed(stage.apply()))
           return signalPassFailure();

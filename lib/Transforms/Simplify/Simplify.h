@@ -18,10 +18,11 @@ namespace ethosu::simplify {
 void populateWidthPatterns(RewriteSet &patterns);
 void populateRangePatterns(RewriteSet &patterns);
 void populateGainPatterns(RewriteSet &patterns);
-void populateWideChainPatterns(RewriteSet &patterns);
+void populateWideOperandPatterns(RewriteSet &patterns);
 void populateRescalePatterns(RewriteSet &patterns);
 void populatePReluPatterns(RewriteSet &patterns);
 void populateGroupPatterns(RewriteSet &patterns);
+void populateWideChainPatterns(RewriteSet &patterns);
 
 // For any ops.
 void populateChainPatterns(RewriteSet &patterns);
@@ -29,6 +30,9 @@ void populateChannelPatterns(RewriteSet &patterns);
 void populateIdentityPatterns(RewriteSet &patterns);
 void populateMovementPatterns(RewriteSet &patterns);
 void populatePadPatterns(RewriteSet &patterns);
+
+/// For fitting, since these choose by cycles.
+void populateLoneOpPatterns(RewriteSet &patterns);
 
 /// The value of `op` without that op, for a back end that refuses it: as a
 /// table, or as part of the op that makes its sums. Otherwise null.

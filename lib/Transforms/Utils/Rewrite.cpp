@@ -30,7 +30,8 @@ public:
                                 PatternRewriter &rewriter) const override {
     if (set.budget->isSpent())
       return failure();
-    Rewriter emit(rewriter, op->getLoc(), set.backend);
+    Rewriter emit(rewriter, op->getLoc(), set.backend,
+                  Choice{op, getDebugName(), set.estimate});
     Value replacement = function(op, emit);
     if (!replacement)
       return failure();
@@ -67,6 +68,8 @@ bool RewriteSet::declare(StringLiteral name) {
 }
 
 void RewriteSet::log(StringRef name, Operation *op) const {
+  if (!isReporting)
+    return;
   logPattern(pass, name, [&](raw_ostream &os) {
     os << op->getName() << " -> " << op->getResult(0).getType() << " at "
        << op->getLoc();
@@ -85,25 +88,33 @@ LogicalResult RewriteSet::verifyDisabled(ArrayRef<RewriteSet> others) const {
   return success();
 }
 
-LogicalResult RewriteSet::apply() {
+LogicalResult RewriteSet::apply() { return applyTo(module, /*reports=*/true); }
+
+LogicalResult RewriteSet::applyToTrial(ModuleOp trial) {
+  return applyTo(trial, /*reports=*/false);
+}
+
+LogicalResult RewriteSet::applyTo(ModuleOp target, bool reports) {
   if (!frozen)
     frozen.emplace(std::move(patterns));
   AnnotationMover mover;
-  Budget own(module, &mover);
+  Budget own(target, &mover);
   llvm::SaveAndRestore scope(budget, &own);
+  llvm::SaveAndRestore reporting(isReporting, reports);
   GreedyRewriteConfig config;
   config.setStrictness(GreedyRewriteStrictness::ExistingAndNewOps)
-      .setScope(&module.getBodyRegion())
+      .setScope(&target.getBodyRegion())
       .setListener(budget);
 
   // The driver does not revisit an op when one that it looks through changes.
   for (bool changed = true; changed;) {
-    SmallVector<Operation *> ops = collectEthosUOps(module);
+    SmallVector<Operation *> ops = collectEthosUOps(target);
     // It starts at the back.
     std::ranges::reverse(ops);
-    if (failed(applyOpPatternsGreedily(ops, *frozen, config, &changed)) ||
-        failed(budget->check()))
+    if (failed(applyOpPatternsGreedily(ops, *frozen, config, &changed)))
       return failure();
+    if (budget->isSpent())
+      return reports ? budget->check() : failure();
   }
   return success();
 }

@@ -26,16 +26,48 @@ namespace ethosu {
 
 class Budget;
 
+/// One way to compute the result of an op: ops that lie apart from the module,
+/// and use its values.
+struct Candidate {
+  std::unique_ptr<mlir::Block> ops = std::make_unique<mlir::Block>();
+  mlir::Value result;
+};
+
+/// The cycles of a candidate to replace `op`, once it is fitted to the NPU.
+using Estimator =
+    std::function<int64_t(mlir::Operation *op, const Candidate &)>;
+
+/// What a pattern needs to choose among forms.
+struct Choice {
+  mlir::Operation *op;
+  llvm::StringRef pattern;
+  const Estimator &estimate;
+};
+
 /// Emits the replacement of an op, at its place and with its location.
 class Rewriter : public Emitter {
 public:
-  Rewriter(mlir::RewriterBase &base, mlir::Location loc, const Backend &backend)
+  Rewriter(mlir::RewriterBase &base, mlir::Location loc, const Backend &backend,
+           std::optional<Choice> choice = {})
       : Emitter(base, loc), base(base), backend(backend),
-        limits(backend.getLimits()) {}
+        limits(backend.getLimits()), choice(choice) {}
+
+  /// Emits one way to compute a value, or returns null if it does not apply.
+  using Form = llvm::function_ref<Value()>;
+  /// Emits the fastest of `forms`. A near tie goes to the earlier, so those
+  /// that need less SRAM or flash should come first. Only fitting may choose.
+  Value choose(llvm::ArrayRef<Form> forms);
+  /// The same, with the op as it is for the first form. Null if that wins.
+  Value improve(llvm::ArrayRef<Form> forms);
 
   mlir::RewriterBase &base;
   const Backend &backend;
   const hw::Limits &limits;
+
+private:
+  Value choose(llvm::ArrayRef<Form> forms, bool mayStay);
+
+  std::optional<Choice> choice;
 };
 
 /// The named patterns of one pass, and their driver.
@@ -90,8 +122,15 @@ public:
   /// It always ends: it fails once there are too many ops, or more rewrites
   /// than so many ops can need.
   mlir::LogicalResult apply();
+  /// The same for a copy that is only there to be estimated. Nothing is
+  /// counted, traced or reported.
+  mlir::LogicalResult applyToTrial(mlir::ModuleOp trial);
+
+  /// What its patterns choose their forms by.
+  Estimator estimate;
 
 private:
+  mlir::LogicalResult applyTo(mlir::ModuleOp target, bool reports);
   class FunctionPattern;
   void insert(llvm::StringRef name, llvm::StringRef root, Function function);
   void insert(llvm::StringRef name, mlir::TypeID root, Function function);
@@ -105,6 +144,7 @@ private:
   std::optional<mlir::FrozenRewritePatternSet> frozen;
   /// Set during `apply`.
   Budget *budget = nullptr;
+  bool isReporting = true;
 };
 
 /// Tells a rewriter to move the attributes that other dialects have put on an

@@ -61,7 +61,7 @@ def test_softmax(g):
 def test_large_softmax_looks_up_its_exponentials_twice(shape, tables):
     g = Graph()
     softmax(g, widen(g, g.input(shape)))
-    assert lower(g).count("activation = table") == tables
+    assert lower(g, "--ethosu-simplify").count("activation = table") == tables
 
 
 @pytest.mark.parametrize(("entries", "tables"), [(np.clip, 0), (lambda x, *_: x // 2, 1)])
