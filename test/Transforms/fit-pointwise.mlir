@@ -184,3 +184,11 @@ func.func @wide_rescale_has_a_product_for_each_shift(%x: tensor<1x2x2x2xi32>)
       : (tensor<1x2x2x2xi32>) -> tensor<1x2x2x2xi8>
   return %y : tensor<1x2x2x2xi8>
 }
+
+// CHECK-LABEL: @all_ones_may_come_first(
+// CHECK:         ethosu.binary_elementwise sub %{{[0-9]+}}, %arg0 :
+func.func @all_ones_may_come_first(%a: tensor<1x2x2x8xi16>) -> tensor<1x2x2x8xi16> {
+  %ones = ethosu.constant dense<-1> : tensor<1x1x1x1xi16>
+  %y = ethosu.logic xor %ones, %a : (tensor<1x1x1x1xi16>, tensor<1x2x2x8xi16>) -> tensor<1x2x2x8xi16>
+  return %y : tensor<1x2x2x8xi16>
+}

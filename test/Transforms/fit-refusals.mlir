@@ -160,3 +160,11 @@ func.func @indices_at_run_time(%x: tensor<1x4x2xi8>, %indices: tensor<1x4xi32>) 
   %0 = ethosu.gather %x at %indices : (tensor<1x4x2xi8>, tensor<1x4xi32>) -> tensor<1x4x2xi8>
   return
 }
+
+// -----
+
+func.func @truncating_gain(%x: tensor<2xi16>) {
+  // expected-error @below {{it truncates}}
+  %0 = ethosu.scaled_add add %x times <multiplier = 3, shift = 2, rounding = truncate>, %x times <> : (tensor<2xi16>, tensor<2xi16>) -> tensor<2xi16>
+  return
+}

@@ -92,12 +92,12 @@ func.func @column_stride_folds_into_depth(%x: tensor<1x2x50x2xi8>) -> tensor<1x2
 }
 
 // CHECK-LABEL: @patches_are_gathered(
-// CHECK: ethosu.view %arg0 at <0 + [8 by 384, 8 by 12, 4 by 96, 12 by 1]>
-// CHECK: ethosu.conv2d {{.+}} : (tensor<1x8x8x48xi8>, tensor<8x1x1x48xi8>)
-func.func @patches_are_gathered(%x: tensor<1x32x32x3xi8>) -> tensor<1x8x8x8xi8> {
-  %w = ethosu.constant dense<1> : tensor<8x4x4x3xi8>
-  %0 = ethosu.conv2d %x, %w stride [4, 4] : (tensor<1x32x32x3xi8>, tensor<8x4x4x3xi8>) -> tensor<1x8x8x8xi8>
-  return %0 : tensor<1x8x8x8xi8>
+// CHECK: ethosu.view %arg0 at <0 + [20 by 1500, 20 by 15, 5 by 300, 15 by 1]>
+// CHECK: ethosu.conv2d {{.+}} : (tensor<1x20x20x75xi8>, tensor<64x1x1x75xi8>)
+func.func @patches_are_gathered(%x: tensor<1x100x100x3xi8>) -> tensor<1x20x20x64xi8> {
+  %w = ethosu.constant dense<1> : tensor<64x5x5x3xi8>
+  %0 = ethosu.conv2d %x, %w stride [5, 5] : (tensor<1x100x100x3xi8>, tensor<64x5x5x3xi8>) -> tensor<1x20x20x64xi8>
+  return %0 : tensor<1x20x20x64xi8>
 }
 
 // CHECK-LABEL: @overlapping_windows_are_oversampled(

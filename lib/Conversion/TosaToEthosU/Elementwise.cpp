@@ -80,7 +80,9 @@ static bool requireAmounts(Operation *op, Lowering &lowering) {
       evaluateConstant(lowering.getTwin(op->getOperand(1))).value_or(Column());
   return lowering.require(
       llvm::all_of(amounts, [&](int64_t n) { return 0 <= n && n <= most; }),
-      "it shifts by an amount outside 0..{0}; keep it within", most);
+      "it shifts by an amount that TOSA leaves undefined; keep it within "
+      "0..{0}",
+      most);
 }
 
 template <WrappingKind Kind>

@@ -167,6 +167,8 @@ void RescaleOp::setChannelScales(ArrayRef<hw::ChannelScale> channels) {
 }
 
 LogicalResult RescaleOp::verify() {
+  if (getBits(getIfm()) == 32 && !llvm::all_of(getBias(), llvm::isInt<32>))
+    return emitOpError("needs biases of 32 bits, as its input has");
   ArrayRef<int64_t> shape = getShape(getIfm());
   return success(
       succeeded(verifyChannelScales(*this, shape.empty() ? 1 : shape.back())) &&

@@ -70,6 +70,9 @@ mlir::Value emitRescale(Emitter &emit, mlir::Value sums,
                         llvm::ArrayRef<hw::ChannelScale> channels,
                         const Output &output);
 
+/// If `op` flips every bit of one operand, the other, which is all ones.
+mlir::Value findOnes(LogicOp op);
+
 /// Whether a table of int16 has a step beyond int16, which no NPU's can hold.
 bool isSteep(llvm::ArrayRef<int64_t> entries);
 

@@ -32,13 +32,20 @@ static Value lookUpNibbles(Emitter &emit, Value lhs, Value rhs,
   return emit.binary(Add, high, low, Output::getPlain(8));
 }
 
+Value decompose::findOnes(LogicOp op) {
+  for (Value operand : op->getOperands())
+    if (op.getKind() == LogicKind::Xor &&
+        getUniformValue(operand) == (op.getBoolean() ? 1 : -1))
+      return operand;
+  return {};
+}
+
 static Value expandLogic(LogicOp op, Rewriter &emit) {
   Value lhs = op.getLhs(), rhs = op.getRhs();
   Output output{getBits(op)};
   // Flipping every bit of a number subtracts it from all ones.
-  int64_t allOnes = op.getBoolean() ? 1 : -1;
-  if (op.getKind() == LogicKind::Xor && getUniformValue(rhs) == allOnes)
-    return emit.binary(Sub, rhs, lhs, output);
+  if (Value ones = findOnes(op))
+    return emit.binary(Sub, ones, ones == rhs ? lhs : rhs, output);
   if (!op.getBoolean())
     return output.bits == 8
                ? lookUpNibbles(emit, lhs, rhs, op.getElementFunction())

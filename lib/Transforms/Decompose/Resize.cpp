@@ -397,9 +397,14 @@ Value Resizer::run() {
     })
                              : Value();
   };
-  // Filters, unlike the pool, can run in stripes.
-  return emit.choose({withFilters, [&] { return poolDoubled(); },
-                      [&] {
+  // The pool cannot run in stripes, so it is only for a result that is small,
+  // or is stored whole in any case.
+  constexpr int64_t mostPooled = 8192;
+  auto withPool = [&] {
+    return getNumElements(op) <= mostPooled || isSeenByHost(op) ? poolDoubled()
+                                                                : Value();
+  };
+  return emit.choose({withFilters, withPool, [&] {
                         Value repeated = Resizer(op, emit).repeatWeighted();
                         return repeated ? repeated
                                         : emit.reshape(interpolateAxes(),

@@ -83,9 +83,10 @@ LogicalResult Fit::run() {
   backend->populateFitPatterns(expansions, FitStage::Expansion);
   backend->populateFitPatterns(movements, FitStage::Movement);
   simplify::populateLoneOpPatterns(movements);
+  Trials trials({&expansions, &movements}, *backend);
   expansions.estimate =
       movements.estimate = [&](Operation *op, const Candidate &form) {
-        return estimateByTrial(op, form, {&expansions, &movements}, *backend);
+        return trials.estimate(op, form);
       };
   bool reshapes = movements.declare(shapeName);
   if (failed(movements.verifyDisabled()))

@@ -10,6 +10,7 @@
 #include "Transforms/Schedule/Network.h"
 #include "Transforms/Schedule/Resolution.h"
 #include "mlir/IR/IRMapping.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -17,54 +18,85 @@ using namespace ethosu;
 /// The price of flash: a form with more weights must save this for each byte.
 constexpr int64_t cyclesPerWeightByte = 2;
 
+/// A module with an NPU function that computes a form, and a host that calls
+/// it.
+class Trials::Trial {
+public:
+  Trial(Operation *op, const Candidate &form);
+  llvm::hash_code getHash();
+
+  OwningOpRef<ModuleOp> module;
+  func::FuncOp function;
+  /// For each argument and then the result, whether the real host touches it.
+  SmallVector<bool> isShared;
+
+private:
+  Value import(Value value);
+  void addHost();
+
+  OpBuilder builder;
+  IRMapping mapping;
+};
+
 /// Constants and views decide how an input is read, so they come along. What
 /// another op computes becomes an argument.
-static void importValue(Value value, OpBuilder &builder, IRMapping &mapping) {
-  if (mapping.contains(value))
-    return;
+Value Trials::Trial::import(Value value) {
+  if (Value known = mapping.lookupOrNull(value))
+    return known;
   Operation *op = value.getDefiningOp();
-  if (!isa_and_present<ConstantOp, ViewOp>(op))
-    return mapping.map(value, builder.getBlock()->addArgument(value.getType(),
-                                                              value.getLoc()));
-  for (Value operand : op->getOperands())
-    importValue(operand, builder, mapping);
-  builder.clone(*op, mapping);
-}
-
-/// Adds an NPU function that computes `result`, and a host that calls it.
-static func::FuncOp isolate(const Candidate &form, ModuleOp module,
-                            IRMapping &mapping) {
-  Value result = form.result;
-  Location loc = module.getLoc();
-  OpBuilder builder = OpBuilder::atBlockEnd(module.getBody());
-  auto callee = func::FuncOp::create(builder, loc, "form",
-                                     builder.getFunctionType({}, {}));
-  callee->setAttr(npuAttrName, builder.getUnitAttr());
-  builder.setInsertionPointToStart(callee.addEntryBlock());
-  for (Operation &op : *form.ops) {
-    for (Value operand : op.getOperands())
-      importValue(operand, builder, mapping);
-    builder.clone(op, mapping);
+  if (isa_and_present<ConstantOp, ViewOp>(op)) {
+    for (Value operand : op->getOperands())
+      import(operand);
+    return builder.clone(*op, mapping)->getResult(0);
   }
-  importValue(result, builder, mapping);
-  func::ReturnOp::create(builder, loc, mapping.lookup(result));
-  callee.setType(builder.getFunctionType(callee.front().getArgumentTypes(),
-                                         result.getType()));
-
-  builder.setInsertionPointAfter(callee);
-  auto host =
-      func::FuncOp::create(builder, loc, "host", callee.getFunctionType());
-  builder.setInsertionPointToStart(host.addEntryBlock());
-  auto call = func::CallOp::create(builder, loc, callee, host.getArguments());
-  func::ReturnOp::create(builder, loc, call.getResults());
-  return callee;
+  isShared.push_back(!isEthosUOp(op));
+  Value argument =
+      function.front().addArgument(value.getType(), value.getLoc());
+  mapping.map(value, argument);
+  return argument;
 }
 
-static bool isSeenByHost(Value value) {
-  return llvm::any_of(value.getUsers(), [](Operation *user) {
-    return !isEthosUOp(user) ||
-           (isa<ViewOp, AssembleOp>(user) && isSeenByHost(user->getResult(0)));
-  });
+void Trials::Trial::addHost() {
+  Location loc = function.getLoc();
+  builder.setInsertionPointAfter(function);
+  auto host =
+      func::FuncOp::create(builder, loc, "host", function.getFunctionType());
+  builder.setInsertionPointToStart(host.addEntryBlock());
+  auto call = func::CallOp::create(builder, loc, function, host.getArguments());
+  func::ReturnOp::create(builder, loc, call.getResults());
+}
+
+Trials::Trial::Trial(Operation *op, const Candidate &form)
+    : module(ModuleOp::create(op->getLoc())), builder(module->getBodyRegion()) {
+  function = func::FuncOp::create(builder, op->getLoc(), "form",
+                                  builder.getFunctionType({}, {}));
+  function->setAttr(npuAttrName, builder.getUnitAttr());
+  builder.setInsertionPointToStart(function.addEntryBlock());
+  for (Operation &part : *form.ops) {
+    for (Value operand : part.getOperands())
+      import(operand);
+    builder.clone(part, mapping);
+  }
+  func::ReturnOp::create(builder, op->getLoc(), import(form.result));
+  isShared.push_back(isSeenByHost(op->getResult(0)));
+  function.setType(builder.getFunctionType(function.front().getArgumentTypes(),
+                                           form.result.getType()));
+  addHost();
+}
+
+llvm::hash_code Trials::Trial::getHash() {
+  llvm::hash_code hash = llvm::hash_combine(function.getFunctionType(),
+                                            llvm::hash_combine_range(isShared));
+  DenseMap<Value, unsigned> numbers;
+  auto getNumber = [&](Value value) {
+    return llvm::hash_value(
+        numbers.try_emplace(value, numbers.size()).first->second);
+  };
+  for (Operation &op : function.front())
+    hash = llvm::hash_combine(hash, OperationEquivalence::computeHash(
+                                        &op, getNumber, getNumber,
+                                        OperationEquivalence::IgnoreLocations));
+  return hash;
 }
 
 static int64_t countWeightBytes(const cascader::Graph &graph,
@@ -76,39 +108,41 @@ static int64_t countWeightBytes(const cascader::Graph &graph,
   return bytes;
 }
 
-int64_t ethosu::estimateByTrial(Operation *op, const Candidate &form,
-                                ArrayRef<RewriteSet *> stages,
-                                const Backend &backend) {
-  OwningOpRef<ModuleOp> trial = ModuleOp::create(op->getLoc());
-  IRMapping mapping;
-  func::FuncOp function = isolate(form, *trial, mapping);
-  SmallVector<Value> inputs(function.getNumArguments());
-  for (auto [outer, inner] : mapping.getValueMap())
-    if (auto argument = dyn_cast<BlockArgument>(inner))
-      inputs[argument.getArgNumber()] = outer;
-
+int64_t Trials::run(Trial &trial) {
   for (RewriteSet *stage : stages)
-    if (failed(stage->applyToTrial(*trial)))
+    if (failed(stage->applyToTrial(*trial.module, opsLeft)))
       return INT64_MAX;
-  if (llvm::any_of(
-          collectEthosUOps(*trial),
-          [&](Operation *part) { return backend.findObstacle(part); }) ||
-      failed(resolveMovement(function.front(), backend)))
+  if (llvm::any_of(collectEthosUOps(*trial.module),
+                   [&](Operation *op) { return backend.findObstacle(op); }) ||
+      failed(resolveMovement(trial.function.front(), backend, opsLeft)))
     return INT64_MAX;
 
   std::unique_ptr<KernelSelector> selector = backend.createSelector();
   FailureOr<std::vector<Network>> networks =
-      Network::getAll(*trial, backend, *selector);
-  assert(succeeded(networks) && "the trial is fitted and resolved");
+      Network::getAll(*trial.module, backend, *selector);
+  if (failed(networks))
+    return INT64_MAX;
   Network &network = networks->front();
-  // Only what the real host touches has to lie in the arena.
   const Network::Call &call = network.calls.front();
-  for (auto [tensor, input] : llvm::zip_equal(call.inputs, inputs))
-    network.graph.tensors[tensor].isShared = !isEthosUOp(input.getDefiningOp());
-  network.graph.tensors[call.outputs.front()].isShared =
-      isSeenByHost(op->getResult(0));
+  for (auto [tensor, isShared] :
+       llvm::zip_equal(llvm::concat<const unsigned>(call.inputs, call.outputs),
+                       trial.isShared))
+    network.graph.tensors[tensor].isShared = isShared;
   cascader::Plan plan = cascader::planLayerByLayer(
       network.graph, backend.getSystem(), selector->getKernels());
   return selector->score(network, plan) +
          cyclesPerWeightByte * countWeightBytes(network.graph, plan);
+}
+
+int64_t Trials::estimate(Operation *op, const Candidate &form) {
+  if (levelsLeft == 0 || opsLeft <= 0)
+    return INT64_MAX;
+  Trial trial(op, form);
+  size_t key = llvm::hash_combine(trial.getHash(), levelsLeft);
+  if (auto found = known.find(key); found != known.end())
+    return found->second;
+  llvm::SaveAndRestore deeper(levelsLeft, levelsLeft - 1);
+  int64_t cycles = run(trial);
+  opsLeft -= llvm::range_size(trial.function.getOps<ComputeOpInterface>());
+  return known[key] = cycles;
 }

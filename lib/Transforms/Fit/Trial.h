@@ -8,15 +8,34 @@
 #define ETHOSU_LIB_TRANSFORMS_FIT_TRIAL_H
 
 #include "Transforms/Utils/Rewrite.h"
+#include <unordered_map>
 
 namespace ethosu {
 
-/// An `Estimator`. It copies `form` into a network of its own, applies `stages`
-/// to that, resolves its movement, and has the back end score a plain plan
-/// for it. A form that cannot be compiled takes INT64_MAX.
-int64_t estimateByTrial(mlir::Operation *op, const Candidate &form,
-                        llvm::ArrayRef<RewriteSet *> stages,
-                        const Backend &backend);
+/// An `Estimator`. It copies a form into a network of its own, fits that,
+/// resolves its movement, and has the back end score a plain plan for it.
+class Trials {
+public:
+  Trials(llvm::ArrayRef<RewriteSet *> stages, const Backend &backend)
+      : stages(stages), backend(backend) {}
+
+  /// INT64_MAX if the form cannot be compiled, or the search is at its bounds.
+  /// The first form is then chosen.
+  int64_t estimate(mlir::Operation *op, const Candidate &form);
+
+private:
+  class Trial;
+  int64_t run(Trial &trial);
+
+  llvm::SmallVector<RewriteSet *> stages;
+  const Backend &backend;
+  /// Layers repeat, so like forms share their result.
+  std::unordered_map<size_t, int64_t> known;
+  /// The ops of a form have forms of their own, which are tried in turn. These
+  /// two bound that search, and keep it well under a second.
+  int levelsLeft = 2;
+  int64_t opsLeft = 30'000;
+};
 
 } // namespace ethosu
 

@@ -95,7 +95,8 @@ namespace {
 struct Order : ethosu::impl::OrderBase<Order> {
   void runOnOperation() override {
     for (func::FuncOp function : getNpuFunctions(getOperation()))
-      orderOps(function.front());
+      if (!isPlanned(function))
+        orderOps(function.front());
   }
 };
 } // namespace

@@ -8,14 +8,21 @@
 #define ETHOSU_LIB_TRANSFORMS_SCHEDULE_RESOLUTION_H
 
 #include "Backend/Common/Lowering/Backend.h"
-#include "mlir/IR/Block.h"
+#include "Support/Limits.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace ethosu {
 
 /// What --ethosu-resolve-movement and --ethosu-order do to one function.
-/// The first fails, with no message, if it would take too many copies.
-mlir::LogicalResult resolveMovement(mlir::Block &body, const Backend &backend);
+/// The first fails, with no message, once it has more than `mostOps`.
+mlir::LogicalResult resolveMovement(mlir::Block &body, const Backend &backend,
+                                    int64_t mostOps = limits::npuOperations);
 void orderOps(mlir::Block &body);
+
+/// A plan is for the ops as they are, so they may no longer move.
+inline bool isPlanned(mlir::func::FuncOp function) {
+  return !function.getOps<CascadeOp>().empty();
+}
 
 } // namespace ethosu
 

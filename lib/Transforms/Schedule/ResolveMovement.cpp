@@ -276,8 +276,9 @@ void Resolver::gatherResults(Block &body) {
   }
 }
 
-LogicalResult ethosu::resolveMovement(Block &body, const Backend &backend) {
-  Budget budget(body.getParentOp());
+LogicalResult ethosu::resolveMovement(Block &body, const Backend &backend,
+                                      int64_t mostOps) {
+  Budget budget(body.getParentOp(), nullptr, mostOps);
   Resolver(body.getParentOp()->getContext(), backend, budget).resolve(body);
   return failure(budget.isSpent());
 }

@@ -188,7 +188,7 @@ struct Restructure : ethosu::impl::RestructureBase<Restructure> {
       return signalPassFailure();
     SmallVector<func::FuncOp> functions = getNpuFunctions(getOperation());
     if (llvm::any_of(functions, [](func::FuncOp function) {
-          return function->hasAttr(leanFormAttrName);
+          return function->hasAttr(leanFormAttrName) || isPlanned(function);
         }))
       return;
 

@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Budget.h"
-#include "Support/Limits.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -14,7 +13,8 @@ using namespace ethosu;
 /// the limit is met only by patterns that undo each other, and stops them.
 constexpr int64_t mostRewrites = 64 * limits::npuOperations;
 
-Budget::Budget(Operation *root, Listener *next) : ForwardingListener(next) {
+Budget::Budget(Operation *root, Listener *next, int64_t most)
+    : ForwardingListener(next), most(most) {
   root->walk([&](Operation *op) { charge(op); });
 }
 
@@ -31,7 +31,7 @@ Value Budget::preempt(Emitter &emit, int64_t count, ArrayRef<int64_t> shape,
 void Budget::charge(Operation *op) {
   count += isa<ComputeOpInterface>(op);
   bool isStandIn = isa<UnrealizedConversionCastOp>(op) && !op->getNumOperands();
-  if (!culprit && (isStandIn || count > limits::npuOperations))
+  if (!culprit && (isStandIn || count > most))
     culprit = op->getLoc();
 }
 
@@ -46,8 +46,7 @@ LogicalResult Budget::check() const {
   if (rewrites > mostRewrites)
     return emitError(*culprit, "the rewrites do not settle, which is a bug");
   return emitError(*culprit,
-                   limits::describeExcess("the model", limits::npuOperations,
-                                          "NPU operations"));
+                   limits::describeExcess("the model", most, "NPU operations"));
 }
 
 void Budget::notifyOperationInserted(Operation *op,

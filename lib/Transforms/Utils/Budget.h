@@ -8,6 +8,7 @@
 #define ETHOSU_LIB_TRANSFORMS_UTILS_BUDGET_H
 
 #include "Dialect/EthosU/Emitter.h"
+#include "Support/Limits.h"
 #include "mlir/IR/PatternMatch.h"
 
 namespace ethosu {
@@ -17,7 +18,8 @@ namespace ethosu {
 class Budget : public mlir::RewriterBase::ForwardingListener {
 public:
   /// Starts with the ops in `root`.
-  explicit Budget(mlir::Operation *root, Listener *next = nullptr);
+  explicit Budget(mlir::Operation *root, Listener *next = nullptr,
+                  int64_t most = limits::npuOperations);
 
   /// For a loop that is about to make `count` ops. Returns null if it may.
   /// Otherwise it returns a stand-in for the loop's result, and that spends the
@@ -40,7 +42,7 @@ public:
 private:
   void charge(mlir::Operation *op);
 
-  int64_t count = 0, rewrites = 0;
+  int64_t most, count = 0, rewrites = 0;
   std::optional<mlir::Location> culprit;
 };
 

@@ -88,17 +88,20 @@ LogicalResult RewriteSet::verifyDisabled(ArrayRef<RewriteSet> others) const {
   return success();
 }
 
-LogicalResult RewriteSet::apply() { return applyTo(module, /*reports=*/true); }
-
-LogicalResult RewriteSet::applyToTrial(ModuleOp trial) {
-  return applyTo(trial, /*reports=*/false);
+LogicalResult RewriteSet::apply() {
+  return applyTo(module, limits::npuOperations, /*reports=*/true);
 }
 
-LogicalResult RewriteSet::applyTo(ModuleOp target, bool reports) {
+LogicalResult RewriteSet::applyToTrial(ModuleOp trial, int64_t mostOps) {
+  return applyTo(trial, mostOps, /*reports=*/false);
+}
+
+LogicalResult RewriteSet::applyTo(ModuleOp target, int64_t mostOps,
+                                  bool reports) {
   if (!frozen)
     frozen.emplace(std::move(patterns));
   AnnotationMover mover;
-  Budget own(target, &mover);
+  Budget own(target, &mover, mostOps);
   llvm::SaveAndRestore scope(budget, &own);
   llvm::SaveAndRestore reporting(isReporting, reports);
   GreedyRewriteConfig config;
@@ -144,6 +147,13 @@ SmallVector<Operation *> ethosu::collectEthosUOps(ModuleOp module) {
       ops.push_back(op);
   });
   return ops;
+}
+
+bool ethosu::isSeenByHost(Value value) {
+  return llvm::any_of(value.getUsers(), [](Operation *user) {
+    return !isEthosUOp(user) ||
+           (isa<ViewOp, AssembleOp>(user) && isSeenByHost(user->getResult(0)));
+  });
 }
 
 Value ethosu::skipViews(Value value) {

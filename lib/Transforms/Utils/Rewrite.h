@@ -124,13 +124,14 @@ public:
   mlir::LogicalResult apply();
   /// The same for a copy that is only there to be estimated. Nothing is
   /// counted, traced or reported.
-  mlir::LogicalResult applyToTrial(mlir::ModuleOp trial);
+  mlir::LogicalResult applyToTrial(mlir::ModuleOp trial, int64_t mostOps);
 
   /// What its patterns choose their forms by.
   Estimator estimate;
 
 private:
-  mlir::LogicalResult applyTo(mlir::ModuleOp target, bool reports);
+  mlir::LogicalResult applyTo(mlir::ModuleOp target, int64_t mostOps,
+                              bool reports);
   class FunctionPattern;
   void insert(llvm::StringRef name, llvm::StringRef root, Function function);
   void insert(llvm::StringRef name, mlir::TypeID root, Function function);
@@ -186,6 +187,8 @@ inline Output getOutputLike(Operand operand) {
   return {getBits(operand.value), {operand.zeroPoint, operand.isUnsigned}};
 }
 
+/// Whether the host takes `value`, or a tensor that it is a part of.
+bool isSeenByHost(mlir::Value value);
 /// The value of which `value` is a view, or a view of views; else itself.
 mlir::Value skipViews(mlir::Value value);
 /// The same, if nothing else uses any of them; else null.

@@ -23,7 +23,7 @@ func.func @integers(%x: tensor<4xi32>) -> tensor<1xi32> {
   %0 = tosa.clz %x : (tensor<4xi32>) -> tensor<4xi32>
   // expected-remark@+1 {{the NPU can only look it up}}
   %1 = tosa.bitwise_xor %0, %x : (tensor<4xi32>, tensor<4xi32>) -> tensor<4xi32>
-  // expected-remark@+1 {{it shifts by an amount outside 0..31}}
+  // expected-remark@+1 {{leaves undefined; keep it within 0..31}}
   %2 = tosa.logical_left_shift %1, %amount : (tensor<4xi32>, tensor<1xi32>) -> tensor<4xi32>
   // expected-remark@+1 {{the compiler has no lowering for it}}
   %3 = tosa.reduce_product %2 {axis = 0 : i32} : (tensor<4xi32>) -> tensor<1xi32>

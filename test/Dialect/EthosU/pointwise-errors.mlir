@@ -202,3 +202,11 @@ func.func @no_overflow_on_a_reduction(%x: tensor<4xi32>) {
   %0 = ethosu.reduce sum %x {ethosu.no_overflow} : (tensor<4xi32>) -> tensor<1xi32>
   return
 }
+
+// -----
+
+func.func @rescale_with_a_bias_wider_than_its_input(%x: tensor<2xi32>) {
+  // expected-error @below {{needs biases of 32 bits}}
+  %0 = ethosu.rescale %x bias [8589934592] shift [20] : (tensor<2xi32>) -> tensor<2xi16>
+  return
+}

@@ -119,7 +119,8 @@ def test_resuming_from_the_text_after_each_pass_gives_the_same_bytes(seed):
     options = {"optimise": "Size", "ignore-ops": CPU_OPERATOR}
     settings = " ".join(f"{name}={value}" for name, value in options.items())
     passes = list_passes(f"--ethosu-pipeline=accelerator-config={config} {settings}")
-    assert "npu-synchronize" in passes
+    assert passes.pop() == "ethosu-generate-code"
+    passes += ["ethosu-to-npu", "npu-encode-weights", "npu-prefetch", "npu-synchronize"]
 
     text = run_tool("ethosu-translate", "--import-tflite", stdin=model)
     for step in passes:

@@ -28,7 +28,11 @@ static Reason checkOutput(ScaledOpInterface op) {
   if (bits == 64 && !isa<IdentityOp>(*op))
     return "the NPU cannot store its 64-bit sums; rescale them to 32 bits or "
            "fewer";
-  if (stage.rounding == hw::Rounding::Truncate)
+  auto sum = dyn_cast<ScaledAddOp>(*op);
+  if (stage.rounding == hw::Rounding::Truncate ||
+      (sum && llvm::is_contained(
+                  {sum.getLhsGain().rounding, sum.getRhsGain().rounding},
+                  hw::Rounding::Truncate)))
     return "it truncates, which is unproven on the NPU; round it to nearest";
   if (stage.table && bits == 16 &&
       isSteep(llvm::to_vector_of<int64_t>(stage.table.getValues<int16_t>())))
@@ -91,8 +95,7 @@ static Reason checkUnary(UnaryElementwiseOp op) {
 }
 
 static Reason checkLogic(LogicOp op) {
-  if (op.getBoolean() || getBits(op) == 8 ||
-      (op.getKind() == LogicKind::Xor && getUniformValue(op.getRhs()) == -1))
+  if (op.getBoolean() || getBits(op) == 8 || findOnes(op))
     return std::nullopt;
   return "the NPU can only look it up; make it int8, or a function of one "
          "8-bit tensor and of scalars";
