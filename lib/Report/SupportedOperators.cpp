@@ -18,7 +18,7 @@ and kernels may also have any size. Every other operator stays on the CPU, and
 the compiler says why. So does one with scales at which the reference's own
 arithmetic is undefined; where the reference can overflow and the NPU would
 saturate, `--allow-inexact` places it. An operator with several rows needs to
-meet only one.
+meet only one. The U55 and the U65 also keep sums and biases to 40 bits.
 
 `ethosu-compile --supported-ops-report` prints this page.
 

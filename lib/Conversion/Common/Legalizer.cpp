@@ -5,6 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Legalizer.h"
+#include "Dialect/EthosU/LayerOps.h"
+#include "Dialect/EthosU/MovementOps.h"
 #include "mlir/IR/Verifier.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -50,13 +52,25 @@ llvm::iterator_range<Block::iterator> Legalizer::getEmitted() {
           builder.getInsertionPoint()};
 }
 
+bool Legalizer::hasEmittedWork() {
+  return llvm::any_of(getEmitted(), [](Operation &op) {
+    return isa<EthosUDialect>(op.getDialect()) && !isa<ConstantOp, ViewOp>(op);
+  });
+}
+
+void Legalizer::eraseStores() {
+  for (Operation &op : llvm::make_early_inc_range(getEmitted()))
+    if (isa<StoreStateOp>(op))
+      op.erase();
+}
+
 void Legalizer::requireVerified() {
   // The verifiers know limits that no model from a converter comes near.
   ScopedDiagnosticHandler handler(
       getLoc().getContext(), [&](Diagnostic &error) {
-        refuse(
-            "it is beyond the NPU's arithmetic ({0}); change its quantisation",
-            error.str());
+        refuse("the compiler cannot express its arithmetic ({0}); change its "
+               "quantisation",
+               error.str());
       });
   for (Operation &op : getEmitted())
     if (hasRefused() || failed(verify(&op)))

@@ -53,7 +53,8 @@ struct Nothing {
   }
 };
 
-/// Emits the lowering of one source operator, or says why there is none.
+/// Emits the lowering of one source operator, or says why there is none. A
+/// lowering makes all its checks first, and emits only if they pass.
 class Legalizer : public Emitter {
 public:
   /// Emits at the builder's insertion point, which lies before the operator.
@@ -100,10 +101,15 @@ public:
                    "minutes; give it a stride, or pool in two steps",
                    double(window) * results);
   }
+  /// Whether anything was emitted but for constants, views and casts, with
+  /// which the checks may read an operand.
+  bool hasEmittedWork();
   /// Refuses unless every op emitted so far verifies.
   void requireVerified();
   /// Refuses if `backend` refuses an emitted op that `results` need.
   void requireRunnable(const Backend &backend, llvm::ArrayRef<Value> results);
+  /// After one of those two has refused. The other ops go once they are dead.
+  void eraseStores();
   bool hasRefused() const { return refusal.has_value(); }
   const std::optional<Refusal> &getRefusal() const { return refusal; }
 

@@ -23,24 +23,31 @@ static hw::Scale getRatio(Lowering &lowering, const Input &input,
 }
 
 static auto lowerRelu(float low, float high) {
-  return [=](Operation *op, Lowering &lowering) {
+  return [=](Operation *op, Lowering &lowering) -> Value {
     Input input = lowering.getInput(op->getOperand(0));
     Quantization result = lowering.getResult(op->getResult(0));
-    return lowering.identity(input, lowering.getClamped(result, low, high),
-                             getRatio(lowering, input, result));
+    Output output = lowering.getClamped(result, low, high);
+    hw::Scale ratio = getRatio(lowering, input, result);
+    if (lowering.hasRefused())
+      return {};
+    return lowering.identity(input, output, ratio);
   };
 }
 
 static Value lowerAbs(AbsOp op, Lowering &lowering) {
   Input input = lowering.getInput(op.getInput());
   Quantization result = lowering.getResult(op);
-  return lowering.unary(UnaryKind::Abs, input, result.getOutput(),
-                        getRatio(lowering, input, result));
+  hw::Scale ratio = getRatio(lowering, input, result);
+  if (lowering.hasRefused())
+    return {};
+  return lowering.unary(UnaryKind::Abs, input, result.getOutput(), ratio);
 }
 
 /// The kernel negates the stored values, and the minimum wraps to itself.
 static Value lowerNeg(NegOp op, Lowering &lowering) {
   Value x = lowering.getStorage(op.getInput());
+  if (lowering.hasRefused())
+    return {};
   if (getBits(x) == 8)
     return lookUp(lowering, {{}, x}, {}, [](int64_t v) { return int8_t(-v); });
   Value negated =
@@ -116,8 +123,10 @@ static Value lowerRequantize(QuantizeOp op, Lowering &lowering) {
   Input input{lowering.getQuantization(op.getInput(), "input"),
               lowering.getStorage(op.getInput())};
   Quantization result = lowering.getQuantization(op, "result");
-  return lowering.identity(input, result.getOutput(),
-                           getRatio(lowering, input, result));
+  hw::Scale ratio = getRatio(lowering, input, result);
+  if (lowering.hasRefused())
+    return {};
+  return lowering.identity(input, result.getOutput(), ratio);
 }
 
 static Value lowerCast(CastOp op, Lowering &lowering) {
@@ -126,9 +135,11 @@ static Value lowerCast(CastOp op, Lowering &lowering) {
   if (!lowering.requireTypes(op, Narrow | Int32, "result"))
     return {};
   unsigned bits = getSignlessType(op).getElementTypeBitWidth();
-  lowering.require(bits >= getBits(input.value),
-                   "it narrows {0} to {1}, which wraps; use QUANTIZE instead",
-                   describeTypes(from), describeTypes(to));
+  if (!lowering.require(
+          bits >= getBits(input.value),
+          "it narrows {0} to {1}, which wraps; use QUANTIZE instead",
+          describeTypes(from), describeTypes(to)))
+    return {};
   if (bits == getBits(input.value))
     return input.value;
   return lowering.identity(input, {bits});

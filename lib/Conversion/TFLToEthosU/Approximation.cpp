@@ -100,6 +100,8 @@ Value tfl::approximate(Lowering &lowering, const Input &input,
   lowering.tolerate(curve.largestError,
                     "the NPU interpolates int16 tables between 513 points, "
                     "which miss its results; quantise its input to 8 bits");
+  if (lowering.hasRefused())
+    return {};
 
   Output output{16};
   output.stage.setTable(lowering.table(16, curve.points));

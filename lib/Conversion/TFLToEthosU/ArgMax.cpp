@@ -15,14 +15,14 @@ template <typename Op>
 static Value lowerSearch(Op op, Lowering &lowering) {
   Operand input = lowering.getRaw(op.getInput());
   unsigned axis = lowering.getAxis(op.getDim(), getShape(input.value).size());
-  if (!lowering.requireTypes(op, Int32 | Int64, "result"))
+  // Some converters keep the axis, with size 1, so only the count is checked.
+  if (!lowering.requireTypes(op, Int32 | Int64, "result") ||
+      !lowering.requireCount(op, getNumElements(input.value) /
+                                     getShape(input.value)[axis]))
     return {};
   Value indices =
       ethosu::ArgMaxOp::create(lowering.getBuilder(), op.getLoc(), input, axis,
                                std::is_same_v<Op, ArgMinOp>);
-  // Some converters keep the axis, with size 1.
-  if (!lowering.requireCount(op, getNumElements(indices)))
-    return {};
   if (getTypes(op) == Int32)
     return lowering.reshape(indices, getShape(op));
   return extendIndices(lowering, indices, getShape(op));

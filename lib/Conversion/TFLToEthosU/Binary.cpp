@@ -52,11 +52,12 @@ static Value lowerSum(Op op, Lowering &lowering) {
 static Value lowerMul(MulOp op, Lowering &lowering) {
   auto [lhs, rhs] = getInputs(op, lowering);
   double real = double(lhs.scale) * rhs.scale / lowering.getResult(op).scale;
-  return lowering.binary(
-      BinaryKind::Mul, lhs, rhs,
-      lowering.getOutput(op, op.getFusedActivationFunction()),
-      lowering.getResultScale(real, lhs.getMagnitude() * rhs.getMagnitude(),
-                              lhs.bits));
+  Output output = lowering.getOutput(op, op.getFusedActivationFunction());
+  hw::Scale scale = lowering.getResultScale(
+      real, lhs.getMagnitude() * rhs.getMagnitude(), lhs.bits);
+  if (lowering.hasRefused())
+    return {};
+  return lowering.binary(BinaryKind::Mul, lhs, rhs, output, scale);
 }
 
 /// The kernel works on the stored values, and ignores any scales.
@@ -65,6 +66,8 @@ static Value lowerRaw(Operation *op, Lowering &lowering) {
   lowering.requireBroadcast(op);
   Operand lhs = lowering.getRaw(op->getOperand(0));
   Operand rhs = lowering.getRaw(op->getOperand(1), "second input");
+  if (lowering.hasRefused())
+    return {};
   return lowering.binary(Kind, lhs, rhs,
                          {getBits(lhs.value), {.isUnsigned = lhs.isUnsigned}});
 }
@@ -92,6 +95,8 @@ static Value lowerSquaredDifference(SquaredDifferenceOp op,
   hw::Scale scale = lowering.getResultScale(
       common * common / (float(1 << 2 * headroom) * result.scale),
       reach * reach, result.bits);
+  if (lowering.hasRefused())
+    return {};
 
   auto align = [&](const Input &input) {
     hw::Scale half = Multiplier::get(input.scale / common).getScale();
@@ -153,7 +158,7 @@ static Value lowerDiv(DivOp op, Lowering &lowering) {
     return std::clamp(value.value_or(0) + result.zeroPoint, clamp.min,
                       clamp.max);
   });
-  return lowering.reshape(quotient, getShape(op));
+  return quotient ? lowering.reshape(quotient, getShape(op)) : Value();
 }
 
 template <DivisionKind Kind>

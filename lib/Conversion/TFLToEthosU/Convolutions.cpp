@@ -199,8 +199,9 @@ Value tfl::emitWithBias(
     Lowering &lowering, Value bias, ArrayRef<hw::ChannelScale> channels,
     const Output &output,
     function_ref<Value(ArrayRef<hw::ChannelScale>, const Output &)> sum) {
-  if (isa<NoneType>(bias.getType()) || lowering.isConstant(bias) ||
-      lowering.hasRefused())
+  if (lowering.hasRefused())
+    return {};
+  if (isa<NoneType>(bias.getType()) || lowering.isConstant(bias))
     return sum(channels, output);
   Value biases =
       lowering.reshape(lowering.getStorage(bias, "bias"), std::ssize(channels));

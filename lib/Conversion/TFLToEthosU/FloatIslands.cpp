@@ -241,6 +241,8 @@ static Value lowerIndices(QuantizeOp op, Value indices, Lowering &lowering) {
                    "it spreads more than 256 int32 values over its result; "
                    "give that a smaller scale");
   Value x = lowering.getStorage(indices);
+  if (lowering.hasRefused())
+    return {};
   Value clamped =
       lowering.binary(BinaryKind::Sub, x, lowering.scalar(x, first + 128), {8});
   return lookUp(lowering, {{}, clamped}, result, [&](int64_t index) {
@@ -275,7 +277,7 @@ static Value lowerIsland(QuantizeOp op, Lowering &lowering) {
   Value table = input.bits == 8
                     ? lookUp(lowering, input, result, getStored)
                     : approximate(lowering, input, result, getDefined);
-  return lowering.reshape(table, getShape(op));
+  return table ? lowering.reshape(table, getShape(op)) : Value();
 }
 
 void tfl::populateFloatIslandPatterns(Patterns &patterns) {

@@ -53,13 +53,18 @@ private:
                          projection.output);
   }
   Value activate(Value input, int exponent, hw::Activation function);
-  Value multiply(Value lhs, Value rhs, double scale, const Quantization &to);
+  Value multiply(Value lhs, Value rhs, hw::Scale scale,
+                 const Quantization &to) {
+    return lowering.binary(BinaryKind::Mul, lhs, rhs, to.getOutput(), scale);
+  }
   void step(Value fromInput, const Projection &recurrent);
 
   LSTMOp op;
   Lowering &lowering;
   int64_t batch = 0, units = 0;
   Input hidden, cell;
+  /// The scales of the three products with a gate.
+  hw::Scale forgetScale, inputScale, outputScale;
 };
 } // namespace
 
@@ -150,14 +155,6 @@ Value Unroller::activate(Value input, int exponent, hw::Activation function) {
       input, output, {3u << std::max(left, 0), uint32_t(std::max(-left, 0))});
 }
 
-/// Multiplies a gate by a tensor of `scale`.
-Value Unroller::multiply(Value lhs, Value rhs, double scale,
-                         const Quantization &to) {
-  return lowering.binary(
-      BinaryKind::Mul, lhs, rhs, to.getOutput(),
-      lowering.getScale(unitScale * scale / to.scale, 1 << 30));
-}
-
 void Unroller::step(Value fromInput, const Projection &recurrent) {
   Value sums = lowering.binary(BinaryKind::Add, fromInput,
                                project(hidden, recurrent), {16});
@@ -170,8 +167,8 @@ void Unroller::step(Value fromInput, const Projection &recurrent) {
   Value candidate = activate(select(sums, CellGate, CellGate), gateExponent,
                              hw::Activation::Tanh);
 
-  Value kept = multiply(getGate(ForgetGate), cell.value, cell.scale, cell);
-  Value added = multiply(getGate(InputGate), candidate, unitScale, cell);
+  Value kept = multiply(getGate(ForgetGate), cell.value, forgetScale, cell);
+  Value added = multiply(getGate(InputGate), candidate, inputScale, cell);
   Output clipped = {16};
   if (double clip = op.getCellClip(); clip > 0) {
     clipped.stage.max = std::min<double>(clip / cell.scale, INT16_MAX);
@@ -181,7 +178,7 @@ void Unroller::step(Value fromInput, const Projection &recurrent) {
   // The kernel takes the cell's scale for the nearest power of two.
   Value squashed = activate(cell.value, std::lround(std::log2(cell.scale)),
                             hw::Activation::Tanh);
-  hidden.value = multiply(getGate(OutputGate), squashed, unitScale, hidden);
+  hidden.value = multiply(getGate(OutputGate), squashed, outputScale, hidden);
 }
 
 Value Unroller::run() {
@@ -218,6 +215,15 @@ Value Unroller::run() {
       {op.getRecurrentToInputWeights(), op.getRecurrentToForgetWeights(),
        op.getRecurrentToOutputWeights(), op.getRecurrentToCellWeights()},
       {none, none, none, none});
+  auto getProductScale = [&](double scale, const Quantization &to) {
+    return lowering.getScale(unitScale * scale / to.scale, 1 << 30);
+  };
+  forgetScale = getProductScale(cell.scale, cell);
+  inputScale = getProductScale(unitScale, cell);
+  outputScale = getProductScale(unitScale, hidden);
+  lowering.requireShape(op, {shape[0], shape[1], units});
+  lowering.requireTypes(op, getTypes(op.getInput()), "result");
+
   constexpr int64_t opsInStep = 25,
                     mostSteps = limits::npuOperations / opsInStep;
   if (!lowering.require(shape[timeAxis] <= mostSteps,
@@ -238,12 +244,6 @@ Value Unroller::run() {
     results.push_back(lowering.reshape(hidden.value, shape));
   }
   Value result = lowering.concat(results, timeAxis);
-  // Unlike the other ops, a store would outlive a refusal.
-  lowering.requireShape(op, getShape(result));
-  lowering.requireTypes(op, getTypes(op.getInput()), "result");
-  lowering.requireVerified();
-  if (lowering.hasRefused())
-    return {};
   for (auto [variable, state] :
        llvm::zip_equal(variables, std::array{hidden.value, cell.value}))
     StoreStateOp::create(lowering.getBuilder(), op.getLoc(),

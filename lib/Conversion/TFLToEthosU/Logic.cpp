@@ -12,25 +12,27 @@ using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::tfl;
 
-/// The 8-bit kernels compare real values, in steps of 1/256.
-static Operand getComparable(Lowering &lowering, Value tensor, Value other,
-                             StringRef role) {
-  if (!(getTypes(tensor) & (Int8 | UInt8)))
-    return lowering.getRaw(tensor, role);
+static bool isByte(Value tensor) { return getTypes(tensor) & (Int8 | UInt8); }
+
+/// The kernels for other types than bytes compare the stored values.
+static Input getComparable(Lowering &lowering, Value tensor, StringRef role) {
+  if (!isByte(tensor))
+    return {{}, lowering.getRaw(tensor, role).value};
   Input input = lowering.getInput(tensor, role);
   lowering.require(input.scale < 1,
                    "its {0} has the scale {1:E2}; keep it below 1", role,
                    input.scale);
-  // Such steps keep all values apart.
-  if (input.scale >= 0x1p-8 && getTensorType(tensor).getElementType() ==
-                                   getTensorType(other).getElementType())
-    return input;
+  return input;
+}
+
+/// The 8-bit kernels compare real values, in steps of 1/256.
+static Operand toSteps(Emitter &emit, const Input &input) {
   Multiplier multiplier = Multiplier::get(input.scale);
   Output table =
-      getWideTable(lowering, input.isUnsigned ? INT8_MIN : 0, [&](int64_t x) {
+      getWideTable(emit, input.isUnsigned ? INT8_MIN : 0, [&](int64_t x) {
         return multiplier.apply((x - input.zeroPoint) * 256);
       });
-  return lowering.identity({input.value, 0, input.isUnsigned}, table);
+  return emit.identity({input.value, 0, input.isUnsigned}, table);
 }
 
 /// With `IsSwapped`, the second input is the one that is to be greater.
@@ -39,10 +41,16 @@ static Value lowerComparison(Operation *op, Lowering &lowering) {
   Value x = op->getOperand(0), y = op->getOperand(1);
   lowering.requireBroadcast(op);
   lowering.requireTypes(op->getResult(0), Bool, "result");
-  Operand lhs = getComparable(lowering, x, y, "input");
-  Operand rhs = getComparable(lowering, y, x, "second input");
+  Input first = getComparable(lowering, x, "input");
+  Input second = getComparable(lowering, y, "second input");
   if (lowering.hasRefused())
     return {};
+  // With one scale of at least a step, the stored values compare as steps do.
+  bool keepsOrder = !isByte(x) || (first.scale >= 0x1p-8 &&
+                                   getTensorType(x).getElementType() ==
+                                       getTensorType(y).getElementType());
+  Operand lhs = keepsOrder ? Operand(first) : toSteps(lowering, first);
+  Operand rhs = keepsOrder ? Operand(second) : toSteps(lowering, second);
   return IsSwapped ? lowering.compare(Test, rhs, lhs)
                    : lowering.compare(Test, lhs, rhs);
 }

@@ -130,31 +130,32 @@ Value Lowering::getStorage(Value tensor, StringRef role) {
     return constant(llvm::map_to_vector(getShape(tensor), atLeastOne), 8, 0);
   }
 
-  Value &twin = state.twins[tensor];
-  if (!twin) {
+  Value &converted = state.converted[tensor];
+  if (!converted) {
     OpBuilder builder(tensor.getContext());
     builder.setInsertionPointAfterValue(tensor);
     Emitter emit(builder, tensor.getLoc());
-    twin = source ? createConstant(emit, source)
-                  : createCast(builder, tensor.getLoc(), tensor,
-                               getSignlessType(tensor));
+    converted = source ? createConstant(emit, source)
+                       : createCast(builder, tensor.getLoc(), tensor,
+                                    getSignlessType(tensor));
   }
-  return twin;
+  return converted;
 }
 
 bool Lowering::isConstant(Value tensor) const {
-  Value twin = state.twins.lookup(tensor);
-  return tensor.getDefiningOp<ConstOp>() || (twin && ConstantView::get(twin));
+  Value converted = state.converted.lookup(tensor);
+  return tensor.getDefiningOp<ConstOp>() ||
+         (converted && ConstantView::get(converted));
 }
 
 SmallVector<int64_t> Lowering::getIntegers(Value tensor, StringRef role) {
   if (std::optional<SmallVector<int64_t>> values = getConstantIntegers(tensor))
     return std::move(*values);
   // It may be a constant that other operators have only rearranged.
-  if (Value twin = state.twins.lookup(tensor))
-    if (std::optional<ConstantView> view = ConstantView::get(twin))
-      return llvm::to_vector(view->read<int64_t>(
-          InputAttr::get(twin.getContext(), 0, getTypes(tensor) == UInt8)));
+  if (Value converted = state.converted.lookup(tensor))
+    if (std::optional<ConstantView> view = ConstantView::get(converted))
+      return llvm::to_vector(view->read<int64_t>(InputAttr::get(
+          converted.getContext(), 0, getTypes(tensor) == UInt8)));
   return refuse("its {0} is not an integer constant; make it one", role);
 }
 

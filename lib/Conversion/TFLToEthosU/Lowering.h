@@ -56,8 +56,8 @@ std::optional<std::pair<float, float>> getLimits(Activation activation);
 
 /// What the lowerings of one module share.
 struct ConversionState {
-  /// The signless twin of each source tensor that has one so far.
-  llvm::DenseMap<mlir::Value, mlir::Value> twins;
+  /// The converted value of each source tensor that has one so far.
+  llvm::DenseMap<mlir::Value, mlir::Value> converted;
   llvm::DenseSet<mlir::Operation *> lowered;
   llvm::ArrayRef<std::string> ignoredOperators;
   bool allowInexact = false;

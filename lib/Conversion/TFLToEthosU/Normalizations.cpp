@@ -86,6 +86,8 @@ static Value lowerL2Normalization(L2NormalizationOp op, Lowering &lowering) {
   lowering.require(
       llvm::isInt<32>(depth * input.getMagnitude() * input.getMagnitude()),
       "a sum of {0} squares can overflow 32 bits; shorten its rows", depth);
+  if (lowering.hasRefused())
+    return {};
 
   Fixed sums = sumRows(
       lowering, lowering.binary(Mul, input, input, Output::getPlain(32)));
@@ -167,6 +169,8 @@ static Value lowerLogSoftmax(LogSoftmaxOp op, Lowering &lowering) {
       getShape(input.value).back() < 4096,
       "a sum of {0} exponentials can overflow 32 bits; shorten its rows",
       getShape(input.value).back());
+  if (lowering.hasRefused())
+    return {};
 
   Operand raw(input.value, 0, input.isUnsigned);
   Output same{8, {.isUnsigned = input.isUnsigned}};

@@ -21,8 +21,8 @@ struct OperatorPattern {
   /// What else must hold, in a line for the manual.
   llvm::StringRef constraints;
   unsigned dataOperand;
-  /// Gives the signless twin of each result. The pass has checked the types,
-  /// and checks afterwards that the twins match the results.
+  /// Gives the converted value of each result. The pass has checked the types,
+  /// and checks afterwards that the converted values match the results.
   std::function<llvm::SmallVector<mlir::Value>(mlir::Operation *, Lowering &)>
       lower;
 };

@@ -121,7 +121,7 @@ void tfl::populateProductPatterns(Patterns &patterns) {
   patterns.add<BatchMatMulOp>(Signed, "Sums that fit 32 bits, or 48 for int16",
                               lowerBatchMatMul);
   patterns.add<TransposeConvOp>(Narrow,
-                                "Constant filter; sums that fit 32 bits, or 40 "
+                                "Constant filter; sums that fit 32 bits, or 48 "
                                 "with constant int64 biases",
                                 lowerTransposeConv, /*dataOperand=*/2);
 }

@@ -177,12 +177,17 @@ static Value lowerMirrorPad(MirrorPadOp op, Lowering &lowering) {
   Margins margins = getMargins(op, lowering);
   // REFLECT does not repeat the edge.
   int64_t skip = op.getMode() == MirrorMode::Reflect;
-  for (auto [axis, size] : llvm::enumerate(getShape(op.getInput()))) {
+  ArrayRef<int64_t> shape = getShape(op.getInput());
+  for (auto [before, after, size] :
+       llvm::zip_equal(margins.before, margins.after, shape))
+    lowering.requireValid(std::max(before, after) + skip <= size,
+                          "it mirrors {0} elements of an axis of {1}",
+                          std::max(before, after), size);
+  if (lowering.hasRefused())
+    return {};
+
+  for (auto [axis, size] : llvm::enumerate(shape)) {
     int64_t before = margins.before[axis], after = margins.after[axis];
-    if (!lowering.requireValid(std::max(before, after) + skip <= size,
-                               "it mirrors {0} elements of an axis of {1}",
-                               std::max(before, after), size))
-      return {};
     auto mirror = [&](int64_t last, int64_t count) {
       SmallVector<int64_t> sizes(getShape(result));
       SmallVector<int64_t> origin(sizes.size(), 0), steps(sizes.size(), 1);
@@ -204,12 +209,13 @@ static Value lowerMirrorPad(MirrorPadOp op, Lowering &lowering) {
 // Blocks of pixels
 //===----------------------------------------------------------------------===//
 
+constexpr const char *indivisible = "its block does not divide the shape {0}";
+
 /// Splits the axes of `input` into `digits`, permutes them, and regroups them.
 static Value shuffle(Lowering &lowering, Value input, ArrayRef<int64_t> digits,
                      ArrayRef<int64_t> order, ArrayRef<int64_t> shape) {
   if (!lowering.requireValid(llvm::product_of(digits) == getNumElements(input),
-                             "its block does not divide the shape {0}",
-                             describeList(getShape(input))))
+                             indivisible, describeList(getShape(input))))
     return {};
   return lowering.reshape(
       lowering.transpose(lowering.reshape(input, digits), order), shape);
@@ -276,8 +282,11 @@ static Value lowerSpaceToBatch(SpaceToBatchNdOp op, Lowering &lowering) {
   auto [input, height, width, margins] = getBlocking(op, lowering);
   if (lowering.hasRefused())
     return {};
+  SmallVector<int64_t> s = getPaddedShape(input, margins);
+  if (!lowering.requireValid(s[1] % height == 0 && s[2] % width == 0,
+                             indivisible, describeList(s)))
+    return {};
   input = lowering.pad(input, margins.before, margins.after, getZero(op));
-  ArrayRef<int64_t> s = getShape(input);
   int64_t rows = s[1] / height, columns = s[2] / width;
   Value dealt =
       shuffle(lowering, input, {s[0], rows, height, columns, width, s[3]},

@@ -147,8 +147,9 @@ static Value lowerBilinear(ResizeBilinearOp op, Lowering &lowering) {
     return {};
   if (!input.isUnsigned) {
     Sampling rows = sampleFixedPoint(axes[0], lowering);
-    return emitResize(lowering, input, rows,
-                      sampleFixedPoint(axes[1], lowering));
+    Sampling columns = sampleFixedPoint(axes[1], lowering);
+    return lowering.hasRefused() ? Value()
+                                 : emitResize(lowering, input, rows, columns);
   }
   std::array exact{sampleExactly(axes[0]), sampleExactly(axes[1])};
   if (!isExactInFloat(axes, exact) ||
@@ -162,6 +163,8 @@ static Value lowerBilinear(ResizeBilinearOp op, Lowering &lowering) {
         "resize by a power of two",
         axes[0].inputs, axes[1].inputs, axes[0].outputs, axes[1].outputs);
   }
+  if (lowering.hasRefused())
+    return {};
   return emitResize(lowering, input, exact[0], exact[1]);
 }
 

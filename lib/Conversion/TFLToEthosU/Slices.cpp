@@ -17,22 +17,36 @@ using namespace ethosu::tfl;
 // Joining
 //===----------------------------------------------------------------------===//
 
-/// The uint8 kernel rescales in float32, and the int8 one refuses to.
-static Value getJoinedInput(Operation *op, Value tensor, Lowering &lowering) {
+namespace {
+/// An input of a concatenation, and its quantisation if that is not the
+/// result's.
+struct Joined {
+  Value value;
+  std::optional<Quantization> own;
+};
+} // namespace
+
+/// The uint8 kernel rescales its inputs, and the int8 one refuses to.
+static Joined getJoinedInput(Operation *op, Value tensor, Lowering &lowering) {
   Value value = lowering.getRaw(tensor).value, whole = op->getResult(0);
   Type from = getTensorType(tensor).getElementType();
   if (from == getTensorType(whole).getElementType() || from.isInteger() ||
       !(getTypes(tensor) & (Int8 | UInt8)))
-    return value;
-  Input input = lowering.getInput(tensor);
-  Quantization result = lowering.getResult(whole);
-  if (Quantization(input) == result ||
-      !lowering.require(
-          input.isUnsigned,
-          "an input has the scale {0:E2} and the zero point {1}, unlike its "
-          "result; put a QUANTIZE before it",
-          input.scale, input.zeroPoint))
-    return value;
+    return {value};
+  Quantization input = lowering.getInput(tensor);
+  if (input == lowering.getResult(whole))
+    return {value};
+  lowering.require(
+      input.isUnsigned,
+      "an input has the scale {0:E2} and the zero point {1}, unlike its "
+      "result; put a QUANTIZE before it",
+      input.scale, input.zeroPoint);
+  return {value, input};
+}
+
+/// The kernel does it in float32.
+static Value rescale(Lowering &lowering, const Input &input,
+                     Quantization result) {
   float gain = input.scale * (1 / result.scale);
   return lookUp(lowering, input, result, [&](int64_t x) {
     return roundToInteger((x + input.zeroPoint) * gain -
@@ -47,17 +61,22 @@ static Value lowerConcatenation(ConcatenationOp op, Lowering &lowering) {
                    stringifyActivation(op.getFusedActivationFunction()));
   ArrayRef<int64_t> shape = getShape(op);
   unsigned axis = lowering.getAxis(op.getAxis(), shape.size());
-  SmallVector<Value> pieces;
+  SmallVector<Joined> inputs;
   for (Value tensor : op.getValues()) {
     if (!lowering.requireRank(tensor, shape.size(), "input"))
       return {};
     SmallVector<int64_t> joined(getShape(tensor));
     if (std::exchange(joined[axis], shape[axis]) != 0 &&
         lowering.requireShape(op, joined))
-      pieces.push_back(getJoinedInput(op, tensor, lowering));
+      inputs.push_back(getJoinedInput(op, tensor, lowering));
   }
-  if (!lowering.requireValid(!pieces.empty(), "its inputs are all empty"))
+  if (!lowering.requireValid(!inputs.empty(), "its inputs are all empty"))
     return {};
+
+  SmallVector<Value> pieces;
+  for (auto [value, own] : inputs)
+    pieces.push_back(
+        own ? rescale(lowering, {*own, value}, lowering.getResult(op)) : value);
   return lowering.concat(pieces, axis);
 }
 
@@ -72,6 +91,8 @@ static Value lowerPack(PackOp op, Lowering &lowering) {
     shape[axis] = 1;
     pieces.push_back(lowering.reshape(lowering.getRaw(tensor).value, shape));
   }
+  if (lowering.hasRefused())
+    return {};
   return lowering.concat(pieces,
                          lowering.getAxis(op.getAxis(), getShape(op).size()));
 }

@@ -50,6 +50,12 @@ static Value lowerSoftmax(tfl::SoftmaxOp op, Lowering &lowering) {
         llvm::maxUIntN(bits),
         "the kernel's sum can overflow on rows of more than {0}; shorten them",
         most);
+  constexpr float unit = UINT16_MAX;
+  hw::Scale toTable = input.bits == 8
+                          ? hw::Scale()
+                          : lowering.getScale(step / (10.0 / unit), UINT16_MAX);
+  if (lowering.hasRefused())
+    return {};
   auto create = [&](hw::Scale scale, DenseIntElementsAttr exponentials,
                     DenseIntElementsAttr reciprocals) -> Value {
     return ethosu::SoftmaxOp::create(lowering.getBuilder(), lowering.getLoc(),
@@ -59,12 +65,11 @@ static Value lowerSoftmax(tfl::SoftmaxOp op, Lowering &lowering) {
   if (input.bits == 8)
     return create({}, lowering.table(32, getExponentials(step)), nullptr);
 
-  constexpr float unit = UINT16_MAX;
   auto tabulate = [&](float span, int32_t zeroPoint, auto function) {
     return lowering.table(16, tabulateInt16({span / unit, zeroPoint, 16},
                                             {2 / unit, 0, 16}, function));
   };
-  return create(lowering.getScale(step / (10.0 / unit), UINT16_MAX),
+  return create(toTable,
                 tabulate(10, INT16_MAX, [](float x) { return std::exp(x); }),
                 tabulate(1, INT16_MIN, [](float x) { return 1 / (1 + x); }));
 }

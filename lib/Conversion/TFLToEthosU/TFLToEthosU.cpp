@@ -75,13 +75,14 @@ static StringRef explainMissingPattern(Operation *op) {
 
 /// Checks what a pattern has emitted for `op`.
 static void checkLowering(Lowering &lowering, Operation *op,
-                          ArrayRef<Value> twins) {
-  for (auto [result, twin] : llvm::zip_equal(op->getResults(), twins))
+                          ArrayRef<Value> replacements) {
+  for (auto [result, converted] :
+       llvm::zip_equal(op->getResults(), replacements))
     if (lowering.requireTypes(result, Integers, "result") &&
-        lowering.requireShape(result, getShape(twin)))
-      lowering.requireValid(twin.getType() == getSignlessType(result),
+        lowering.requireShape(result, getShape(converted)))
+      lowering.requireValid(converted.getType() == getSignlessType(result),
                             "its result is {0}, but it computes {1} bits",
-                            describeType(result), getBits(twin));
+                            describeType(result), getBits(converted));
   lowering.requireVerified();
 }
 
@@ -194,15 +195,20 @@ std::optional<Refusal> FunctionConverter::apply(const OperatorPattern &pattern,
     if (!lowering.requirePlain(result, "result"))
       return lowering.getRefusal();
 
-  SmallVector<Value> twins = pattern.lower(op, lowering);
+  SmallVector<Value> replacements = pattern.lower(op, lowering);
+  assert(!(lowering.hasRefused() && lowering.hasEmittedWork()) &&
+         "a lowering must check before it emits");
   if (!lowering.hasRefused())
-    checkLowering(lowering, op, twins);
+    checkLowering(lowering, op, replacements);
   if (state.backend)
-    lowering.requireRunnable(*state.backend, twins);
-  if (lowering.hasRefused())
+    lowering.requireRunnable(*state.backend, replacements);
+  if (lowering.hasRefused()) {
+    lowering.eraseStores();
     return lowering.getRefusal();
-  for (auto [result, twin] : llvm::zip_equal(op->getResults(), twins))
-    state.twins[result] = twin;
+  }
+  for (auto [result, converted] :
+       llvm::zip_equal(op->getResults(), replacements))
+    state.converted[result] = converted;
   if (lowering.getError() > 0)
     inexact.push_back(describeError(op, lowering.getError()));
   logPattern("tfl-to-ethosu", pattern.operatorName,
@@ -253,8 +259,9 @@ void FunctionConverter::keepIslandOnHost(QuantizeOp op,
 void FunctionConverter::handToHost(OpResult result) {
   OpBuilder builder(result.getOwner());
   Location loc = result.getLoc();
-  Value twin = hostTensors.claim({builder, loc}, state.twins.lookup(result));
-  Value replacement = createCast(builder, loc, twin, result.getType());
+  Value converted =
+      hostTensors.claim({builder, loc}, state.converted.lookup(result));
+  Value replacement = createCast(builder, loc, converted, result.getType());
   setTensorInfo(replacement, getTensorInfo(result));
   result.replaceAllUsesWith(replacement);
 }

@@ -20,13 +20,15 @@ using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::tfl;
 
-Value tfl::lookUp(Emitter &emit, const Input &input, Quantization result,
+Value tfl::lookUp(Lowering &lowering, const Input &input, Quantization result,
                   function_ref<int64_t(int64_t)> function) {
   SmallVector<int64_t> entries;
   for (int64_t index = 0; index < 256; ++index)
     entries.push_back(result.saturate(
         function(input.getRange().min + index - input.zeroPoint)));
-  return lookUpBytes(emit, {input.value, 0, input.isUnsigned}, result.bits,
+  if (lowering.hasRefused())
+    return {};
+  return lookUpBytes(lowering, {input.value, 0, input.isUnsigned}, result.bits,
                      entries);
 }
 
@@ -86,6 +88,8 @@ static Value interpolate(Lowering &lowering, const Input &input,
 static Value lowerRealFunction(Operation *op, Lowering &lowering) {
   Input input = lowering.getInput(op->getOperand(0));
   Quantization result = lowering.getResult(op->getResult(0));
+  if (lowering.hasRefused())
+    return {};
   auto function = [&, real = getRealFunction(op)](float x) {
     if (isa<LogOp>(op) && x <= 0)
       return float(result.getRange().min - result.zeroPoint) * result.scale;

@@ -13,8 +13,8 @@ namespace ethosu::tfl {
 
 /// Applies `function` to an 8-bit tensor. It takes an element less its zero
 /// point, and gives the value to store, which is then saturated to 8 or 16
-/// bits.
-mlir::Value lookUp(Emitter &emit, const Input &input, Quantization result,
+/// bits. Null if `function` refuses.
+mlir::Value lookUp(Lowering &lowering, const Input &input, Quantization result,
                    llvm::function_ref<int64_t(int64_t)> function);
 
 /// The same for an int16 tensor, by interpolation, whose largest error the

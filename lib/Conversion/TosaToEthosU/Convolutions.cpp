@@ -20,32 +20,41 @@ using Channels = ArrayRef<hw::ChannelScale>;
 
 using Convolver = function_ref<Value(Channels, const Output &)>;
 
+/// Only a bias of 32 bits may be computed at run time.
+template <typename Op>
+static bool requireBias(Op op, Lowering &lowering) {
+  if (lowering.requireTypes(op.getBias(), Int32 | Int48, "bias") &&
+      lowering.requireTypes(op, Int32 | Int48, "result") &&
+      std::max(getStorageBits(op), getStorageBits(op.getBias())) > 32)
+    lowering.getIntegers(op.getBias(), "bias");
+  return !lowering.hasRefused();
+}
+
 /// The sums that `convolve` makes, with the bias of `op`.
 template <typename Op>
 static Value addBias(Op op, Lowering &lowering, Convolver convolve) {
-  if (!lowering.requireTypes(op.getBias(), Int32 | Int48, "bias") ||
-      !lowering.requireTypes(op, Int32 | Int48, "result"))
-    return {};
   Output output = lowering.getOutput();
-  Value bias = lowering.getTwin(op.getBias());
-  if (output.bits == 32 && getBits(bias) == 32 && !evaluateConstant(bias))
+  Value bias = lowering.getConverted(op.getBias());
+  std::optional<Column> values = evaluateConstant(bias);
+  if (!values)
     return combine(lowering, BinaryKind::Add,
                    convolve(hw::ChannelScale(), output), bias);
 
   std::vector<hw::ChannelScale> channels;
-  for (int64_t value : lowering.getIntegers(op.getBias(), "bias"))
+  for (int64_t value : *values)
     channels.push_back({value});
-  return lowering.hasRefused() ? Value() : convolve(channels, output);
+  return convolve(channels, output);
 }
 
-/// The weights, permuted and reshaped to OHWI; or else null.
+/// Checks the weights and the bias. Returns the weights, permuted and reshaped
+/// to OHWI; or else null.
 template <typename Op>
 static Operand getWeights(Op op, Lowering &lowering,
                           ArrayRef<int64_t> permutation,
                           ArrayRef<int64_t> shape) {
   lowering.requireTypes(op.getWeight(), Int4 | Narrow, "weight");
   Operand weights = lowering.getOperand(op.getWeight(), op.getWeightZp());
-  if (lowering.hasRefused())
+  if (!requireBias(op, lowering))
     return Value();
   Value moved =
       lowering.reshape(lowering.transpose(weights.value, permutation), shape);
@@ -227,6 +236,8 @@ static Value lowerConv3D(tosa::Conv3DOp op, Lowering &lowering) {
   Operand weights =
       getWeights(op, lowering, {0, 2, 3, 1, 4},
                  {filter[0], filter[2], filter[3], taps * filter[4]});
+  if (lowering.hasRefused())
+    return {};
   Slide z{op.getPad()[0],      op.getPad()[1], op.getStride()[0],
           op.getDilation()[0], taps,           result[1]};
   dropUnread(lowering, input, 1, z);

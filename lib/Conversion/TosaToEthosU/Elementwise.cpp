@@ -69,15 +69,15 @@ static Value lowerNegate(tosa::NegateOp op, Lowering &lowering) {
 
 static Value lowerDivision(tosa::IntDivOp op, Lowering &lowering) {
   return lowering.divide(DivisionKind::Truncate,
-                         lowering.getTwin(op.getInput1()),
-                         lowering.getTwin(op.getInput2()));
+                         lowering.getConverted(op.getInput1()),
+                         lowering.getWide(op.getInput2()));
 }
 
 /// TOSA allows no amount beyond the width of the type.
 static bool requireAmounts(Operation *op, Lowering &lowering) {
   int64_t most = getStorageBits(op->getResult(0)) - 1;
-  Column amounts =
-      evaluateConstant(lowering.getTwin(op->getOperand(1))).value_or(Column());
+  Column amounts = evaluateConstant(lowering.getConverted(op->getOperand(1)))
+                       .value_or(Column());
   return lowering.require(
       llvm::all_of(amounts, [&](int64_t n) { return 0 <= n && n <= most; }),
       "it shifts by an amount that TOSA leaves undefined; keep it within "
@@ -111,12 +111,13 @@ static bool isBoolean(Operation *op) {
 
 template <LogicKind Kind>
 static Value lowerLogic(Operation *op, Lowering &lowering) {
-  return lowering.logic(Kind, lowering.getTwin(op->getOperand(0)),
-                        lowering.getTwin(op->getOperand(1)), isBoolean(op));
+  return lowering.logic(Kind, lowering.getConverted(op->getOperand(0)),
+                        lowering.getConverted(op->getOperand(1)),
+                        isBoolean(op));
 }
 
 static Value lowerNot(Operation *op, Lowering &lowering) {
-  Value input = lowering.getTwin(op->getOperand(0));
+  Value input = lowering.getConverted(op->getOperand(0));
   return lowering.logic(LogicKind::Xor, input,
                         lowering.scalar(input, isBoolean(op) ? 1 : -1),
                         isBoolean(op));
@@ -124,14 +125,14 @@ static Value lowerNot(Operation *op, Lowering &lowering) {
 
 template <Predicate Test>
 static Value lowerComparison(Operation *op, Lowering &lowering) {
-  return lowering.compare(Test, lowering.getTwin(op->getOperand(0)),
-                          lowering.getTwin(op->getOperand(1)));
+  return lowering.compare(Test, lowering.getConverted(op->getOperand(0)),
+                          lowering.getConverted(op->getOperand(1)));
 }
 
 static Value lowerSelect(tosa::SelectOp op, Lowering &lowering) {
-  return lowering.select(lowering.getTwin(op.getInput1()),
-                         lowering.getTwin(op.getInput2()),
-                         lowering.getTwin(op.getInput3()));
+  return lowering.select(lowering.getConverted(op.getInput1()),
+                         lowering.getConverted(op.getInput2()),
+                         lowering.getConverted(op.getInput3()));
 }
 
 //===----------------------------------------------------------------------===//
@@ -162,7 +163,7 @@ static Value lowerClamp(tosa::ClampOp op, Lowering &lowering) {
 }
 
 static Value lowerTable(tosa::TableOp op, Lowering &lowering) {
-  Value input = lowering.getTwin(op.getInput1());
+  Value input = lowering.getConverted(op.getInput1());
   bool isNarrow = getBits(input) == 8;
   std::vector<int64_t> entries = lowering.getIntegers(op.getTable(), "table");
   size_t size = isNarrow ? 256 : 513;

@@ -81,7 +81,7 @@ static Value createConstant(Emitter &emit, tosa::ConstOp op) {
 
 bool Lowering::prepareOperands() {
   for (Value tensor : result.getDefiningOp()->getOperands()) {
-    if (!isa<TensorType>(tensor.getType()) || state.twins.contains(tensor))
+    if (!isa<TensorType>(tensor.getType()) || state.converted.contains(tensor))
       continue;
     auto source = tensor.getDefiningOp<tosa::ConstOp>();
     require(source || !getStorageType(tensor).isInteger(48),
@@ -99,7 +99,7 @@ bool Lowering::prepareOperands() {
                                       getSignlessType(tensor));
     if (!requireValid(bool(value), "a constant of it has no data"))
       return false;
-    state.twins[tensor] = value;
+    state.converted[tensor] = value;
   }
   return true;
 }
@@ -110,7 +110,7 @@ Value Lowering::getWide(Value tensor) {
 
 std::vector<int64_t> Lowering::getIntegers(Value tensor, StringRef role) {
   std::optional<std::vector<int64_t>> elements =
-      evaluateConstant({getTwin(tensor), 0, isUnsigned(tensor)});
+      evaluateConstant({getConverted(tensor), 0, isUnsigned(tensor)});
   require(elements.has_value(),
           "its {0} is computed at run time; make it a constant", role);
   return elements ? std::move(*elements) : std::vector<int64_t>{0};
@@ -124,7 +124,7 @@ int32_t Lowering::getZeroPoint(Value tensor, unsigned bits, bool isUnsigned) {
 }
 
 Operand Lowering::getOperand(Value tensor, Value zeroPoint) {
-  Value value = getTwin(tensor);
+  Value value = getConverted(tensor);
   return {value, getZeroPoint(zeroPoint, getBits(value), isUnsigned(tensor)),
           isUnsigned(tensor)};
 }

@@ -5,7 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // A pattern emits ethosu ops before its operator and returns the signless
-// twin of its result. The source stays whole until every pattern has run.
+// converted value of its result. The source stays whole until every pattern has
+// run.
 //
 //===----------------------------------------------------------------------===//
 
@@ -36,8 +37,8 @@ struct ConversionState {
   explicit ConversionState(mlir::Block &block) : block(&block) {}
 
   mlir::Block *block;
-  /// The signless twin of each source tensor that has one so far.
-  llvm::DenseMap<mlir::Value, mlir::Value> twins;
+  /// The converted value of each source tensor that has one so far.
+  llvm::DenseMap<mlir::Value, mlir::Value> converted;
   llvm::DenseSet<mlir::Operation *> lowered;
 };
 
@@ -51,10 +52,10 @@ public:
   bool requireTypes(Value tensor, unsigned types, llvm::StringRef role) {
     return requireStorage(getStorageType(tensor), types, role);
   }
-  /// Gives each operand a twin, or refuses.
+  /// Gives each operand a converted value, or refuses.
   bool prepareOperands();
 
-  Value getTwin(Value tensor) const { return state.twins.at(tensor); }
+  Value getConverted(Value tensor) const { return state.converted.at(tensor); }
   /// The numbers of an operand, as int32.
   Value getWide(Value tensor);
   /// The lowered operator that makes `tensor` for one user alone, or null.
@@ -63,7 +64,8 @@ public:
     Op op = tensor.getDefiningOp<Op>();
     return tensor.hasOneUse() && state.lowered.contains(op) ? op : nullptr;
   }
-  /// The twin of an operand, less the constant in `zeroPoint`, if any.
+  /// The converted value of an operand, less the constant in `zeroPoint`, if
+  /// any.
   Operand getOperand(Value tensor, Value zeroPoint = {});
   /// The elements of a constant. It always gives at least one.
   std::vector<int64_t> getIntegers(Value tensor, llvm::StringRef role);

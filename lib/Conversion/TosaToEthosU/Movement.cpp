@@ -12,12 +12,12 @@ using namespace ethosu;
 using namespace ethosu::fromtosa;
 
 static Value lowerReshape(Operation *op, Lowering &lowering) {
-  return lowering.reshape(lowering.getTwin(op->getOperand(0)),
+  return lowering.reshape(lowering.getConverted(op->getOperand(0)),
                           getShape(op->getResult(0)));
 }
 
 static Value lowerTranspose(tosa::TransposeOp op, Lowering &lowering) {
-  return lowering.transpose(lowering.getTwin(op.getInput1()),
+  return lowering.transpose(lowering.getConverted(op.getInput1()),
                             SmallVector<int64_t>(op.getPerms()));
 }
 
@@ -26,7 +26,8 @@ static Value lowerReverse(tosa::ReverseOp op, Lowering &lowering) {
   SmallVector<int64_t> origin(shape.size(), 0), steps(shape.size(), 1);
   origin[op.getAxis()] = shape[op.getAxis()] - 1;
   steps[op.getAxis()] = -1;
-  return lowering.slice(lowering.getTwin(op.getInput1()), origin, shape, steps);
+  return lowering.slice(lowering.getConverted(op.getInput1()), origin, shape,
+                        steps);
 }
 
 /// Cuts before it pads, so that the padding can still become a neighbour's.
@@ -60,7 +61,7 @@ static Value lowerSlice(tosa::SliceOp op, Lowering &lowering) {
                           start);
   if (lowering.hasRefused())
     return {};
-  Value input = lowering.getTwin(op.getInput1());
+  Value input = lowering.getConverted(op.getInput1());
   if (auto pad = input.getDefiningOp<PadOp>();
       pad &&
       llvm::all_of(op.getInput1().getUsers(), llvm::IsaPred<tosa::SliceOp>))
@@ -76,12 +77,12 @@ static Value lowerTile(tosa::TileOp op, Lowering &lowering) {
                                "it cannot repeat {0} elements to make {1}",
                                size, tiled))
       return {};
-  return tile(lowering, lowering.getTwin(op.getInput1()), shape);
+  return tile(lowering, lowering.getConverted(op.getInput1()), shape);
 }
 
 static Value lowerGather(tosa::GatherOp op, Lowering &lowering) {
-  Value input = lowering.getTwin(op.getValues());
-  Value indices = lowering.getTwin(op.getIndices());
+  Value input = lowering.getConverted(op.getValues());
+  Value indices = lowering.getConverted(op.getIndices());
   for (int64_t index : evaluateConstant(indices).value_or(Column()))
     if (!lowering.requireIndex(index, getShape(input)[1]))
       return {};
@@ -89,8 +90,8 @@ static Value lowerGather(tosa::GatherOp op, Lowering &lowering) {
 }
 
 static Value lowerConcat(tosa::ConcatOp op, Lowering &lowering) {
-  auto getTwin = [&](Value piece) { return lowering.getTwin(piece); };
-  return lowering.concat(llvm::map_to_vector(op.getInput1(), getTwin),
+  auto getConverted = [&](Value piece) { return lowering.getConverted(piece); };
+  return lowering.concat(llvm::map_to_vector(op.getInput1(), getConverted),
                          op.getAxis());
 }
 
@@ -105,7 +106,8 @@ static Value lowerPad(tosa::PadOp op, Lowering &lowering) {
     return {};
   for (auto [index, amount] : llvm::enumerate(padding))
     (index % 2 ? after : before).push_back(amount);
-  return lowering.pad(lowering.getTwin(op.getInput1()), before, after, value);
+  return lowering.pad(lowering.getConverted(op.getInput1()), before, after,
+                      value);
 }
 
 void fromtosa::populateMovementPatterns(Patterns &patterns) {

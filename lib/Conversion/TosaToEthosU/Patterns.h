@@ -24,7 +24,7 @@ struct OperatorPattern {
 /// By the name of the op.
 struct Patterns : llvm::StringMap<OperatorPattern> {
   /// `lower` takes an `Op` and a `Lowering &`, and gives the result's signless
-  /// twin.
+  /// converted value.
   template <typename Op, typename Function>
   void add(unsigned types, llvm::StringRef constraints, Function lower,
            unsigned dataOperand = 0) {

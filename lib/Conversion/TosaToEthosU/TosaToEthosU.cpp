@@ -107,7 +107,7 @@ public:
 
 private:
   std::optional<Refusal> lower(Operation *op);
-  Value settle(Value twin, Lowering &lowering);
+  Value foldOrAbsorb(Value converted, Lowering &lowering);
   void handToHost(OpResult result);
 
   ConversionState state;
@@ -142,30 +142,36 @@ struct TosaToEthosUPass : ethosu::impl::TosaToEthosUBase<TosaToEthosUPass> {
 
 } // namespace
 
-/// Whether `twin` is better left for later than folded to a constant now. Views
-/// cost nothing, and a sum can take in a narrow constant with its scales.
-static bool foldsLater(Value twin) {
+/// Whether `converted value` is better left for later than folded to a constant
+/// now. Views cost nothing, and a sum can take in a narrow constant with its
+/// scales.
+static bool shouldStayUnfolded(Value converted) {
   unsigned numScales = 0;
-  for (twin = skipViews(twin); auto scale = twin.getDefiningOp<IdentityOp>();
-       twin = skipViews(scale.getIfm()))
+  for (converted = skipViews(converted);
+       auto scale = converted.getDefiningOp<IdentityOp>();
+       converted = skipViews(scale.getIfm()))
     if (getBits(scale) != 32 || ++numScales > 2)
       return false;
-  return twin.getDefiningOp<ConstantOp>() &&
-         (numScales == 0 || getBits(twin) < 32);
+  return converted.getDefiningOp<ConstantOp>() &&
+         (numScales == 0 || getBits(converted) < 32);
 }
 
 /// Folds constants, and replaces an op that the NPU lacks where that can be
 /// done.
-Value BlockConverter::settle(Value twin, Lowering &lowering) {
-  if (!foldsLater(twin))
-    twin = foldToConstant(lowering, twin);
-  Operation *op = twin.getDefiningOp();
+Value BlockConverter::foldOrAbsorb(Value converted, Lowering &lowering) {
+  if (!shouldStayUnfolded(converted))
+    converted = foldToConstant(lowering, converted);
+  Operation *op = converted.getDefiningOp();
   if (!backend || !op || !backend->findRefusal(op))
-    return twin;
+    return converted;
   IRRewriter rewriter(lowering.getBuilder());
   Rewriter emit(rewriter, lowering.getLoc(), *backend);
   Value absorbed = simplify::absorb(op, emit);
-  return absorbed ? absorbed : twin;
+  if (!absorbed)
+    return converted;
+  logPattern("tosa-to-ethosu", "absorb-refused-op",
+             [&](raw_ostream &os) { os << op->getLoc(); });
+  return absorbed;
 }
 
 std::optional<Refusal> BlockConverter::lower(Operation *op) {
@@ -186,22 +192,24 @@ std::optional<Refusal> BlockConverter::lower(Operation *op) {
         lowering.requireTypes(result, Integers, "result")) ||
       !requireStatic(lowering, op) || !lowering.prepareOperands())
     return lowering.getRefusal();
-  Value twin = pattern.lower(op, lowering);
+  Value converted = pattern.lower(op, lowering);
+  assert(!(lowering.hasRefused() && lowering.hasEmittedWork()) &&
+         "a lowering must check before it emits");
   if (!lowering.hasRefused())
-    lowering.requireValid(twin.getType() == getSignlessType(result),
+    lowering.requireValid(converted.getType() == getSignlessType(result),
                           "its result is {0}, but it computes {1}",
-                          result.getType(), twin.getType());
+                          result.getType(), converted.getType());
   lowering.requireVerified();
   if (lowering.hasRefused())
     return lowering.getRefusal();
 
-  twin = settle(twin, lowering);
+  converted = foldOrAbsorb(converted, lowering);
   // Whether the NPU can make int48 sums depends on the RESCALE that takes them.
   if (backend && getStorageBits(result) != 48)
-    lowering.requireRunnable(*backend, twin);
+    lowering.requireRunnable(*backend, converted);
   if (lowering.hasRefused())
     return lowering.getRefusal();
-  state.twins[result] = twin;
+  state.converted[result] = converted;
   state.lowered.insert(op);
   logPattern("tosa-to-ethosu", getOperatorName(name),
              [&](raw_ostream &os) { os << op->getLoc(); });
@@ -224,7 +232,7 @@ static Value createHostConstant(OpBuilder &builder, Value result,
 void BlockConverter::handToHost(OpResult result) {
   Operation *op = result.getOwner();
   OpBuilder builder(op);
-  Value value = state.twins.at(result);
+  Value value = state.converted.at(result);
   bool isReturned = llvm::all_of(result.getUsers(), [](Operation *user) {
     return user->hasTrait<OpTrait::IsTerminator>();
   });
@@ -234,10 +242,10 @@ void BlockConverter::handToHost(OpResult result) {
     return result.replaceAllUsesWith(
         createHostConstant(builder, result, *elements));
   if (getStorageBits(result) == 48)
-    return keepOnHost(op, Refusal::getUnsupported(
-                              "the CPU needs its int48 result, which the NPU "
-                              "cannot store; give it only to a "
-                              "RESCALE that runs on the NPU"));
+    return keepOnHost(
+        op, Refusal::getUnsupported("the CPU needs its int48 result, which has "
+                                    "no layout in memory; give it only to a "
+                                    "RESCALE that runs on the NPU"));
   Emitter emit(builder, op->getLoc());
   value = foldToConstant(emit, value);
   value = ConstantView::get(value) ? emit.copy(value)

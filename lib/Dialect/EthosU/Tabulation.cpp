@@ -82,28 +82,30 @@ Value ethosu::lookUpBytes(Emitter &emit, Operand input, unsigned bits,
   return emit.identity(input, output);
 }
 
-Value ethosu::lookUpLeads(Emitter &emit, Operand pairs,
-                          ArrayRef<int64_t> entries) {
+Value ethosu::lookUpDifferences(Emitter &emit, Operand pairs,
+                                ArrayRef<int64_t> entries) {
   Operand image = pairs.with(
       emit.reshape(pairs.value, {1, 1, getNumElements(pairs.value) / 2, 2}));
   Value weights = emit.constant({2, 1, 1, 2}, 8, {1, -1, -1, 1});
   // Gives the 256 entries from `first`, and the nearest of them for others.
   auto lookUpFrom = [&](int64_t first) {
-    Output output{8, {int32_t(INT8_MIN + maxLead - first)}};
+    Output output{8, {int32_t(INT8_MIN + maxDifference - first)}};
     output.stage.setTable(emit.table(8, entries.slice(first, 256)));
     return emit.conv(image, weights, {}, hw::ChannelScale(), output);
   };
 
   int64_t first = std::ranges::adjacent_find(entries, std::not_equal_to()) -
                   entries.begin();
-  first = std::min(first, maxLead);
+  first = std::min(first, maxDifference);
   Value result;
-  if (llvm::all_equal(entries.drop_front(first + maxLead))) {
+  if (llvm::all_equal(entries.drop_front(first + maxDifference))) {
     result = lookUpFrom(first);
   } else {
     // One table serves each sign. The other then gives the entry of a tie.
-    Operand behind(lookUpFrom(0), llvm::SignExtend64<8>(entries[maxLead]));
-    result = emit.binary(BinaryKind::Add, behind, lookUpFrom(maxLead), {8});
+    Operand behind(lookUpFrom(0),
+                   llvm::SignExtend64<8>(entries[maxDifference]));
+    result =
+        emit.binary(BinaryKind::Add, behind, lookUpFrom(maxDifference), {8});
   }
   return emit.reshape(result, getShape(pairs.value));
 }

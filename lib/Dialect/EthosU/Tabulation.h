@@ -48,11 +48,11 @@ mlir::Value lookUpBytes(Emitter &emit, Operand input, unsigned bits,
                         llvm::ArrayRef<int64_t> entries);
 
 /// The largest difference of two 8-bit numbers.
-constexpr int64_t maxLead = UINT8_MAX;
+constexpr int64_t maxDifference = UINT8_MAX;
 /// The last axis of the 8-bit `pairs` has two elements. Gives the byte
-/// `entries[maxLead + lead]` for each, where `lead` is it less the other.
-mlir::Value lookUpLeads(Emitter &emit, Operand pairs,
-                        llvm::ArrayRef<int64_t> entries);
+/// `entries[maxDifference + d]` for each, where `d` is it less the other.
+mlir::Value lookUpDifferences(Emitter &emit, Operand pairs,
+                              llvm::ArrayRef<int64_t> entries);
 
 } // namespace ethosu
 

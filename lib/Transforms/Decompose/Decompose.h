@@ -20,6 +20,11 @@ namespace ethosu::decompose {
 /// The largest magnitude of a weight, less its zero point, that any NPU takes.
 constexpr int64_t maxWeight = 255;
 
+/// From this size, a second table costs less than keeping an int32 tensor for a
+/// second user, as a softmax keeps its exponentials until their sum is
+/// inverted.
+constexpr int64_t minElementsForTwoTables = 4096;
+
 /// Bounds the search among forms: none is tried that cuts an op into more.
 constexpr int64_t mostTiles = 256;
 

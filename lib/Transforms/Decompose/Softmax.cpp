@@ -20,8 +20,6 @@ using enum BinaryKind;
 
 /// The bits that each exponential loses before it is summed.
 static constexpr unsigned sumShift = 12;
-/// From this size, a second table costs less than a second int32 tensor.
-static constexpr int64_t minElementsForTwoTables = 4096;
 
 //===----------------------------------------------------------------------===//
 // The 8-bit form, on the host
@@ -142,9 +140,10 @@ static Value expandPair(SoftmaxOp op, Emitter &emit,
            normalize(entries[255 + std::min<int64_t>(lead, 0)], sum, 8);
   };
   Operand input(op.getIfm(), 0, op.getIsUnsigned());
-  return lookUpLeads(
+  return lookUpDifferences(
       emit, input,
-      llvm::map_to_vector(llvm::seq_inclusive(-maxLead, maxLead), getResult));
+      llvm::map_to_vector(llvm::seq_inclusive(-maxDifference, maxDifference),
+                          getResult));
 }
 
 static Value expandWide(SoftmaxOp op, Emitter &emit) {

@@ -10,13 +10,20 @@
 #include "Transforms/Schedule/Network.h"
 #include "Transforms/Schedule/Resolution.h"
 #include "mlir/IR/IRMapping.h"
-#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace ethosu;
 
 /// The price of flash: a form with more weights must save this for each byte.
 constexpr int64_t cyclesPerWeightByte = 2;
+/// Each level of trials multiplies the work by the ops and forms of the last.
+constexpr int mostLevels = 2;
+/// The most ops for one form with all its inner trials. The larger bound takes
+/// half a second, so it holds only until all trials together have made that
+/// many.
+constexpr int64_t largeAllowance = 16'384, smallAllowance = 1024;
+/// A model with more forms that are too large to try is far beyond any SRAM.
+constexpr int mostFailures = 8;
 
 /// A module with an NPU function that computes a form, and a host that calls
 /// it.
@@ -72,7 +79,16 @@ Trials::Trial::Trial(Operation *op, const Candidate &form)
                                   builder.getFunctionType({}, {}));
   function->setAttr(npuAttrName, builder.getUnitAttr());
   builder.setInsertionPointToStart(function.addEntryBlock());
+  // Simplification is going to merge equal constants, so that ops share
+  // weights.
+  DenseMap<Attribute, Value> constants;
   for (Operation &part : *form.ops) {
+    if (auto constant = dyn_cast<ConstantOp>(part)) {
+      Value &first = constants[constant.getValue()];
+      first = first ? first : import(constant);
+      mapping.map(constant.getResult(), first);
+      continue;
+    }
     for (Value operand : part.getOperands())
       import(operand);
     builder.clone(part, mapping);
@@ -110,11 +126,12 @@ static int64_t countWeightBytes(const cascader::Graph &graph,
 
 int64_t Trials::run(Trial &trial) {
   for (RewriteSet *stage : stages)
-    if (failed(stage->applyToTrial(*trial.module, opsLeft)))
+    if (failed(stage->applyToTrial(*trial.module, mostOps - numOps)))
       return INT64_MAX;
   if (llvm::any_of(collectEthosUOps(*trial.module),
                    [&](Operation *op) { return backend.findObstacle(op); }) ||
-      failed(resolveMovement(trial.function.front(), backend, opsLeft)))
+      failed(
+          resolveMovement(trial.function.front(), backend, mostOps - numOps)))
     return INT64_MAX;
 
   std::unique_ptr<KernelSelector> selector = backend.createSelector();
@@ -135,14 +152,21 @@ int64_t Trials::run(Trial &trial) {
 }
 
 int64_t Trials::estimate(Operation *op, const Candidate &form) {
-  if (levelsLeft == 0 || opsLeft <= 0)
+  if (level == 0)
+    mostOps = std::max(largeAllowance, numOps + smallAllowance);
+  if (level == mostLevels || numOps >= mostOps || numFailures == mostFailures)
     return INT64_MAX;
   Trial trial(op, form);
-  size_t key = llvm::hash_combine(trial.getHash(), levelsLeft);
+  size_t key = llvm::hash_combine(trial.getHash(), level);
   if (auto found = known.find(key); found != known.end())
     return found->second;
-  llvm::SaveAndRestore deeper(levelsLeft, levelsLeft - 1);
+
+  ++level;
   int64_t cycles = run(trial);
-  opsLeft -= llvm::range_size(trial.function.getOps<ComputeOpInterface>());
-  return known[key] = cycles;
+  --level;
+  numOps += llvm::range_size(trial.function.getOps<ComputeOpInterface>());
+  numFailures += level == 0 && cycles == INT64_MAX;
+  if (level == 0 || numOps < mostOps)
+    known[key] = cycles;
+  return cycles;
 }

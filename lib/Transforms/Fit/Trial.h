@@ -29,12 +29,16 @@ private:
 
   llvm::SmallVector<RewriteSet *> stages;
   const Backend &backend;
-  /// Layers repeat, so like forms share their result.
+  /// Layers repeat, so like forms share their result. Were two hashes ever to
+  /// collide, a slower form might be chosen, but never a wrong one.
   std::unordered_map<size_t, int64_t> known;
-  /// The ops of a form have forms of their own, which are tried in turn. These
-  /// two bound that search, and keep it well under a second.
-  int levelsLeft = 2;
-  int64_t opsLeft = 30'000;
+  /// The ops of a form have forms of their own, which are tried in turn.
+  int level = 0;
+  /// The ops that all trials have made, and the number at which the outermost
+  /// trial of the moment gives up.
+  int64_t numOps = 0, mostOps = 0;
+  /// The outermost trials that have failed.
+  int numFailures = 0;
 };
 
 } // namespace ethosu

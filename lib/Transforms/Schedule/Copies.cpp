@@ -14,7 +14,6 @@
 #include "Dialect/EthosU/Constants.h"
 #include "Dialect/EthosU/MovementOps.h"
 #include "Storage.h"
-#include "Transforms/Utils/Budget.h"
 #include "Transforms/Utils/Rewrite.h"
 
 #include <numeric>
@@ -192,7 +191,8 @@ void Copier::copyNest(Value source, Nest nest, SmallVectorImpl<Piece> &pieces) {
   chooseInnerLoops(nest, backend);
   auto shape = llvm::map_to_vector(nest.loops, [](Loop x) { return x.size; });
   int64_t count = llvm::product_of(ArrayRef(shape).drop_back(3));
-  if (Value standIn = Budget::preempt(emit, count, shape, getBits(source)))
+  if (Value standIn = Budget::preempt(emit, count, shape, getBits(source),
+                                      budget.getRoom()))
     return pieces.push_back({standIn, getDestinationMap(nest)});
   unroll(source, nest, pieces);
 }

@@ -8,6 +8,7 @@
 #define ETHOSU_LIB_TRANSFORMS_SCHEDULE_COPIES_H
 
 #include "Backend/Common/Lowering/Backend.h"
+#include "Transforms/Utils/Budget.h"
 
 namespace ethosu {
 
@@ -18,8 +19,9 @@ bool isStoredConstant(mlir::Value value);
 /// Emits copies that the NPU can run.
 class Copier {
 public:
-  Copier(Emitter emit, const Backend &backend)
-      : emit(emit), backend(backend), maxExtent(backend.getLimits().extent) {}
+  Copier(Emitter emit, const Backend &backend, const Budget &budget)
+      : emit(emit), backend(backend), budget(budget),
+        maxExtent(backend.getLimits().extent) {}
 
   /// Appends to `pieces` what it takes to put `value` at `destination`. If
   /// `value` is a view, its source must be stored densely.
@@ -49,6 +51,7 @@ private:
 
   Emitter emit;
   const Backend &backend;
+  const Budget &budget;
   int64_t maxExtent;
 };
 

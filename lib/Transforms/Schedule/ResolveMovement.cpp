@@ -38,7 +38,7 @@ private:
   bool isSpent() const { return budget.isSpent(); }
   Copier getCopier(Operation *before) {
     builder.setInsertionPoint(before);
-    return {Emitter(builder, before->getLoc()), backend};
+    return {Emitter(builder, before->getLoc()), backend, budget};
   }
   bool isReadable(Value value, const IndexMap &map) const;
   bool canBroadcast(ComputeOpInterface op, OpOperand &input) const;

@@ -12,6 +12,7 @@
 
 #include "Dialect/EthosU/Constants.h"
 #include "Simplify.h"
+#include "Transforms/Decompose/Decompose.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
@@ -20,10 +21,6 @@ using namespace ethosu::simplify;
 
 /// Below this size, loading a table takes longer than the op that it saves.
 static constexpr int64_t minElementsForTable = 1024;
-/// From this size, a second table costs less than keeping an int32 tensor for a
-/// second user, as a softmax keeps its exponentials until their sum is
-/// inverted.
-static constexpr int64_t minElementsForTwoTables = 4096;
 /// These keep the search from each op short. A pair spans a whole softmax.
 static constexpr size_t maxChainLength = 32, maxPairChainLength = 128;
 
@@ -221,7 +218,7 @@ static Value tabulateWideChain(PointwiseOpInterface op, Rewriter &emit) {
   for (Operation *link : chain->ops) {
     Value value = link->getResult(0);
     bool isBulky = getBits(value) == 32 &&
-                   getNumElements(value) >= minElementsForTwoTables;
+                   getNumElements(value) >= decompose::minElementsForTwoTables;
     bool dies =
         link == op || llvm::all_of(link->getUsers(), [&](Operation *user) {
           return needless.contains(user);
@@ -250,13 +247,14 @@ static Value tabulateLargeWideChain(PointwiseOpInterface op, Rewriter &emit) {
                                                 : Value();
 }
 
-/// The entries for `lookUpLeads`, or none if more than the lead matters.
-static Column getByLeads(const Column &values, Operand pairs) {
+/// The entries for `lookUpDifferences`, or none if more than the difference
+/// matters.
+static Column getByDifferences(const Column &values, Operand pairs) {
   Column numbers = readAs(pairs, getByteCases());
   auto getIndex = [&](size_t pair) {
-    return maxLead + numbers[pair / 256] - numbers[pair % 256];
+    return maxDifference + numbers[pair / 256] - numbers[pair % 256];
   };
-  Column entries(2 * maxLead + 1);
+  Column entries(2 * maxDifference + 1);
   for (auto [pair, value] : llvm::enumerate(values))
     entries[getIndex(pair)] = value;
   for (auto [pair, value] : llvm::enumerate(values))
@@ -268,7 +266,7 @@ static Column getByLeads(const Column &values, Operand pairs) {
 /// A reduction of two elements makes a function of both. The NPU can still look
 /// it up if only their difference matters, as in any softmax of two classes.
 static Value tabulatePairs(PointwiseOpInterface op, Rewriter &emit) {
-  // Looking up a lead takes up to three operations.
+  // Looking up a difference takes up to three operations.
   constexpr size_t leastLinks = 4;
   Value result = op->getResult(0), table;
   if (getBits(result) != 8 || getShape(result).empty() ||
@@ -288,8 +286,8 @@ static Value tabulatePairs(PointwiseOpInterface op, Rewriter &emit) {
     Column values = readAs(result, chain.evaluate(std::move(cases)));
     for (bool isUnsigned : {false, true}) {
       Operand pairs(chain.source, 0, isUnsigned);
-      if (Column entries = getByLeads(values, pairs); !entries.empty())
-        return bool(table = lookUpLeads(emit, pairs, entries));
+      if (Column entries = getByDifferences(values, pairs); !entries.empty())
+        return bool(table = lookUpDifferences(emit, pairs, entries));
     }
     return false;
   };
@@ -318,12 +316,11 @@ Value simplify::absorb(Operation *op, Rewriter &emit) {
   Value bytes = chain->source;
   if (getBits(bytes) != 8)
     bytes = emit.identity(bytes, {8, {.zeroPoint = *zeroPoint}});
-  for (Operation *link : llvm::reverse(chain->ops)) {
-    ArrayRef<int64_t> shape = getShape(link->getResult(0));
-    auto view = dyn_cast<ViewOp>(link);
-    bytes = view ? emit.view(bytes, shape, view.getMap())
-                 : emit.broadcast(bytes, shape);
-  }
+  for (Operation *link : llvm::reverse(chain->ops))
+    if (auto view = dyn_cast<ViewOp>(link))
+      bytes = emit.view(emit.broadcast(bytes, getShape(view.getSource())),
+                        getShape(view), view.getMap());
+  bytes = emit.broadcast(bytes, getShape(result));
   return lookUpBytes(
       emit, bytes, getBits(result),
       chain->evaluate(readAs({bytes, *zeroPoint}, getByteCases())));
@@ -342,6 +339,6 @@ void simplify::populateWideChainPatterns(RewriteSet &patterns) {
 }
 
 void simplify::populateWideOperandPatterns(RewriteSet &patterns) {
-  patterns.add("tabulate-wide-chain", tabulateWideOperand);
+  patterns.add("tabulate-wide-operand", tabulateWideOperand);
   patterns.add("tabulate-pairs", tabulatePairs);
 }

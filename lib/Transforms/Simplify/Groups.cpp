@@ -87,7 +87,8 @@ static std::optional<OutputStage> joinStages(ArrayRef<Conv2DOp> groups) {
   SmallVector<OutputStage> stages;
   for (Conv2DOp op : groups) {
     OutputStage &stage = stages.emplace_back(op.getOutput());
-    if (anyRoundsTwice && getBits(op.getIfm()) == 8 &&
+    if (anyRoundsTwice && stage.rounding == hw::Rounding::Natural &&
+        getBits(op.getIfm()) == 8 &&
         llvm::all_of(op.getChannelScales(), [](hw::ChannelScale channel) {
           return channel.scale.shift <= 31;
         }))

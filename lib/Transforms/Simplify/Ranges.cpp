@@ -17,7 +17,8 @@ using namespace ethosu;
 using namespace ethosu::simplify;
 using enum BinaryKind;
 
-/// Such as the test of an index's sign, in a floor division.
+/// A test becomes a constant if the ranges of its operands decide it. A floor
+/// division of an index, for one, need not test for a negative dividend.
 static Value decideByRange(PointwiseOpInterface op, Rewriter &emit) {
   Value result = op->getResult(0);
   if (!isa<CompareOp, LogicOp>(*op))
@@ -98,9 +99,10 @@ static Value shiftByConstant(BinaryElementwiseOp op, Rewriter &emit) {
                 : Value();
 }
 
-/// `(2x - d + 1) / 2d` rounds to the floor of `x / d`, and is far enough from
-/// any tie to bear the error of a reciprocal. `x` must be small, and not
-/// negative.
+/// For `x = q d + r`, `(2x - d + 1) / 2d` is `q + (2r - d + 1) / 2d`, which
+/// rounds to `q` and is at least `1 / 2d` from a tie. The reciprocal errs by at
+/// most `2^-(shift + 1)`. With `0 <= x < 2^30` the product then errs by less
+/// than `2^(30 - shift)`, which is at most that distance.
 static Value divideByReciprocal(DivideOp op, Rewriter &emit) {
   constexpr int64_t limit = (1 << 30) - 1;
   Value x = op.getLhs();

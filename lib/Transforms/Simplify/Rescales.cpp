@@ -165,7 +165,8 @@ static Value fuseBias(BinaryElementwiseOp op, Rewriter &emit) {
   return {};
 }
 
-/// What is left of the rescaling of a constant once no sum can take it in.
+/// The conversion leaves the scales of a constant for a sum to take in. This
+/// folds those that none took.
 static Value foldConstants(PointwiseOpInterface op, Rewriter &emit) {
   Value result = op->getResult(0);
   // A copy is what puts a constant into memory that the host can read.

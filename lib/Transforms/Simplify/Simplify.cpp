@@ -58,17 +58,11 @@ static bool mergeEqualOps(ModuleOp module, const RewriteSet &patterns) {
   return changed;
 }
 
-/// Fitting itself makes ops on 32 bits, which must stay as they are.
-static bool hasWideArithmetic(ModuleOp module, const Backend &backend) {
-  SmallVector<Operation *> ops = collectEthosUOps(module);
-  auto isWide = [](Operation *op) {
-    return isa<ScaledOpInterface, PointwiseOpInterface>(op) &&
-           std::max(getBits(op->getOperand(0)), getBits(op->getResult(0))) >=
-               32;
-  };
-  return llvm::any_of(ops, isWide) && llvm::any_of(ops, [&](Operation *op) {
-           return backend.findObstacle(op).has_value();
-         });
+/// Fitting has chosen the widths and groups of its ops, so those stay.
+static bool isFitted(ModuleOp module, const Backend &backend) {
+  return llvm::none_of(collectEthosUOps(module), [&](Operation *op) {
+    return backend.findObstacle(op).has_value();
+  });
 }
 
 namespace {
@@ -84,18 +78,23 @@ struct Simplify : ethosu::impl::SimplifyBase<Simplify> {
     auto createSet = [&] {
       return RewriteSet(module, *backend, getArgument(), disabledPatterns);
     };
-    // A later stage would take from an earlier one what it matches, or undo it.
+    // These turn arithmetic on 32 bits back into narrow ops. Each stage ends
+    // by itself, and none runs twice.
     RewriteSet stages[] = {createSet(), createSet(), createSet(), createSet(),
                            createSet()};
     auto &[widths, sums, tables, scales, leftovers] = stages;
+    // Narrowing comes first, since `fuse-rescale` would undo `narrow-result`.
     simplify::populateRangePatterns(widths);
     simplify::populateWidthPatterns(widths);
+    // A sum must take in the scales of its operands before they become tables.
     simplify::populateChainPatterns(sums);
     simplify::populateGainPatterns(sums);
+    // A chain must be tabulated before its first link fuses into a producer.
     simplify::populateWideOperandPatterns(tables);
     simplify::populateRescalePatterns(scales);
     simplify::populatePReluPatterns(scales);
     simplify::populateGroupPatterns(scales);
+    // A table of int32 is large, so it is the last resort for a scale.
     simplify::populateWideChainPatterns(leftovers);
 
     RewriteSet patterns = createSet();
@@ -106,17 +105,16 @@ struct Simplify : ethosu::impl::SimplifyBase<Simplify> {
     simplify::populatePadPatterns(patterns);
     simplify::populateChannelPatterns(patterns);
     backend->populateSimplifyPatterns(patterns);
-    // Groups may look alike only once their clamps and pads are fused. Those
-    // that fitting has split must stay so.
-    bool isWide = hasWideArithmetic(module, *backend);
-    if (isWide)
+    // Groups may look alike only once their clamps and pads are fused.
+    bool isBeforeFitting = !isFitted(module, *backend);
+    if (isBeforeFitting)
       simplify::populateGroupPatterns(patterns);
     bool merges = patterns.declare(mergeName);
     bool transposes = patterns.declare(simplify::transposeName);
     if (failed(patterns.verifyDisabled(stages)))
       return signalPassFailure();
 
-    if (isWide)
+    if (isBeforeFitting)
       for (RewriteSet &stage : stages)
         if (failed(stage.apply()))
           return signalPassFailure();

@@ -44,10 +44,6 @@ bool isWidening(mlir::Operation *op);
 /// The zero point with which a type can hold `bounds`, if there is one.
 std::optional<int32_t> findZeroPoint(const Bounds &bounds, unsigned bits,
                                      bool isUnsigned = false);
-/// The op of which `value` is the result or a view, if it lies beside `user`.
-/// What a loop or a branch takes from outside is computed once, and stays
-/// there.
-mlir::Operation *findProducer(mlir::Value value, mlir::Operation *user);
 
 /// How many bytes the views of computed tensors read out of order.
 int64_t countReorderedBytes(mlir::ModuleOp module);

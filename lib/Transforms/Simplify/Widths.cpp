@@ -41,12 +41,6 @@ std::optional<int32_t> simplify::findZeroPoint(const Bounds &bounds,
   return std::nullopt;
 }
 
-Operation *simplify::findProducer(Value value, Operation *user) {
-  Operation *producer = skipViews(value).getDefiningOp();
-  return producer && producer->getBlock() == user->getBlock() ? producer
-                                                              : nullptr;
-}
-
 /// The narrow tensor that the int32 `value` widens, perhaps through views.
 static std::optional<Operand> findNarrowSource(Value value, Operation *user) {
   Operation *producer = findProducer(value, user);

@@ -248,7 +248,7 @@ static bool areEqual(Value a, Value b) {
 }
 
 /// Whether `op` subtracts from each element the largest of its row, as a
-/// softmax does. That leaves 8 bits of 8.
+/// softmax does. The result is never positive, so it needs no ninth bit.
 static bool subtractsMaximum(BinaryElementwiseOp op) {
   auto largest = op.getRhs().getDefiningOp<ReduceOp>();
   InputAttr format = op.getInput();

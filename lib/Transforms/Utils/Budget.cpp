@@ -19,8 +19,8 @@ Budget::Budget(Operation *root, Listener *next, int64_t most)
 }
 
 Value Budget::preempt(Emitter &emit, int64_t count, ArrayRef<int64_t> shape,
-                      unsigned bits) {
-  if (count <= limits::npuOperations)
+                      unsigned bits, int64_t room) {
+  if (count <= room)
     return nullptr;
   return UnrealizedConversionCastOp::create(emit.getBuilder(), emit.getLoc(),
                                             emit.getType(shape, bits),

@@ -25,11 +25,14 @@ public:
   /// Otherwise it returns a stand-in for the loop's result, and that spends the
   /// budget which is listening.
   static mlir::Value preempt(Emitter &emit, int64_t count,
-                             llvm::ArrayRef<int64_t> shape, unsigned bits);
+                             llvm::ArrayRef<int64_t> shape, unsigned bits,
+                             int64_t room = limits::npuOperations);
 
   /// Counts a pattern that has replaced `op`.
   void chargeRewrite(mlir::Operation *op);
 
+  /// How many more ops may be made.
+  int64_t getRoom() const { return isSpent() ? 0 : most - count; }
   /// Once it is, the IR is of no use.
   bool isSpent() const { return culprit.has_value(); }
   /// Emits an error if it is spent.

@@ -26,7 +26,7 @@ static Candidate buildApart(OpBuilder &builder, Rewriter::Form form) {
   return candidate;
 }
 
-static NamedAttrList getVerdicts(Operation *op) {
+static NamedAttrList getTriedPatterns(Operation *op) {
   return op->getAttrOfType<DictionaryAttr>(keptFormAttrName);
 }
 
@@ -43,10 +43,10 @@ Value Rewriter::choose(ArrayRef<Form> forms, bool mayStay) {
   double least = INFINITY;
   if (mayStay) {
     // The trial of the op as it is must not come back here.
-    NamedAttrList verdicts = getVerdicts(op);
-    verdicts.set(choice->pattern, base.getUnitAttr());
+    NamedAttrList tried = getTriedPatterns(op);
+    tried.set(choice->pattern, base.getUnitAttr());
     op->setDiscardableAttr(keptFormAttrName,
-                           verdicts.getDictionary(op->getContext()));
+                           tried.getDictionary(op->getContext()));
     best = nullptr;
     least = choice->estimate(
         op, buildApart(base, [&] { return base.clone(*op)->getResult(0); }));
@@ -74,7 +74,7 @@ Value Rewriter::choose(ArrayRef<Form> forms) {
 
 Value Rewriter::improve(ArrayRef<Form> forms) {
   assert(choice && choice->estimate && "only fitting chooses among forms");
-  if (getVerdicts(choice->op).get(choice->pattern))
+  if (getTriedPatterns(choice->op).get(choice->pattern))
     return {};
   return choose(forms, /*mayStay=*/true);
 }

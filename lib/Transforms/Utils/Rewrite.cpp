@@ -6,6 +6,7 @@
 
 #include "Rewrite.h"
 #include "Budget.h"
+#include "Dialect/EthosU/Annotations.h"
 #include "Support/PatternLog.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "llvm/ADT/StringExtras.h"
@@ -32,9 +33,15 @@ public:
       return failure();
     Rewriter emit(rewriter, op->getLoc(), set.backend,
                   Choice{op, getDebugName(), set.estimate});
+    Attribute kept = op->getDiscardableAttr(keptFormAttrName);
     Value replacement = function(op, emit);
-    if (!replacement)
-      return failure();
+    if (!replacement) {
+      if (op->getDiscardableAttr(keptFormAttrName) == kept)
+        return failure();
+      // `improve` has marked the op as the fastest form.
+      rewriter.modifyOpInPlace(op, [] {});
+      return success();
+    }
     assert(replacement.getType() == op->getResult(0).getType());
     set.log(getDebugName(), op);
     set.budget->chargeRewrite(op);
@@ -124,85 +131,14 @@ LogicalResult RewriteSet::applyTo(ModuleOp target, int64_t mostOps,
 
 void AnnotationMover::notifyOperationReplaced(Operation *op,
                                               ValueRange replacement) {
-  Operation *heir = replacement.front().getDefiningOp();
-  if (!isEthosUOp(heir))
+  Operation *successor = replacement.front().getDefiningOp();
+  if (!isEthosUOp(successor))
     return;
   // A tensor that others already use keeps the name by which they know it.
-  bool isShared =
-      llvm::any_of(heir->getUsers(), [&](auto *user) { return user != op; });
+  bool isShared = llvm::any_of(successor->getUsers(),
+                               [&](auto *user) { return user != op; });
   for (NamedAttribute attr : op->getDiscardableAttrs())
     if (!isa_and_present<EthosUDialect>(attr.getNameDialect()) &&
-        !(isShared && heir->hasAttr(attr.getName())))
-      heir->setDiscardableAttr(attr.getName(), attr.getValue());
-}
-
-bool ethosu::isEthosUOp(Operation *op) {
-  return op && isa_and_present<EthosUDialect>(op->getDialect());
-}
-
-SmallVector<Operation *> ethosu::collectEthosUOps(ModuleOp module) {
-  SmallVector<Operation *> ops;
-  module.walk([&](Operation *op) {
-    if (isEthosUOp(op))
-      ops.push_back(op);
-  });
-  return ops;
-}
-
-bool ethosu::isSeenByHost(Value value) {
-  return llvm::any_of(value.getUsers(), [](Operation *user) {
-    return !isEthosUOp(user) ||
-           (isa<ViewOp, AssembleOp>(user) && isSeenByHost(user->getResult(0)));
-  });
-}
-
-Value ethosu::skipViews(Value value) {
-  while (auto view = value.getDefiningOp<ViewOp>())
-    value = view.getSource();
-  return value;
-}
-
-Value ethosu::getSoleSource(Value value) {
-  for (; value.hasOneUse(); value = value.getDefiningOp<ViewOp>().getSource())
-    if (!value.getDefiningOp<ViewOp>())
-      return value;
-  return {};
-}
-
-Value ethosu::repeatViews(Emitter &emit, Value value, Value source) {
-  auto view = value.getDefiningOp<ViewOp>();
-  if (!view)
-    return source;
-  return emit.view(repeatViews(emit, view.getSource(), source), getShape(view),
-                   view.getMap());
-}
-
-Operation *ethosu::rebuild(Emitter &emit, Operation *op, ValueRange inputs,
-                           Type type) {
-  Operation *copy = op->clone();
-  copy->setDiscardableAttrs(ArrayRef<NamedAttribute>());
-  copy->setOperands(0, inputs.size(), inputs);
-  copy->getResult(0).setType(type);
-  return emit.getBuilder().insert(copy);
-}
-
-ScaledOpInterface ethosu::rebuild(Emitter &emit, ScaledOpInterface op,
-                                  const Output &output) {
-  auto copy = cast<ScaledOpInterface>(rebuild(
-      emit, op, {}, emit.getType(getShape(op->getResult(0)), output.bits)));
-  copy.setOutput(output.stage);
-  return copy;
-}
-
-ComputeOpInterface ethosu::rebuild(Emitter &emit, ComputeOpInterface op,
-                                   ValueRange inputs, ArrayRef<int64_t> shape) {
-  return cast<ComputeOpInterface>(
-      rebuild(emit, op, inputs, getTensorType(op->getResult(0)).clone(shape)));
-}
-
-hw::Shape ethosu::getFeatureMapShape(Value value) {
-  ArrayRef<int64_t> shape = getShape(value);
-  int64_t depth = shape.empty() ? 1 : shape.back();
-  int64_t width = shape.size() < 2 ? 1 : shape[shape.size() - 2];
-  return {getNumElements(value) / (width * depth), width, depth};
+        !(isShared && successor->hasAttr(attr.getName())))
+      successor->setDiscardableAttr(attr.getName(), attr.getValue());
 }
