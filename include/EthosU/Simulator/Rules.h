@@ -64,6 +64,7 @@ struct RegionEffects {
     ByteSet bytes = written;
     return bytes |= clobbered;
   }
+  bool operator==(const RegionEffects &) const = default;
 };
 
 using StreamEffects = std::array<RegionEffects, hw::numRegions>;

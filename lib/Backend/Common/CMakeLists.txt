@@ -5,12 +5,24 @@ target_sources(EthosUHardware PRIVATE
   Model/Configuration.cpp
   Model/Origin.cpp
   Model/Payload.cpp
+  Model/RegisterFile.cpp
   Model/System.cpp)
 set_source_files_properties(Model/Origin.cpp TARGET_DIRECTORY EthosUHardware
   PROPERTIES COMPILE_DEFINITIONS ETHOSU_VERSION="${PROJECT_VERSION}")
 
 target_sources(EthosUSimulator PRIVATE
+  Simulator/Access.cpp
+  Simulator/Activations.cpp
+  Simulator/Blocks.cpp
   Simulator/ByteSet.cpp
+  Simulator/CommandQueues.cpp
+  Simulator/FeatureMaps.cpp
+  Simulator/Printing.cpp
   Simulator/Profile.cpp
   Simulator/Program.cpp
-  Simulator/Rules.cpp)
+  Simulator/RegionTracker.cpp
+  Simulator/Rules.cpp
+  Simulator/SlidingWindow.cpp)
+# Every end-to-end test waits on these loops, so they vectorise in any build.
+set_source_files_properties(Simulator/FeatureMaps.cpp Simulator/SlidingWindow.cpp
+  TARGET_DIRECTORY EthosUSimulator PROPERTIES COMPILE_OPTIONS -O3)

@@ -9,11 +9,9 @@ target_sources(EthosUHardware PRIVATE
 ethosu_add_library(EthosUU55Kernels Model/U55Kernels.cpp LINK EthosUCascader)
 
 target_sources(EthosUSimulator PRIVATE
-  Simulator/Arithmetic.cpp
   Simulator/Disassembler.cpp
   Simulator/Elementwise.cpp
   Simulator/Executor.cpp
-  Simulator/FeatureMaps.cpp
   Simulator/Footprint.cpp
   Simulator/Hazards.cpp
   Simulator/OutputStage.cpp
@@ -24,7 +22,7 @@ target_sources(EthosUSimulator PRIVATE
   Simulator/Windowed.cpp)
 # Every end-to-end test waits on these loops, so they vectorise in any build.
 set_source_files_properties(
-  Simulator/Elementwise.cpp Simulator/FeatureMaps.cpp Simulator/OutputStage.cpp Simulator/Windowed.cpp
+  Simulator/Elementwise.cpp Simulator/OutputStage.cpp Simulator/Windowed.cpp
   TARGET_DIRECTORY EthosUSimulator PROPERTIES COMPILE_OPTIONS -O3)
 
 add_subdirectory(Lowering)

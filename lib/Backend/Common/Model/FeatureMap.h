@@ -42,13 +42,19 @@ struct FeatureMap {
   /// Tiles 0 and 1 lie side by side, above tiles 2 and 3.
   std::array<int64_t, 4> bases = {};
   int64_t width0 = 0, height0 = 0, height1 = 0;
+  /// Instead, tiles 0, 1 and 2 lie one above the other, and the last two start
+  /// at rows `height0` and `height1`.
+  bool hasThreeTiles = false;
 
   /// The offset of an element in the region.
   int64_t getAddress(int64_t y, int64_t x, int64_t c) const {
-    unsigned tile = x >= width0;
+    unsigned tile = !hasThreeTiles && x >= width0;
     if (tile)
       x -= width0;
-    if (int64_t height = tile ? height1 : height0; y >= height) {
+    if (hasThreeTiles) {
+      tile = y >= height1 ? 2 : y >= height0;
+      y -= tile == 2 ? height1 : tile * height0;
+    } else if (int64_t height = tile ? height1 : height0; y >= height) {
       y -= height;
       tile += 2;
     }

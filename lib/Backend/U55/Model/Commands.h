@@ -15,6 +15,7 @@
 
 #include "Backend/Common/Model/FeatureMap.h"
 #include "Backend/Common/Model/Formats.h"
+#include "Backend/Common/Model/Waits.h"
 #include "llvm/ADT/SmallVector.h"
 
 #include <array>
@@ -135,20 +136,6 @@ struct Dma {
   Span source, destination;
 
   bool operator==(const Dma &) const = default;
-};
-
-/// Stalls until at most `count` kernel operations are incomplete.
-struct KernelWait {
-  unsigned count = 0;
-
-  bool operator==(const KernelWait &) const = default;
-};
-
-/// Stalls until at most `count` copies are incomplete.
-struct DmaWait {
-  unsigned count = 0;
-
-  bool operator==(const DmaWait &) const = default;
 };
 
 using Command = std::variant<KernelOperation, Dma, KernelWait, DmaWait>;

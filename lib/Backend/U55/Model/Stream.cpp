@@ -11,39 +11,10 @@ using namespace llvm;
 using namespace ethosu::u55;
 using namespace ethosu::u55::encoding;
 
-namespace {
-enum Opcode : uint32_t {
-  StopCode = 0x00,
-  IrqCode = 0x01,
-  ConvCode = 0x02,
-  DepthwiseCode = 0x03,
-  PoolCode = 0x05,
-  ElementwiseCode = 0x06,
-  DmaStartCode = 0x10,
-  DmaWaitCode = 0x11,
-  KernelWaitCode = 0x12,
-  PmuMaskCode = 0x13,
-};
-
-struct RegisterInfo {
-  StringLiteral name;
-  uint32_t code;
-  uint64_t bits;
-};
-} // namespace
-
-constexpr uint64_t addressBits = maskTrailingOnes<uint64_t>(40);
-/// The sign of a stride may fill the whole parameter.
-constexpr uint64_t strideBits = maskTrailingOnes<uint64_t>(48);
-
-constexpr RegisterInfo registers[] = {
+constexpr RegisterInfo registerTable[] = {
 #define REGISTER(name, code, bits) {#name, code, bits},
 #include "Registers.def"
 };
-
-static constexpr uint32_t makeWord(uint32_t code, uint32_t parameter) {
-  return parameter << 16 | code;
-}
 
 /// The word that issues each OperationKind.
 constexpr uint32_t issueWords[] = {
@@ -62,19 +33,20 @@ static_assert(std::size(issueWords) == size_t(OperationKind::Clz) + 1);
 //===----------------------------------------------------------------------===//
 
 namespace {
-class Encoder final : RegisterMapper {
+class Encoder final : RegisterWriter {
 public:
-  explicit Encoder(const U55Target &target) : RegisterMapper(target) {
+  explicit Encoder(const U55Target &target)
+      : RegisterWriter(registerTable), mapper(target, *this) {
     if (target.config.isU65)
       write(PARALLEL_MODE, target.getNumCores() - 1);
   }
 
   void operator()(KernelOperation op) {
-    map(op);
+    mapper.map(op);
     issue(issueWords[unsigned(op.kind)]);
   }
   void operator()(Dma dma) {
-    map(dma);
+    mapper.map(dma);
     issue(makeWord(DmaStartCode, 0));
   }
   void operator()(KernelWait wait) {
@@ -90,37 +62,15 @@ public:
   }
 
 private:
-  uint64_t exchange(Field field, uint64_t value) override {
-    value &= maskTrailingOnes<uint64_t>(field.width);
-    refresh(field.reg, value << field.first);
-    return value;
-  }
-  void refresh(Register reg, uint64_t value) override {
-    wanted[reg] = wanted[reg].value_or(0) | value;
-  }
-  void write(Register reg, uint64_t value);
   void issue(uint32_t word);
 
-  std::array<std::optional<uint64_t>, NumRegisters> current, wanted;
+  RegisterMapper mapper;
   SmallVector<uint32_t> waits;
-  std::vector<uint32_t> words;
 };
 } // namespace
 
-void Encoder::write(Register reg, uint64_t value) {
-  if (std::exchange(current[reg], value) == value)
-    return;
-  uint32_t code = registers[reg].code;
-  if (code & longCommand)
-    words.insert(words.end(), {makeWord(code, Hi_32(value)), Lo_32(value)});
-  else
-    words.push_back(makeWord(code, value));
-}
-
 void Encoder::issue(uint32_t word) {
-  for (unsigned reg = 0; reg < NumRegisters; ++reg)
-    if (std::optional<uint64_t> value = std::exchange(wanted[reg], {}))
-      write(Register(reg), *value);
+  flush();
   // A wait stalls all that follows it, so the writes go first.
   append_range(words, std::exchange(waits, {}));
   words.push_back(word);
@@ -139,30 +89,19 @@ U55Target::encodeCommands(ArrayRef<Command> commands) const {
 //===----------------------------------------------------------------------===//
 
 namespace {
-class Decoder final : RegisterMapper {
+class Decoder final : RegisterReader {
 public:
-  using RegisterMapper::RegisterMapper;
+  explicit Decoder(const U55Target &target)
+      : RegisterReader(registerTable), target(target), mapper(target, *this) {}
 
   Expected<CommandList> decode(ArrayRef<uint32_t> words);
 
 private:
-  uint64_t exchange(Field field, uint64_t) override {
-    check.require(values[field.reg].has_value(),
-                  "the operation reads {0}, which was never written",
-                  registers[field.reg].name);
-    return values[field.reg].value_or(0) >> field.first &
-           maskTrailingOnes<uint64_t>(field.width);
-  }
-  void refuse(Field field, uint64_t value) override {
-    check.require(false,
-                  "{0} holds {1} from bit {2}, which is reserved or unproven",
-                  registers[field.reg].name, value, field.first);
-  }
   void write(Register reg, uint64_t value);
   std::optional<Command> decodeOperation(uint32_t word);
 
-  std::array<std::optional<uint64_t>, NumRegisters> values;
-  Checker check;
+  const U55Target &target;
+  RegisterMapper mapper;
 };
 } // namespace
 
@@ -178,11 +117,10 @@ static std::optional<Register> findRegister(uint32_t code) {
 }
 
 void Decoder::write(Register reg, uint64_t value) {
-  auto [name, code, bits] = registers[reg];
+  auto [name, code, bits] = registerTable[reg];
   if (bits == addressBits)
     bits = target.getLimits().regionBytes - 1;
-  check.require(!(value & ~bits), "{0:x} sets reserved bits of {1}", value,
-                name);
+  RegisterReader::write(reg, value, bits);
   bool needsU65 =
       is_contained({PARALLEL_MODE, WEIGHT1_BASE, WEIGHT1_LENGTH, SCALE1_BASE,
                     SCALE1_LENGTH, DMA0_SKIP0, DMA0_SKIP1},
@@ -192,7 +130,6 @@ void Decoder::write(Register reg, uint64_t value) {
   check.require(reg != PARALLEL_MODE || value < target.getNumCores(),
                 "PARALLEL_MODE asks for a second core, which {0} lacks",
                 target.getName());
-  values[reg] = value;
 }
 
 std::optional<Command> Decoder::decodeOperation(uint32_t word) {
@@ -200,12 +137,12 @@ std::optional<Command> Decoder::decodeOperation(uint32_t word) {
       issue != std::end(issueWords)) {
     KernelOperation op;
     op.kind = OperationKind(issue - issueWords);
-    map(op);
+    mapper.map(op);
     return op;
   }
   if (word == makeWord(DmaStartCode, 0)) {
     Dma dma;
-    map(dma);
+    mapper.map(dma);
     return dma;
   }
   uint32_t code = word & 0xFFFF, parameter = word >> 16;
@@ -213,9 +150,7 @@ std::optional<Command> Decoder::decodeOperation(uint32_t word) {
     return KernelWait{parameter};
   if (code == DmaWaitCode && parameter < 16)
     return DmaWait{parameter};
-  // These two speak to the host, and change nothing that the NPU computes.
-  check.require(code == IrqCode || (code == PmuMaskCode && parameter < 2),
-                "unknown command {0:x8}", word);
+  check.require(isForHost(word), "unknown command {0:x8}", word);
   return std::nullopt;
 }
 

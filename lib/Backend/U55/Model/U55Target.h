@@ -14,14 +14,11 @@
 
 #include "Backend/Common/Model/Cost.h"
 #include "Backend/Common/Model/Limits.h"
+#include "Backend/Common/Model/Multiples.h"
 #include "Weights.h"
 #include "llvm/Support/Casting.h"
 
 namespace ethosu::u55 {
-
-/// `a / b` rounded up, and `a` rounded up to a multiple of `b`.
-constexpr int64_t ceilDiv(int64_t a, int64_t b) { return (a + b - 1) / b; }
-constexpr int64_t roundUp(int64_t a, int64_t b) { return ceilDiv(a, b) * b; }
 
 /// Whether `op` takes a bias and a scale for each channel from its streams.
 inline bool readsScaleStreams(const KernelOperation &op) {

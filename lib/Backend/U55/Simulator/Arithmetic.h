@@ -46,10 +46,6 @@ inline hw::Scale getReciprocal(int64_t count) {
   return {uint32_t((((int64_t(1) << 31) + 1) << bits) / count), 31 + bits};
 }
 
-/// The built-in activations, from units of 1/12288 to units of 1/32768.
-int64_t applyTanh(int64_t value);
-int64_t applySigmoid(int64_t value);
-
 } // namespace ethosu::u55
 
 #endif // ETHOSU_LIB_BACKEND_U55_SIMULATOR_ARITHMETIC_H

@@ -15,19 +15,6 @@ using llvm::ArrayRef;
 using llvm::Error;
 using llvm::MutableArrayRef;
 
-/// Fills `row` with row `y` of `image`, broadcast to `shape`.
-static void broadcastRow(const Image<int32_t> &image, int64_t y,
-                         hw::Shape shape, MutableArrayRef<int64_t> row) {
-  for (int64_t x = 0; x < shape.width; ++x) {
-    const int32_t *pixel = image.getPixel(image.shape.height == 1 ? 0 : y,
-                                          image.shape.width == 1 ? 0 : x);
-    if (image.shape.depth == 1)
-      std::fill_n(&row[x * shape.depth], shape.depth, *pixel);
-    else
-      std::copy_n(pixel, shape.depth, &row[x * shape.depth]);
-  }
-}
-
 static Image<int32_t> loadSecondInput(const Invocation &invocation) {
   const KernelOperation &op = invocation.op;
   if (op.hasIfm2Tensor())

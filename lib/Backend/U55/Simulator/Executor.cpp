@@ -23,20 +23,6 @@ static auto getStreams(ArrayRef<hw::Span> spans, const AddressSpace &memory) {
   });
 }
 
-/// Spoils the unused lanes of the last brick, as the NPU may, so that a caller
-/// who tracks no defined bytes still sees what it would lose.
-static void spoilUnusedLanes(const hw::FeatureMap &map,
-                             const AddressSpace &memory) {
-  int64_t depth = map.shape.depth;
-  int64_t numUnused = llvm::alignTo(depth, brickDepth) - depth;
-  if (map.layout != hw::Layout::NHCWB16 || numUnused == 0)
-    return;
-  for (int64_t y = 0; y < map.shape.height; ++y)
-    for (int64_t x = 0; x < map.shape.width; ++x)
-      std::fill_n(memory[map.region] + map.getAddress(y, x, depth),
-                  numUnused * map.elementBytes, 0xA5);
-}
-
 llvm::Expected<const Filter &> Executor::getFilter(const KernelOperation &op,
                                                    const AddressSpace &memory) {
   auto streams = getStreams(op.weights, memory);
@@ -49,7 +35,7 @@ llvm::Expected<const Filter &> Executor::getFilter(const KernelOperation &op,
   auto weights = target.decodeWeights(key.first, streams);
   if (!weights)
     return violation("weights", "{0}", llvm::toString(weights.takeError()));
-  Filter filter(key.first, *weights);
+  Filter filter(*weights, key.first.outputDepth, key.first.depthwise);
   if (int64_t limit = target.getLimits().weightSum; filter.largestSum > limit)
     return violation("accumulator",
                      "the absolute weights of a channel add up to {0}, and "
@@ -79,7 +65,7 @@ Error Executor::runKernel(const KernelOperation &op,
   if (Error error = isElementwise(op.kind) ? runElementwise(invocation)
                                            : runWindowed(invocation))
     return error;
-  spoilUnusedLanes(op.ofm, memory);
+  spoilUnusedLanes(memory, op.ofm);
   return Error::success();
 }
 

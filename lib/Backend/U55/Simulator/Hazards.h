@@ -7,9 +7,8 @@
 #ifndef ETHOSU_LIB_BACKEND_U55_SIMULATOR_HAZARDS_H
 #define ETHOSU_LIB_BACKEND_U55_SIMULATOR_HAZARDS_H
 
+#include "Backend/Common/Simulator/CommandQueues.h"
 #include "Footprint.h"
-
-#include <deque>
 
 namespace ethosu::u55 {
 
@@ -17,33 +16,24 @@ namespace ethosu::u55 {
 /// one of them writes what the other touches. The NPU compares no addresses.
 class HazardTracker {
 public:
-  explicit HazardTracker(const U55Target &target) : target(target) {}
+  explicit HazardTracker(const U55Target &target)
+      : target(target), queues(target.getConcurrency().kernelOperations,
+                               target.getConcurrency().dmas) {}
 
   /// `word` is the position of the command. `op` must outlive the tracker.
   llvm::Error issue(const KernelOperation &op, Footprint footprint,
                     size_t word);
   llvm::Error issue(const Dma &dma, Footprint footprint, size_t word);
-  void wait(KernelWait wait) { retire(kernels, wait.count); }
-  void wait(DmaWait wait) { retire(dmas, wait.count); }
+  void wait(auto wait) { queues.wait(wait); }
 
 private:
-  /// A command that may be incomplete.
-  struct Pending {
-    /// Null for a DMA.
-    const KernelOperation *op;
-    Footprint footprint;
-    size_t word;
-  };
-  using Queue = std::deque<Pending>;
-
-  static void retire(Queue &queue, unsigned remaining);
-  llvm::Error checkApart(llvm::StringRef rule, llvm::ArrayRef<Access> accesses,
-                         const Queue &queue) const;
-  llvm::Error checkSuccession(const Pending &first,
-                              const Pending &second) const;
+  llvm::Error checkSuccession(const KernelOperation &op,
+                              const Footprint &footprint) const;
 
   const U55Target &target;
-  Queue kernels, dmas;
+  CommandQueues queues;
+  /// The last kernel operation that was issued.
+  const KernelOperation *previous = nullptr;
 };
 
 } // namespace ethosu::u55

@@ -7,24 +7,13 @@
 #ifndef ETHOSU_LIB_BACKEND_U55_SIMULATOR_KERNELS_H
 #define ETHOSU_LIB_BACKEND_U55_SIMULATOR_KERNELS_H
 
+#include "Backend/Common/Simulator/SlidingWindow.h"
 #include "Backend/U55/Model/Weights.h"
-#include "FeatureMaps.h"
 #include "llvm/Support/Error.h"
 
 namespace ethosu::u55 {
 
-/// Weights in the order in which the loops read them.
-struct Filter {
-  /// `weights` is in OHWI order.
-  Filter(const WeightFormat &format, llvm::ArrayRef<int16_t> weights);
-
-  /// A row for each output channel, padded with zeros on both axes; or, for a
-  /// depthwise convolution, a row for each tap.
-  std::vector<int16_t> values;
-  int64_t rowLength;
-  /// The largest sum of one output channel's absolute weights.
-  int64_t largestSum = 0;
-};
+using namespace sim;
 
 /// A kernel operation, with all that it reads and writes.
 struct Invocation {

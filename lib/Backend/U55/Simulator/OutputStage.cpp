@@ -4,8 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Arithmetic.h"
-#include "Backend/Common/Simulator/Violation.h"
+#include "Backend/Common/Simulator/Activations.h"
 #include "Kernels.h"
 #include "llvm/Support/Endian.h"
 
@@ -14,23 +13,6 @@ using namespace ethosu::u55;
 using llvm::Error;
 using llvm::MutableArrayRef;
 namespace endian = llvm::support::endian;
-
-/// Looks up `indices` in 512 pairs of a base and a slope.
-static Error interpolate(llvm::ArrayRef<uint8_t> table,
-                         MutableArrayRef<int64_t> indices) {
-  for (int64_t &value : indices) {
-    int64_t entry = value >> 7;
-    int16_t base = endian::read16le(&table[4 * entry]);
-    int16_t slope = endian::read16le(&table[4 * entry + 2]);
-    value = base + ((slope * (value & 127) + 64) >> 7);
-    if (!llvm::isInt<16>(value))
-      return violation("unproven",
-                       "entry {0} of the table interpolates to {1}, which "
-                       "leaves 16 bits",
-                       entry, value);
-  }
-  return Error::success();
-}
 
 static Error lookUp(llvm::ArrayRef<uint8_t> table, unsigned elementBytes,
                     MutableArrayRef<int64_t> indices) {

@@ -1,4 +1,4 @@
-//===- FeatureMaps.h - Moving elements in and out of memory ---------------===//
+//===- FeatureMaps.h - Between memory and dense arrays --------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -9,21 +9,19 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ETHOSU_LIB_BACKEND_U55_SIMULATOR_FEATUREMAPS_H
-#define ETHOSU_LIB_BACKEND_U55_SIMULATOR_FEATUREMAPS_H
+#ifndef ETHOSU_LIB_BACKEND_COMMON_SIMULATOR_FEATUREMAPS_H
+#define ETHOSU_LIB_BACKEND_COMMON_SIMULATOR_FEATUREMAPS_H
 
-#include "Backend/Common/Simulator/Violation.h"
-#include "Backend/U55/Model/Commands.h"
+#include "Backend/Common/Model/FeatureMap.h"
+#include "Backend/Common/Model/Formats.h"
 #include "Support/IntRange.h"
 #include "llvm/ADT/ArrayRef.h"
 
 #include <vector>
 
-namespace ethosu::u55 {
-using namespace sim;
-
-/// The regions, and SHRAM after them. The static rules have shown that every
-/// access lies inside.
+namespace ethosu::sim {
+/// The regions, and the NPU's own memory after them. The static rules have
+/// shown that every access lies inside.
 class AddressSpace {
 public:
   uint8_t *&operator[](unsigned region) { return bases[region]; }
@@ -58,8 +56,8 @@ struct Image {
 /// The least and the greatest value of the element type of `map`.
 IntRange getElementRange(const hw::FeatureMap &map);
 
-/// Gathers `map`, upscaled. `Value` is int16_t or int32_t, and must hold every
-/// element less the zero point.
+/// Gathers `map`, upscaled. `Value` is int16_t, int32_t or int64_t, and must
+/// hold every element less the zero point.
 template <typename Value>
 Image<Value> loadImage(const AddressSpace &memory, const hw::FeatureMap &map,
                        hw::Upscale upscale = hw::Upscale::None);
@@ -68,10 +66,18 @@ Image<Value> loadImage(const AddressSpace &memory, const hw::FeatureMap &map,
 void storeRow(const AddressSpace &memory, const hw::FeatureMap &map, int64_t y,
               llvm::ArrayRef<int64_t> values);
 
+/// Spoils the unused lanes of the last brick, as the NPU may, so that a caller
+/// who tracks no defined bytes still sees what it would lose.
+void spoilUnusedLanes(const AddressSpace &memory, const hw::FeatureMap &map);
+
+/// Fills `row` with row `y` of `image`, broadcast to `shape`.
+void broadcastRow(const Image<int32_t> &image, int64_t y, hw::Shape shape,
+                  llvm::MutableArrayRef<int64_t> row);
+
 /// Adds each element of `map` to its history; see Program::getHistories.
 void addToHistories(const AddressSpace &memory, const hw::FeatureMap &map,
                     llvm::MutableArrayRef<uint32_t> histories);
 
-} // namespace ethosu::u55
+} // namespace ethosu::sim
 
-#endif // ETHOSU_LIB_BACKEND_U55_SIMULATOR_FEATUREMAPS_H
+#endif // ETHOSU_LIB_BACKEND_COMMON_SIMULATOR_FEATUREMAPS_H

@@ -1,12 +1,17 @@
-//===- Arithmetic.cpp - The fixed-point functions of the NPU --------------===//
+//===- Activations.cpp - Functions of 16-bit values -----------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "Arithmetic.h"
+#include "Activations.h"
+
+#include "Violation.h"
+#include "llvm/Support/Endian.h"
+#include "llvm/Support/MathExtras.h"
 
 using namespace ethosu;
+namespace endian = llvm::support::endian;
 
 /// The points that TFLite's int16 kernels interpolate: 65536 * sigmoid(i / 24),
 /// each nudged to balance the error of the chords, so that no formula gives
@@ -37,6 +42,8 @@ static constexpr uint16_t sigmoidPoints[256] = {
     65533, 65533, 65533, 65534, 65534, 65534, 65534, 65534, 65534, 65534, 65534,
     65534, 65534, 65535};
 
+llvm::ArrayRef<uint16_t> sim::getSigmoidPoints() { return sigmoidPoints; }
+
 /// Interpolates the points at `position`, which has `bits` fractional bits, as
 /// the result has. Returns nothing from the last point on.
 static std::optional<int64_t> interpolateSigmoid(int64_t position,
@@ -49,7 +56,7 @@ static std::optional<int64_t> interpolateSigmoid(int64_t position,
   return (base << bits) + fraction * (sigmoidPoints[index + 1] - base);
 }
 
-int64_t u55::applyTanh(int64_t value) {
+int64_t sim::applyTanh(int64_t value) {
   // tanh(x) = 2 * sigmoid(2 * x) - 1, and it is odd.
   int64_t sigmoid =
       interpolateSigmoid(std::abs(value), 8).value_or(0xFFFF << 8);
@@ -57,10 +64,26 @@ int64_t u55::applyTanh(int64_t value) {
   return value >= 0 ? magnitude : -magnitude;
 }
 
-int64_t u55::applySigmoid(int64_t value) {
+int64_t sim::applySigmoid(int64_t value) {
   int64_t sigmoid =
       interpolateSigmoid(std::abs(value), 9).value_or(0x7FFF << 10);
   int64_t upper = (sigmoid + (1 << 9)) >> 10;
   // sigmoid(-x) = 1 - sigmoid(x).
   return value >= 0 ? upper : (1 << 15) - upper;
+}
+
+llvm::Error sim::interpolate(llvm::ArrayRef<uint8_t> table,
+                             llvm::MutableArrayRef<int64_t> indices) {
+  for (int64_t &value : indices) {
+    int64_t entry = value >> 7;
+    int16_t base = endian::read16le(&table[4 * entry]);
+    int16_t slope = endian::read16le(&table[4 * entry + 2]);
+    value = base + ((slope * (value & 127) + 64) >> 7);
+    if (!llvm::isInt<16>(value))
+      return violation("unproven",
+                       "entry {0} of the table interpolates to {1}, which "
+                       "leaves 16 bits",
+                       entry, value);
+  }
+  return llvm::Error::success();
 }

@@ -1,4 +1,4 @@
-//===- FeatureMaps.cpp - Moving elements in and out of memory -------------===//
+//===- FeatureMaps.cpp - Between memory and dense arrays ------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -7,12 +7,11 @@
 #include "FeatureMaps.h"
 
 #include "EthosU/Simulator/Program.h"
-#include "Footprint.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace ethosu;
-using namespace ethosu::u55;
+using namespace ethosu::sim;
 namespace endian = llvm::support::endian;
 
 /// Calls `visit` with a zero of the element type of `map`.
@@ -22,14 +21,14 @@ static void visitElementType(const hw::FeatureMap &map, auto visit) {
   else if (map.elementBytes == 2)
     map.isSigned ? visit(int16_t(0)) : visit(uint16_t(0));
   else
-    visit(int32_t(0));
+    map.elementBytes == 4 ? visit(int32_t(0)) : visit(int64_t(0));
 }
 
 /// Calls `visit(address, index, count)` for runs of channels that cover row
 /// `y`. `index` counts elements from the start of a dense row.
 static void forEachRun(const hw::FeatureMap &map, int64_t y, auto visit) {
   int64_t depth = map.shape.depth;
-  int64_t runDepth = map.layout == hw::Layout::NHWC ? depth : brickDepth;
+  int64_t runDepth = map.layout == hw::Layout::NHWC ? depth : hw::brickDepth;
   for (int64_t x = 0; x < map.shape.width; ++x) {
     int64_t address = map.getAddress(y, x, 0);
     for (int64_t c = 0; c < depth; c += runDepth, address += map.strideC)
@@ -37,7 +36,7 @@ static void forEachRun(const hw::FeatureMap &map, int64_t y, auto visit) {
   }
 }
 
-IntRange u55::getElementRange(const hw::FeatureMap &map) {
+IntRange sim::getElementRange(const hw::FeatureMap &map) {
   return IntRange::get(8 * map.elementBytes, !map.isSigned);
 }
 
@@ -71,7 +70,7 @@ static Image<Value> upscaleImage(const Image<Value> &stored,
 }
 
 template <typename Value>
-Image<Value> u55::loadImage(const AddressSpace &memory,
+Image<Value> sim::loadImage(const AddressSpace &memory,
                             const hw::FeatureMap &map, hw::Upscale upscale) {
   Image<Value> image(map.shape);
   const uint8_t *base = memory[map.region];
@@ -88,12 +87,14 @@ Image<Value> u55::loadImage(const AddressSpace &memory,
   return upscaleImage(image, upscale);
 }
 
-template Image<int16_t> u55::loadImage(const AddressSpace &,
+template Image<int16_t> sim::loadImage(const AddressSpace &,
                                        const hw::FeatureMap &, hw::Upscale);
-template Image<int32_t> u55::loadImage(const AddressSpace &,
+template Image<int32_t> sim::loadImage(const AddressSpace &,
+                                       const hw::FeatureMap &, hw::Upscale);
+template Image<int64_t> sim::loadImage(const AddressSpace &,
                                        const hw::FeatureMap &, hw::Upscale);
 
-void u55::storeRow(const AddressSpace &memory, const hw::FeatureMap &map,
+void sim::storeRow(const AddressSpace &memory, const hw::FeatureMap &map,
                    int64_t y, llvm::ArrayRef<int64_t> values) {
   uint8_t *base = memory[map.region];
   visitElementType(map, [&]<typename Element>(Element) {
@@ -101,6 +102,30 @@ void u55::storeRow(const AddressSpace &memory, const hw::FeatureMap &map,
       storeRun<Element>(&values[index], base + address, count);
     });
   });
+}
+
+void sim::spoilUnusedLanes(const AddressSpace &memory,
+                           const hw::FeatureMap &map) {
+  int64_t depth = map.shape.depth;
+  int64_t numUnused = llvm::alignTo(depth, hw::brickDepth) - depth;
+  if (map.layout != hw::Layout::NHCWB16 || numUnused == 0)
+    return;
+  for (int64_t y = 0; y < map.shape.height; ++y)
+    for (int64_t x = 0; x < map.shape.width; ++x)
+      std::fill_n(memory[map.region] + map.getAddress(y, x, depth),
+                  numUnused * map.elementBytes, 0xA5);
+}
+
+void sim::broadcastRow(const Image<int32_t> &image, int64_t y, hw::Shape shape,
+                       llvm::MutableArrayRef<int64_t> row) {
+  for (int64_t x = 0; x < shape.width; ++x) {
+    const int32_t *pixel = image.getPixel(image.shape.height == 1 ? 0 : y,
+                                          image.shape.width == 1 ? 0 : x);
+    if (image.shape.depth == 1)
+      std::fill_n(&row[x * shape.depth], shape.depth, *pixel);
+    else
+      std::copy_n(pixel, shape.depth, &row[x * shape.depth]);
+  }
 }
 
 template <typename Bits>
@@ -112,7 +137,7 @@ static void addRun(const uint8_t *__restrict from, uint32_t *__restrict to,
             historyFactor;
 }
 
-void u55::addToHistories(const AddressSpace &memory, const hw::FeatureMap &map,
+void sim::addToHistories(const AddressSpace &memory, const hw::FeatureMap &map,
                          llvm::MutableArrayRef<uint32_t> histories) {
   const uint8_t *base = memory[map.region];
   visitElementType(map, [&]<typename Element>(Element) {
