@@ -16,6 +16,9 @@ std::unique_ptr<Backend> Backend::get(mlir::ModuleOp module) {
   switch (system->target->getGeneration()) {
   case hw::Generation::U55:
     return std::make_unique<u55::U55Backend>(*system);
+  case hw::Generation::U85:
+    module.emitError("compiling for Ethos-U85 is not supported yet");
+    return nullptr;
   }
   llvm_unreachable("unknown generation");
 }

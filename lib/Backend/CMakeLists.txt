@@ -7,3 +7,4 @@ ethosu_add_library(EthosUBackends MLIR Backends.cpp LINK EthosUDialect)
 
 add_subdirectory(Common)
 add_subdirectory(U55)
+add_subdirectory(U85)

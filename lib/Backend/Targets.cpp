@@ -6,6 +6,7 @@
 
 #include "Backend/Common/Model/Errors.h"
 #include "Backend/U55/Model/U55Target.h"
+#include "Backend/U85/Model/U85Target.h"
 #include "EthosU/Hardware/Target.h"
 
 using namespace llvm;
@@ -19,12 +20,30 @@ ArrayRef<const Target *> Target::getAll() {
   return targets;
 }
 
-Expected<const Target &> Target::get(StringRef name) {
-  if (name.starts_with("ethos-u85"))
-    return makeError("{0}: Ethos-U85 is not supported yet", name);
-  auto found = lookUp(getAll(), "accelerator", name,
+ArrayRef<const Target *> Target::getAllSimulated() {
+  static const auto targets = [] {
+    SmallVector<const Target *> all(getAll());
+    append_range(all, make_pointer_range(u85::U85Target::getConfigurations()));
+    return all;
+  }();
+  return targets;
+}
+
+static Expected<const Target &> findByName(ArrayRef<const Target *> targets,
+                                           StringRef name) {
+  auto found = lookUp(targets, "accelerator", name,
                       [](const Target *target) { return target->getName(); });
   if (!found)
     return found.takeError();
   return **found;
+}
+
+Expected<const Target &> Target::get(StringRef name) {
+  if (name.starts_with("ethos-u85"))
+    return makeError("{0}: compiling for Ethos-U85 is not supported yet", name);
+  return findByName(getAll(), name);
+}
+
+Expected<const Target &> Target::getSimulated(StringRef name) {
+  return findByName(getAllSimulated(), name);
 }

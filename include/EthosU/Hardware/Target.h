@@ -16,7 +16,7 @@ struct Limits;
 
 /// The NPUs that share a command set, and so a back end. The Ethos-U65 is of
 /// the U55's generation.
-enum class Generation { U55 };
+enum class Generation { U55, U85 };
 
 /// The two AXI ports.
 struct Bus {
@@ -28,10 +28,13 @@ class Target {
 public:
   virtual ~Target();
 
-  /// Every supported NPU.
+  /// Every NPU that models can be compiled for.
   static llvm::ArrayRef<const Target *> getAll();
   /// The error is one line that lists the known names.
   static llvm::Expected<const Target &> get(llvm::StringRef name);
+  /// The same for the NPUs whose streams can be run, which are more.
+  static llvm::ArrayRef<const Target *> getAllSimulated();
+  static llvm::Expected<const Target &> getSimulated(llvm::StringRef name);
 
   /// As in `ethos-u55-128`.
   virtual llvm::StringRef getName() const = 0;
@@ -44,6 +47,8 @@ public:
   /// The words by which the driver recognises this NPU.
   virtual uint32_t getConfigWord() const = 0;
   virtual uint32_t getIdWord() const = 0;
+  /// The bits of the config word that the driver does not compare.
+  virtual uint32_t getIgnoredConfigBits() const = 0;
 };
 
 } // namespace ethosu::hw

@@ -156,11 +156,11 @@ static Expected<Contents> readCop2(ArrayRef<uint32_t> words) {
 }
 
 static Expected<const Target &> findTarget(const Contents &contents) {
-  // The driver compares all but the size of the NPU's buffers, and then the
+  // The driver compares all but a size inside the NPU, and then the
   // architecture's major and minor versions.
-  constexpr uint32_t bufferBits = 0xFF00;
-  for (const Target *target : Target::getAll()) {
-    if ((target->getConfigWord() ^ contents.config) & ~bufferBits)
+  for (const Target *target : Target::getAllSimulated()) {
+    if ((target->getConfigWord() ^ contents.config) &
+        ~target->getIgnoredConfigBits())
       continue;
     uint32_t id = target->getIdWord();
     if (contents.id >> 28 != id >> 28 || contents.id >> 20 > id >> 20)
@@ -170,10 +170,6 @@ static Expected<const Target &> findTarget(const Contents &contents) {
                        target->getName());
     return *target;
   }
-  constexpr uint32_t u85Product = 2;
-  if (contents.config >> 28 == u85Product)
-    return makeError(
-        "the payload is for Ethos-U85, which is not supported yet");
   return makeError("the payload is for an unknown NPU (configuration {0:x8})",
                    contents.config);
 }

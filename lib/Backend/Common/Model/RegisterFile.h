@@ -103,8 +103,8 @@ public:
   /// A zero point or a bound, in 16 bits.
   void mapElement(unsigned reg, int32_t &value, bool isSigned);
 
-  /// Where a feature map lies. `first` is the first of the registers that
-  /// FEATURE_MAP declares, and a stride has `strideWidth` bits.
+  /// Where a feature map lies. `first` is its first register in
+  /// FeatureMapRegisters.def, and a stride has `strideWidth` bits.
   void mapPlace(FeatureMap &place, unsigned precision, unsigned first,
                 unsigned strideWidth);
   /// `first` is IFM_PAD_TOP, and the left, right and bottom follow it.

@@ -24,12 +24,16 @@ struct CommandSummary {
   /// A convolution, a pool or an elementwise operation.
   struct Operation {
     llvm::SmallVector<hw::FeatureMap, 2> inputs;
+    /// It has no elements if the sums stay in the accumulators.
     hw::FeatureMap output;
     llvm::SmallVector<hw::Span, 2> weights, scales;
     /// How many times it reads those.
     int64_t weightReadings = 0;
     int64_t macs = 0;
+    /// If not, the output stays inside the NPU, and has no address.
+    bool storesOutput = true;
   };
+  /// A copy with strides or indices is given as if its bytes were contiguous.
   struct Copy {
     hw::Span source;
     /// Absent for a table, which goes into the NPU's own memory.
@@ -40,7 +44,7 @@ struct CommandSummary {
   llvm::StringRef mnemonic;
   /// The index of the word that issues it.
   size_t position = 0;
-  /// A wait has neither.
+  /// A wait or a branch has neither.
   std::optional<Operation> operation;
   std::optional<Copy> copy;
 };

@@ -30,7 +30,6 @@ void RegisterMapper::mapType(FeatureMap &type, Register precision,
   file.mapElement(zeroPoint, type.zeroPoint, type.isSigned);
 }
 
-/// `first` is the first of the registers that FEATURE_MAP declares.
 void RegisterMapper::mapPlace(FeatureMap &place, Register precision,
                               Register first) {
   file.mapPlace(place, precision, first,

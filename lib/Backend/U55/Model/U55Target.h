@@ -102,6 +102,8 @@ public:
   int64_t getShramBytes() const { return config.banks * bankBytes; }
   uint32_t getConfigWord() const override;
   uint32_t getIdWord() const override { return 0x10066001; }
+  /// The size of SHRAM.
+  uint32_t getIgnoredConfigBits() const override { return 0xFF00; }
 
   /// Checks all that can be known of one command alone: limits, types, zero
   /// points, alignment, block and SHRAM layout. Refuses unproven behaviour.

@@ -1,0 +1,26 @@
+target_sources(EthosUHardware PRIVATE
+  Model/BlockRules.cpp
+  Model/FastCodec.cpp
+  Model/Registers.cpp
+  Model/Stream.cpp
+  Model/U85Target.cpp
+  Model/Verify.cpp
+  Model/Weights.cpp)
+
+target_sources(EthosUSimulator PRIVATE
+  Simulator/Disassembler.cpp
+  Simulator/Elementwise.cpp
+  Simulator/Executor.cpp
+  Simulator/Footprint.cpp
+  Simulator/Hazards.cpp
+  Simulator/OutputStage.cpp
+  Simulator/ProvenGround.cpp
+  Simulator/Resize.cpp
+  Simulator/Rules.cpp
+  Simulator/Sequence.cpp
+  Simulator/U85Stream.cpp
+  Simulator/Windowed.cpp)
+# Every end-to-end test waits on these loops, so they vectorise in any build.
+set_source_files_properties(
+  Simulator/Elementwise.cpp Simulator/OutputStage.cpp Simulator/Resize.cpp Simulator/Windowed.cpp
+  TARGET_DIRECTORY EthosUSimulator PROPERTIES COMPILE_OPTIONS -O3)
