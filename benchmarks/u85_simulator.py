@@ -31,7 +31,10 @@ SETTINGS = {
 }
 # The models that Vela 5.2.0 compiles wrongly, each with a pattern for what the verifier says.
 # docs/internals/u85-simulator.md gives the causes.
-VELA_FAULTS: dict[str, str] = {}
+VELA_FAULTS = {
+    "deepfilternet2_int16": r"output \d differs .* by at most \d steps?;",
+    "ssd_mobilenet_v1_uint8": r"output \d differs",
+}
 
 
 def compile_with_vela(model: Path, macs: int, setting: str, cache: Path) -> Path | None:

@@ -8,6 +8,7 @@
 #include "EthosU/Target/TFLite/ModelRunner.h"
 #include "Regions.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace ethosu;
@@ -25,6 +26,7 @@ namespace {
 class GraphChecker {
 public:
   GraphChecker(const CompiledGraph &graph, bool listsAllWriters);
+  void assumeUnmarkedState();
   Error check();
 
 private:
@@ -85,6 +87,23 @@ void GraphChecker::assumeUnlistedWriters() {
     for (unsigned tensor : unread)
       lastWriters[tensor] = index;
   }
+}
+
+/// On an Ethos-U85, Vela keeps resource variables in tensors that it does not
+/// mark. Nothing writes such an input: it shares its name and its bytes with an
+/// output, and so holds what the last run left there.
+void GraphChecker::assumeUnmarkedState() {
+  llvm::StringSet<> names;
+  llvm::DenseSet<unsigned> written;
+  for (const CompiledOperator &op : graph.operators) {
+    written.insert_range(op.outputs);
+    for (unsigned tensor : op.outputs)
+      if (op.payload && !graph.tensors[tensor].name.empty())
+        names.insert(graph.tensors[tensor].name);
+  }
+  for (auto [index, tensor] : llvm::enumerate(graph.tensors))
+    if (!written.contains(index) && names.contains(tensor.name))
+      defined |= getBytes(index);
 }
 
 void GraphChecker::define(unsigned tensor) {
@@ -171,7 +190,10 @@ Error tflite::checkModel(const CompiledModel &model) {
       if (op.payload && !isAlone && needsPacking(graph, op))
         return createStringError("the plan has no room for the separate input "
                                  "and output regions of several NPU operators");
-    if (Error error = GraphChecker(graph, listsAllWriters).check())
+    GraphChecker checker(graph, listsAllWriters);
+    if (model.description.starts_with("Vela"))
+      checker.assumeUnmarkedState();
+    if (Error error = checker.check())
       return error;
   }
   return Error::success();

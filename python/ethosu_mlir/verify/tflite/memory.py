@@ -7,7 +7,7 @@ import numpy as np
 from ethosu_mlir.errors import ExecutionError
 from ethosu_mlir.simulator import Region
 from ethosu_mlir.verify.network import Array
-from ethosu_mlir.verify.tflite.model import Model, Tensor
+from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, Model, Tensor
 
 PLAN = "OfflineMemoryAllocation"
 _PLAN_HEADER_WORDS = 3
@@ -18,6 +18,22 @@ def reset_value(tensor: Tensor) -> Array:
     """What Micro puts in a variable before its first use."""
     fill = tensor.type.zero_point if tensor.type_name == "INT8" else 0
     return np.full(tensor.type.shape, fill).astype(tensor.type.dtype)
+
+
+def find_unmarked_state(model: Model) -> list[Tensor]:
+    """The tensors in which Vela keeps resource variables on an Ethos-U85.
+
+    They are not marked as variables. An NPU operator reads each although nothing has written
+    it, and so finds what was left in the arena through another tensor of the same name.
+    """
+    if not model.description.startswith("Vela"):
+        return []
+    operators = [operator for operator in model.operators() if operator.name == NPU_OPERATOR]
+    names = {tensor.name for operator in operators for tensor in operator.outputs}
+    written = {tensor for operator in model.operators() for tensor in operator.outputs}
+    written.update(*(subgraph.inputs for subgraph in model.subgraphs))
+    unwritten = (t for operator in operators for t in operator.inputs if t not in written)
+    return [t for t in dict.fromkeys(unwritten) if t.name in names and not t.is_variable]
 
 
 class Memory:
@@ -59,13 +75,19 @@ class Arena(Memory):
         self._regions = {t: self._arena.view(at, t.byte_size) for t, at in self.offsets.items()}
         self._rng = np.random.default_rng(0)
         self._uncollected: set[Tensor] = set()
+        self._unmarked_state = find_unmarked_state(model)
         super().__init__(model)
 
     def start_inference(self) -> None:
-        """Leaves nothing of the last inference but the variables."""
+        """Leaves nothing of the last inference but the state."""
         values = {variable: self.read(variable) for variable in self._variables}
+        state = [self.region(tensor) for tensor in self._unmarked_state]
+        saved = [(region.data.copy(), region.defined.copy()) for region in state]
         super().start_inference()
         self.poison(self._arena)
+        for region, (data, defined) in zip(state, saved, strict=True):
+            region.data[:], region.defined[:] = data, defined
+        self.collect_when_read(self._unmarked_state)
         for variable, value in values.items():
             self.write(variable, value)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from ethosu_mlir.verify.driver import CACHE_LINE
 from ethosu_mlir.verify.tflite.bases import read_operands
 from ethosu_mlir.verify.tflite.executor import name_resource
+from ethosu_mlir.verify.tflite.memory import find_unmarked_state
 from ethosu_mlir.verify.tflite.micro_support import find_missing_kernels
 from ethosu_mlir.verify.tflite.model import Model, Tensor
 from ethosu_mlir.verify.tflite.planner import find_uncalled_npu_operator
@@ -24,6 +25,8 @@ def _find_runtime_needs(model: Model) -> Iterator[str]:
             "give the interpreter a MicroResourceVariables for "
             f"{count} resource variable{'' if count == 1 else 's'}"
         )
+    if find_unmarked_state(model):
+        yield "leave the arena alone between inferences, since the model keeps its state there"
     if operator := find_uncalled_npu_operator(model):
         yield (
             f"have a runtime with signatures: TFLite Micro cannot allocate {operator.label}, "

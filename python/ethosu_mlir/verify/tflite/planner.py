@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from ethosu_mlir.errors import ExecutionError
 from ethosu_mlir.verify.tflite.flatbuffer import ALIGNMENT
+from ethosu_mlir.verify.tflite.memory import find_unmarked_state
 from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, Model, Operator, Subgraph, Tensor
 
 # The name of the metadata by which a file promises that an inference spares its inputs.
@@ -133,6 +134,7 @@ def _place_unplanned(model: Model, offsets: Mapping[Tensor, int]) -> Iterator[_B
 def check_lasting_tensors(model: Model, offsets: Mapping[Tensor, int]) -> None:
     """Raises if Micro would reuse the bytes of state, or of an input that must be preserved."""
     lasting = {tensor: "state" for tensor in offsets if tensor.is_variable and tensor.size}
+    lasting |= {tensor: "state" for tensor in find_unmarked_state(model) if tensor in offsets}
     if PRESERVE_INPUTS in model.metadata:
         lasting |= {t: "preserved input" for t in model.subgraphs[0].inputs if t in offsets}
     if not lasting:
