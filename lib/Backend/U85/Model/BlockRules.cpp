@@ -115,7 +115,8 @@ static void checkShape(Checker &check, const KernelOperation &op) {
                   "B1: block {0} {1} is outside 1..{2}", name, size,
                   largest[axis]);
     int64_t unit = op.microBlock[axis];
-    if (axis == 2 && isElementwise(op.kind))
+    // An operation that does not use the MAC array may have just whole bricks.
+    if (axis == 2 && (isElementwise(op.kind) || op.kind == Kind::Rescale))
       unit = std::min(unit, brickDepth);
     check.require(isResize(op.kind) || op.block[axis] % unit == 0,
                   "B2: block {0} {1} is not a multiple of {2}", name,
