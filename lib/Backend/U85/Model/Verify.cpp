@@ -94,8 +94,10 @@ void Verifier::checkOperand(const Operand &operand) {
   require(operand.isSigned || operand.elementBytes < 4,
           "{0}-bit data must be signed", 8 * operand.elementBytes);
   checkZeroPoint(operand);
-  requireRange("height", operand.shape.height, 1, limits.extent);
-  requireRange("width", operand.shape.width, 1, limits.extent);
+  // The windows may lie wholly in the padding.
+  int64_t least = &operand == &op.ifm && isWindowed(op.kind) ? 0 : 1;
+  requireRange("height", operand.shape.height, least, limits.extent);
+  requireRange("width", operand.shape.width, least, limits.extent);
   requireRange("depth", operand.shape.depth, 1, limits.extent);
   if (operand.isInMemory())
     checkPlace(operand);
@@ -307,10 +309,6 @@ void Verifier::checkStream(StringRef name, const Span &stream) {
 }
 
 void Verifier::checkWeights() {
-  int64_t height = op.window.getDilatedHeight();
-  requireRange("kernel height", height, 1, limits.kernelHeight);
-  requireRange("kernel area", height * op.window.getDilatedWidth(), 1,
-               limits.kernelArea);
   require(op.kind == Kind::Conv || (!op.hasFastWeights && !op.hasSparseWeights),
           "a depthwise convolution takes neither fast nor sparse weights");
   for (const Span &stream : op.weights)

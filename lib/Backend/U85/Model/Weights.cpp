@@ -140,9 +140,11 @@ int64_t WeightOrder::getStreamLength() const {
   int64_t numSlots = 0;
   for (const Slots &slots : subKernels)
     numSlots += slots.size();
-  return roundUp(format.outputDepth, format.microBlockDepth) *
-         roundUp(format.inputDepth, format.passDepth) * numSlots /
-         getNumStreams();
+  int64_t perSlot = roundUp(format.outputDepth, format.microBlockDepth) *
+                    roundUp(format.inputDepth, format.passDepth) /
+                    getNumStreams();
+  return std::min<uint64_t>(SaturatingMultiply<uint64_t>(perSlot, numSlots),
+                            INT64_MAX);
 }
 
 /// Visits one group of taps, for one micro-block and one pass. The fast stream
@@ -235,18 +237,28 @@ Expected<WeightStreams> u85::encodeWeights(const WeightFormat &format,
   return makeError("the weights span more than the fast decoder's 256 values");
 }
 
+/// No bit stands for more than 8 zeros. Checking this first keeps a damaged
+/// operation from allocating without a bound.
+static Error checkCapacity(int64_t bytes, int64_t numWeights) {
+  if (numWeights <= 64 * bytes)
+    return Error::success();
+  return makeError("bad weight stream: {0} bytes cannot hold {1} weights",
+                   bytes, numWeights);
+}
+
 Expected<std::vector<int16_t>>
 u85::decodeWeights(const WeightFormat &format,
                    ArrayRef<ArrayRef<uint8_t>> streams) {
+  // The order itself takes memory for each tap.
+  if (Error error = checkCapacity(streams.front().size(),
+                                  format.window.height * format.window.width))
+    return error;
   WeightOrder order(format);
   int64_t length = order.getStreamLength();
   SmallVector<std::vector<int16_t>, 4> lists;
   for (ArrayRef<uint8_t> stream : streams) {
-    // No bit stands for more than 8 zeros, and a damaged stream must not make
-    // us allocate without a bound.
-    if (length > 64 * std::ssize(stream))
-      return makeError("bad weight stream: {0} bytes cannot hold {1} weights",
-                       stream.size(), length);
+    if (Error error = checkCapacity(stream.size(), length))
+      return error;
     auto list = format.isFast
                     ? unpackFastWeights(stream, length, !format.isSparse)
                     : decompressWeights(stream, length);
