@@ -29,11 +29,12 @@ SETTINGS = {
     "size": f"{_FLASH} --memory-mode Shared_Sram --optimise Size",
     "sram": f"{_FLASH} --memory-mode Sram_Only",
 }
-# The models that Vela 5.2.0 compiles wrongly, each with a pattern for what the verifier says.
-# docs/internals/u85-simulator.md gives the causes.
+# The models that Vela 5.2.0 compiles wrongly: in which settings, and a pattern for what the
+# verifier says. docs/internals/u85-simulator.md gives the causes.
 VELA_FAULTS = {
-    "deepfilternet2_int16": r"output \d differs .* by at most \d steps?;",
-    "ssd_mobilenet_v1_uint8": r"output \d differs",
+    "deepfilternet2_int16": ([*SETTINGS], r"output \d differs .* by at most 1 step"),
+    "ssd_mobilenet_v1_uint8": ([*SETTINGS], r"output \d differs"),
+    "wakeword_stateful": (["size", "sram"], r"states' were never written"),
 }
 
 
@@ -49,12 +50,11 @@ def compile_with_vela(model: Path, macs: int, setting: str, cache: Path) -> Path
     return output if output.exists() else None
 
 
-def judge(model: Path, reference: Reference, compiled: Path | None) -> tuple[str, str]:
+def judge(reference: Reference, compiled: Path | None, fault: str | None) -> tuple[str, str]:
     """A verdict, and the details if there are any."""
     if not compiled:
         return "not compiled", ""
     report = reference.verify(compiled)
-    fault = VELA_FAULTS.get(model.stem)
     if report.failure:
         is_known = fault and re.search(fault, report.failure)
         return "Vela is wrong" if is_known else "UNEXPECTED", report.failure
@@ -83,11 +83,13 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         for model in models:
             reference = Reference(model, inferences=arguments.inferences)
+            faulty, pattern = VELA_FAULTS.get(model.stem, ([], None))
             for macs, count in counts.items():
                 for setting in arguments.setting or SETTINGS:
                     cache = arguments.cache or Path(scratch)
                     compiled = compile_with_vela(model, macs, setting, cache)
-                    verdict, details = judge(model, reference, compiled)
+                    fault = pattern if setting in faulty else None
+                    verdict, details = judge(reference, compiled, fault)
                     count[verdict] += 1
                     if details or not compiled:
                         print(f"{model.stem} {macs} {setting}: {verdict}: {details}", flush=True)

@@ -8,4 +8,5 @@ ethosu_add_unittest(TFLiteTests MLIR
   LINK EthosUTFLite MLIRParser)
 add_subdirectory(Simulator)
 add_subdirectory(Hardware)
+add_subdirectory(U85)
 add_subdirectory(Cascader)

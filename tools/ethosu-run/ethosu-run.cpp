@@ -57,7 +57,7 @@ static hw::System getSystem(const hw::Target &target, const hw::Origin &known) {
           ? checkFile(path, hw::Configuration::parse(known.configuration))
           : check(hw::Configuration::read(configFiles));
   return check(sections.getSystem(
-      target.getName(),
+      target,
       systemConfig.empty() ? known.systemConfig : systemConfig.getValue(),
       memoryMode.empty() ? known.memoryMode : memoryMode.getValue()));
 }

@@ -33,6 +33,8 @@ struct Memory {
   int64_t burstBytes = 32;
   int64_t readLatency = 32, writeLatency = 32;
   int64_t maxReads = 8, maxWrites = 8;
+  /// An Ethos-U85 may reach it through several ports, each with those limits.
+  int64_t numPorts = 1;
 };
 
 struct SystemConfig {
@@ -64,6 +66,10 @@ struct System {
   /// an unknown name is one line that lists the known ones. A combination that
   /// the NPU cannot have is an error too.
   static llvm::Expected<System> get(llvm::StringRef accelerator,
+                                    llvm::StringRef systemConfig = "",
+                                    llvm::StringRef memoryMode = "");
+  /// The same for any NPU, even one that can only be simulated.
+  static llvm::Expected<System> get(const Target &target,
                                     llvm::StringRef systemConfig = "",
                                     llvm::StringRef memoryMode = "");
 

@@ -22,6 +22,8 @@ enum class Generation { U55, U85 };
 struct Bus {
   int64_t beatBytes;
   bool canWritePort1;
+  /// On an Ethos-U85, each stands for this many that serve the same memory.
+  std::array<int64_t, 2> numPorts = {1, 1};
 };
 
 class Target {

@@ -19,6 +19,7 @@ target_sources(EthosUSimulator PRIVATE
   Simulator/FeatureMaps.cpp
   Simulator/Printing.cpp
   Simulator/Profile.cpp
+  Simulator/Profiler.cpp
   Simulator/Program.cpp
   Simulator/RegionTracker.cpp
   Simulator/Rules.cpp

@@ -3,6 +3,8 @@ target_sources(EthosUHardware PRIVATE
   Model/FastCodec.cpp
   Model/Registers.cpp
   Model/Stream.cpp
+  Model/Timing.cpp
+  Model/Traffic.cpp
   Model/U85Target.cpp
   Model/Verify.cpp
   Model/Weights.cpp)
@@ -14,6 +16,7 @@ target_sources(EthosUSimulator PRIVATE
   Simulator/Footprint.cpp
   Simulator/Hazards.cpp
   Simulator/OutputStage.cpp
+  Simulator/Profiler.cpp
   Simulator/ProvenGround.cpp
   Simulator/Resize.cpp
   Simulator/Rules.cpp

@@ -142,8 +142,8 @@ def test_model_for_another_npu(model):
     assert_one_line_error(result, "compiled for ethos-u55-128")
     compiled.write_bytes(compile_with_vela(model, "ethos-u85-256"))
     assert_refused(compiled, naming="already compiled")
-    assert_one_line_error(try_tool("ethosu-run", compiled), "the payload is for")
-    assert "the payload is for" in ethosu_mlir.verify(model, compiled, inferences=1).failure
+    result = try_tool("ethosu-run", compiled, "--accelerator-config", "ethos-u55-256")
+    assert_one_line_error(result, "compiled for ethos-u85-256")
 
 
 def test_misspelt_flag_of_the_verifier(model):

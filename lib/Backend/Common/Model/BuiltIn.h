@@ -23,6 +23,8 @@ llvm::ArrayRef<MemoryMode> getBuiltInModes();
 /// An empty name selects the default.
 llvm::Expected<SystemConfig> getBuiltInConfig(const Target &target,
                                               llvm::StringRef name);
+/// Leaves `config` no more ports to each memory than `target` has.
+void limitPorts(const Target &target, SystemConfig &config);
 llvm::StringRef getDefaultMode(const SystemConfig &config);
 
 } // namespace ethosu::hw

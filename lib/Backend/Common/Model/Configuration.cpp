@@ -83,8 +83,6 @@ static Memory readMemory(StringRef name, Fields &fields) {
   auto getCount = [&](StringRef key, int64_t least, int64_t fallback) {
     return int64_t(fields.getNumber(name + key, least, 1e6).value_or(fallback));
   };
-  // Only Ethos-U85 has several ports to one memory.
-  getCount("_ports_used", 0, 1);
   // Most files give no limits on transactions, so those of Arm's systems apply.
   bool isSram = name == "Sram", isDram = name == "Dram";
   return {name.str(),
@@ -93,7 +91,8 @@ static Memory readMemory(StringRef name, Fields &fields) {
           getCount("_read_latency", 0, 0),
           getCount("_write_latency", 0, 0),
           getCount("_max_reads", 1, isSram ? 8 : (isDram ? 24 : 2)),
-          getCount("_max_writes", 0, isSram ? 8 : (isDram ? 12 : 0))};
+          getCount("_max_writes", 0, isSram ? 8 : (isDram ? 12 : 0)),
+          getCount("_ports_used", 0, 1)};
 }
 
 static SystemConfig readConfig(StringRef name, Fields &fields) {
@@ -119,6 +118,15 @@ Expected<System> Configuration::getSystem(StringRef accelerator,
   Expected<System> system = System::get(accelerator);
   if (!system)
     return system;
+  return getSystem(*system->target, systemConfig, memoryMode);
+}
+
+Expected<System> Configuration::getSystem(const Target &target,
+                                          StringRef systemConfig,
+                                          StringRef memoryMode) const {
+  Expected<System> system = System::get(target);
+  if (!system)
+    return system;
   auto load = [&](StringRef prefix, StringRef name, auto read,
                   auto &result) -> Error {
     Expected<Section> section = resolve((prefix + name).str());
@@ -137,6 +145,7 @@ Expected<System> Configuration::getSystem(StringRef accelerator,
       isDefault(systemConfig) ? system->config.name : systemConfig.str();
   if (Error error = load(configPrefix, name, readConfig, system->config))
     return error;
+  limitPorts(target, system->config);
   // A built-in configuration is for one product.
   if (!find((configPrefix + name).str()))
     if (Error error =
@@ -160,13 +169,16 @@ static void print(const SystemConfig &config, raw_ostream &os) {
   auto exactly = [](double number) { return format("%.17g", number); };
   os << '[' << configPrefix << config.name << "]\n"
      << "core_clock=" << exactly(config.clockHz) << '\n';
-  for (auto [port, memory] : enumerate(config.ports))
+  for (auto [port, memory] : enumerate(config.ports)) {
     os << formatv("axi{0}_port={1}\n{1}_clock_scale={2}\n{1}_burst_length={3}\n"
                   "{1}_read_latency={4}\n{1}_write_latency={5}\n"
                   "{1}_max_reads={6}\n{1}_max_writes={7}\n",
                   port, memory.name, exactly(memory.clockScale),
                   memory.burstBytes, memory.readLatency, memory.writeLatency,
                   memory.maxReads, memory.maxWrites);
+    if (memory.numPorts != 1)
+      os << formatv("{0}_ports_used={1}\n", memory.name, memory.numPorts);
+  }
 }
 
 static void print(const MemoryMode &mode, raw_ostream &os) {

@@ -33,6 +33,9 @@ public:
   llvm::Expected<System> getSystem(llvm::StringRef accelerator,
                                    llvm::StringRef systemConfig,
                                    llvm::StringRef memoryMode) const;
+  llvm::Expected<System> getSystem(const Target &target,
+                                   llvm::StringRef systemConfig,
+                                   llvm::StringRef memoryMode) const;
 
   /// Says where `system` has a built-in section, though the files seem meant to
   /// give it.

@@ -20,8 +20,16 @@ static Memory getFlash(double clockScale) {
   return {"OffChipFlash", clockScale, 128, 64, 64, 2, 0};
 }
 
-static Memory getDram(double clockScale, int64_t reads) {
-  return {"Dram", clockScale, 128, 500, 250, reads, reads / 2};
+static Memory getDram(double clockScale, int64_t reads, int64_t numPorts = 1) {
+  return {"Dram", clockScale, 128, 500, 250, reads, reads / 2, numPorts};
+}
+
+static Memory getU85Sram(int64_t latency, int64_t numPorts = 2) {
+  return {"Sram", 1, 64, latency, latency, 8, 8, numPorts};
+}
+
+static Memory getU85Flash(int64_t latency) {
+  return {"OffChipFlash", 0.0625, 128, latency, 0, 2, 0};
 }
 
 ArrayRef<BuiltInConfig> ethosu::hw::getBuiltInConfigs() {
@@ -44,6 +52,25 @@ ArrayRef<BuiltInConfig> ethosu::hw::getBuiltInConfigs() {
       {"Ethos-U65",
        true,
        {"Ethos_U65_Client_Server", 1e9, {getSram(16), getDram(0.75, 24)}}},
+      {"Ethos-U85",
+       false,
+       {"Ethos_U85_SYS_Flash_Low", 200e6, {getU85Sram(8), getU85Flash(32)}}},
+      {"Ethos-U85",
+       false,
+       {"Ethos_U85_SYS_Flash_High", 500e6, {getU85Sram(32), getU85Flash(64)}}},
+      {"Ethos-U85",
+       false,
+       {"Ethos_U85_SYS_DRAM_Low",
+        500e6,
+        {getU85Sram(16), getDram(0.46875, 24)}}},
+      {"Ethos-U85",
+       true,
+       {"Ethos_U85_SYS_DRAM_Mid", 1e9, {getU85Sram(32), getDram(0.75, 64)}}},
+      {"Ethos-U85",
+       false,
+       {"Ethos_U85_SYS_DRAM_High",
+        1e9,
+        {getU85Sram(32, 4), getDram(0.75, 64, 2)}}},
   };
   return configs;
 }
@@ -80,6 +107,11 @@ Expected<SystemConfig> ethosu::hw::getBuiltInConfig(const Target &target,
   return found->config;
 }
 
+void ethosu::hw::limitPorts(const Target &target, SystemConfig &config) {
+  for (auto [memory, most] : zip_equal(config.ports, target.getBus().numPorts))
+    memory.numPorts = std::clamp<int64_t>(memory.numPorts, 1, most);
+}
+
 StringRef ethosu::hw::getDefaultMode(const SystemConfig &config) {
   return config.ports[1].name == "Dram" ? "Dedicated_Sram_384KB"
                                         : "Shared_Sram";
@@ -97,9 +129,15 @@ Expected<System> System::get(StringRef accelerator, StringRef systemConfig,
       Target::get(accelerator.empty() ? "ethos-u55-256" : accelerator);
   if (!target)
     return target.takeError();
-  auto config = getBuiltInConfig(*target, systemConfig);
+  return get(*target, systemConfig, memoryMode);
+}
+
+Expected<System> System::get(const Target &target, StringRef systemConfig,
+                             StringRef memoryMode) {
+  auto config = getBuiltInConfig(target, systemConfig);
   if (!config)
     return config.takeError();
+  limitPorts(target, *config);
   if (memoryMode.empty())
     memoryMode = getDefaultMode(*config);
   auto mode =
@@ -108,7 +146,7 @@ Expected<System> System::get(StringRef accelerator, StringRef systemConfig,
   if (!mode)
     return mode.takeError();
 
-  System system{&*target, *config, *mode};
+  System system{&target, *config, *mode};
   if (Error error = system.verify())
     return error;
   return system;

@@ -1,243 +1,39 @@
-//===- Profiler.cpp - Estimated cycles of a command stream ----------------===//
+//===- Profiler.cpp - Estimated cycles of a stream ------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
-//
-// Three engines run side by side: the command reader, the kernel queue and the
-// copy queue. Each works on one task, at the full speed of its cost unless the
-// tasks together ask more of a port than it has. The clock jumps from the end
-// of one task to the next.
-//
-//===----------------------------------------------------------------------===//
 
+#include "Backend/Common/Simulator/Profiler.h"
 #include "U55Stream.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/MathExtras.h"
-
-#include <cmath>
-#include <deque>
 
 using namespace llvm;
 using namespace ethosu;
 using namespace ethosu::u55;
 
-/// The unit that `cost` keeps busy for longest, and for how long.
-static std::pair<Cause, int64_t> getBottleneck(const hw::Cost &cost) {
-  const std::pair<Cause, int64_t> units[] = {
-      {Cause::MacArray, cost.macCycles},
-      {Cause::OutputUnit, cost.outputCycles},
-      {Cause::Port0, cost.ports[0].cycles},
-      {Cause::Port1, cost.ports[1].cycles}};
-  return *max_element(units, less_second());
-}
-
-/// How much of `next` can be done before `previous` ends. BLOCKDEP lets that
-/// many of its jobs start while as many blocks are unwritten, and only units
-/// that would be idle can take them.
-static int64_t getOverlap(const hw::Cost &previous, const hw::Cost &next,
-                          unsigned blockDependency) {
-  return std::min(
-      {blockDependency * next.cycles / next.numJobs,
-       blockDependency * previous.cycles / previous.numBlocks,
-       previous.drainCycles + next.fillCycles,
-       next.cycles - next.fixedCycles - getBottleneck(next).second});
-}
-
-namespace {
-struct Task {
-  Task(size_t command, const hw::Cost &cost, double cycles, Cause cause,
-       double busyCycles)
-      : command(command), remaining(cycles), cause(cause),
-        causeShare(busyCycles / cycles),
-        demand{cost.ports[0].cycles / cycles, cost.ports[1].cycles / cycles} {}
-
-  size_t command;
-  /// Cycles of work left, at full speed.
-  double remaining;
-  /// The share of them that `cause` explains; the pipeline takes the rest.
-  Cause cause;
-  double causeShare;
-  /// The share of each port's time that it takes at full speed.
-  std::array<double, 2> demand;
-
-  double speed = 1;
-  /// The port that holds the speed down, if one does.
-  unsigned slowPort = 0;
-};
-
-/// Tasks that run one after another.
-using Queue = std::deque<Task>;
-
-class Profiler {
-public:
-  Profiler(const CommandList &stream, const hw::System &system)
-      : stream(stream), system(system), charges(stream.commands.size() + 1) {
-    result.commands.resize(charges.size());
-  }
-
-  Profile run() &&;
-
-private:
-  void read(size_t command, size_t numWords);
-  void issue(size_t command, const KernelOperation &op);
-  void issue(size_t command, const Dma &dma);
-  void issue(size_t command, KernelWait wait) { drain(kernels, wait.count); }
-  void issue(size_t command, DmaWait wait) { drain(copies, wait.count); }
-  void enqueue(Queue &queue, const Task &task, const hw::Cost &cost);
-  /// Runs the clock until `queue` has at most `size` tasks.
-  void drain(const Queue &queue, size_t size);
-  void finishOneTask();
-
-  const CommandList &stream;
-  const hw::System &system;
-  double now = 0;
-  size_t wordsRead = 0, bytesFetched = 0;
-  Queue kernels, copies, reader;
-  std::vector<std::array<double, numCauses>> charges;
-  Profile result;
-};
-} // namespace
-
-/// Shares each port fairly: a task that asks for less than an equal part gets
-/// all of it, and the others divide what is left.
-static void sharePorts(ArrayRef<Task *> running) {
-  SmallVector<Task *, 3> tasks(running);
-  for (Task *task : tasks)
-    task->speed = 1;
-  // Port 1 is the slow one, and what it holds up asks less of port 0.
-  for (unsigned port : {1, 0}) {
-    auto getAsked = [&](const Task *task) {
-      return task->demand[port] * task->speed;
-    };
-    sort(tasks, [&](Task *a, Task *b) { return getAsked(a) < getAsked(b); });
-    double free = 1;
-    for (auto [i, task] : enumerate(tasks)) {
-      if (double part = free / (tasks.size() - i); getAsked(task) > part) {
-        task->speed = part / task->demand[port];
-        task->slowPort = port;
-      }
-      free -= getAsked(task);
-    }
-  }
-}
-
-void Profiler::finishOneTask() {
-  SmallVector<Queue *, 3> queues;
-  SmallVector<Task *, 3> tasks;
-  for (Queue *queue : {&kernels, &copies, &reader}) {
-    if (queue->empty())
-      continue;
-    queues.push_back(queue);
-    tasks.push_back(&queue->front());
-  }
-  sharePorts(tasks);
-  auto getTimeLeft = [](Queue *queue) {
-    return queue->front().remaining / queue->front().speed;
-  };
-  Queue &first = **min_element(queues, [&](Queue *a, Queue *b) {
-    return getTimeLeft(a) < getTimeLeft(b);
-  });
-  double elapsed = getTimeLeft(&first);
-  now += elapsed;
-  for (Task *task : tasks)
-    task->remaining = std::max(0.0, task->remaining - elapsed * task->speed);
-
-  const Task &charged = *tasks.front();
-  auto charge = [&](Cause cause, double share) {
-    charges[charged.command][unsigned(cause)] += elapsed * share;
-  };
-  charge(charged.cause, charged.speed * charged.causeShare);
-  charge(Cause::Pipeline, charged.speed * (1 - charged.causeShare));
-  charge(charged.slowPort ? Cause::Port1 : Cause::Port0, 1 - charged.speed);
-
-  result.commands[first.front().command].end = std::llround(now);
-  first.pop_front();
-  if (!first.empty())
-    result.commands[first.front().command].start = std::llround(now);
-}
-
-void Profiler::drain(const Queue &queue, size_t size) {
-  while (queue.size() > size)
-    finishOneTask();
-}
-
-void Profiler::enqueue(Queue &queue, const Task &task, const hw::Cost &cost) {
-  result.commands[task.command].start = std::llround(now);
-  result.addTraffic(cost.ports);
-  queue.push_back(task);
-}
-
-void Profiler::issue(size_t command, const KernelOperation &op) {
-  drain(kernels, getTarget(system).getConcurrency().kernelOperations - 1);
-  const hw::Cost &cost = result.commands[command].cost =
-      getTarget(system).estimateCost(op, system);
-  double cycles = cost.cycles;
-  if (!kernels.empty()) {
-    const Task &previous = kernels.back();
-    cycles -= std::min<double>(
-        previous.remaining, getOverlap(result.commands[previous.command].cost,
-                                       cost, op.blockDependency));
-  }
-  auto [cause, busyCycles] = getBottleneck(cost);
-  enqueue(kernels, Task(command, cost, cycles, cause, busyCycles), cost);
-}
-
-void Profiler::issue(size_t command, const Dma &dma) {
-  drain(copies, getTarget(system).getConcurrency().dmas - 1);
-  const hw::Cost &cost = result.commands[command].cost =
-      getTarget(system).estimateCost(dma, system);
-  enqueue(copies, Task(command, cost, cost.cycles, Cause::Dma, cost.cycles),
-          cost);
-}
-
-/// Reads the stream up to `numWords`, on behalf of `command`.
-void Profiler::read(size_t command, size_t numWords) {
-  result.commands[command].start = std::llround(now);
-  wordsRead = numWords;
-  int64_t missing = sizeof(uint32_t) * numWords - bytesFetched;
-  if (missing <= 0)
-    return;
-  int64_t bytes = alignTo(missing, getTarget(system).getBus().beatBytes);
-  bytesFetched += bytes;
-  hw::Cost cost = getTarget(system).estimateFetch(bytes, system);
-  enqueue(reader,
-          Task(command, cost, cost.cycles, Cause::CommandFetch, cost.cycles),
-          cost);
-  drain(reader, 0);
-}
-
-Profile Profiler::run() && {
-
+static Profile play(const CommandList &stream, const hw::System &system) {
+  const U55Target &target = getTarget(system);
+  Concurrency concurrency = target.getConcurrency();
+  Profiler profiler(
+      {concurrency.kernelOperations, concurrency.dmas,
+       target.getBus().beatBytes,
+       [&](int64_t bytes) { return target.estimateFetch(bytes, system); }},
+      stream.commands.size());
   for (auto [index, command] : enumerate(stream.commands)) {
-    read(index, stream.positions[index] + 1);
-    std::visit([&](const auto &content) { issue(index, content); }, command);
-    CommandProfile &entry = result.commands[index];
-    entry.end = std::max<int64_t>(entry.end, std::llround(now));
+    profiler.read(index, stream.positions[index] + 1);
+    auto issue = makeVisitor(
+        [&](const KernelOperation &op) {
+          profiler.issueKernel(index, target.estimateCost(op, system),
+                               op.blockDependency);
+        },
+        [&](const Dma &dma) {
+          profiler.issueCopy(index, target.estimateCost(dma, system));
+        },
+        [&](auto wait) { profiler.wait(index, wait); });
+    std::visit(issue, command);
   }
-  read(stream.commands.size(), wordsRead + 1);
-  drain(kernels, 0);
-  drain(copies, 0);
-  result.commands.back().end = std::llround(now);
-
-  // Rounding running sums makes the parts add up to the whole.
-
-  double sum = 0;
-  auto addRounded = [&](double cycles) {
-    int64_t before = std::llround(sum);
-    return std::llround(sum += cycles) - before;
-  };
-  for (auto [entry, parts] : zip_equal(result.commands, charges)) {
-    entry.cause = Cause(max_element(parts) - parts.begin());
-    for (auto [total, part] : zip_equal(result.cyclesByCause, parts)) {
-      int64_t cycles = addRounded(part);
-      entry.cycles += cycles;
-      total += cycles;
-    }
-  }
-  result.cycles = std::llround(sum);
-  return std::move(result);
+  return std::move(profiler).finish();
 }
 
 Expected<Profile> u55::profile(const CommandList &stream,
@@ -252,5 +48,5 @@ Expected<Profile> u55::profile(const CommandList &stream,
   for (auto [index, command] : enumerate(stream.commands))
     if (Error error = std::visit(verify, command))
       return blame(stream, index, std::move(error));
-  return Profiler(stream, system).run();
+  return play(stream, system);
 }

@@ -14,6 +14,15 @@
 
 namespace ethosu::u85 {
 
+/// The bytes that each read channel can have in flight.
+struct ReadBuffers {
+  /// The IFM of a convolution or a pool, and every other feature map.
+  int64_t windowedInput, otherInputs;
+  int64_t weights, fastWeights;
+  int64_t dma;
+  static constexpr int64_t scales = 256, commands = 256;
+};
+
 /// All that differs between the configurations.
 struct U85Configuration {
   llvm::StringRef name;
@@ -25,6 +34,7 @@ struct U85Configuration {
   /// The buffers that a block must fit.
   int64_t inputBufferBytes, accumulatorBytes;
   llvm::SmallVector<Shape, 3> microBlocks;
+  ReadBuffers readBuffers;
 };
 
 class U85Target final : public Target {
@@ -49,7 +59,9 @@ public:
   llvm::StringRef getName() const override { return config.name; }
   llvm::StringRef getProduct() const override { return "Ethos-U85"; }
   Generation getGeneration() const override { return Generation::U85; }
-  Bus getBus() const override { return {16, true}; }
+  Bus getBus() const override {
+    return {16, true, {config.sramPorts, config.externalPorts}};
+  }
   unsigned getNumCores() const override { return 1; }
   const Limits &getLimits() const override { return limits; }
   uint32_t getConfigWord() const override;
@@ -66,6 +78,10 @@ public:
 private:
   Limits limits;
 };
+
+inline const U85Target &getTarget(const System &system) {
+  return *llvm::cast<U85Target>(system.target);
+}
 
 } // namespace ethosu::u85
 

@@ -61,6 +61,31 @@ WeightFormat WeightFormat::get(const U85Target &target,
   return format;
 }
 
+SmallVector<SubKernels, 4> u85::countSubKernels(const Window &window) {
+  // Each axis has whole pieces, and perhaps a shorter one at its end.
+  auto cut = [](int64_t taps, int64_t dilation) {
+    int64_t size = U85Target::subKernelSize / dilation;
+    return std::array<SubKernels, 2>{{{size, taps / size}, {taps % size, 1}}};
+  };
+  SmallVector<SubKernels, 4> result;
+  for (SubKernels rows : cut(window.height, window.dilationY))
+    for (SubKernels columns : cut(window.width, window.dilationX))
+      if (rows.taps * columns.taps * rows.count * columns.count > 0)
+        result.push_back(
+            {rows.taps * columns.taps, rows.count * columns.count});
+  return result;
+}
+
+int64_t WeightFormat::getStreamLength() const {
+  int64_t numSlots = 0;
+  for (auto [taps, count] : countSubKernels(window))
+    numSlots += count * ceilDiv(taps, groupTaps) * groupSlots;
+  int64_t perSlot = roundUp(outputDepth, microBlockDepth) *
+                    roundUp(inputDepth, passDepth) / getNumStreams();
+  return std::min<uint64_t>(SaturatingMultiply<uint64_t>(perSlot, numSlots),
+                            INT64_MAX);
+}
+
 /// Stands for a zero that fills a place in a stream which no weight has.
 constexpr int64_t filler = -1;
 
@@ -118,11 +143,6 @@ public:
   explicit WeightOrder(const WeightFormat &format)
       : format(format), subKernels(getSubKernels(format)) {}
 
-  unsigned getNumStreams() const {
-    return format.isFast ? 1 : format.numDecoders;
-  }
-  /// The values in each stream, filler included.
-  int64_t getStreamLength() const;
   /// Calls `visit(stream, index)` for each value of each stream in order, with
   /// the OHWI index of a weight, or `filler`.
   void forEach(auto visit) const;
@@ -135,17 +155,6 @@ private:
   std::vector<Slots> subKernels;
 };
 } // namespace
-
-int64_t WeightOrder::getStreamLength() const {
-  int64_t numSlots = 0;
-  for (const Slots &slots : subKernels)
-    numSlots += slots.size();
-  int64_t perSlot = roundUp(format.outputDepth, format.microBlockDepth) *
-                    roundUp(format.inputDepth, format.passDepth) /
-                    getNumStreams();
-  return std::min<uint64_t>(SaturatingMultiply<uint64_t>(perSlot, numSlots),
-                            INT64_MAX);
-}
 
 /// Visits one group of taps, for one micro-block and one pass. The fast stream
 /// holds the shares of all the standard decoders, one after the other.
@@ -224,9 +233,8 @@ Expected<WeightStreams> u85::encodeWeights(const WeightFormat &format,
                                            ArrayRef<int16_t> weights) {
   if (Error error = checkSparsity(format, weights))
     return error;
-  WeightOrder order(format);
-  SmallVector<std::vector<int16_t>, 4> lists(order.getNumStreams());
-  order.forEach([&](unsigned stream, int64_t index) {
+  SmallVector<std::vector<int16_t>, 4> lists(format.getNumStreams());
+  WeightOrder(format).forEach([&](unsigned stream, int64_t index) {
     lists[stream].push_back(index == filler ? 0 : weights[index]);
   });
 
@@ -237,28 +245,17 @@ Expected<WeightStreams> u85::encodeWeights(const WeightFormat &format,
   return makeError("the weights span more than the fast decoder's 256 values");
 }
 
-/// No bit stands for more than 8 zeros. Checking this first keeps a damaged
-/// operation from allocating without a bound.
-static Error checkCapacity(int64_t bytes, int64_t numWeights) {
-  if (numWeights <= 64 * bytes)
-    return Error::success();
-  return makeError("bad weight stream: {0} bytes cannot hold {1} weights",
-                   bytes, numWeights);
-}
-
 Expected<std::vector<int16_t>>
 u85::decodeWeights(const WeightFormat &format,
                    ArrayRef<ArrayRef<uint8_t>> streams) {
-  // The order itself takes memory for each tap.
-  if (Error error = checkCapacity(streams.front().size(),
-                                  format.window.height * format.window.width))
-    return error;
-  WeightOrder order(format);
-  int64_t length = order.getStreamLength();
+  int64_t length = format.getStreamLength();
   SmallVector<std::vector<int16_t>, 4> lists;
   for (ArrayRef<uint8_t> stream : streams) {
-    if (Error error = checkCapacity(stream.size(), length))
-      return error;
+    // No bit stands for more than 8 zeros. Checking that first keeps a damaged
+    // operation from allocating without a bound.
+    if (length > 64 * std::ssize(stream))
+      return makeError("bad weight stream: {0} bytes cannot hold {1} weights",
+                       stream.size(), length);
     auto list = format.isFast
                     ? unpackFastWeights(stream, length, !format.isSparse)
                     : decompressWeights(stream, length);
@@ -270,7 +267,7 @@ u85::decodeWeights(const WeightFormat &format,
   std::vector<int16_t> weights(format.getNumWeights());
   std::array<size_t, 4> next = {};
   bool isFillerZero = true;
-  order.forEach([&](unsigned stream, int64_t index) {
+  WeightOrder(format).forEach([&](unsigned stream, int64_t index) {
     int16_t value = lists[stream][next[stream]++];
     if (index == filler)
       isFillerZero &= value == 0;

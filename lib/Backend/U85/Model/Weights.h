@@ -35,8 +35,17 @@ struct WeightFormat {
   int64_t getNumWeights() const {
     return outputDepth * window.height * window.width * inputDepth;
   }
+  unsigned getNumStreams() const { return isFast ? 1 : numDecoders; }
+  /// The values in each stream, filler included.
+  int64_t getStreamLength() const;
   auto operator<=>(const WeightFormat &) const = default;
 };
+
+/// The pieces of one size that a window is cut into.
+struct SubKernels {
+  int64_t taps, count;
+};
+llvm::SmallVector<SubKernels, 4> countSubKernels(const Window &window);
 
 /// The input channels that one job of the reducing operation `op` reads.
 int64_t getSlabDepth(const U85Target &target, const KernelOperation &op);

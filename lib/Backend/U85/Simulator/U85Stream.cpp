@@ -66,8 +66,8 @@ public:
     return u85::checkProvenGround(stream);
   }
 
-  llvm::Expected<Profile> profile(const System &) const override {
-    return llvm::createStringError("there is no cycle model for Ethos-U85");
+  llvm::Expected<Profile> profile(const System &system) const override {
+    return u85::profile(stream, system);
   }
   std::unique_ptr<Machine> createMachine() const override {
     return std::make_unique<Executor>(target, stream);

@@ -30,6 +30,10 @@ llvm::Expected<StreamEffects> checkRules(const U85Target &target,
 /// is not known to rely on.
 llvm::Error checkProvenGround(const CommandList &stream);
 
+/// Fails if a command has no clear meaning, or is a branch.
+llvm::Expected<Profile> profile(const CommandList &stream,
+                                const System &system);
+
 /// Such as `conv` or `dma_wait`.
 llvm::StringRef getMnemonic(const Command &command);
 void disassemble(const CommandList &stream, llvm::raw_ostream &os);

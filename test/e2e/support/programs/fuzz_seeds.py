@@ -3,6 +3,7 @@
 scripts/fuzz.sh runs this. The arguments are a reader and a folder.
 """
 
+import contextlib
 import struct
 import sys
 from pathlib import Path
@@ -12,10 +13,10 @@ import numpy as np
 from ethosu_mlir.errors import InputError
 from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, Model
 from ethosu_mlir.verify.tosa import mlir
-from support.environment import CONFIGS
+from support.environment import CONFIGS, U85_CONFIGS
 from support.generators.tflite_branching import random_model
 from support.generators.tosa_branching import random_graph
-from support.harness import compile_model
+from support.harness import compile_model, compile_with_vela
 from support.tflite import graphs
 from support.tosa.builder import Const
 from support.tosa.version_0_80 import OldBlock, old_file
@@ -76,8 +77,15 @@ def tosa(count):
             continue
 
 
+def _u85_models(count):
+    for index, model in enumerate(_small_models(count)):
+        # Vela crashes on a few.
+        with contextlib.suppress(AssertionError):
+            yield compile_with_vela(model, U85_CONFIGS[index % len(U85_CONFIGS)])
+
+
 def command_stream(count):
-    for compiled in _compiled_models(count):
+    for compiled in (*_compiled_models(count), *_u85_models(count // 2)):
         for operator in Model(compiled).operators():
             if operator.name == NPU_OPERATOR:
                 payload, constants = (

@@ -1,0 +1,84 @@
+"""The Ethos-U85's simulator gives the reference's bytes on streams that Arm's compiler wrote."""
+
+import itertools
+
+import pytest
+
+from support.environment import U85_CONFIGS, run_tool, shared, shared_model, try_tool
+from support.harness import assert_exact, compile_with_vela, reference
+from support.tflite import graphs
+from support.tflite.builder import Graph
+
+# Each file, and a word of the disassembly that shows why it is here.
+SAMPLES = [
+    ("models/kws", "chain2"),
+    ("models/resnet", "add"),
+    ("models/mnist_lstm", "sigmoid"),
+    ("cases/argmax_depth_200", "argmax_x"),
+    ("cases/attention_4_heads", "matmul"),
+    ("cases/conv_stride4_same", "start=kept"),
+    ("cases/int16_conv_residual", "acc48"),
+    ("cases/resize_bilinear_x4_half_pixel", "bilinear"),
+    ("cases/transpose_nchw_around_conv", "transpose="),
+    ("cases/conv_dilation3x5", "kernel=7x11"),
+]
+
+
+def disassemble(compiled, folder):
+    path = folder / "compiled.tflite"
+    path.write_bytes(compiled)
+    return run_tool("ethosu-run", "--disassemble", path).decode()
+
+
+def published(name):
+    return shared(f"precompiled/u85/pairs/{name}_u85_256/model.tflite")
+
+
+@pytest.mark.parametrize(
+    ("name", "feature", "config"),
+    [(*sample, config) for sample, config in zip(SAMPLES, itertools.cycle(U85_CONFIGS))],
+)
+def test_vela_is_exact(name, feature, config, tmp_path):
+    model = shared(f"{name}.tflite")
+    compiled = compile_with_vela(model, config)
+    assert feature in disassemble(compiled, tmp_path)
+    assert not any("no proof" in each for each in assert_exact(model, compiled, 3).warnings)
+
+
+def test_published_output(tmp_path):
+    folder, output = shared("precompiled/u85/kws_cnn_small_u85_256"), tmp_path / "output.bin"
+    files = ["--input", folder / "input0.bin", "--output", output]
+    result = try_tool("ethosu-run", folder / "model.tflite", *files)
+    assert output.read_bytes() == (folder / "expected0.bin").read_bytes()
+    assert b"a defect of Vela 4.0" in result.stderr
+
+
+@pytest.mark.parametrize("name", ["kws_micronet_m", "yolo_fastest_face"])
+def test_published_model(name):
+    assert assert_exact(shared_model(name), published(name), 2).npu_operators == 1
+
+
+def test_state_that_vela_keeps_in_the_arena(tmp_path):
+    model = graphs.accumulator()
+    compiled = compile_with_vela(model, "ethos-u85-256")
+    assert "READ_VARIABLE" not in disassemble(compiled, tmp_path)
+    assert any("leave the arena alone" in need for need in assert_exact(model, compiled).needs)
+    assert b"break no static rule" in run_tool("ethosu-run", tmp_path / "compiled.tflite")
+
+
+def test_a_wrong_result_of_vela_is_reported():
+    """Vela divides the raw integers of quantised tensors."""
+    g = Graph()
+    x = g.input([1, 4, 4, 8], "int8", scale=0.05, zero_point=0)
+    divisor = g.constant([3] * 8, "int8", scale=0.25, zero_point=0)
+    model = g.build(g.op("DIV", [x, divisor], x.shape, "int8", scale=0.1, zero_point=0))
+    report = reference(model, 2).verify(compile_with_vela(model, "ethos-u85-256"))
+    assert "output 0 differs" in report.failure
+
+
+def test_firmware_says_that_it_cannot_run_it():
+    model = shared_model("kws_micronet_m")
+    result = try_tool("ethosu-verify", "--firmware", model, published("kws_micronet_m"))
+    assert result.returncode == 3
+    assert b"NOT RUN" in result.stdout
+    assert b"Ethos-U85" in result.stdout

@@ -1,0 +1,8 @@
+ethosu_add_unittest(U85Tests
+  Bench.cpp
+  ExecutionTest.cpp
+  RulesTest.cpp
+  StreamTest.cpp
+  TimingTest.cpp
+  WeightsTest.cpp
+  LINK EthosUSimulator)
