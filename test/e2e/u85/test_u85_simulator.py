@@ -1,10 +1,12 @@
 """The Ethos-U85's simulator gives the reference's bytes on streams that Arm's compiler wrote."""
 
+import csv
 import itertools
+import re
 
 import pytest
 
-from support.environment import U85_CONFIGS, run_tool, shared, shared_model, try_tool
+from support.environment import ROOT, U85_CONFIGS, run_tool, shared, shared_model, try_tool
 from support.harness import assert_exact, compile_with_vela, reference
 from support.tflite import graphs
 from support.tflite.builder import Graph
@@ -71,9 +73,21 @@ def test_a_wrong_result_of_vela_is_reported():
     g = Graph()
     x = g.input([1, 4, 4, 8], "int8", scale=0.05, zero_point=0)
     divisor = g.constant([3] * 8, "int8", scale=0.25, zero_point=0)
-    model = g.build(g.op("DIV", [x, divisor], x.shape, "int8", scale=0.1, zero_point=0))
+    model = g.build(g.op("DIV", [x, divisor], scale=0.1, zero_point=0))
     report = reference(model, 2).verify(compile_with_vela(model, "ethos-u85-256"))
     assert "output 0 differs" in report.failure
+
+
+def test_the_profile_is_near_the_published_counter():
+    """The counter is for a later release of Vela, whose schedule is much the same."""
+    with shared("hardware/measured_cycles.tsv").open() as file:
+        rows = csv.DictReader(file, delimiter="\t")
+        run = ("A", "kws_micronet_m (ML-zoo)", "U85-256")
+        row = next(row for row in rows if (row["use"], row["model"], row["npu"]) == run)
+    flags = ["--config", ROOT / "benchmarks/u85_boards.ini", "--system-config", "Fvp_Low"]
+    text = run_tool("ethosu-run", "--profile", published("kws_micronet_m"), *flags).decode()
+    cycles = int(re.search(r"estimated cycles: (\d+)", text)[1])
+    assert cycles == pytest.approx(int(row["npu_active_cycles"]), rel=0.15)
 
 
 def test_firmware_says_that_it_cannot_run_it():

@@ -51,10 +51,10 @@ TEST_F(U85Timing, ScalesInDramAreBoundByTheirChannel) {
   KernelOperation &op = addConv(1, 1);
   Cost cost = estimateCost({&op}, getSystem("Shared_Sram"));
   // Four readings of 160 bytes, with at most 256 in flight for 500 cycles.
-  EXPECT_GT(cost.cycles - cost.fillCycles, 4 * 160 * 500 / 256);
+  EXPECT_GT(cost.cycles, 4 * 160 * 500 / 256);
   op.scales->region = arenaRegion;
   EXPECT_LT(estimateCost({&op}, getSystem("Shared_Sram")).cycles,
-            cost.cycles - 800);
+            cost.cycles - 500);
 }
 
 TEST_F(U85Timing, AChainMovesOnlyItsEnds) {

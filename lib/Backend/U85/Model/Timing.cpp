@@ -19,7 +19,7 @@ using namespace ethosu::u85;
 using Kind = OperationKind;
 
 /// To decode a command and to set the units up for it.
-constexpr double startCycles = 10;
+constexpr double startCycles = 50;
 /// What the NPU's own pipeline adds to the latency of a memory.
 constexpr double internalLatency = 20;
 /// The share of its buffer that a read channel keeps in flight.
@@ -65,7 +65,8 @@ private:
     double getCycles(const Memory &memory, int64_t latency,
                      int64_t outstanding) const {
       return std::max(beats / memory.clockScale,
-                      bursts * latency / std::max<int64_t>(outstanding, 1)) /
+                      bursts * (latency + internalLatency) /
+                          std::max<int64_t>(outstanding, 1)) /
              memory.numPorts;
     }
   };
@@ -273,7 +274,7 @@ public:
 
 private:
   void addInputs(const KernelOperation &op);
-  void addStreams();
+  void addStreams(const System &system);
 
   const U85Target &target;
   const KernelOperation &head;
@@ -289,7 +290,7 @@ ChainModel::ChainModel(ArrayRef<const KernelOperation *> chain,
     : target(getTarget(system)), head(*chain.front()), ports(system) {
   if (isWindowed(head.kind) && head.readsIfm())
     mac = countMicroBlocks(head) * getMicroBlockCycles(target, head);
-  addStreams();
+  addStreams(system);
   for (const KernelOperation *op : chain) {
     addInputs(*op);
     output += getOutputCycles(target, *op);
@@ -312,7 +313,7 @@ void ChainModel::addInputs(const KernelOperation &op) {
 }
 
 /// Every column of blocks reads and decodes the streams anew.
-void ChainModel::addStreams() {
+void ChainModel::addStreams(const System &system) {
   const ReadBuffers &buffers = target.config.readBuffers;
   double readings = ceilDiv(head.shape.height, head.block.height) *
                     ceilDiv(head.shape.width, head.block.width);
@@ -323,8 +324,14 @@ void ChainModel::addStreams() {
   for (const Span &stream : head.weights)
     weights += read(stream, head.hasFastWeights ? buffers.fastWeights
                                                 : buffers.weights);
-  if (head.scales)
-    scales = read(*head.scales, ReadBuffers::scales);
+  if (head.scales) {
+    // The first scales arrive while the pipeline fills. Their buffer is so
+    // small that this is much of the stream.
+    const Memory &memory =
+        system.config.ports[system.mode.getPort(head.scales->region)];
+    scales = std::max(0.0, read(*head.scales, ReadBuffers::scales) -
+                               memory.readLatency - internalLatency);
+  }
   if (!head.weights.empty())
     decoder = readings * getDecodeCycles(target, head);
 }
