@@ -191,7 +191,8 @@ Error tflite::checkModel(const CompiledModel &model) {
         return createStringError("the plan has no room for the separate input "
                                  "and output regions of several NPU operators");
     GraphChecker checker(graph, listsAllWriters);
-    if (model.description.starts_with("Vela"))
+    if (model.description.starts_with("Vela") && model.target &&
+        model.target->getGeneration() == hw::Generation::U85)
       checker.assumeUnmarkedState();
     if (Error error = checker.check())
       return error;

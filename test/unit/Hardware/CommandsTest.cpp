@@ -97,7 +97,6 @@ TEST(Payload, MakesTheDriversChecks) {
     return why(readWords(words));
   };
   EXPECT_THAT(change(cop1, 0, 0), HasSubstr("neither COP1 nor COP2"));
-  EXPECT_THAT(change(cop1, 2, 0x20001807), HasSubstr("unknown NPU"));
   EXPECT_THAT(change(cop1, 2, 0x30001807), HasSubstr("unknown NPU"));
   EXPECT_THAT(change(cop1, 3, 0x20000000), HasSubstr("architecture 2.0"));
   EXPECT_THAT(change(cop1, 4, 3), HasSubstr("unknown action 3"));

@@ -13,7 +13,6 @@
 using namespace ethosu;
 using namespace ethosu::u85;
 using namespace ethosu::u85::test;
-using testing::HasSubstr;
 
 namespace {
 class U85Execution : public testing::Test, public Bench {

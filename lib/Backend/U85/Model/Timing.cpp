@@ -164,7 +164,8 @@ static double countMicroBlocks(const KernelOperation &op) {
   for (unsigned axis : {0, 1, 2}) {
     int64_t size = op.shape[axis], block = op.block[axis],
             unit = op.microBlock[axis];
-    count *= size / block * ceilDiv(block, unit) + ceilDiv(size % block, unit);
+    int64_t wholeBlocks = size / block;
+    count *= wholeBlocks * ceilDiv(block, unit) + ceilDiv(size % block, unit);
   }
   return count;
 }
@@ -172,8 +173,8 @@ static double countMicroBlocks(const KernelOperation &op) {
 /// Adds up `getCycles(size)` over the pieces of at most `piece` that make
 /// `total`.
 static double sumOverPieces(int64_t total, int64_t piece, auto getCycles) {
-  return double(total / piece) * getCycles(piece) +
-         (total % piece ? getCycles(total % piece) : 0);
+  int64_t whole = total / piece, rest = total % piece;
+  return double(whole) * getCycles(piece) + (rest ? getCycles(rest) : 0);
 }
 
 /// The time that the MAC array takes for one micro-block.

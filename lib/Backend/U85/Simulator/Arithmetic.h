@@ -22,8 +22,7 @@ public:
   /// The product must fit 64 bits, as those of the NPU's widths do.
   int64_t operator()(int64_t value) const {
     int64_t product = value * multiplier;
-    return (__int128(product) + (product < 0 ? negativeBias : bias)) >>
-           (shift & 63);
+    return (__int128(product) + (product < 0 ? negativeBias : bias)) >> shift;
   }
 
 private:

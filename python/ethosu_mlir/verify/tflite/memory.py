@@ -24,12 +24,15 @@ def find_unmarked_state(model: Model) -> list[Tensor]:
     """The tensors in which Vela keeps resource variables on an Ethos-U85.
 
     They are not marked as variables. An NPU operator reads each although nothing has written
-    it, and so finds what was left in the arena through another tensor of the same name.
+    it. So it finds what the initialiser, or the last inference, left in the arena through another
+    tensor of the same name.
     """
     if not model.description.startswith("Vela"):
         return []
     operators = [operator for operator in model.operators() if operator.name == NPU_OPERATOR]
-    names = {tensor.name for operator in operators for tensor in operator.outputs}
+    calls = (operator for operator in model.operators() if operator.name == "CALL_ONCE")
+    setup = [op for call in calls for op in model.subgraphs[call.callees[0]].operators]
+    names = {tensor.name for op in setup if op.name == NPU_OPERATOR for tensor in op.outputs}
     written = {tensor for operator in model.operators() for tensor in operator.outputs}
     written.update(*(subgraph.inputs for subgraph in model.subgraphs))
     unwritten = (t for operator in operators for t in operator.inputs if t not in written)
