@@ -122,7 +122,8 @@ TEST(U85Stream, TheStepOfAResizeMustAgreeWithItsBlock) {
   fill(bench);
   Words words = bench.encode();
   *llvm::find(words, 0x00104096) += 0x00100000;
-  EXPECT_THAT(decodeError(words), HasSubstr("RESIZE_X_STEP holds 2 from bit 36"));
+  EXPECT_THAT(decodeError(words),
+              HasSubstr("RESIZE_X_STEP holds 2 from bit 36"));
 }
 
 /// Removes the `count`th of the short writes to the register `code`.
