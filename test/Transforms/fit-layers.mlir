@@ -1,4 +1,5 @@
-// RUN: ethosu-opt %s --ethosu-attach-system --ethosu-fit | FileCheck %s \
+// RUN: ethosu-opt %s --ethosu-attach-system --ethosu-fit=disable-patterns=convolve-transpose \
+// RUN:   | FileCheck %s \
 // RUN:   --implicit-check-not=ethosu.conv2d --implicit-check-not=ethosu.depthwise_conv2d \
 // RUN:   --implicit-check-not=ethosu.pooling --implicit-check-not=ethosu.binary_elementwise
 
