@@ -124,6 +124,13 @@ def test_unused_result_of_a_composite_is_exempt():
     assert verify(model, compile_model(model)).ok
 
 
+def test_layer_before_the_softmax_of_one_class_is_exempt():
+    g = Graph()
+    x = g.input(SHAPE, **QUANTISATION)
+    model = g.build(g.conv2d(x, 4), g.op("SOFTMAX", [g.conv2d(x, 1)], beta=1.0))
+    assert verify(model, compile_model(model)).ok
+
+
 def test_inputs_are_added_for_a_sum_that_is_fused_into_a_decision():
     g = Graph()
     hidden = g.fully_connected(g.input([1, 16]), 16, activation="RELU")

@@ -116,7 +116,13 @@ def _find_concatenated(subgraph: Subgraph) -> set[Tensor]:
 
 
 def _ignores_values(operator: Operator) -> bool:
-    """Exporters multiply by a state of zeros, or into a scale that only a mask can reach."""
+    """Exporters multiply by a state of zeros, or into a scale that only a mask can reach.
+
+    They also keep the softmax of a detector that has one class, which is always 1.
+    """
+    if operator.name in ("SOFTMAX", "LOG_SOFTMAX") and operator.outputs:
+        result = operator.outputs[0]
+        return tuple(result.type.shape[-1:]) == (1,) and not result.has_open_shape
     if operator.name != "MUL" or len(operator.inputs) != 2 or not operator.outputs:
         return operator.name in _SHAPE_READERS
     step = min(operator.outputs[0].type.scales, default=0)
