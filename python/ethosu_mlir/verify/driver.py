@@ -11,7 +11,7 @@ from ethosu_mlir.simulator import Program
 ORIGIN = "ethosu.origin"
 # That of a Cortex-M55 or M85.
 CACHE_LINE = 32
-# What i.MX 93 and Arm's evaluation kit register with the driver of an Ethos-U65.
+# What i.MX 93 and Arm's evaluation kit register with the driver of an Ethos-U65 or U85.
 USUAL_FAST_MEMORY = 393_216
 
 _HEADER_WORDS = 16
@@ -20,7 +20,8 @@ _COP2_CONFIG = 10
 _COP2_ADDRESSING = 12
 _COP2_FAST_BYTES = 13
 _SEPARATE_REGIONS = 2
-_U65 = 1
+# By the product field of a config word: the Ethos-U65 and U85.
+_WITH_FAST_MEMORY = (1, 2)
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,8 @@ class Header:
     """The start of a payload. The simulator checks that the payload is sound."""
 
     is_cop2: bool
-    is_for_u65: bool
+    # Whether the NPU is one whose firmware usually registers fast memory with the driver.
+    expects_fast_memory: bool
     has_separate_io: bool = False
     # The fast memory without which the driver refuses a COP2 payload.
     fast_bytes: int = 0
@@ -37,10 +39,11 @@ class Header:
     def read(cls, payload: bytes) -> Self:
         words = struct.unpack_from(f"<{_HEADER_WORDS}I", payload.ljust(4 * _HEADER_WORDS, b"\0"))
         if not payload.startswith(b"COP2"):
-            return cls(is_cop2=False, is_for_u65=words[_COP1_CONFIG] >> 28 == _U65)
+            product = words[_COP1_CONFIG] >> 28
+            return cls(is_cop2=False, expects_fast_memory=product in _WITH_FAST_MEMORY)
         return cls(
             is_cop2=True,
-            is_for_u65=words[_COP2_CONFIG] >> 28 == _U65,
+            expects_fast_memory=words[_COP2_CONFIG] >> 28 in _WITH_FAST_MEMORY,
             has_separate_io=words[_COP2_ADDRESSING] == _SEPARATE_REGIONS,
             fast_bytes=words[_COP2_FAST_BYTES],
         )

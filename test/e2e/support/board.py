@@ -1,8 +1,16 @@
 """Runs compiled models and generated C in Arm's firmware, on QEMU."""
 
+import re
+
+from ethosu_mlir.verify.tflite.flatbuffer import pack, unpack
+from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, Model
 from support.environment import run_tool
 from support.harness import reference
+from support.tflite.schema import make_buffer
 from support.tflite.surgery import read
+
+# Operands of an NPU operator.
+PAYLOAD, SCRATCH, FAST_SCRATCH = 0, 2, 3
 
 
 def run(model, compiled, **options):
@@ -13,6 +21,27 @@ def assert_exact(model, compiled):
     report = run(model, compiled)
     assert report.ok, str(report)
     return report
+
+
+def edit_npu_operand(compiled, position, edit):
+    """Calls `edit` on the whole model, and on an operand of its first NPU operator."""
+    raw, graph = unpack(compiled), Model(compiled).subgraphs[0]
+    operator = next(op for op in graph.operators if op.name == NPU_OPERATOR)
+    edit(raw, raw.subgraphs[0].tensors[graph.tensors.index(operator.inputs[position])])
+    return pack(raw)
+
+
+def flip_payload_bits(compiled, word, bits):
+    def edit(raw, tensor):
+        words = raw.buffers[tensor.buffer].data.view("<u4").copy()
+        words[word] ^= bits
+        raw.buffers[tensor.buffer] = make_buffer(words)
+
+    return edit_npu_operand(compiled, PAYLOAD, edit)
+
+
+def prepend_to_invoke(statement):
+    return lambda text: re.sub(r"(int net_invoke\([^{]*\{)", rf"\1 {statement}", text)
 
 
 def write_sources(folder, model, *flags, edit=lambda text: text):

@@ -88,11 +88,3 @@ def test_the_profile_is_near_the_published_counter():
     text = run_tool("ethosu-run", "--profile", published("kws_micronet_m"), *flags).decode()
     cycles = int(re.search(r"estimated cycles: (\d+)", text)[1])
     assert cycles == pytest.approx(int(row["npu_active_cycles"]), rel=0.15)
-
-
-def test_firmware_says_that_it_cannot_run_it():
-    model = shared_model("kws_micronet_m")
-    result = try_tool("ethosu-verify", "--firmware", model, published("kws_micronet_m"))
-    assert result.returncode == 3
-    assert b"NOT RUN" in result.stdout
-    assert b"Ethos-U85" in result.stdout

@@ -15,21 +15,26 @@ import pytest
 
 import ethosu_mlir
 from ethosu_mlir import FirmwareLimitError, InputError
-from ethosu_mlir.verify.tflite.flatbuffer import pack, unpack
-from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, Model
-from support.board import assert_exact, run, write_sources
+from support.board import (
+    FAST_SCRATCH,
+    SCRATCH,
+    assert_exact,
+    edit_npu_operand,
+    flip_payload_bits,
+    prepend_to_invoke,
+    run,
+    write_sources,
+)
 from support.environment import BUILD, ROOT, assert_one_line_error, run_tool, shared_model, try_tool
 from support.harness import compile_model, compile_with_vela
 from support.tflite.builder import Graph
 from support.tflite.graphs import accumulator, loop, two_signatures, two_towers
-from support.tflite.schema import make_buffer
 from support.tflite.surgery import move_bias, with_plan
 
 SHAPE = [1, 6, 6, 16]
 U55 = ("ethos-u55-128",)
 U65_CACHE = ("ethos-u65-256",)
 U65_NO_CACHE = ("ethos-u65-512", "--system-config=Ethos_U65_Embedded", "--memory-mode=Shared_Sram")
-PAYLOAD, SCRATCH, FAST_SCRATCH = 0, 2, 3
 
 
 def failure(model, compiled, **options):
@@ -55,14 +60,6 @@ KEEP_ON_CPU = "--ignore-ops=L2_NORMALIZATION"
 def big_add(rows):
     g = Graph()
     return g.build(g.op("ADD", [g.input([1, rows, 64, 16]), g.input([1, rows, 64, 16])]))
-
-
-def edit_npu_operand(compiled, position, edit):
-    """Calls `edit` on the whole model, and on an operand of its first NPU operator."""
-    raw, graph = unpack(compiled), Model(compiled).subgraphs[0]
-    operator = next(op for op in graph.operators if op.name == NPU_OPERATOR)
-    edit(raw, raw.subgraphs[0].tensors[graph.tensors.index(operator.inputs[position])])
-    return pack(raw)
 
 
 def write_files(folder, model, compiled):
@@ -144,12 +141,7 @@ def test_wrong_bytes(tmp_path):
 
 
 def test_driver_refuses_another_architecture():
-    def edit(raw, tensor):
-        words = raw.buffers[tensor.buffer].data.view("<u4").copy()
-        words[3] += 2 << 28
-        raw.buffers[tensor.buffer] = make_buffer(words)
-
-    compiled = edit_npu_operand(compile_model(two_towers()), PAYLOAD, edit)
+    compiled = flip_payload_bits(compile_model(two_towers()), 3, 2 << 28)
     assert "refuses the model: NPU arch mismatch" in failure(two_towers(), compiled)
 
 
@@ -244,10 +236,6 @@ def test_cache_larger_than_the_firmwares_is_a_limit():
 
 
 # The generated C.
-
-
-def prepend_to_invoke(statement):
-    return lambda text: re.sub(r"(int net_invoke\([^{]*\{)", rf"\1 {statement}", text)
 
 
 @pytest.mark.parametrize("config", ["ethos-u55-32", "ethos-u65-256"])

@@ -4,13 +4,14 @@ import functools
 import importlib.metadata
 import io
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
 from ethosu_mlir.errors import InputError
+from ethosu_mlir.verify.board.corstone320 import CPU_ID, move_image
 
 _PACKAGE = "mlia-ethos-u"
 # We rely on the symbols, the addresses and the messages of this release.
@@ -21,11 +22,13 @@ KIT_VERSION = "26.03.0"
 
 @dataclass(frozen=True)
 class Image:
-    """A linked program for the Cortex-M55."""
+    """A linked program for QEMU's board."""
 
-    path: Path
+    elf: bytes = field(repr=False)
     # The addresses of each function and each object, by its mangled name.
     symbols: Mapping[str, range]
+    # What the CPU must give as its identity, if not its own.
+    cpu_id: int | None = None
 
     def address(self, symbol: str) -> int:
         return self.symbols[symbol].start
@@ -60,7 +63,11 @@ def find_package() -> importlib.metadata.Distribution:
 
 @functools.cache
 def find_image(runtime: str, npu: str) -> Image:
-    """The inference runner with a `runtime` ("tflm" or "executorch"), for "U55" or "U65"."""
-    name = f"inference_runner-sse-300-{KIT_VERSION}-{runtime}-ethos-{npu}-Default-noTA"
+    """The inference runner with a `runtime` ("tflm" or "executorch"), for an NPU such as "U55"."""
+    platform = "sse-320" if npu == "U85" else "sse-300"
+    name = f"inference_runner-{platform}-{KIT_VERSION}-{runtime}-ethos-{npu}-Default-noTA"
     path = Path(str(find_package().locate_file(f"{_FOLDER}/{name}/mlek_inference_runner.axf")))
-    return Image(path, read_symbols(path.read_bytes()))
+    elf, cpu_id = path.read_bytes(), None
+    if npu == "U85":
+        elf, cpu_id = move_image(elf), CPU_ID
+    return Image(elf, read_symbols(elf), cpu_id)

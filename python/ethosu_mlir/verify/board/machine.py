@@ -29,7 +29,7 @@ class Machine(Qemu):
     """`timeout` is the seconds that one `call` or `run_to` may take."""
 
     def __init__(self, image: Image, timeout: float) -> None:
-        super().__init__(image.path)
+        super().__init__(image.elf, image.cpu_id)
         self.image = image
         self.timeout = timeout
         self._hooks: dict[int, Hook | None] = {}

@@ -23,12 +23,12 @@ _PROT_PRIVILEGED = 1
 # A COP1 payload is this word and then a list of actions, each named by its low byte.
 _COP1 = b"COP1"
 _CONFIG_ACTION, _STREAM_ACTION, _NO_ACTION = 1, 2, 5
-# Streams for both NPUs name architecture 1.0.6, and the driver has already checked that of a job.
-_PAYLOAD_ID = 0x10060000
 
 # By the product field of the CONFIG register: the NPU's name, and its ID register.
-_PRODUCTS = {0: ("U55", 0x10104201), 1: ("U65", 0x10066001)}
+_PRODUCTS = {0: ("U55", 0x10104201), 1: ("U65", 0x10066001), 2: ("U85", 0x20007001)}
 _U85_PRODUCT = 2
+# The CONFIG register of each U85, by its lowest four bits, the logarithm of its MACs.
+_U85_CONFIGS = {7: 0x20000117, 8: 0x20000118, 9: 0x20001119, 10: 0x2000251A, 11: 0x2000261B}
 _U55_128_CONFIG = 0x00001807
 
 # The grain in which we look for the bytes that a job has changed.
@@ -49,6 +49,11 @@ class Device:
     def id(self) -> int:
         return _PRODUCTS[self.config >> 28][1]
 
+    @property
+    def stream_id(self) -> int:
+        """The architecture that its streams name. The driver has already checked that of a job."""
+        return 0x20007000 if self.name == "U85" else 0x10060000
+
     def __str__(self) -> str:
         return f"ethos-{self.name.lower()}-{1 << (self.config & 15)}"
 
@@ -66,7 +71,8 @@ def choose_device(payloads: Sequence[bytes]) -> Device:
         return Device()
     config = int(words[1])
     if config >> 28 == _U85_PRODUCT:
-        raise FirmwareLimitError("QEMU has no board for Arm's Ethos-U85 images")
+        # The size decides the other fields, so the driver has a real NPU to compare them with.
+        return Device(_U85_CONFIGS.get(config & 15, _U85_CONFIGS[7]))
     return Device(config) if config >> 28 in _PRODUCTS else Device()
 
 
@@ -85,11 +91,16 @@ class Npu:
     Like the hardware, it knows a job only from the registers and the board's memory. QEMU has no
     data cache, so its effect is checked instead: a job may read and write only the ranges that the
     driver cleans before it. The driver invalidates the same list of ranges afterwards.
+
+    A runtime may give no size for the fast memory, which only the NPU touches. Then
+    `has_all_fast_memory` lets a job use as much as the firmware has registered.
     """
 
-    def __init__(self, machine: Machine, device: Device) -> None:
+    def __init__(self, machine: Machine, device: Device, has_all_fast_memory: bool) -> None:
         self._machine = machine
         self._device = device
+        self._has_all_fast_memory = has_all_fast_memory
+        self._private = range(0)
         self._programs: dict[bytes, Program] = {}
         self._cleaned: list[range] = []
         self._rng = np.random.default_rng(0)
@@ -104,6 +115,8 @@ class Npu:
         self._driver, _, fast_memory, fast_bytes = arguments
         arguments[1] = _REGISTERS
         self._machine.write(fast_memory, self._rng.bytes(fast_bytes))
+        if self._has_all_fast_memory:
+            self._private = range(fast_memory, fast_memory + fast_bytes)
         self._set(_ID, self._device.id)
         self._set(_CONFIG, self._device.config)
         self._set(_PROT, _PROT_PRIVILEGED)
@@ -127,9 +140,14 @@ class Npu:
         try:
             self._run(stream, registers[_BASES::2])
         except ExecutionError as error:
+            is_out_of_bounds = ": bounds: " in str(error)
+            if is_out_of_bounds and self._private and "region 2" in str(error):
+                raise FirmwareLimitError(
+                    f"it has {len(self._private)} bytes of fast memory, and this model needs more"
+                ) from None
             hint = "; a region ends with the bytes that the driver cleans from the CPU's cache"
             raise ExecutionError(
-                f"the NPU refuses its job: {error}{hint if ': bounds: ' in str(error) else ''}"
+                f"the NPU refuses its job: {error}{hint if is_out_of_bounds else ''}"
             ) from None
         self._set(_STATUS, _STATUS_FINISHED)
         self._set(_CMD, 0)
@@ -138,7 +156,7 @@ class Npu:
     def _run(self, stream: bytes, bases: Sequence[int]) -> None:
         if stream not in self._programs:
             self._programs[stream] = Program(self._wrap(stream), keeps_histories=True)
-        windows = [self._open(span) for span in self._cleaned]
+        windows = [self._open(span) for span in _merge([*self._cleaned, self._private])]
         self._programs[stream].run([_find_region(windows, base) for base in bases])
         for window in windows:
             self._write_back(window)
@@ -148,7 +166,8 @@ class Npu:
         words = len(stream) // 4
         action = (words & 0xFFFF) << 16 | (words >> 16) << 8 | _STREAM_ACTION
         # The idle actions put the stream on a 16-byte boundary.
-        header = (_CONFIG_ACTION, self._device.config, _PAYLOAD_ID, *[_NO_ACTION] * 3, action)
+        device = self._device
+        header = (_CONFIG_ACTION, device.config, device.stream_id, *[_NO_ACTION] * 3, action)
         return _COP1 + struct.pack("<7I", *header) + stream
 
     def _open(self, span: range) -> _Window:

@@ -127,8 +127,8 @@ class ExecuTorchProgram(OnBoard):
 
     def _boot(self) -> Board:
         device = choose_device([self._payload])
-        if device.name != "U55":
-            raise FirmwareLimitError(f"it has ExecuTorch only for an Ethos-U55, not {device}")
+        if device.name == "U65":
+            raise FirmwareLimitError(f"it has ExecuTorch only for a U55 and a U85, not {device}")
         board = self._board = Board("executorch", device, self._timeout)
         self._notes.append(board.describe("ExecuTorch and the driver"))
         board.load(self._data)

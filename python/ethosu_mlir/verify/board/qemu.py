@@ -10,7 +10,6 @@ import struct
 import subprocess
 import tempfile
 import time
-from pathlib import Path
 from typing import IO
 
 from ethosu_mlir.errors import ExecutionError, InputError
@@ -43,18 +42,23 @@ def find_qemu() -> str:
 class Qemu:
     """An MPS3 board with a Cortex-M55, stopped at reset. `close` ends the process."""
 
-    def __init__(self, image: Path) -> None:
+    def __init__(self, elf: bytes, cpu_id: int | None = None) -> None:
+        identity = ("-global", f"cortex-m55-arm-cpu.midr={cpu_id:#x}") if cpu_id else ()
         with contextlib.ExitStack() as stack:
             # The files have no names, so that nothing is left behind, however we end.
             self._uart, self._errors, self._dump = (
                 stack.enter_context(tempfile.TemporaryFile(buffering=0)) for _ in range(3)
             )
+            image = stack.enter_context(tempfile.TemporaryFile())
+            image.write(elf)
+            image.flush()
             self._socket, theirs = socket.socketpair()
             stack.enter_context(self._socket)
             with theirs:
                 process = subprocess.Popen(
                     [
-                        *(find_qemu(), "-machine", "mps3-an547", "-kernel", image, "-S"),
+                        *(find_qemu(), "-machine", "mps3-an547", *identity, "-S"),
+                        *("-kernel", f"/proc/self/fd/{image.fileno()}"),
                         *("-nodefaults", "-display", "none", "-serial", "stdio"),
                         *("-chardev", f"socket,id=stub,fd={theirs.fileno()}"),
                         *("-gdb", "chardev:stub"),
@@ -62,7 +66,7 @@ class Qemu:
                     stdin=subprocess.DEVNULL,
                     stdout=self._uart,
                     stderr=self._errors,
-                    pass_fds=(theirs.fileno(), self._dump.fileno()),
+                    pass_fds=(theirs.fileno(), self._dump.fileno(), image.fileno()),
                     preexec_fn=_confine,
                 )
             stack.callback(process.wait)

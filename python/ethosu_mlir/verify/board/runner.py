@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ethosu_mlir.errors import ExecutionError, FirmwareLimitError, InputError
+from ethosu_mlir.verify.board.corstone320 import DISPLAY_FUNCTIONS
 from ethosu_mlir.verify.board.images import KIT_VERSION, find_image
 from ethosu_mlir.verify.board.machine import CrashError, Machine
 from ethosu_mlir.verify.board.npu import Device, Npu
@@ -55,10 +56,13 @@ class Board:
         self.machine = Machine(find_image(runtime, device.name), _BOOT_SECONDS)
         self._runtime = runtime
         try:
-            self.npu = Npu(self.machine, device)
+            self.npu = Npu(self.machine, device, has_all_fast_memory=runtime == "executorch")
             # Nobody sees the screen, and drawing on it is slow.
             self.machine.skip("hal_display_init")
             self.machine.skip("hal_display_show_text")
+            if device.name == "U85":
+                for function in DISPLAY_FUNCTIONS:
+                    self.machine.skip(function)
             self.machine.watch("fprintf", self._print_to_stdout)
             self.machine.run_to(_MAIN_LOOP)
         except BaseException as error:

@@ -148,8 +148,9 @@ def _link(sources: _Sources, firmware: Image) -> bytes:
         (folder / "driver/ethosu_driver.h").write_text(_DRIVER_HEADER)
         (folder / sources.header_name).write_text(sources.header, "utf-8")
         (folder / "model.c").write_text(sources.source, "utf-8")
+        (folder / "driver/firmware.elf").write_bytes(firmware.elf)
         command = [_GCC, *_FLAGS, "-Idriver", "model.c", "-o", "model.elf"]
-        command += [f"-Wl,-Ttext={MODEL_ADDRESS:#x}", "-Xlinker", f"--just-symbols={firmware.path}"]
+        command += [f"-Wl,-Ttext={MODEL_ADDRESS:#x}", "-Wl,--just-symbols=driver/firmware.elf"]
         result = subprocess.run(
             command, cwd=folder, capture_output=True, text=True, errors="replace", check=False
         )

@@ -13,7 +13,7 @@ from ethosu_mlir.verify.network import Array
 from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, Model, Operator
 from ethosu_mlir.verify.tflite.networks import CompiledModel
 
-# What the U65's image gives its driver for region 2. The U55's gives none, and uses the arena.
+# What an image gives its driver for region 2. The U55's gives none, and uses the arena.
 _FAST_BYTES = 384 * 1024
 # The operands of an NPU operator begin with these.
 _PAYLOAD, _CONSTANTS, _SCRATCH, _FAST_SCRATCH = range(4)
@@ -31,7 +31,7 @@ def fit_device(model: Model) -> Device:
     device = choose_device([op.inputs[_PAYLOAD].constant().tobytes() for op in operators])
     fast_bytes = max((op.inputs[_FAST_SCRATCH].byte_size for op in operators), default=0)
     # A file that only declares a large region 2 is at fault, and the driver will say so.
-    if device.name == "U65" and fast_bytes > _FAST_BYTES and any(map(_uses_cache, operators)):
+    if device.name != "U55" and fast_bytes > _FAST_BYTES and any(map(_uses_cache, operators)):
         raise FirmwareLimitError(
             f"it has {_FAST_BYTES} bytes of fast memory, and this model needs {fast_bytes}"
         )

@@ -71,7 +71,8 @@ class Firmware(Executor):
             return
         for operator, operands in self._operands.items():
             size = operands.fast.byte_size
-            if operands.header.is_for_u65 and operands.mirrors_scratch and size > USUAL_FAST_MEMORY:
+            is_too_large = operands.header.expects_fast_memory and size > USUAL_FAST_MEMORY
+            if is_too_large and operands.mirrors_scratch:
                 raise ExecutionError(
                     f"{operator.label}: its unused fast tensor has {size} bytes, and not 0, so a "
                     f"driver with the usual {USUAL_FAST_MEMORY} says 'Fast memory area too small'"
