@@ -49,17 +49,14 @@ WeightEstimates::WeightEstimates(const Graph &graph, const Kernels &kernels)
     hw::Shape shape = part.getShape();
     hw::Box stripe{{}, {part.getGranule(), shape.width, shape.depth}};
     KernelId kernel = part.kernel->id;
-    hw::Traversal traversal =
-        kernels
-            .choose({kernel, locateOperands(graph, part, stripe, buffers),
-                     hw::arenaRegion})
-            .traversal;
+    Configuration guess =
+        kernels.choose({kernel, locateOperands(graph, part, stripe, buffers),
+                        hw::arenaRegion});
+    guess.block.depth = groupDepth;
     for (int64_t first = 0; first < shape.depth; first += groupDepth) {
       parts.push_back(index);
-      slices.push_back({kernel,
-                        {first, std::min(first + groupDepth, shape.depth)},
-                        groupDepth,
-                        traversal});
+      slices.push_back(
+          {kernel, {first, std::min(first + groupDepth, shape.depth)}, guess});
     }
   }
   std::vector<std::vector<EncodedSize>> groups(graph.parts.size());
@@ -138,7 +135,8 @@ static std::vector<int64_t> getSignature(const Kernel &kernel,
     signature.insert(signature.end(),
                      {map.shape.height, map.shape.width, map.shape.depth,
                       map.elementBytes, map.region, int64_t(map.layout),
-                      map.strideX, map.strideY});
+                      map.strideX, map.strideY,
+                      map.layout == hw::Layout::NHWC ? map.strideC : 0});
   };
   llvm::for_each(work.operands.inputs, add);
   add(work.operands.output);
@@ -167,8 +165,7 @@ Configuration CostModel::chooseBlock(const Variant &variant, int64_t height) {
 Schedule CostModel::getSchedule(const Variant &variant, int64_t height) {
   hw::Shape stripe = getStripe(variant, height);
   Configuration choice = chooseBlock(variant, stripe.height);
-  return {stripe, choice.block, choice.traversal, std::nullopt,
-          weights.getMean(variant.part, 0)};
+  return {stripe, choice, std::nullopt, weights.getMean(variant.part, 0)};
 }
 
 Load CostModel::getLoad(const Variant &variant, const Trace &trace) {

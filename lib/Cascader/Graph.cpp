@@ -39,11 +39,11 @@ int64_t Part::getGranule() const {
 }
 
 bool Part::canOverwrite(const Access &input) const {
-  if (!kernel || !kernel->worksInPlace)
+  if (!kernel || !kernel->worksInPlace || !input.isOverwritable)
     return false;
   auto getPattern = [](const Access &access) {
     return std::tie(access.shape, access.elementBytes, access.offset,
-                    access.strideY, access.strideX);
+                    access.strideY, access.strideX, access.channelStep);
   };
   return getPattern(input) == getPattern(outputs.front());
 }
@@ -119,15 +119,18 @@ static bool fitsBricks(const Tensor &tensor, const Use &use) {
   int64_t within = access.offset % tensor.getPitch(hw::Layout::NHWC);
   int64_t firstChannel = within % pixelBytes / tensor.elementBytes;
   int64_t endChannel = firstChannel + access.shape.depth;
-  if (access.elementBytes != tensor.elementBytes ||
+  if (access.elementBytes != tensor.elementBytes || access.channelStep != 1 ||
       (access.shape.width > 1 && access.strideX != pixelBytes) ||
       firstChannel % brickDepth != 0 || endChannel > tensor.shape.depth)
+    return false;
+  bool isFirstInput = use.access == use.part->inputs.begin();
+  if (!isFirstInput && !use.part->kernel->hasOtherBricks)
     return false;
   // A write may spill into the unused lanes of its last brick.
   if (use.isWrite)
     return endChannel % brickDepth == 0 || endChannel == tensor.shape.depth;
   // Arm's compilers slice a second input only in NHWC.
-  if (use.access != use.part->inputs.begin())
+  if (!isFirstInput)
     return access.shape.width == tensor.shape.width &&
            access.shape.depth == tensor.shape.depth;
   return use.part->kernel->readsBricks;
@@ -144,9 +147,12 @@ static void deriveRows(Tensor &tensor, const Uses &uses) {
   for (const Use &use : uses) {
     Access &access = *use.access;
     int64_t across = (access.shape.width - 1) * access.strideX;
-    int64_t begin = access.offset + std::min<int64_t>(across, 0);
+    int64_t deep =
+        (access.shape.depth - 1) * access.channelStep * access.elementBytes;
+    int64_t begin = access.offset + std::min<int64_t>(across, 0) +
+                    std::min<int64_t>(deep, 0);
     int64_t end = access.offset + std::max<int64_t>(across, 0) +
-                  access.shape.depth * access.elementBytes;
+                  std::max<int64_t>(deep, 0) + access.elementBytes;
     access.firstRows = {begin / rowBytes,
                         llvm::divideCeilSigned(end, rowBytes)};
     access.rowStep = access.shape.height > 1 ? access.strideY / rowBytes : 1;

@@ -59,6 +59,11 @@ struct Access {
   int64_t offset = 0, strideY = 0, strideX = 0;
   /// From the part's output to `shape`.
   std::array<hw::AxisPropagator, 3> propagator;
+  /// The elements from one channel to the next. Only a result that is
+  /// transposed or reversed has another step than 1.
+  int64_t channelStep = 1;
+  /// Whether a kernel that works in place may do so over this input.
+  bool isOverwritable = true;
 
   // Graph::finalize derives the rest.
 
@@ -85,8 +90,8 @@ struct Kernel {
   std::optional<int64_t> rowGranule = 1;
   /// Whether each result may take the bytes of the input at its position.
   bool worksInPlace = false;
-  /// Whether its first input may be stored in bricks.
-  bool readsBricks = true;
+  /// Whether its first input may be stored in bricks, and its other operands.
+  bool readsBricks = true, hasOtherBricks = true;
   /// Whether it can write its result, or read its input, a few channels at a
   /// time at no extra cost.
   bool writesSlices = false, readsSlices = false;

@@ -19,12 +19,6 @@ struct Workload {
   EncodedSize weights;
 };
 
-/// How the NPU walks through a stripe. The search only hands it on.
-struct Configuration {
-  hw::Shape block;
-  hw::Traversal traversal = hw::Traversal::DepthFirst;
-};
-
 /// The cycles of some kernel operations, and how many of them the flash spends
 /// on their commands and on the constants that they read in place.
 struct Load {
@@ -42,8 +36,7 @@ inline bool holdsFlash(int64_t cycles, int64_t flashCycles) {
 struct WeightSlice {
   KernelId kernel;
   Range channels;
-  int64_t blockDepth;
-  hw::Traversal traversal;
+  Configuration configuration;
 };
 
 /// The kernels of a graph, for one NPU and its memories.

@@ -41,7 +41,7 @@ static void locate(hw::FeatureMap &map, const Access &access,
                    const Buffer &buffer) {
   int64_t offset = access.offset + box.origin.height * access.strideY +
                    box.origin.width * access.strideX +
-                   box.origin.depth * access.elementBytes;
+                   box.origin.depth * access.channelStep * access.elementBytes;
   int64_t denseRow = tensor.getPitch(hw::Layout::NHWC);
   int64_t row = offset / denseRow, within = offset % denseRow;
   int64_t pitch = tensor.getPitch(buffer.layout);
@@ -53,7 +53,7 @@ static void locate(hw::FeatureMap &map, const Access &access,
   if (buffer.layout == hw::Layout::NHWC) {
     map.strideY = access.strideY;
     map.strideX = access.strideX;
-    map.strideC = access.elementBytes;
+    map.strideC = access.channelStep * access.elementBytes;
   } else {
     map.strideY = access.rowStep * pitch;
     map.strideX = brickDepth * access.elementBytes;
@@ -101,7 +101,7 @@ Operands cascader::locateOperands(const Graph &graph, const Part &part,
     return hw::Padding{footprints[0].padBefore, footprints[1].padBefore,
                        footprints[0].padAfter, footprints[1].padAfter};
   };
-  Operands operands;
+  Operands operands{.origin = box.origin};
   place(operands.output, part.outputs.front());
   operands.inputs.resize(part.inputs.size());
   operands.padding = place(operands.inputs.front(), part.inputs.front());

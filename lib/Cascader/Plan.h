@@ -53,11 +53,18 @@ struct EncodedSize {
   int64_t getTotal() const { return weights + scales; }
 };
 
+/// How the NPU walks through a stripe. The search only hands it on.
+struct Configuration {
+  hw::Shape block;
+  hw::Traversal traversal = hw::Traversal::DepthFirst;
+  /// Empty if the NPU has no choice.
+  hw::Shape microBlock;
+};
+
 struct Schedule {
   /// The most that one kernel operation produces. It has the whole width.
   hw::Shape stripe;
-  hw::Shape block;
-  hw::Traversal traversal = hw::Traversal::DepthFirst;
+  Configuration configuration;
   std::optional<Staging> staging;
   /// The search's estimate for all the channels.
   EncodedSize encoded;
@@ -120,6 +127,8 @@ struct Operands {
   llvm::SmallVector<hw::FeatureMap, 2> inputs;
   hw::FeatureMap output;
   hw::Padding padding;
+  /// Where the stripe starts in the result.
+  hw::Shape origin;
 };
 
 /// The operands that compute `box` of the output of `part`. `buffers` has an

@@ -88,8 +88,7 @@ Plan cascader::planLayerByLayer(const Graph &graph, const hw::System &system,
         cycles = faster;
       }
     }
-    schedule.block = configuration.block;
-    schedule.traversal = configuration.traversal;
+    schedule.configuration = configuration;
     plan.cycles += cycles;
   }
   return plan;

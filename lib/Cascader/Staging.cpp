@@ -227,8 +227,7 @@ void cascader::confirmStaging(const Graph &graph, Plan &plan,
       parts.push_back(part);
       slices.push_back({graph.parts[part].kernel->id,
                         {first, std::min(first + schedule.stripe.depth, depth)},
-                        schedule.block.depth,
-                        schedule.traversal});
+                        schedule.configuration});
     }
   }
   for (auto [part, size] :

@@ -156,7 +156,7 @@ LogicalResult Observer::addSteps(const Network &network,
     step.isOnNpu = true;
     step.shape = part.getShape();
     step.stripe = schedule.stripe;
-    step.block = schedule.block;
+    step.block = schedule.configuration.block;
     if (part.hasWeights())
       step.weights = describeWeights(schedule);
   }

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Backend/Common/Lowering/Passes.h"
 #include "Backend/Common/Model/Spelling.h"
 #include "Conversion/Passes.h"
 #include "Conversion/TosaToEthosU/TosaToEthosU.h"
@@ -86,6 +87,7 @@ void ethosu::addPlanning(OpPassManager &passes, const CompileOptions &options) {
   passes.addPass(createResolveMovement());
   passes.addPass(createOrder());
   passes.addPass(createRestructure());
+  passes.addPass(createChain());
   passes.addPass(
       createCascade({options.goal, options.sramLimit, options.preserveInputs,
                      options.explain, options.cpuTensorAlignment}));
@@ -95,7 +97,10 @@ void ethosu::addPlanning(OpPassManager &passes, const CompileOptions &options) {
 }
 
 void ethosu::addCodeGeneration(OpPassManager &passes) {
-  passes.addPass(createGenerateCode());
+  passes.addPass(createEthosUToNPU());
+  passes.addPass(createEncodeWeights());
+  passes.addPass(createPrefetch());
+  passes.addPass(createSynchronize());
 }
 
 void ethosu::buildPipeline(OpPassManager &passes,

@@ -5,7 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "EthosU/Pipelines/Registration.h"
-#include "Backend/U55/Lowering/Passes.h"
+#include "Backend/Common/Lowering/Backend.h"
+#include "Backend/Common/Lowering/Passes.h"
 #include "Conversion/Passes.h"
 #include "Dialect/NPU/NPUOps.h"
 #include "Dialect/TFL/TFLDialect.h"
@@ -20,12 +21,13 @@ using namespace mlir;
 void ethosu::registerDialects(DialectRegistry &registry) {
   registry.insert<EthosUDialect, npu::NPUDialect, func::FuncDialect,
                   quant::QuantDialect, tfl::TFLDialect, tosa::TosaDialect>();
+  Backend::registerDialects(registry);
 }
 
 void ethosu::registerPasses() {
   registerConversionPasses();
   registerTransformsPasses();
-  u55::registerU55Passes();
+  registerCodeGenerationPasses();
   tfl::registerTFLPasses();
   registerPipelines();
 }

@@ -84,16 +84,17 @@ def Fit : Pass<"ethosu-fit", "::mlir::ModuleOp"> {
   let summary = "Rewrites ethosu ops into those that the target can run";
   let description = [{
     Afterwards there are no composite ops, and every compute op is *native*: it
-    can be one kernel operation of the module's NPU.
+    can be one operation of the module's NPU.
 
     - It has rank 4 and batch 1, and is within the target's limits.
     - A convolution has no groups, a depth multiplier of 1, and weights within
       -255..255. Each padding is smaller than the kernel. A stride or a dilation
       that has no effect is 1, and so is the stride with upscaling.
-    - A `sum` pool has no padding, and only `channel_sum` has a 32-bit result.
-    - At most one operand of a binary op broadcasts.
-    - An `identity` is a plain copy, or has 8 or 16 bits on both sides.
     - No 16-bit input has a zero point.
+    - On a U55 or a U65, a `sum` pool has no padding, and only `channel_sum` has a
+      32-bit result. At most one operand of a binary op broadcasts. An `identity`
+      is a plain copy, or has 8 or 16 bits on both sides.
+    - On a U85, which wraps, no op relies on saturating at 32 bits.
 
     Ops that treat all pixels alike are also reshaped to fill the NPU's
     micro-blocks. Ops of other dialects are left alone.
@@ -146,6 +147,16 @@ def Restructure : Pass<"ethosu-restructure", "::mlir::ModuleOp"> {
   }];
 }
 
+def Chain : Pass<"ethosu-chain", "::mlir::ModuleOp"> {
+  let summary = "Runs elementwise ops behind their producers, where the NPU can";
+  let description = [{
+    Expects ordered functions. An op that is marked `ethosu.chained` takes the
+    result of the compute op before it inside the NPU, so that result needs no
+    memory and no bus. The cascader treats the whole chain as one op. A producer
+    moves down to its user only if its inputs are no larger than its result.
+  }];
+}
+
 def Cascade : Pass<"ethosu-cascade", "::mlir::ModuleOp"> {
   let summary = "Chooses cascades, stripes, blocks, layouts and addresses";
   let description = [{
@@ -186,14 +197,6 @@ def PlaceEdges : Pass<"ethosu-place-edges", "::mlir::ModuleOp"> {
     Option<"copFormat", "cop-format", "std::string", [{"COP1"}], "COP1 or COP2">,
   ];
   let dependentDialects = ["EthosUDialect"];
-}
-
-def GenerateCode : Pass<"ethosu-generate-code", "::mlir::ModuleOp"> {
-  let summary = "Runs the passes of the module's back end";
-  let description = [{
-    Expects a plan, and leaves finished `npu` IR.
-  }];
-  let dependentDialects = ["npu::NPUDialect"];
 }
 
 #endif // ETHOSU_LIB_TRANSFORMS_PASSES_TD

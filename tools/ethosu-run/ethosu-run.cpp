@@ -45,7 +45,7 @@ static cl::opt<std::string>
 
 static void checkAccelerator(const hw::Target &target) {
   require(accelerator.empty() ||
-              &check(hw::Target::getSimulated(accelerator)) == &target,
+              &check(hw::Target::get(accelerator)) == &target,
           formatv("'{0}' is compiled for {1}, not {2}", path, target.getName(),
                   accelerator));
 }
@@ -93,7 +93,7 @@ static void handleModel(const tflite::CompiledModel &model) {
 static hw::Payload readBareStream(StringRef file) {
   require(!accelerator.empty(),
           "a bare command stream needs --accelerator-config");
-  return {&check(hw::Target::getSimulated(accelerator)),
+  return {&check(hw::Target::get(accelerator)),
           checkFile(path, hw::readWords(arrayRefFromStringRef(file)))};
 }
 

@@ -68,7 +68,7 @@ struct System {
   static llvm::Expected<System> get(llvm::StringRef accelerator,
                                     llvm::StringRef systemConfig = "",
                                     llvm::StringRef memoryMode = "");
-  /// The same for any NPU, even one that can only be simulated.
+
   static llvm::Expected<System> get(const Target &target,
                                     llvm::StringRef systemConfig = "",
                                     llvm::StringRef memoryMode = "");

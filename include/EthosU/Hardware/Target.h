@@ -13,6 +13,7 @@
 namespace ethosu::hw {
 
 struct Limits;
+struct Span;
 
 /// The NPUs that share a command set, and so a back end. The Ethos-U65 is of
 /// the U55's generation.
@@ -34,9 +35,6 @@ public:
   static llvm::ArrayRef<const Target *> getAll();
   /// The error is one line that lists the known names.
   static llvm::Expected<const Target &> get(llvm::StringRef name);
-  /// The same for the NPUs whose streams can be run, which are more.
-  static llvm::ArrayRef<const Target *> getAllSimulated();
-  static llvm::Expected<const Target &> getSimulated(llvm::StringRef name);
 
   /// As in `ethos-u55-128`.
   virtual llvm::StringRef getName() const = 0;
@@ -46,6 +44,9 @@ public:
   virtual Bus getBus() const = 0;
   virtual unsigned getNumCores() const = 0;
   virtual const Limits &getLimits() const = 0;
+  /// Checks that the DMA can copy these contiguous bytes.
+  virtual llvm::Error verifyCopy(const Span &source,
+                                 const Span &destination) const = 0;
   /// The words by which the driver recognises this NPU.
   virtual uint32_t getConfigWord() const = 0;
   virtual uint32_t getIdWord() const = 0;

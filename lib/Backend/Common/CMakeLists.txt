@@ -27,3 +27,5 @@ target_sources(EthosUSimulator PRIVATE
 # Every end-to-end test waits on these loops, so they vectorise in any build.
 set_source_files_properties(Simulator/FeatureMaps.cpp Simulator/SlidingWindow.cpp
   TARGET_DIRECTORY EthosUSimulator PROPERTIES COMPILE_OPTIONS -O3)
+
+add_subdirectory(Lowering)

@@ -1,6 +1,8 @@
 target_sources(EthosUHardware PRIVATE
   Model/BlockRules.cpp
+  Model/BlockSearch.cpp
   Model/FastCodec.cpp
+  Model/Orientation.cpp
   Model/Registers.cpp
   Model/Stream.cpp
   Model/Timing.cpp
@@ -8,6 +10,8 @@ target_sources(EthosUHardware PRIVATE
   Model/U85Target.cpp
   Model/Verify.cpp
   Model/Weights.cpp)
+
+ethosu_add_library(EthosUU85Kernels Model/U85Kernels.cpp LINK EthosUCascader)
 
 target_sources(EthosUSimulator PRIVATE
   Simulator/Disassembler.cpp
@@ -27,3 +31,7 @@ target_sources(EthosUSimulator PRIVATE
 set_source_files_properties(
   Simulator/Elementwise.cpp Simulator/OutputStage.cpp Simulator/Resize.cpp Simulator/Windowed.cpp
   TARGET_DIRECTORY EthosUSimulator PROPERTIES COMPILE_OPTIONS -O3)
+
+add_subdirectory(Dialect)
+add_subdirectory(Lowering)
+target_link_libraries(EthosUBackends PUBLIC EthosUU85Lowering)

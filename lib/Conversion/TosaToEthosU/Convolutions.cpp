@@ -37,8 +37,8 @@ static Value addBias(Op op, Lowering &lowering, Convolver convolve) {
   Value bias = lowering.getConverted(op.getBias());
   std::optional<Column> values = evaluateConstant(bias);
   if (!values)
-    return combine(lowering, BinaryKind::Add,
-                   convolve(hw::ChannelScale(), output), bias);
+    return combineInRange(lowering, BinaryKind::Add,
+                          convolve(hw::ChannelScale(), output), bias);
 
   std::vector<hw::ChannelScale> channels;
   for (int64_t value : *values)

@@ -9,7 +9,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Dialect/EthosU/Annotations.h"
 #include "Patterns.h"
 
 using namespace mlir;
@@ -21,14 +20,6 @@ using namespace ethosu::fromtosa;
 //===----------------------------------------------------------------------===//
 
 /// The specification requires the result to fit 32 bits.
-static Value combineInRange(Emitter &emit, BinaryKind kind, Value lhs,
-                            Value rhs, uint32_t shift = 0) {
-  Value result = combine(emit, kind, lhs, rhs, shift);
-  result.getDefiningOp()->setDiscardableAttr(noOverflowAttrName,
-                                             emit.getBuilder().getUnitAttr());
-  return result;
-}
-
 template <BinaryKind Kind>
 static Value lowerBinary(Operation *op, Lowering &lowering) {
   // A sum can take in the scales of a constant, so these are not folded yet.
@@ -55,7 +46,8 @@ static Value lowerMul(tosa::MulOp op, Lowering &lowering) {
 template <UnaryKind Kind>
 static Value lowerUnary(Operation *op, Lowering &lowering) {
   Value input = lowering.getWide(op->getOperand(0));
-  return lowering.store(lowering.unary(Kind, input, Output::getPlain(32)));
+  return lowering.store(
+      assumeNoOverflow(lowering.unary(Kind, input, Output::getPlain(32))));
 }
 
 static Value lowerNegate(tosa::NegateOp op, Lowering &lowering) {
@@ -63,8 +55,8 @@ static Value lowerNegate(tosa::NegateOp op, Lowering &lowering) {
   Output output = lowering.getOutput(op.getOutputZp());
   if (lowering.hasRefused())
     return {};
-  return lowering.binary(BinaryKind::Sub, lowering.scalar(input.value, 0),
-                         input, output);
+  return assumeNoOverflow(lowering.binary(
+      BinaryKind::Sub, lowering.scalar(input.value, 0), input, output));
 }
 
 static Value lowerDivision(tosa::IntDivOp op, Lowering &lowering) {

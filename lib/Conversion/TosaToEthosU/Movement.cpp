@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Dialect/EthosU/CompositeOps.h"
+#include "Dialect/EthosU/RowOps.h"
 #include "Patterns.h"
 
 using namespace mlir;
@@ -89,6 +90,25 @@ static Value lowerGather(tosa::GatherOp op, Lowering &lowering) {
   return lowering.gather(input, foldToConstant(lowering, indices));
 }
 
+static Value lowerScatter(tosa::ScatterOp op, Lowering &lowering) {
+  ArrayRef<int64_t> shape = getShape(op);
+  Value indices = lowering.getConverted(op.getIndices());
+  for (int64_t index : evaluateConstant(indices).value_or(Column()))
+    if (!lowering.requireIndex(index, shape[1]))
+      return {};
+  int64_t count = getShape(indices)[1];
+  Value source = lowering.reshape(lowering.getConverted(op.getValuesIn()),
+                                  {1, shape[0], shape[1], shape[2]});
+  Value updates = lowering.reshape(lowering.getConverted(op.getInput()),
+                                   {1, shape[0], count, shape[2]});
+  indices =
+      lowering.reshape(lowering.cast(indices, 32), {1, shape[0], 1, count});
+  return lowering.reshape(RowScatterOp::create(lowering.getBuilder(),
+                                               op.getLoc(), source.getType(),
+                                               source, indices, updates),
+                          shape);
+}
+
 static Value lowerConcat(tosa::ConcatOp op, Lowering &lowering) {
   auto getConverted = [&](Value piece) { return lowering.getConverted(piece); };
   return lowering.concat(llvm::map_to_vector(op.getInput1(), getConverted),
@@ -120,7 +140,9 @@ void fromtosa::populateMovementPatterns(Patterns &patterns) {
   patterns.add<tosa::ReverseOp>(viewed, odd, lowerReverse);
   patterns.add<tosa::SliceOp>(viewed, odd, lowerSlice);
   patterns.add<tosa::TileOp>(viewed, odd, lowerTile);
-  patterns.add<tosa::GatherOp>(stored, "Constant indices", lowerGather);
+  patterns.add<tosa::GatherOp>(stored, "U55, U65: constant indices",
+                               lowerGather);
+  patterns.add<tosa::ScatterOp>(stored, "U85 only", lowerScatter);
   patterns.add<tosa::ConcatOp>(stored, "", lowerConcat);
   patterns.add<tosa::PadOp>(stored, "Constant value", lowerPad);
 }

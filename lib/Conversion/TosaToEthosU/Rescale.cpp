@@ -70,7 +70,9 @@ static Value lowerRescale(tosa::RescaleOp op, Lowering &lowering) {
                         "its {0}-bit input is unsigned; make it signed", bits))
     return {};
   normalize(channels, stage.rounding);
-  return lowering.rescale(input, channels, output);
+  // The specification requires the scaled value to fit 32 bits.
+  Value result = lowering.rescale(input, channels, output);
+  return bits >= 32 ? assumeNoOverflow(result) : result;
 }
 
 static Value lowerCast(tosa::CastOp op, Lowering &lowering) {

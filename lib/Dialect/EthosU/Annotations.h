@@ -33,13 +33,17 @@ constexpr llvm::StringLiteral leanFormAttrName = "ethosu.lean_form";
 constexpr llvm::StringLiteral cpuReasonAttrName = "ethosu.cpu_reason";
 /// Beside that reason: a RefusalKindAttr, unless the kind is `unsupported`.
 constexpr llvm::StringLiteral refusalAttrName = "ethosu.refusal";
-/// On a `binary_elementwise`, a UnitAttr: no valid input makes its result
-/// saturate. TOSA promises that of its sums. A rewrite may drop it.
+/// On an op with a scale, a UnitAttr: no valid input takes a sum of two
+/// operands, or the scaled value with its zero point, out of int32. So it makes
+/// no difference whether the NPU saturates or wraps. A rewrite may drop it.
 constexpr llvm::StringLiteral noOverflowAttrName = "ethosu.no_overflow";
 /// On an op, only while --ethosu-fit runs, a DictionaryAttr: the patterns that
 /// have no faster form of it, and need not estimate theirs again.
 constexpr llvm::StringLiteral keptFormAttrName = "ethosu.kept_form";
-/// On a compute op in a cascade: a ScheduleAttr.
+/// On a compute op, a UnitAttr: it takes the result of the compute op before it
+/// inside the NPU, and both run as one operation.
+constexpr llvm::StringLiteral chainedAttrName = "ethosu.chained";
+/// On a compute op in a cascade, unless it is chained: a ScheduleAttr.
 constexpr llvm::StringLiteral scheduleAttrName = "ethosu.schedule";
 /// On a function argument: a BufferAttr.
 constexpr llvm::StringLiteral bufferAttrName = "ethosu.buffer";

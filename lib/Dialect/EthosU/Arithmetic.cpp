@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Arithmetic.h"
+#include "Annotations.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -82,6 +83,26 @@ Value ethosu::combine(Emitter &emit, BinaryKind kind, Value lhs, Value rhs,
 Value ethosu::combine(Emitter &emit, BinaryKind kind, Value lhs, int64_t rhs,
                       uint32_t shift) {
   return combine(emit, kind, lhs, emit.scalar(lhs, rhs), shift);
+}
+
+Value ethosu::assumeNoOverflow(Value result) {
+  result.getDefiningOp()->setDiscardableAttr(
+      noOverflowAttrName, UnitAttr::get(result.getContext()));
+  return result;
+}
+
+bool ethosu::hasNoOverflow(Operation *op) {
+  return bool(op->getDiscardableAttr(noOverflowAttrName));
+}
+
+bool ethosu::keepsWithinInt32(ArrayRef<hw::ChannelScale> channels,
+                              const OutputStage &stage) {
+  // Halving leaves room for any zero point.
+  uint64_t room = stage.zeroPoint == 0 ? 1 : 2;
+  return llvm::all_of(channels, [&](const hw::ChannelScale &channel) {
+    return room * channel.scale.multiplier <= uint64_t(1)
+                                                  << channel.scale.shift;
+  });
 }
 
 Value ethosu::getSigns(Emitter &emit, Value value) {

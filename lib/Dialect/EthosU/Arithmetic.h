@@ -54,6 +54,21 @@ mlir::Value combine(Emitter &emit, BinaryKind kind, mlir::Value lhs,
 mlir::Value combine(Emitter &emit, BinaryKind kind, mlir::Value lhs,
                     int64_t rhs, uint32_t shift = 0);
 
+/// Gives `ethosu.no_overflow` to the op that makes `result`, and returns that.
+mlir::Value assumeNoOverflow(mlir::Value result);
+bool hasNoOverflow(mlir::Operation *op);
+
+/// `combine`, for numbers that are known to stay within int32.
+inline mlir::Value combineInRange(Emitter &emit, BinaryKind kind,
+                                  mlir::Value lhs, auto rhs,
+                                  uint32_t shift = 0) {
+  return assumeNoOverflow(combine(emit, kind, lhs, rhs, shift));
+}
+
+/// Whether an int32 stays one after any of these scales and the zero point.
+bool keepsWithinInt32(llvm::ArrayRef<hw::ChannelScale> channels,
+                      const OutputStage &stage);
+
 /// -1 where the int32 `value` is negative, and 0 elsewhere.
 mlir::Value getSigns(Emitter &emit, mlir::Value value);
 

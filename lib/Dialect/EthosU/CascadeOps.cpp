@@ -16,7 +16,8 @@ LogicalResult CascadeOp::verifyRegions() {
   if (getBody()->getTerminator()->getOperandTypes() != getResultTypes())
     return emitOpError("must yield values of its result types");
   for (Operation &op : getBody()->without_terminator()) {
-    if (isa<ComputeOpInterface>(op) && !op.hasAttr(scheduleAttrName))
+    if (isa<ComputeOpInterface>(op) && !op.hasAttr(scheduleAttrName) &&
+        !op.hasAttr(chainedAttrName))
       return op.emitOpError() << "needs an '" << scheduleAttrName << "'";
     if (!isa<ComputeOpInterface, ConstantOp, ViewOp, AssembleOp, BitcastOp>(op))
       return op.emitOpError("cannot be part of a cascade");

@@ -15,7 +15,8 @@ def EthosU_CascadeOp
         SingleBlockImplicitTerminator<"YieldOp">]> {
   let summary = "Ops that run stripe by stripe";
   let description = [{
-    Every compute op in the region has an `ethosu.schedule`. The op that is
+    Every compute op in the region has an `ethosu.schedule`, or is
+    `ethosu.chained` to the one before it. The op that is
     least far along among those whose results leave the cascade runs its next
     stripe, after pulling the rows that it lacks from its producers. So a tensor
     that does not leave can be a rolling buffer. Running layer by layer is the

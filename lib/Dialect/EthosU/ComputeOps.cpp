@@ -190,10 +190,6 @@ LogicalResult PoolingOp::verify() {
 // Elementwise ops
 //===----------------------------------------------------------------------===//
 
-hw::Propagator BinaryElementwiseOp::getPropagator(unsigned input) {
-  return getElementwisePropagator(getOperand(input), getOfm());
-}
-
 static LogicalResult verifyBinaryArithmetic(BinaryElementwiseOp op) {
   BinaryKind kind = op.getKind();
   bool isSum = kind == BinaryKind::Add || kind == BinaryKind::Sub;
@@ -217,18 +213,10 @@ LogicalResult BinaryElementwiseOp::verify() {
                  succeeded(verifyComputeOp(*this)));
 }
 
-hw::Propagator UnaryElementwiseOp::getPropagator(unsigned) {
-  return getElementwisePropagator(getIfm(), getOfm());
-}
-
 LogicalResult UnaryElementwiseOp::verify() {
   if (getKind() == UnaryKind::Clz && getScale() != hw::Scale())
     return emitOpError("takes no scale for 'clz'");
   return verifyComputeOp(*this);
-}
-
-hw::Propagator IdentityOp::getPropagator(unsigned) {
-  return getElementwisePropagator(getIfm(), getOfm());
 }
 
 bool IdentityOp::isCopy() {

@@ -13,10 +13,6 @@ class EthosU_ComputeOp<string mnemonic, list<Trait> traits>
     : EthosU_Op<mnemonic, !listconcat(traits, [EthosU_ScaledOpInterface])> {
   let results = (outs EthosU_FeatureMap:$ofm);
   let hasVerifier = 1;
-  code computeDeclarations = [{
-    hw::Propagator getPropagator(unsigned input);
-  }];
-  let extraClassDeclaration = computeDeclarations;
 }
 
 class EthosU_ConvolutionOp<string mnemonic>
@@ -41,7 +37,8 @@ class EthosU_ConvolutionOp<string mnemonic>
     (`upscale` `` $upscale^)? (`bias` $bias^)? (`multiplier` $multiplier^)?
     (`shift` $shift^)?
   }], EthosU_OutputAndTypes);
-  let extraClassDeclaration = computeDeclarations # [{
+  let extraClassDeclaration = [{
+    hw::Propagator getPropagator(unsigned input);
     hw::Window getWindow();
     std::vector<hw::ChannelScale> getChannelScales();
     void setChannelScales(llvm::ArrayRef<hw::ChannelScale> channels);
@@ -103,7 +100,8 @@ def EthosU_PoolingOp : EthosU_ComputeOp<"pooling", [EthosU_WindowOpInterface]> {
     `` $kind $ifm (`as` $input^)? (`kernel` $kernel^)? (`stride` $stride^)?
     (`pad` $padding^)? (`upscale` `` $upscale^)? (`scale` $scale^)?
   }], EthosU_OutputAndTypes);
-  let extraClassDeclaration = computeDeclarations # [{
+  let extraClassDeclaration = [{
+    hw::Propagator getPropagator(unsigned input);
     hw::Window getWindow();
   }];
 }
@@ -124,8 +122,7 @@ def EthosU_BinaryElementwiseOp
     | `shl` | `a << b`, which must not overflow |
 
     The operands have one signedness, and only narrow ones can be scaled. The
-    result saturates; `wrapping` is for one that keeps its low bits. With
-    `ethosu.no_overflow`, no valid input reaches the limits of a 32-bit result.
+    result saturates; `wrapping` is for one that keeps its low bits.
   }];
   let arguments = (ins
     EthosU_BinaryKindAttr:$kind,
@@ -140,12 +137,6 @@ def EthosU_BinaryElementwiseOp
     `` $kind $lhs (`as` $input^)? `,` $rhs (`as` $rhs_input^)?
     (`operands` $operand_scaling^)? (`scale` $scale^)?
   }], EthosU_OutputAndTypes);
-  let extraClassDeclaration = computeDeclarations # [{
-    unsigned getNumInputs() { return 2; }
-    InputAttr getInputFormat(unsigned input) {
-      return input == 0 ? getInputAttr() : getRhsInputAttr();
-    }
-  }];
 }
 
 def EthosU_UnaryElementwiseOp
@@ -189,7 +180,7 @@ def EthosU_IdentityOp
   let assemblyFormat = !strconcat([{
     $ifm (`as` $input^)? (`scale` $scale^)?
   }], EthosU_OutputAndTypes);
-  let extraClassDeclaration = computeDeclarations # [{
+  let extraClassDeclaration = [{
     /// Whether the result has the bits of the operand.
     bool isCopy();
   }];

@@ -117,10 +117,10 @@ ElementFunction DivideOp::getElementFunction() {
 }
 
 ElementFunction WrappingOp::getElementFunction() {
-  return [kind = getKind()](Bits x) {
+  return [kind = getKind(), shift = getShift()](Bits x) {
     int64_t a = wrap(x[0], 32, kind == WrappingKind::LogicalShr);
     if (kind == WrappingKind::Mul)
-      return a * wrap(x[1], 32);
+      return applyScale(a * wrap(x[1], 32), {1, shift}, hw::Rounding::Natural);
     return kind == WrappingKind::Shl ? a << (x[1] & 31) : a >> (x[1] & 31);
   };
 }

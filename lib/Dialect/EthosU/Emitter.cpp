@@ -309,9 +309,10 @@ Value Emitter::divide(DivisionKind kind, Value lhs, Value rhs) {
   return DivideOp::create(builder, loc, type, kind, lhs, rhs);
 }
 
-Value Emitter::wrapping(WrappingKind kind, Value lhs, Value rhs) {
+Value Emitter::wrapping(WrappingKind kind, Value lhs, Value rhs,
+                        uint32_t shift) {
   Type type = getType(align({&lhs, &rhs}), 32);
-  return WrappingOp::create(builder, loc, type, kind, lhs, rhs);
+  return WrappingOp::create(builder, loc, type, kind, lhs, rhs, shift);
 }
 
 Value Emitter::prelu(Operand input, Operand slopes, hw::Scale positive,

@@ -121,7 +121,7 @@ public:
   Value select(Value condition, Value onTrue, Value onFalse);
   Value logic(LogicKind kind, Value lhs, Value rhs, bool isBoolean);
   Value divide(DivisionKind kind, Value lhs, Value rhs);
-  Value wrapping(WrappingKind kind, Value lhs, Value rhs);
+  Value wrapping(WrappingKind kind, Value lhs, Value rhs, uint32_t shift = 0);
   Value prelu(Operand input, Operand slopes, hw::Scale positive,
               hw::Scale negative, const OutputStage &stage);
 

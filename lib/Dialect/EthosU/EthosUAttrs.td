@@ -31,6 +31,8 @@ def EthosU_UnaryKindAttr
     : EnumAttr<EthosU_Dialect, EthosU_UnaryKind, "unary_kind">;
 def EthosU_ReduceKindAttr
     : EnumAttr<EthosU_Dialect, EthosU_ReduceKind, "reduce_kind">;
+def EthosU_ExtremeKindAttr
+    : EnumAttr<EthosU_Dialect, EthosU_ExtremeKind, "extreme_kind">;
 def EthosU_PredicateAttr
     : EnumAttr<EthosU_Dialect, EthosU_Predicate, "predicate">;
 def EthosU_LogicKindAttr
@@ -220,9 +222,14 @@ def EthosU_BufferAttr : EthosU_Attr<"Buffer", "buffer"> {
   let genVerifyDecl = 1;
 }
 
-def EthosU_ShapeParameter : AttrParameter<"::ethosu::hw::Shape", "HxWxC"> {
+class EthosU_ShapeParameterBase : AttrParameter<"::ethosu::hw::Shape", "HxWxC"> {
   let parser = "::ethosu::parseShape($_parser)";
   let printer = "::ethosu::printShape($_printer, $_self)";
+}
+
+def EthosU_ShapeParameter : EthosU_ShapeParameterBase;
+def EthosU_OptionalShapeParameter : EthosU_ShapeParameterBase {
+  let defaultValue = "::ethosu::hw::Shape()";
 }
 
 def EthosU_StagingAttr : EthosU_Attr<"Staging", "staging"> {
@@ -246,11 +253,13 @@ def EthosU_ScheduleAttr : EthosU_Attr<"Schedule", "schedule"> {
     It is the `ethosu.schedule` of an op in a cascade. Each kernel operation
     produces at most `stripe` of the result, in blocks of `block`. Depth slices
     run innermost. The order and the number of the stripes follow from what the
-    cascade's other ops need.
+    cascade's other ops need. `micro_block` is for an NPU that has a choice of
+    them. A chain has one schedule, on its first op.
   }];
   let parameters = (ins
     EthosU_ShapeParameter:$stripe,
     EthosU_ShapeParameter:$block,
+    EthosU_OptionalShapeParameter:$micro_block,
     EthosU_EnumParameter<HW_Traversal, "DepthFirst">:$traversal,
     OptionalParameter<"StagingAttr">:$staging);
 }

@@ -24,6 +24,7 @@ void EthosUDialect::initialize() {
   registerMovementOps();
   registerCompositeOps();
   registerPointwiseOps();
+  registerRowOps();
   addInterfaces<VersionedBytecode<1>>();
 }
 
@@ -83,8 +84,11 @@ LogicalResult EthosUDialect::verifyOperationAttribute(Operation *op,
   if (name == cpuReasonAttrName)
     return require(isa<StringAttr>(value), "a string");
   if (name == noOverflowAttrName)
-    return require(isa<PointwiseOpInterface>(op) && isa<UnitAttr>(value),
-                   "a unit attribute on a pointwise op");
+    return require(isa<ScaledOpInterface>(op) && isa<UnitAttr>(value),
+                   "a unit attribute on an op with a scale");
+  if (name == chainedAttrName)
+    return require(isa<ComputeOpInterface>(op) && isa<UnitAttr>(value),
+                   "a unit attribute on a compute op");
   if (name == refusalAttrName)
     return require(isa<RefusalKindAttr>(value), "an #ethosu.refusal");
   if (name == scheduleAttrName)

@@ -52,6 +52,7 @@ def EthosU_Dialect : Dialect {
     void registerMovementOps();
     void registerCompositeOps();
     void registerPointwiseOps();
+    void registerRowOps();
   }];
 }
 

@@ -38,6 +38,9 @@ def EthosU_RefusalKind : EthosU_Enum<"RefusalKind", "kind of refusal", [
   ["Unsupported", "unsupported"], ["Inexact", "inexact"],
   ["Invalid", "invalid"], ["NoScale", "no_scale"]]>;
 
+def EthosU_ExtremeKind : EthosU_Enum<"ExtremeKind", "kind of extreme", [
+  ["Max", "max"], ["Min", "min"], ["ArgMax", "argmax"]]>;
+
 def EthosU_ReduceKind : EthosU_Enum<"ReduceKind", "kind of reduction", [
   ["Sum", "sum"], ["Max", "max"], ["Min", "min"]]>;
 

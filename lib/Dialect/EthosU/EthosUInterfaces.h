@@ -14,6 +14,11 @@
 #include "mlir/IR/OpDefinition.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
+namespace ethosu {
+/// From the result of an op to an `input` that broadcasts to it.
+hw::Propagator getElementwisePropagator(mlir::Value input, mlir::Value result);
+} // namespace ethosu
+
 #include "Dialect/EthosU/EthosUInterfaces.h.inc"
 
 namespace ethosu {

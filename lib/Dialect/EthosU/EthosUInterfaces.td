@@ -21,22 +21,35 @@ def EthosU_PropagatorOpInterface : EthosU_OpInterface<"PropagatorOpInterface"> {
   }];
   let methods = [
     InterfaceMethod<"The leading operands that are feature maps, not weights.",
-      "unsigned", "getNumInputs", (ins), "", "return 1;">,
-    InterfaceMethod<"How each axis of the result depends on an input.",
-      "::ethosu::hw::Propagator", "getPropagator", (ins "unsigned":$input)>,
+      "unsigned", "getNumInputs", (ins), "",
+      "return $_op->getNumOperands() - requires { $_op.getWeights(); };">,
+    InterfaceMethod<[{
+        How each axis of the result depends on an input. By default, each element
+        depends on the one that is broadcast to it.
+      }], "::ethosu::hw::Propagator", "getPropagator", (ins "unsigned":$input), "", [{
+        return ::ethosu::getElementwisePropagator($_op->getOperand(input),
+                                                  $_op->getResult(0));
+      }]>,
   ];
 }
 
 def EthosU_ComputeOpInterface
     : EthosU_OpInterface<"ComputeOpInterface", [EthosU_PropagatorOpInterface]> {
-  let description = "An op of a kind that the NPU runs as kernel operations.";
+  let description = "An op of a kind that some NPU runs as it is.";
   let methods = [
     InterfaceMethod<"How an input is read.",
       "::ethosu::InputAttr", "getInputFormat", (ins "unsigned":$input), "",
-      "return $_op.getInputAttr();">,
-    InterfaceMethod<"The output stage.", "::ethosu::OutputStage", "getOutput">,
-    InterfaceMethod<"Replaces the output stage.",
-      "void", "setOutput", (ins "const ::ethosu::OutputStage &":$stage)>,
+      [{
+        if constexpr (requires { $_op.getRhsInputAttr(); })
+          if (input == 1)
+            return $_op.getRhsInputAttr();
+        if constexpr (requires { $_op.getInputAttr(); })
+          return $_op.getInputAttr();
+        else
+          return ::ethosu::InputAttr::get($_op.getContext(), 0, false);
+      }]>,
+    InterfaceMethod<"The output stage; one that does nothing if the op has none.",
+      "::ethosu::OutputStage", "getOutput", (ins), "", "return {};">,
   ];
 }
 

@@ -12,5 +12,6 @@ include "Dialect/EthosU/ComputeOps.td"
 include "Dialect/EthosU/LayerOps.td"
 include "Dialect/EthosU/MovementOps.td"
 include "Dialect/EthosU/PointwiseOps.td"
+include "Dialect/EthosU/RowOps.td"
 
 #endif // ETHOSU_LIB_DIALECT_ETHOSU_ETHOSUOPS_TD

@@ -74,7 +74,7 @@ def EthosU_TransposeConv2DOp : EthosU_ScaledLayerOp<"transpose_conv2d",
 
 def EthosU_RescaleOp : EthosU_ScaledLayerOp<"rescale",
     (ins EthosU_Tensor:$ifm, EthosU_Input:$input), [{ $ifm (`as` $input^)? }],
-    [AllShapesMatch<["ifm", "ofm"]>]> {
+    [EthosU_ComputeOpInterface, AllShapesMatch<["ifm", "ofm"]>]> {
   let summary = "Gives each position on the last axis its own bias and scale";
   let description = [{
     Each output is `scale(x + bias, <multiplier, shift>)`. The three arrays have

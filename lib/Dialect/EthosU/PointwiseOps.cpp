@@ -20,10 +20,6 @@ void EthosUDialect::registerPointwiseOps() {
       >();
 }
 
-hw::Propagator ScaledAddOp::getPropagator(unsigned input) {
-  return getElementwisePropagator(getOperand(input), getResult());
-}
-
 LogicalResult ScaledAddOp::verify() {
   if (getKind() != BinaryKind::Add && getKind() != BinaryKind::Sub)
     return emitOpError("can only add or subtract");
@@ -34,6 +30,12 @@ LogicalResult ScaledAddOp::verify() {
 
 LogicalResult CompareOp::verify() {
   return verifyInputPair(*this, getInput(), getRhsInput());
+}
+
+LogicalResult WrappingOp::verify() {
+  if (getShift() != 0 && getKind() != WrappingKind::Mul)
+    return emitOpError("takes a shift only for 'mul'");
+  return success();
 }
 
 std::vector<int64_t> LookupOp::getEntries() {

@@ -43,19 +43,12 @@ def EthosU_ScaledAddOp : EthosU_PointwiseOp<"scaled_add", [{
     EthosU_GainAttr:$rhs_gain,
     EthosU_Scale:$scale,
     EthosU_Output:$output);
-  let extraClassDeclaration = [{
-    hw::Propagator getPropagator(unsigned input);
-    unsigned getNumInputs() { return 2; }
-    InputAttr getInputFormat(unsigned input) {
-      return input == 0 ? getInputAttr() : getRhsInputAttr();
-    }
-  }];
   let hasVerifier = 1;
 }
 
 def EthosU_CompareOp : EthosU_PointwiseOp<"compare",
     "`` $predicate $lhs (`as` $input^)? `,` $rhs (`as` $rhs_input^)?",
-    [AllElementTypesMatch<["lhs", "rhs"]>]> {
+    [EthosU_ComputeOpInterface, AllElementTypesMatch<["lhs", "rhs"]>]> {
   let summary = "Gives 1 where two tensors compare so, and 0 elsewhere";
   let description = "The operands have one signedness.";
   let arguments = (ins
@@ -79,7 +72,7 @@ def EthosU_SelectOp : EthosU_PointwiseOp<"select",
 
 def EthosU_LogicOp : EthosU_PointwiseOp<"logic",
     "`` $kind (`boolean` $boolean^)? $lhs `,` $rhs",
-    [SameOperandsAndResultElementType]> {
+    [EthosU_ComputeOpInterface, SameOperandsAndResultElementType]> {
   let summary = "Combines the bits of two tensors";
   let description = [{
     With `boolean`, every element is 0 or 1. A negation is `xor` with 1, or with
@@ -89,10 +82,11 @@ def EthosU_LogicOp : EthosU_PointwiseOp<"logic",
                        EthosU_FeatureMap:$lhs, EthosU_FeatureMap:$rhs);
 }
 
-class EthosU_Int32Op<string mnemonic, Attr kind>
-    : EthosU_PointwiseOp<mnemonic, "`` $kind $lhs `,` $rhs"> {
-  let arguments = (ins kind:$kind, EthosU_TensorOf<[I32]>:$lhs,
-                       EthosU_TensorOf<[I32]>:$rhs);
+class EthosU_Int32Op<string mnemonic, Attr kind, dag more = (ins), string format = "">
+    : EthosU_PointwiseOp<mnemonic, "`` $kind $lhs `,` $rhs " # format,
+                         [EthosU_ComputeOpInterface]> {
+  let arguments = !con((ins kind:$kind, EthosU_TensorOf<[I32]>:$lhs,
+                            EthosU_TensorOf<[I32]>:$rhs), more);
   let results = (outs EthosU_TensorOf<[I32]>:$result);
 }
 
@@ -104,21 +98,27 @@ def EthosU_DivideOp : EthosU_Int32Op<"divide", EthosU_DivisionKindAttr> {
   }];
 }
 
-def EthosU_WrappingOp : EthosU_Int32Op<"wrapping", EthosU_WrappingKindAttr> {
+def EthosU_WrappingOp : EthosU_Int32Op<"wrapping", EthosU_WrappingKindAttr,
+    (ins DefaultValuedAttr<ConfinedAttr<I32Attr, [IntMinValue<0>, IntMaxValue<31>]>,
+                           "0">:$shift),
+    "(`shift` $shift^)?"> {
   let summary = "Multiplies or shifts, and drops the bits that fall off";
   let description = [{
     `mul` and `shl` keep the low 32 bits. `shr` copies the sign, and `lshr`
-    shifts in zeros. Amounts lie within 0..31.
+    shifts in zeros. Amounts lie within 0..31. A product is first shifted right
+    by `shift`, with natural rounding.
   }];
+  let hasVerifier = 1;
 }
 
-def EthosU_CastOp : EthosU_PointwiseOp<"cast", "$source"> {
+def EthosU_CastOp : EthosU_PointwiseOp<"cast", "$source", [EthosU_ComputeOpInterface]> {
   let summary = "Keeps the low bits of each element, or extends its sign";
   let arguments = (ins EthosU_Tensor:$source);
   let results = (outs EthosU_Tensor:$result);
 }
 
-def EthosU_LookupOp : EthosU_PointwiseOp<"lookup", "$source"> {
+def EthosU_LookupOp
+    : EthosU_PointwiseOp<"lookup", "$source", [EthosU_ComputeOpInterface]> {
   let summary = "Looks up each element, in a table that is wider than it";
   let description = [{
     These are the tables that `#ethosu.output` does not have.

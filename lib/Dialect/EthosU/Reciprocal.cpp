@@ -27,12 +27,14 @@ int64_t ethosu::getReciprocal(int64_t d) {
 
 Value ethosu::emitReciprocal(Emitter &emit, Value d) {
   using enum BinaryKind;
-  Value r = combine(emit, Add, combine(emit, Mul, d, slope, 31), intercept);
+  // For any `d` that it may be given, `r` stays within 2^30.
+  Value r = combineInRange(emit, Add, combineInRange(emit, Mul, d, slope, 31),
+                           intercept);
   for (int step = 0; step < numSteps; ++step) {
-    Value product = combine(emit, Mul, r, d, 31);
-    Value error = combine(emit, Sub, emit.scalar(r, one), product);
-    Value correction = combine(emit, Mul, r, error, 31);
-    r = combine(emit, Add, r, combine(emit, Mul, correction, 4));
+    Value product = combineInRange(emit, Mul, r, d, 31);
+    Value error = combineInRange(emit, Sub, emit.scalar(r, one), product);
+    Value correction = combineInRange(emit, Mul, r, error, 31);
+    r = combineInRange(emit, Add, r, combineInRange(emit, Mul, correction, 4));
   }
   return r;
 }

@@ -11,9 +11,6 @@
 
 namespace ethosu {
 
-/// From the result of an op to an `input` that broadcasts to it.
-hw::Propagator getElementwisePropagator(mlir::Value input, mlir::Value result);
-
 /// Checks that both operands of `op` are signed, or both unsigned, and that
 /// their formats suit them.
 mlir::LogicalResult verifyInputPair(mlir::Operation *op, InputAttr lhs,

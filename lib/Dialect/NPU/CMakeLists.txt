@@ -5,12 +5,15 @@ mlir_tablegen(NPUAttrs.h.inc -gen-attrdef-decls -attrdefs-dialect=npu)
 mlir_tablegen(NPUAttrs.cpp.inc -gen-attrdef-defs -attrdefs-dialect=npu)
 mlir_tablegen(NPUOps.h.inc -gen-op-decls)
 mlir_tablegen(NPUOps.cpp.inc -gen-op-defs)
+set(LLVM_TARGET_DEFINITIONS NPUInterfaces.td)
+mlir_tablegen(NPUInterfaces.h.inc -gen-op-interface-decls)
+mlir_tablegen(NPUInterfaces.cpp.inc -gen-op-interface-defs)
 set(LLVM_TARGET_DEFINITIONS U55Enums.td)
 mlir_tablegen(U55Enums.cpp.inc -gen-enum-defs)
 add_public_tablegen_target(EthosUNPUDialectIncGen)
 
 ethosu_add_library(EthosUNPUDialect MLIR
-  Commands.cpp
+  KernelOp.cpp
   NPUAttrs.cpp
   NPUOps.cpp
   Weights.cpp

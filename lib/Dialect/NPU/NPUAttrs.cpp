@@ -70,8 +70,8 @@ LogicalResult FeatureMapAttr::verify(EmitError emitError, hw::Shape,
                                      DenseI64ArrayAttr bases, hw::Layout,
                                      DenseI64ArrayAttr strides,
                                      DenseI64ArrayAttr tiles) {
-  if (!llvm::is_contained({8u, 16u, 32u}, element.getWidth()))
-    return emitError() << "an element has 8, 16 or 32 bits, not "
+  if (!llvm::is_contained({8u, 16u, 32u, 64u}, element.getWidth()))
+    return emitError() << "an element has 8, 16, 32 or 64 bits, not "
                        << element.getWidth();
   if (strides.size() != 3 || (tiles && tiles.size() != 3))
     return emitError() << "'strides' and 'tiles' have three entries";
@@ -84,11 +84,12 @@ LogicalResult WeightsAttr::verify(EmitError emitError, DenseI64ArrayAttr shape,
                                   MapAttr map, InputAttr, bool,
                                   DenseI64ArrayAttr dilation, unsigned ifmBytes,
                                   int64_t blockDepth, hw::Traversal,
+                                  DenseI64ArrayAttr stride, int64_t, unsigned,
                                   DenseI64ArrayAttr channels,
                                   ElementsAttr data) {
-  const IndexMap &indices = map.getValue();
+
   if (shape.size() != 4 || dilation.size() != 2 ||
-      channels.size() != 3 * shape[0])
+      (stride && stride.size() != 2) || channels.size() != 3 * shape[0])
     return emitError() << "weights have four sizes, two dilations and three "
                           "values for each channel";
   if (*llvm::min_element(shape.asArrayRef()) < 1 ||
@@ -96,6 +97,11 @@ LogicalResult WeightsAttr::verify(EmitError emitError, DenseI64ArrayAttr shape,
       (ifmBytes != 1 && ifmBytes != 2))
     return emitError() << "sizes, dilations and 'block_depth' are positive, "
                           "and 'ifm_bytes' is 1 or 2";
+  if (bool(map) != bool(data))
+    return emitError() << "'map' and 'data' go together";
+  if (!data)
+    return success();
+  const IndexMap &indices = map.getValue();
   Type element = data.getElementType();
   if (!element.isInteger(8) && !element.isInteger(16))
     return emitError() << "weights have 8 or 16 bits, unlike " << element;

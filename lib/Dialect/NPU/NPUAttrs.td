@@ -23,11 +23,11 @@ def NPU_Dialect : Dialect {
     `--npu-encode-weights` gives them bytes and addresses, and there are no waits
     until `--npu-synchronize` adds them.
 
-    There is one op for all kernel operations, since the hardware has one set of
-    registers for them, and which of those a kind reads is the target's business.
-    The target also verifies them, by the rules that the simulator applies.
-    Registers are not modelled: they differ between NPUs, and dropping repeated
-    writes needs no decision.
+    Each generation has one op for all its kernel operations, since the hardware
+    has one set of registers for them: `npu.kernel` for the U55 and the U65, and
+    `u85.kernel`. The target verifies them, by the rules that the simulator
+    applies. Registers are not modelled: dropping repeated writes needs no
+    decision.
   }];
   let dependentDialects = ["::ethosu::EthosUDialect"];
   let useDefaultAttributePrinterParser = 1;
@@ -56,7 +56,7 @@ def NPU_TraversalAttr : NPU_EnumAttr<HW_Traversal, "traversal">;
 
 def NPU_SpanAttr : NPU_Attr<"Span", "span"> {
   let summary = "Contiguous bytes: region, offset and length";
-  let description = "Region 8 is SHRAM, the NPU's own buffer memory.";
+  let description = "Region 8 is the NPU's own memory, which holds the tables.";
   let parameters = (ins "unsigned":$region, "int64_t":$offset, "int64_t":$length);
   let assemblyFormat = "`<` $region `,` $offset `,` $length `>`";
   let builders = [AttrBuilder<(ins "const hw::Span &":$span), [{
@@ -121,19 +121,23 @@ def NPU_WeightsAttr : NPU_Attr<"Weights", "weights"> {
   let description = [{
     `map` picks weights of the OHWI `shape` out of `data`, and `input` says how
     to read them. `channels` has a bias, a multiplier and a shift for each output
-    channel. The rest decides their order in the stream.
+    channel. The rest decides their order in the stream, and the layout of a
+    channel's record. Without `map` and `data`, there are only the records.
   }];
   let parameters = (ins
     "::mlir::DenseI64ArrayAttr":$shape,
-    "::ethosu::MapAttr":$map,
+    OptionalParameter<"::ethosu::MapAttr">:$map,
     "::ethosu::InputAttr":$input,
     DefaultValuedParameter<"bool", "false">:$depthwise,
     "::mlir::DenseI64ArrayAttr":$dilation,
     "unsigned":$ifm_bytes,
     "int64_t":$block_depth,
     EnumParameter<HW_Traversal>:$traversal,
+    OptionalParameter<"::mlir::DenseI64ArrayAttr">:$stride,
+    DefaultValuedParameter<"int64_t", "0">:$micro_block_depth,
+    DefaultValuedParameter<"unsigned", "0">:$accumulator_bits,
     "::mlir::DenseI64ArrayAttr":$channels,
-    "::mlir::ElementsAttr":$data);
+    OptionalParameter<"::mlir::ElementsAttr">:$data);
   let genVerifyDecl = 1;
 }
 

@@ -16,6 +16,8 @@ using namespace ethosu::npu;
 
 #include "Dialect/NPU/NPUDialect.cpp.inc"
 
+#include "Dialect/NPU/NPUInterfaces.cpp.inc"
+
 #define GET_OP_CLASSES
 #include "Dialect/NPU/NPUOps.cpp.inc"
 
@@ -41,6 +43,29 @@ void NPUDialect::initialize() {
       >();
   addInterfaces<Aliases, VersionedBytecode<1>>();
   weightCache = std::make_shared<WeightCache>();
+}
+
+ArrayAttr npu::getSpansAttr(MLIRContext *context, ArrayRef<hw::Span> spans) {
+  if (spans.empty())
+    return nullptr;
+  return ArrayAttr::get(
+      context, llvm::map_to_vector(spans, [&](hw::Span span) -> Attribute {
+        return SpanAttr::get(context, span);
+      }));
+}
+
+SmallVector<hw::Span, 2> npu::getSpans(ArrayAttr spans) {
+  if (!spans)
+    return {};
+  return llvm::map_to_vector<2>(spans.getAsRange<SpanAttr>(),
+                                [](SpanAttr span) { return span.getValue(); });
+}
+
+WeightsAttr npu::getOpenWeights(Operation *op) {
+  if (auto dma = dyn_cast<DmaOp>(op))
+    return dyn_cast<WeightsAttr>(dma.getSource());
+  auto kernel = dyn_cast<KernelOpInterface>(op);
+  return kernel ? kernel.getFilterAttr() : nullptr;
 }
 
 FailureOr<RegionsOp> npu::getRegions(ModuleOp module) {
@@ -75,13 +100,13 @@ LogicalResult InvokeOp::verifySymbolUses(SymbolTableCollection &symbols) {
 
 /// Checks what the encoder relies on.
 static LogicalResult verifyWeights(Operation *op, WeightsAttr weights,
-                                   const u55::U55Target &target) {
+                                   const hw::Target &target) {
   // A resource has no bytes while its attribute is parsed, and a splat stores
   // only one element.
   ElementsAttr data = weights.getData();
-  if (weights.getMap().getValue().getMaxIndex() >=
-      std::ssize(getRawBytes(data)) * 8 /
-          data.getShapedType().getElementTypeBitWidth())
+  if (data && weights.getMap().getValue().getMaxIndex() >=
+                  std::ssize(getRawBytes(data)) * 8 /
+                      data.getShapedType().getElementTypeBitWidth())
     return op->emitOpError("has weights beyond the bytes of their data");
   const hw::Limits &limits = target.getLimits();
   int64_t depth = weights.getBlockDepth();
@@ -93,48 +118,11 @@ static LogicalResult verifyWeights(Operation *op, WeightsAttr weights,
   return success();
 }
 
-static bool isFilterFor(WeightsAttr filter, const u55::WeightFormat &format) {
-  const hw::Window &window = format.window;
-  return filter.getShape().asArrayRef() ==
-             ArrayRef({format.outputDepth, window.height, window.width,
-                       format.inputDepth}) &&
-         filter.getDilation().asArrayRef() ==
-             ArrayRef({window.dilationY, window.dilationX}) &&
-         filter.getDepthwise() == format.depthwise &&
-         filter.getIfmBytes() == format.ifmBytes &&
-         filter.getBlockDepth() ==
-             std::min(format.blockDepth, format.outputDepth) &&
-         filter.getTraversal() == format.traversal;
-}
-
-static LogicalResult verifyKernel(KernelOp op, const u55::U55Target &target) {
-  if (u55::isBinary(op.getKind()) != bool(op.getIfm2Attr()))
-    return op.emitOpError("has 'ifm2' if and only if it is binary");
-  u55::KernelOperation operation = op.getValue();
-  if (WeightsAttr filter = op.getFilterAttr()) {
-    if (op.getWeightsAttr())
-      return op.emitOpError("cannot have both a filter and weight streams");
-    if (!u55::hasWeights(op.getKind()) ||
-        !isFilterFor(filter, u55::getWeightFormat(operation)))
-      return op.emitOpError(
-          "has a filter for another kind, shape, block or traversal");
-    // The target verifies the rest once the streams are known.
-    return verifyWeights(op, filter, target);
-  }
-  if (op.getStagedAttr())
-    return op.emitOpError("has no filter that could be staged");
-  if (llvm::Error error = target.verify(operation))
-    return op.emitOpError(llvm::toString(std::move(error)));
-  return success();
-}
-
-static LogicalResult verifyDma(DmaOp op, const u55::U55Target &target) {
-  if (auto weights = dyn_cast<WeightsAttr>(op.getSource()))
-    return verifyWeights(op, weights, target);
-  if (llvm::Error error =
-          target.verify(u55::Dma{cast<SpanAttr>(op.getSource()).getValue(),
-                                 op.getDestination().getValue()}))
-    return op.emitOpError(llvm::toString(std::move(error)));
+static LogicalResult verifyDma(DmaOp op, const hw::Target &target) {
+  if (auto source = dyn_cast<SpanAttr>(op.getSource()))
+    if (llvm::Error error = target.verifyCopy(source.getValue(),
+                                              op.getDestination().getValue()))
+      return op.emitOpError(llvm::toString(std::move(error)));
   return success();
 }
 
@@ -150,12 +138,12 @@ LogicalResult ProgramOp::verifyRegions() {
   FailureOr<hw::System> system = getSystem(getParentOp());
   if (failed(system))
     return failure();
-  const u55::U55Target &target = u55::getTarget(*system);
-  u55::Concurrency queues = target.getConcurrency();
+  const hw::Target &target = *system->target;
+  hw::Concurrency queues = target.getLimits().concurrency;
   for (Operation &op : *getBody()) {
     LogicalResult result =
         TypeSwitch<Operation *, LogicalResult>(&op)
-            .Case([&](KernelOp kernel) { return verifyKernel(kernel, target); })
+            .Case([&](TaskOpInterface task) { return task.verifyOn(target); })
             .Case([&](DmaOp dma) { return verifyDma(dma, target); })
             .Case([&](KernelWaitOp wait) {
               return verifyWait(wait, wait.getCount(), queues.kernelOperations);
@@ -166,7 +154,9 @@ LogicalResult ProgramOp::verifyRegions() {
             .Default([](Operation *other) {
               return other->emitOpError("is not a command");
             });
-    if (failed(result))
+    WeightsAttr weights = getOpenWeights(&op);
+    if (failed(result) ||
+        (weights && failed(verifyWeights(&op, weights, target))))
       return failure();
   }
   return success();

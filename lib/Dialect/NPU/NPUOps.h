@@ -20,6 +20,8 @@ ETHOSU_SPELL_ENUM(u55, OperationKind)
 #define GET_ATTRDEF_CLASSES
 #include "Dialect/NPU/NPUAttrs.h.inc"
 
+#include "Dialect/NPU/NPUInterfaces.h.inc"
+
 #define GET_OP_CLASSES
 #include "Dialect/NPU/NPUOps.h.inc"
 
@@ -28,11 +30,13 @@ namespace ethosu::npu {
 /// Sets the registers that `scaling` stands for.
 void setOperandScaling(u55::KernelOperation &op, OperandScalingAttr scaling);
 
-mlir::Operation *createCommand(mlir::OpBuilder &builder, mlir::Location loc,
-                               const u55::Command &command);
+/// The weights that `op` reads or copies, if they are not yet encoded.
+WeightsAttr getOpenWeights(mlir::Operation *op);
 
-/// One command for each op. Reports an error if weights are not yet encoded.
-mlir::FailureOr<std::vector<u55::Command>> getCommands(ProgramOp program);
+/// Null stands for no spans.
+mlir::ArrayAttr getSpansAttr(mlir::MLIRContext *context,
+                             llvm::ArrayRef<hw::Span> spans);
+llvm::SmallVector<hw::Span, 2> getSpans(mlir::ArrayAttr spans);
 
 /// Reports an error if `module` has none.
 mlir::FailureOr<RegionsOp> getRegions(mlir::ModuleOp module);

@@ -8,13 +8,14 @@
 #define ETHOSU_LIB_DIALECT_NPU_NPUOPS_TD
 
 include "Dialect/EthosU/EthosUOpBase.td"
-include "Dialect/NPU/NPUAttrs.td"
+include "Dialect/NPU/NPUInterfaces.td"
 include "mlir/IR/SymbolInterfaces.td"
 
 class NPU_Op<string mnemonic, list<Trait> traits = []>
     : Op<NPU_Dialect, mnemonic, traits>;
 
-class NPU_CommandOp<string mnemonic> : NPU_Op<mnemonic, [HasParent<"ProgramOp">]>;
+class NPU_CommandOp<string mnemonic, list<Trait> traits = []>
+    : NPU_Op<mnemonic, !listconcat(traits, [HasParent<"ProgramOp">])>;
 
 def NPU_RegionsOp : NPU_Op<"regions", [HasParent<"::mlir::ModuleOp">]> {
   let summary = "The memory that all the programs of a module share";
@@ -61,12 +62,11 @@ def NPU_InvokeOp
   }];
 }
 
-def NPU_SpansAttr : TypedArrayAttrBase<NPU_SpanAttr, "a span for each core">;
 def NPU_Rounding
     : DefaultValuedAttr<NPU_RoundingAttr, "::ethosu::hw::Rounding::TFL">;
 
-def NPU_KernelOp : NPU_CommandOp<"kernel"> {
-  let summary = "Issues a convolution, a pool or an elementwise operation";
+def NPU_KernelOp : NPU_CommandOp<"kernel", [NPU_KernelOpInterface]> {
+  let summary = "Issues a convolution, a pool or an elementwise operation to a U55 or a U65";
   let description = [{
     Until it has `weights` and `scales`, a convolution has a `filter`, which it
     reads from the span that it is `staged` in, or else from the constants.
@@ -121,6 +121,7 @@ def NPU_KernelOp : NPU_CommandOp<"kernel"> {
   let builders = [OpBuilder<(ins "const u55::KernelOperation &":$operation)>];
   let extraClassDeclaration = [{
     u55::KernelOperation getValue();
+    mlir::LogicalResult verifyOn(const hw::Target &target);
     void setStreams(llvm::ArrayRef<hw::Span> weights,
                     llvm::ArrayRef<hw::Span> scales);
   }];

@@ -15,7 +15,7 @@ namespace ethosu::npu {
 
 struct WeightCache {
   std::mutex mutex;
-  llvm::DenseMap<std::pair<mlir::Attribute, const u55::U55Target *>,
+  llvm::DenseMap<std::pair<mlir::Attribute, const hw::Target *>,
                  std::unique_ptr<EncodedWeights>>
       entries;
 };

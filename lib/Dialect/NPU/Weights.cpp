@@ -15,54 +15,66 @@ using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::npu;
 
-WeightsAttr npu::getWeights(ConvolutionOpInterface op, hw::Range channels,
-                            int64_t blockDepth, hw::Traversal traversal) {
-  ConstantView source = *ConstantView::get(op.getWeights());
-  SmallVector<int64_t> shape(getShape(op.getWeights()));
-  SmallVector<int64_t> strides = *source.map.getStrides(shape);
-  shape[0] = channels.size();
-  IndexMap map(source.map.getOffset() + channels.begin * strides[0], shape,
-               strides);
-
-  SmallVector<int64_t> records;
-  for (auto [bias, scale] : getChannelScales(op, channels))
+WeightsAttr npu::getWeights(ScaledOpInterface op, hw::Range channels,
+                            const StreamFormat &format) {
+  Builder builder(op.getContext());
+  SmallVector<int64_t> shape{channels.size(), 1, 1, 1}, records;
+  auto input = builder.getAttr<InputAttr>(0, false);
+  hw::Window window;
+  unsigned ifmBytes = 1;
+  MapAttr map;
+  ElementsAttr data;
+  std::vector<hw::ChannelScale> scales;
+  if (auto convolution = dyn_cast<ConvolutionOpInterface>(*op)) {
+    ConstantView source = *ConstantView::get(convolution.getWeights());
+    shape.assign(getShape(convolution.getWeights()));
+    SmallVector<int64_t> strides = *source.map.getStrides(shape);
+    shape[0] = channels.size();
+    map = builder.getAttr<MapAttr>(IndexMap(
+        source.map.getOffset() + channels.begin * strides[0], shape, strides));
+    data = source.data;
+    input = convolution.getWeightInputAttr();
+    window = convolution.getWindow();
+    ifmBytes = getBits(op->getOperand(0)) / 8;
+    scales = getChannelScales(convolution, channels);
+  } else {
+    scales =
+        ArrayRef(op.getScales()).slice(channels.begin, channels.size()).vec();
+  }
+  for (auto [bias, scale] : scales)
     records.append({bias, scale.multiplier, scale.shift});
 
-  Builder builder(op.getContext());
-  hw::Window window = op.getWindow();
   // Every block that holds all the channels reads them in the same order.
   return builder.getAttr<WeightsAttr>(
-      builder.getDenseI64ArrayAttr(shape), builder.getAttr<MapAttr>(map),
-      op.getWeightInputAttr(), isa<DepthwiseConv2DOp>(op),
+      builder.getDenseI64ArrayAttr(shape), map, input,
+      isa<DepthwiseConv2DOp>(*op),
       builder.getDenseI64ArrayAttr({window.dilationY, window.dilationX}),
-      getBits(op->getOperand(0)) / 8, std::min(blockDepth, shape[0]), traversal,
-      builder.getDenseI64ArrayAttr(records), source.data);
+      ifmBytes, std::min(format.blockDepth, shape[0]), format.traversal,
+      format.microBlockDepth
+          ? builder.getDenseI64ArrayAttr({window.strideY, window.strideX})
+          : nullptr,
+      format.microBlockDepth, format.accumulatorBits,
+      builder.getDenseI64ArrayAttr(records), data);
 }
 
-static EncodedWeights encodeOne(WeightsAttr attr,
-                                const u55::U55Target &target) {
-  ArrayRef<int64_t> shape = attr.getShape(), dilation = attr.getDilation();
-  u55::WeightFormat format{attr.getDepthwise(),
-                           shape[0],
-                           shape[3],
-                           {shape[1], shape[2], 1, 1, dilation[0], dilation[1]},
-                           attr.getIfmBytes(),
-                           attr.getBlockDepth(),
-                           attr.getTraversal()};
-  ConstantView values{attr.getData(), attr.getMap().getValue()};
-
+std::vector<hw::ChannelScale> npu::readChannelScales(WeightsAttr weights) {
   std::vector<hw::ChannelScale> channels;
-  for (ArrayRef<int64_t> rest = attr.getChannels(); !rest.empty();
+  for (ArrayRef<int64_t> rest = weights.getChannels(); !rest.empty();
        rest = rest.drop_front(3))
     channels.push_back(
         {rest[0],
          {static_cast<uint32_t>(rest[1]), static_cast<uint32_t>(rest[2])}});
-  return {target.encodeWeights(format, values.read<int16_t>(attr.getInput())),
-          target.encodeScales(channels)};
+  return channels;
 }
 
-std::vector<const EncodedWeights *> npu::encode(ArrayRef<WeightsAttr> weights,
-                                                const u55::U55Target &target) {
+std::vector<int16_t> npu::readWeights(WeightsAttr weights) {
+  return ConstantView{weights.getData(), weights.getMap().getValue()}
+      .read<int16_t>(weights.getInput());
+}
+
+std::vector<const EncodedWeights *>
+npu::encode(ArrayRef<WeightsAttr> weights, const hw::Target &target,
+            function_ref<EncodedWeights(WeightsAttr)> encodeOne) {
   if (weights.empty())
     return {};
   MLIRContext *context = weights.front().getContext();
@@ -79,9 +91,8 @@ std::vector<const EncodedWeights *> npu::encode(ArrayRef<WeightsAttr> weights,
     }
     results.push_back(entry.get());
   }
-  parallelForEach(context, missing, [&](auto job) {
-    *job.second = encodeOne(job.first, target);
-  });
+  parallelForEach(context, missing,
+                  [&](auto job) { *job.second = encodeOne(job.first); });
   return results;
 }
 

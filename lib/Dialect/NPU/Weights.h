@@ -7,25 +7,40 @@
 #ifndef ETHOSU_LIB_DIALECT_NPU_WEIGHTS_H
 #define ETHOSU_LIB_DIALECT_NPU_WEIGHTS_H
 
-#include "Backend/U55/Model/U55Target.h"
 #include "NPUOps.h"
 
 #include <unordered_map>
 
 namespace ethosu::npu {
 
-/// The `channels` of `op`, in the order that blocks of `blockDepth` read them.
-WeightsAttr getWeights(ConvolutionOpInterface op, hw::Range channels,
-                       int64_t blockDepth, hw::Traversal traversal);
+/// What an encoding depends on, besides the op.
+struct StreamFormat {
+  int64_t blockDepth;
+  hw::Traversal traversal;
+  /// These are 0 for an NPU whose streams depend on neither them nor the
+  /// stride.
+  int64_t microBlockDepth = 0;
+  unsigned accumulatorBits = 0;
+};
 
+/// The `channels` of a convolution or of a `rescale`.
+WeightsAttr getWeights(ScaledOpInterface op, hw::Range channels,
+                       const StreamFormat &format);
+
+std::vector<hw::ChannelScale> readChannelScales(WeightsAttr weights);
+/// In OHWI order, less their zero point.
+std::vector<int16_t> readWeights(WeightsAttr weights);
+
+/// A stream for each core, or for each decoder.
 struct EncodedWeights {
-  u55::CoreStreams weights, scales;
+  llvm::SmallVector<std::vector<uint8_t>, 2> weights, scales;
 };
 
 /// Encodes on the context's threads. The context keeps the results, so that the
 /// cascader's encodings serve again when the weights are placed.
-std::vector<const EncodedWeights *> encode(llvm::ArrayRef<WeightsAttr> weights,
-                                           const u55::U55Target &target);
+std::vector<const EncodedWeights *>
+encode(llvm::ArrayRef<WeightsAttr> weights, const hw::Target &target,
+       llvm::function_ref<EncodedWeights(WeightsAttr)> encodeOne);
 
 /// The constant region, as it is being laid out.
 class ConstantPool {

@@ -1,3 +1,3 @@
 ethosu_add_library(EthosUCommandStream MLIR
   Translation.cpp
-  LINK EthosUNPUDialect MLIRTranslateLib)
+  LINK EthosUBackends MLIRTranslateLib)

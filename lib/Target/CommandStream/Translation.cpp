@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Translation.h"
-#include "Backend/U55/Model/U55Target.h"
+#include "Backend/Common/Lowering/Programs.h"
 #include "Dialect/EthosU/Annotations.h"
 #include "Dialect/EthosU/Deployment.h"
 #include "mlir/Tools/mlir-translate/Translation.h"
@@ -17,13 +17,18 @@
 using namespace mlir;
 using namespace ethosu;
 
-static FailureOr<hw::Payload> wrap(ModuleOp module,
-                                   ArrayRef<u55::Command> commands) {
-  FailureOr<hw::System> system = getSystem(module);
-  if (failed(system))
+/// Without a program, the stream does nothing.
+static FailureOr<hw::Payload> getPayload(ModuleOp module,
+                                         npu::ProgramOp program) {
+  std::unique_ptr<Backend> backend = Backend::get(module);
+  if (!backend)
+    return failure();
+  FailureOr<std::vector<Command>> commands =
+      program ? readCommands(program, *backend) : std::vector<Command>();
+  if (failed(commands))
     return failure();
   hw::Payload payload{
-      system->target, u55::getTarget(*system).encodeCommands(commands),
+      backend->getSystem().target, backend->encodeCommands(*commands),
       module->hasAttr(separateIoAttrName), module->hasAttr(cop2AttrName)};
   // It follows the programs, of which there may be thousands.
   auto ops = llvm::reverse(*module.getBody());
@@ -31,21 +36,18 @@ static FailureOr<hw::Payload> wrap(ModuleOp module,
       regions != ops.end())
     payload.fastBytes = cast<npu::RegionsOp>(*regions).getFast();
   int64_t bytes = payload.words.size() * sizeof(uint32_t);
-  if (int64_t most = system->target->getLimits().streamBytes; bytes > most)
+  if (int64_t most = backend->getLimits().streamBytes; bytes > most)
     return emitError(module.getLoc()) << "the command stream has " << bytes
                                       << " bytes, but the limit is " << most;
   return payload;
 }
 
 FailureOr<hw::Payload> ethosu::getPayload(npu::ProgramOp program) {
-  FailureOr<std::vector<u55::Command>> commands = npu::getCommands(program);
-  if (failed(commands))
-    return failure();
-  return wrap(program.getParentOp(), *commands);
+  return ::getPayload(program.getParentOp(), program);
 }
 
 FailureOr<hw::Payload> ethosu::getEmptyPayload(ModuleOp module) {
-  return wrap(module, {});
+  return ::getPayload(module, nullptr);
 }
 
 static LogicalResult emitStreams(ModuleOp module, raw_ostream &os) {
@@ -72,10 +74,11 @@ importStream(StringRef bytes, StringRef accelerator, Location loc) {
   if (llvm::Error error =
           hw::readWords(llvm::arrayRefFromStringRef(bytes)).moveInto(words))
     return error;
-  llvm::Expected<u55::CommandList> stream =
-      u55::getTarget(*system).decodeCommands(words);
-  if (!stream)
-    return stream.takeError();
+  std::unique_ptr<Backend> backend = Backend::get(*system);
+  llvm::Expected<std::vector<Command>> commands =
+      backend->decodeCommands(words);
+  if (!commands)
+    return commands.takeError();
 
   OwningOpRef<ModuleOp> module = ModuleOp::create(loc);
   auto builder = OpBuilder::atBlockEnd(module->getBody());
@@ -84,8 +87,8 @@ importStream(StringRef bytes, StringRef accelerator, Location loc) {
   auto program = npu::ProgramOp::create(
       builder, loc, "main", ArrayRef<int64_t>(), ArrayRef<int64_t>());
   builder.createBlock(&program.getRegion());
-  for (const u55::Command &command : stream->commands)
-    npu::createCommand(builder, loc, command);
+  for (const Command &command : *commands)
+    createOps(builder, loc, command);
   return module;
 }
 
@@ -100,7 +103,11 @@ void ethosu::registerCommandStreamTranslations(
   TranslateToMLIRRegistration(
       "import-command-stream", "Translate command words to the npu dialect",
       [](StringRef bytes, MLIRContext *context) -> OwningOpRef<Operation *> {
-        context->loadDialect<npu::NPUDialect>();
+        DialectRegistry registry;
+        Backend::registerDialects(registry);
+        context->appendDialectRegistry(registry);
+        for (StringRef name : registry.getDialectNames())
+          context->getOrLoadDialect(name);
         auto module =
             importStream(bytes, accelerator, UnknownLoc::get(context));
         if (module)

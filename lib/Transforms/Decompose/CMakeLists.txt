@@ -17,6 +17,7 @@ ethosu_add_library(EthosUDecompose MLIR
   Resize.cpp
   ScaledAdd.cpp
   Select.cpp
+  Shallow.cpp
   Shapes.cpp
   Shuffles.cpp
   Softmax.cpp

@@ -23,7 +23,7 @@ Value decompose::joinHalves(Emitter &emit, Value low, Value high) {
   return emit.bitcast(pairs, getShape(low), 2 * getBits(low));
 }
 
-static Value expandCast(ethosu::CastOp op, Rewriter &emit) {
+Value decompose::expandCast(ethosu::CastOp op, Rewriter &emit) {
   Value source = op.getSource();
   unsigned bits = getBits(op);
   if (bits < getBits(source))

@@ -13,6 +13,7 @@
 #define ETHOSU_LIB_TRANSFORMS_DECOMPOSE_DECOMPOSE_H
 
 #include "Dialect/EthosU/Folding.h"
+#include "Dialect/EthosU/LayerOps.h"
 #include "Transforms/Utils/Rewrite.h"
 
 namespace ethosu::decompose {
@@ -30,27 +31,37 @@ constexpr int64_t mostTiles = 256;
 
 void populateArgMaxPatterns(RewriteSet &patterns);
 void populateCastPatterns(RewriteSet &patterns);
+void populateChannelFactorPatterns(RewriteSet &patterns);
 void populateComparePatterns(RewriteSet &patterns);
 void populateDividePatterns(RewriteSet &patterns);
-void populateElementwisePatterns(RewriteSet &patterns);
+
 void populateExtentPatterns(RewriteSet &patterns);
 void populateGatherPatterns(RewriteSet &patterns);
 void populateLogicPatterns(RewriteSet &patterns);
 void populateLookupFusionPatterns(RewriteSet &patterns);
 void populateLookupPatterns(RewriteSet &patterns);
 void populateMatMulPatterns(RewriteSet &patterns);
+void populateNarrowingPatterns(RewriteSet &patterns);
 void populatePReluPatterns(RewriteSet &patterns);
 void populatePadPatterns(RewriteSet &patterns);
+void populateRankPatterns(RewriteSet &patterns);
 void populateReducePatterns(RewriteSet &patterns);
 void populateRescalePatterns(RewriteSet &patterns);
 void populateResizePatterns(RewriteSet &patterns);
 void populateScaledAddPatterns(RewriteSet &patterns);
 void populateSelectPatterns(RewriteSet &patterns);
+void populateShallowInputPatterns(RewriteSet &patterns);
 void populateShufflePatterns(RewriteSet &patterns);
 void populateSoftmaxPatterns(RewriteSet &patterns);
 void populateTransposeConvPatterns(RewriteSet &patterns);
+void populateTwoSidedBroadcastPatterns(RewriteSet &patterns);
 void populateWindowPatterns(RewriteSet &patterns);
 void populateWrappingPatterns(RewriteSet &patterns);
+
+// For a back end that expands only some of these ops.
+mlir::Value expandCast(ethosu::CastOp op, Rewriter &emit);
+mlir::Value expandLookup(LookupOp op, Rewriter &emit);
+mlir::Value expandRescale(RescaleOp op, Rewriter &emit);
 
 /// The NPU is not known to subtract a zero point from 16-bit data.
 inline bool hasWideZeroPoint(Operand input) {

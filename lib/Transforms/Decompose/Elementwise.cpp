@@ -214,11 +214,20 @@ static Value fitRank(ComputeOpInterface op, Rewriter &emit) {
   return emitReshaped(emit, op, shapes);
 }
 
-void decompose::populateElementwisePatterns(RewriteSet &patterns) {
+void decompose::populateNarrowingPatterns(RewriteSet &patterns) {
   patterns.addRequired("fit-identity", fitIdentity);
   patterns.addRequired("expand-wide-extremum", expandWideExtremum);
   patterns.addRequired("expand-wide-abs", expandWideAbs);
+}
+
+void decompose::populateTwoSidedBroadcastPatterns(RewriteSet &patterns) {
   patterns.addRequired("fit-two-sided-broadcast", fitTwoSidedBroadcast);
+}
+
+void decompose::populateRankPatterns(RewriteSet &patterns) {
   patterns.addRequired("fit-rank", fitRank);
+}
+
+void decompose::populateChannelFactorPatterns(RewriteSet &patterns) {
   patterns.add("multiply-by-weights", useWeights);
 }

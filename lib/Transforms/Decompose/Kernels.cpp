@@ -157,10 +157,10 @@ static Value splitMaxPool(WindowCall &call, Rewriter &emit) {
 }
 
 Value decompose::fitKernel(WindowCall &call, Rewriter &emit) {
-  // The NPU is not known to keep more than 32 bits of a sum for a 32-bit
-  // result.
+
   if (kernelFits(call, emit.limits) && weightsFit(call, emit.limits) &&
-      !(call.output.bits == 32 && needsWideSums(call)))
+      (emit.limits.storesWideSums || call.output.bits != 32 ||
+       !needsWideSums(call)))
     return {};
   if (call.kind == Kind::Max)
     return splitMaxPool(call, emit);
@@ -175,11 +175,10 @@ Value decompose::fitKernel(WindowCall &call, Rewriter &emit) {
   for (auto [own, whole] :
        llvm::zip_equal(parts.back().channels, call.channels))
     own.bias = std::exchange(whole.bias, 0);
-  bool isBare = call.channels == bare.channels;
+
   Value sums = parts.front().emit(emit);
   for (const WindowCall &part : llvm::drop_begin(parts))
-    sums = emit.binary(BinaryKind::Add, sums, part.emit(emit),
-                       isBare && &part == &parts.back() ? call.output
-                                                        : bare.output);
-  return isBare ? sums : emitRescale(emit, sums, call.channels, call.output);
+    sums = assumeNoOverflow(
+        emit.binary(BinaryKind::Add, sums, part.emit(emit), bare.output));
+  return emit.rescale(sums, call.channels, call.output);
 }

@@ -69,7 +69,7 @@ static Value interpolate(Emitter &emit, Value input, const Column &entries) {
   return combine(emit, Add, first, second);
 }
 
-static Value expandLookup(LookupOp op, Rewriter &emit) {
+Value decompose::expandLookup(LookupOp op, Rewriter &emit) {
   return getBits(op) == 16 ? lookUpHalves(emit, op.getSource(), op.getEntries())
                            : interpolate(emit, op.getSource(), op.getEntries());
 }

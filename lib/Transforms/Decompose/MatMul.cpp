@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "MatMul.h"
 #include "Dialect/EthosU/Constants.h"
 #include "Dialect/EthosU/LayerOps.h"
 #include "Transforms/Utils/Budget.h"
@@ -20,23 +21,6 @@ using namespace ethosu;
 using namespace ethosu::decompose;
 
 namespace {
-/// `...xMxK` by `...xNxK`, so that both operands are read along their rows.
-struct Product {
-  Operand lhs, rhs;
-  std::vector<hw::ChannelScale> channels;
-  Output output;
-
-  int64_t getDepth() const { return getShape(lhs.value).back(); }
-  SmallVector<int64_t> getResultShape() const {
-    SmallVector<int64_t> shape(getShape(lhs.value));
-    ArrayRef<int64_t> other = getShape(rhs.value).drop_back();
-    for (auto [size, batch] : llvm::zip(shape, other.drop_back()))
-      size = std::max(size, batch);
-    shape.back() = other.back();
-    return shape;
-  }
-};
-
 /// How many matrices, and rows of each, one multiplication covers.
 struct Tile {
   int64_t batches, rows;
@@ -63,8 +47,7 @@ static int64_t getMagnitude(Operand operand) {
 // Constant operands
 //===----------------------------------------------------------------------===//
 
-/// One convolution for each matrix of weights.
-static Value convolve(const Product &product, Emitter &emit) {
+Value decompose::convolve(const Product &product, Emitter &emit) {
   const auto &[lhs, rhs, channels, output] = product;
   SmallVector<int64_t> shape = product.getResultShape();
   ArrayRef<int64_t> batches = getShape(rhs.value).drop_back(2);
@@ -244,7 +227,7 @@ static Value multiplyElements(const Product &product, Rewriter &emit) {
 // Choosing
 //===----------------------------------------------------------------------===//
 
-static bool hasWeights(const Product &product) {
+bool decompose::hasWeights(const Product &product) {
   return ConstantView::get(product.rhs.value) &&
          (getBits(product.lhs.value) == 8 ||
           getMagnitude(product.rhs) <= maxWeight);
@@ -255,7 +238,7 @@ static Value multiply(const Product &product, Rewriter &emit) {
                              : multiplyElements(product, emit);
 }
 
-static bool needsWideSums(const Product &product) {
+static bool needsWideSums(const Product &product, const hw::Limits &limits) {
   if (getBits(product.lhs.value) == 8 && getBits(product.rhs.value) == 8)
     return false;
   std::optional<int64_t> bias =
@@ -266,7 +249,7 @@ static bool needsWideSums(const Product &product) {
                               getMagnitude(product.rhs);
   bool hasAccumulators = hasWeights(product) && product.output.bits < 32 &&
                          getBits(product.lhs.value) == 16;
-  return !llvm::isIntN(hasAccumulators ? 40 : 32, bound);
+  return !llvm::isIntN(hasAccumulators ? limits.sumBits : 32, bound);
 }
 
 /// The low and the high byte of an int16 operand, each within -128..128.
@@ -309,7 +292,8 @@ static Value multiplyWide(const Product &product, Rewriter &emit) {
   return sum.rescale(product.channels, product.output);
 }
 
-static Value expandMatMul(MatMulOp op, Rewriter &emit) {
+Value decompose::rewriteProduct(MatMulOp op, Emitter &emit,
+                                function_ref<Value(const Product &)> multiply) {
   Product product{{op.getLhs(), op.getInput()},
                   {transposeMatrices(emit, op.getRhs()), op.getRhsInput()},
                   op.getChannelScales(),
@@ -322,9 +306,15 @@ static Value expandMatMul(MatMulOp op, Rewriter &emit) {
     product.channels.resize(1);
   }
   product.rhs.value = emit.storeConstant(product.rhs.value);
-  Value result = needsWideSums(product) ? multiplyWide(product, emit)
-                                        : multiply(product, emit);
+  Value result = multiply(product);
   return swaps ? transposeMatrices(emit, result) : result;
+}
+
+static Value expandMatMul(MatMulOp op, Rewriter &emit) {
+  return rewriteProduct(op, emit, [&](const Product &product) {
+    return needsWideSums(product, emit.limits) ? multiplyWide(product, emit)
+                                               : multiply(product, emit);
+  });
 }
 
 void decompose::populateMatMulPatterns(RewriteSet &patterns) {

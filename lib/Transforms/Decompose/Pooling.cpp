@@ -122,7 +122,9 @@ Value decompose::fitPoolKind(WindowCall &call, Rewriter &emit) {
       return expandAverage(call, emit);
     return typesFit ? Value() : convertAfterwards(call, emit);
   case Kind::Sum:
-    if (typesFit && !call.isPadded() && kernelFits(call, emit.limits))
+    if (kernelFits(call, emit.limits) &&
+        (emit.limits.sumsAnyWindow ? !hasWideZeroPoint(call.input)
+                                   : typesFit && !call.isPadded()))
       return {};
     call.useWeights(emit);
     return call.emit(emit);

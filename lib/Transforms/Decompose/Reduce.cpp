@@ -65,10 +65,12 @@ static Value reduceByHalves(Emitter &emit, BinaryKind kind, Value values) {
     return values;
   Value first = emit.slice(values, 1, {0, half});
   Value second = emit.slice(values, 1, {half, 2 * half});
-  Value result = reduceByHalves(emit, kind, combine(emit, kind, first, second));
+  Value result =
+      reduceByHalves(emit, kind, combineInRange(emit, kind, first, second));
   if (count % 2 == 0)
     return result;
-  return combine(emit, kind, result, emit.slice(values, 1, {count - 1, count}));
+  return combineInRange(emit, kind, result,
+                        emit.slice(values, 1, {count - 1, count}));
 }
 
 /// A pool of depth 1 leaves most of the NPU idle. Returns the depth of a first

@@ -36,6 +36,9 @@ Value decompose::scaleByShifts(
     total = total ? emit.binary(BinaryKind::Add, total, product,
                                 isLast ? output : wide)
                   : product;
+    // Each channel adds zeros to its one product.
+    if (index > 0 && (!isLast || output.stage.zeroPoint == 0))
+      assumeNoOverflow(total);
   }
   return total;
 }
@@ -45,8 +48,8 @@ Value decompose::emitRescale(Emitter &emit, Value sums,
                              const Output &output) {
   auto biases = llvm::map_to_vector(channels, [](auto &c) { return c.bias; });
   if (llvm::any_of(biases, [](int64_t bias) { return bias != 0; }))
-    sums =
-        combine(emit, BinaryKind::Add, sums, getChannelConstant(emit, biases));
+    sums = combineInRange(emit, BinaryKind::Add, sums,
+                          getChannelConstant(emit, biases));
   return scaleByShifts(
       emit, channels, output,
       [&](ArrayRef<int64_t> multipliers, uint32_t shift, const Output &stage) {
@@ -56,7 +59,7 @@ Value decompose::emitRescale(Emitter &emit, Value sums,
       });
 }
 
-static Value expandRescale(RescaleOp op, Rewriter &emit) {
+Value decompose::expandRescale(RescaleOp op, Rewriter &emit) {
   Operand input(op.getIfm(), op.getInput());
   Output output{getBits(op), op.getOutput()};
   if (getBits(input.value) == 32)

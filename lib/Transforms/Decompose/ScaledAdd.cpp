@@ -49,7 +49,8 @@ Value decompose::emitWideSum(Emitter &emit, ComputeOpInterface op,
   Value rhs = applyGain(emit, getInput(op, 1), gains[1]);
   if (scale.multiplier == 1)
     return emit.binary(kind, lhs, rhs, getOutput(op), scale);
-  return emit.identity(combine(emit, kind, lhs, rhs), getOutput(op), scale);
+  return emit.identity(combineInRange(emit, kind, lhs, rhs), getOutput(op),
+                       scale);
 }
 
 static Value expandScaledAdd(ScaledAddOp op, Rewriter &emit) {

@@ -86,9 +86,11 @@ Value decompose::emitReshaped(Emitter &emit, ComputeOpInterface op,
 
 static bool isSpatial(Operation *op) {
   auto window = dyn_cast_if_present<WindowOpInterface>(op);
-  return window && (window.getWindow() != hw::Window() ||
-                    WindowOptions::get(window).padding != hw::Padding() ||
-                    window.getUpscale() != hw::Upscale::None);
+  if (!window)
+    return isRowOp(op);
+  return (window.getWindow() != hw::Window() ||
+          WindowOptions::get(window).padding != hw::Padding() ||
+          window.getUpscale() != hw::Upscale::None);
 }
 
 namespace {
@@ -239,6 +241,9 @@ Value decompose::fillMicroBlocks(ComputeOpInterface op, Rewriter &emit) {
 }
 
 Value decompose::fitExtents(ComputeOpInterface op, Rewriter &emit) {
+  // Whatever makes these knows their limits.
+  if (isRowOp(op))
+    return {};
   int64_t limit = emit.limits.extent;
   for (unsigned axis : {1, 2, 3}) {
     auto isTooLarge = [&](Value value) {

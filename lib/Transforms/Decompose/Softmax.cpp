@@ -113,7 +113,8 @@ static Value expandNarrow(SoftmaxOp op, Emitter &emit,
   }
   Value sums = sumRows(emit, terms, 1 << (31 - sumShift));
   Value gains = getGains(emit, sums);
-  Value reciprocals = emitReciprocal(emit, combine(emit, Mul, sums, gains, 1));
+  Value reciprocals =
+      emitReciprocal(emit, combineInRange(emit, Mul, sums, gains, 1));
 
   unsigned bits = getBits(op), shift = 30;
   if (needsSaturation(entries, bits)) {
@@ -125,8 +126,9 @@ static Value expandNarrow(SoftmaxOp op, Emitter &emit,
   Output output = Output::getPlain(bits);
   output.stage.isUnsigned = op.getIsUnsigned();
   output.stage.zeroPoint = IntRange::get(bits, op.getIsUnsigned()).min;
-  return emit.binary(Mul, combine(emit, Mul, exponentials, reciprocals, shift),
-                     gains, output, {1, 43 - bits});
+  return assumeNoOverflow(emit.binary(
+      Mul, combineInRange(emit, Mul, exponentials, reciprocals, shift), gains,
+      output, {1, 43 - bits}));
 }
 
 /// With two classes, each result is a function of its lead over the other.
@@ -153,11 +155,12 @@ static Value expandWide(SoftmaxOp op, Emitter &emit) {
   Value sums = sumRows(emit, exponentials, INT16_MAX);
   Value gains = getGains(emit, sums);
   // The sum is brought to [2^16, 2^17], and then centred on the table.
-  Value reciprocals = emit.binary(Sub, combine(emit, Mul, sums, gains, 15),
-                                  emit.scalar(sums, 3 << 15),
-                                  getTableOutput(*op.getReciprocals(), 0));
-  return emit.binary(Mul, emit.binary(Mul, exponentials, reciprocals, plain),
-                     gains, Output::getPlain(16), {1, 31});
+  Value reciprocals = assumeNoOverflow(emit.binary(
+      Sub, combineInRange(emit, Mul, sums, gains, 15),
+      emit.scalar(sums, 3 << 15), getTableOutput(*op.getReciprocals(), 0)));
+  return assumeNoOverflow(
+      emit.binary(Mul, emit.binary(Mul, exponentials, reciprocals, plain),
+                  gains, Output::getPlain(16), {1, 31}));
 }
 
 static Value expandSoftmax(SoftmaxOp op, Rewriter &emit) {

@@ -55,8 +55,9 @@ static Value fitUpscaling(WindowCall &call, Rewriter &emit) {
     return along.stride == 1 && along.dilation <= limits.dilation &&
            paddingFits(along, limits);
   };
-  if (axisFits(0) && axisFits(1) && kernelFits(call, limits) &&
-      weightsFit(call, limits) && !hasWideZeroPoint(call.input))
+  if (limits.upscales && axisFits(0) && axisFits(1) &&
+      kernelFits(call, limits) && weightsFit(call, limits) &&
+      !hasWideZeroPoint(call.input))
     return {};
 
   ArrayRef<int64_t> shape = getShape(call.input.value);

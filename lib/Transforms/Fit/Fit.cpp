@@ -23,7 +23,11 @@ using namespace ethosu;
 
 /// A plan is for the ops as they are, so IR that has one is planned again.
 static void discardPlan(ModuleOp module) {
-  if (Network::dissolveCascades(module).empty())
+  bool hadPlan = !Network::dissolveCascades(module).empty();
+  module.walk([](ComputeOpInterface op) {
+    op->removeDiscardableAttr(chainedAttrName);
+  });
+  if (!hadPlan)
     return;
   module->removeAttr(separateIoAttrName);
   module->removeAttr(cop2AttrName);

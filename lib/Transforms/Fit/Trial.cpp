@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Trial.h"
+#include "Backend/Common/Lowering/Scoring.h"
 #include "Cascader/Search.h"
 #include "Dialect/EthosU/Annotations.h"
 #include "Transforms/Schedule/Network.h"
@@ -134,6 +135,7 @@ int64_t Trials::run(Trial &trial) {
           resolveMovement(trial.function.front(), backend, mostOps - numOps)))
     return INT64_MAX;
 
+  chainOps(trial.function.front(), backend);
   std::unique_ptr<KernelSelector> selector = backend.createSelector();
   FailureOr<std::vector<Network>> networks =
       Network::getAll(*trial.module, backend, *selector);
@@ -147,7 +149,7 @@ int64_t Trials::run(Trial &trial) {
     network.graph.tensors[tensor].isShared = isShared;
   cascader::Plan plan = cascader::planLayerByLayer(
       network.graph, backend.getSystem(), selector->getKernels());
-  return selector->score(network, plan) +
+  return scorePlan(network, plan, *selector) +
          cyclesPerWeightByte * countWeightBytes(network.graph, plan);
 }
 

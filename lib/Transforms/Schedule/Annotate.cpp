@@ -21,12 +21,15 @@ static ScheduleAttr getScheduleAttr(Builder &builder,
     staging = builder.getAttr<StagingAttr>(
         own->region, builder.getDenseI64ArrayAttr(own->addresses), own->bytes,
         own->streamed);
-  return builder.getAttr<ScheduleAttr>(schedule.stripe, schedule.block,
-                                       schedule.traversal, staging);
+  auto [block, traversal, microBlock] = schedule.configuration;
+  return builder.getAttr<ScheduleAttr>(schedule.stripe, block, microBlock,
+                                       traversal, staging);
 }
 
 static Schedule getSchedule(ScheduleAttr attr) {
-  Schedule schedule{attr.getStripe(), attr.getBlock(), attr.getTraversal()};
+  Schedule schedule{
+      attr.getStripe(),
+      {attr.getBlock(), attr.getTraversal(), attr.getMicroBlock()}};
   if (StagingAttr staging = attr.getStaging())
     schedule.staging = {staging.getRegion(),
                         llvm::to_vector<2>(staging.getAddresses().asArrayRef()),
@@ -105,7 +108,8 @@ void Network::annotate(const Plan &plan) const {
     for (int64_t part = run.begin; part < run.end; ++part)
       ops[part]->setDiscardableAttr(
           scheduleAttrName, getScheduleAttr(builder, plan.schedules[part]));
-    wrap(ops[run.begin], ops[run.end - 1], run.bottomUp);
+    Operation *last = lastLinks.lookup_or(ops[run.end - 1], ops[run.end - 1]);
+    wrap(ops[run.begin], last, run.bottomUp);
   }
 }
 
@@ -113,10 +117,11 @@ Network::Runs Network::dissolveCascades(ModuleOp module) {
   Runs runs;
   module.walk([&](CascadeOp cascade) {
     Block *body = cascade.getBody();
-    if (auto compute = body->getOps<ComputeOpInterface>(); !compute.empty())
-      runs[*compute.begin()] = {
-          {0, std::distance(compute.begin(), compute.end())},
-          cascade.getBottomUp()};
+    auto heads = llvm::filter_to_vector(
+        body->getOps<ComputeOpInterface>(),
+        [](Operation *op) { return !op->hasAttr(chainedAttrName); });
+    if (!heads.empty())
+      runs[heads.front()] = {{0, std::ssize(heads)}, cascade.getBottomUp()};
     cascade.replaceAllUsesWith(body->getTerminator()->getOperands());
     body->getTerminator()->erase();
     cascade->getBlock()->getOperations().splice(cascade->getIterator(),

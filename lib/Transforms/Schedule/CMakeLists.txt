@@ -8,8 +8,8 @@ ethosu_add_library(EthosUNetwork MLIR
 
 target_sources(EthosUTransforms PRIVATE
   Cascade.cpp
+  Chain.cpp
   Copies.cpp
-  GenerateCode.cpp
   Order.cpp
   Outline.cpp
   Pieces.cpp

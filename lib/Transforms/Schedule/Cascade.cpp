@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Backend/Common/Lowering/Scoring.h"
 #include "Cascader/Search.h"
 #include "Dialect/EthosU/Annotations.h"
 #include "Dialect/EthosU/Deployment.h"
@@ -244,7 +245,7 @@ FailureOr<SmallVector<const Point *>> CascadePass::choose(const Forms &forms) {
       auto [entry, isNew] = scores.try_emplace(point);
       const Network &network = forms.networks[point->form][index];
       if (isNew)
-        entry->second = forms.selector->score(network, point->plan);
+        entry->second = scorePlan(network, point->plan, *forms.selector);
       cycles += entry->second;
     }
     return cycles;

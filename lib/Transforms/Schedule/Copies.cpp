@@ -25,6 +25,8 @@ using Nest = Copier::Nest;
 
 /// A repetition makes this many copies of a block that is as much smaller.
 constexpr int64_t repeatFanOut = 4;
+/// A loop that is not there.
+constexpr Loop unit{1, 0, 0};
 
 static IndexMap getMap(const Nest &nest, int64_t first, int64_t Loop::*stride) {
   return {first, llvm::map_to_vector(nest.loops, [&](const Loop &loop) {
@@ -73,9 +75,10 @@ static void followSource(Nest &nest) {
 }
 
 static bool isRunnable(const Backend &backend, const IndexMap &from,
-                       const IndexMap &to, const hw::Shape &shape) {
-  return backend.canAddress(from, shape, Role::Input) &&
-         backend.canAddress(to, shape, Role::CopyResult);
+                       const IndexMap &to, const hw::Shape &shape,
+                       unsigned bits) {
+  return backend.canAddress(from, shape, bits, Role::Input) &&
+         backend.canAddress(to, shape, bits, Role::CopyResult);
 }
 
 /// Cuts `loop` into an outer one, which it becomes, and an inner one of at most
@@ -89,28 +92,52 @@ static Loop splitInner(Loop &loop, int64_t most) {
   return inner;
 }
 
-/// Reorders `nest` so that its last three loops are rows, columns and channels.
-static void chooseInnerLoops(Nest &nest, const Backend &backend) {
-  const Loop unit{1, 0, 0};
-  SmallVector<Loop> &loops = nest.loops;
-  Loop channels = unit;
-  if (!loops.empty() && loops.back().from == 1 && loops.back().to == 1)
-    channels = loops.pop_back_val();
-
+/// Takes the largest rows and columns that can run around `channels` out of
+/// `loops`. If none can, the channels that it returns are empty.
+static std::array<Loop, 3> takeInnerLoops(SmallVector<Loop> &loops,
+                                          Loop channels, const Backend &backend,
+                                          unsigned bits) {
   loops.append(2, unit);
   size_t rows = loops.size() - 2, columns = rows + 1;
+  int64_t most = 0;
   for (size_t y = 0; y < loops.size(); ++y) {
     for (size_t x = y + 1; x < loops.size(); ++x) {
       Nest inner{0, 0, {loops[y], loops[x], channels}};
-      if (loops[y].size * loops[x].size >
-              loops[rows].size * loops[columns].size &&
+      if (loops[y].size * loops[x].size > most &&
           isRunnable(backend, getSourceMap(inner), getDestinationMap(inner),
-                     {loops[y].size, loops[x].size, channels.size}))
-        std::tie(rows, columns) = std::pair(y, x);
+                     {loops[y].size, loops[x].size, channels.size}, bits))
+        std::tie(rows, columns, most) =
+            std::tuple(y, x, loops[y].size * loops[x].size);
     }
   }
   Loop height = std::exchange(loops[rows], unit);
-  Loop width = std::exchange(loops[columns], unit);
+  return {height, std::exchange(loops[columns], unit),
+          most ? channels : Loop{0, 0, 0}};
+}
+
+/// Reorders `nest` so that its last three loops are rows, columns and channels.
+static void chooseInnerLoops(Nest &nest, const Backend &backend,
+                             unsigned bits) {
+  SmallVector<Loop> &loops = nest.loops;
+  SmallVector<Loop> outer = loops;
+  std::array<Loop, 3> inner = takeInnerLoops(outer, unit, backend, bits);
+  // Channels that are scattered need an NPU that transposes or reverses them.
+  if (!loops.empty() && loops.back().from == 1) {
+    auto getSize = [](const std::array<Loop, 3> &three) {
+      return three[0].size * three[1].size * three[2].size;
+    };
+    Loop channels = loops.pop_back_val();
+    std::array<Loop, 3> deep = takeInnerLoops(loops, channels, backend, bits);
+    if (channels.to == 1 || getSize(deep) >= getSize(inner))
+      std::tie(inner, outer) = std::pair(deep, loops);
+  }
+  loops = outer;
+  auto [height, width, channels] = inner;
+  if (channels.to != channels.from) {
+    loops.append({height, width, channels});
+    return;
+  }
+
   // A micro-block spans rows and columns, and a cascade needs rows.
   constexpr int64_t handySize = 64;
   if (height.size * width.size == 1 && channels.size > 2 * handySize) {
@@ -119,8 +146,14 @@ static void chooseInnerLoops(Nest &nest, const Backend &backend) {
     if (channels.size < handySize / 4)
       channels = {channels.size * std::exchange(height, unit).size, 1, 1};
   }
-  if (width.size == 1)
-    width = splitInner(height, handySize / 4);
+  if (width.size == 1) {
+    Nest split{0, 0, {height, width, channels}};
+    split.loops[1] = splitInner(split.loops[0], handySize / 4);
+    if (isRunnable(backend, getSourceMap(split), getDestinationMap(split),
+                   {split.loops[0].size, split.loops[1].size, channels.size},
+                   bits))
+      std::tie(height, width) = std::pair(split.loops[0], split.loops[1]);
+  }
   loops.append({height, width, channels});
 }
 
@@ -188,7 +221,7 @@ void Copier::copyNest(Value source, Nest nest, SmallVectorImpl<Piece> &pieces) {
   std::rotate(nest.loops.begin(),
               llvm::find_if(nest.loops, [](Loop x) { return x.from == 0; }),
               nest.loops.end());
-  chooseInnerLoops(nest, backend);
+  chooseInnerLoops(nest, backend, getBits(source));
   auto shape = llvm::map_to_vector(nest.loops, [](Loop x) { return x.size; });
   int64_t count = llvm::product_of(ArrayRef(shape).drop_back(3));
   if (Value standIn = Budget::preempt(emit, count, shape, getBits(source),
@@ -211,7 +244,7 @@ void Copier::copy(Value value, const IndexMap &destination,
   hw::Shape shape = getFeatureMapShape(value);
   if (std::max(shape.height, shape.width) <= maxExtent &&
       shape.depth <= getMaxDepth(source) && shape.depth > 1 &&
-      isRunnable(backend, map, destination, shape)) {
+      isRunnable(backend, map, destination, shape, getBits(value))) {
     Value rows =
         emit.reshape(value, {1, shape.height, shape.width, shape.depth});
     pieces.push_back({emit.copy(rows), destination});

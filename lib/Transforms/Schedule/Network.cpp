@@ -42,7 +42,8 @@ private:
   void addHostPart(Operation *op, ValueRange inputs, ValueRange outputs);
   LogicalResult addCall(func::CallOp call, func::FuncOp callee);
   LogicalResult addState(StoreStateOp op);
-  LogicalResult addComputeOp(ComputeOpInterface op);
+  LogicalResult addChain(ArrayRef<ComputeOpInterface> chain);
+  LogicalResult addBody(Block &body);
   std::optional<Access> getAccess(Value value, Role role, unsigned lanes);
 
   Block &block;
@@ -134,40 +135,48 @@ std::optional<Access> NetworkBuilder::getAccess(Value value, Role role,
   }
 
   access.shape = getFeatureMapShape(value);
-  if (!backend.canAddress(map, access.shape, role))
+  if (!backend.canAddress(map, access.shape, getBits(value), role))
     return std::nullopt;
-  auto [strideY, strideX] = getFeatureMapStrides(map, access.shape);
+  auto [strideY, strideX, channelStep] =
+      getFeatureMapStrides(map, access.shape);
   int64_t bytes = getBits(value) / 8;
   access.shape.depth *= lanes;
   access.elementBytes = bytes / lanes;
   access.offset = map.getOffset() * bytes;
   access.strideY = strideY * bytes;
   access.strideX = strideX * bytes;
+  access.channelStep = channelStep;
   for (auto [axis, along] : llvm::enumerate(access.propagator))
     along = hw::AxisPropagator::getIdentity(access.shape[axis]);
   return access;
 }
 
-LogicalResult NetworkBuilder::addComputeOp(ComputeOpInterface op) {
-  if (!isImage(op->getResult(0)))
-    return op.emitOpError("must be fitted to the target, by --ethosu-fit");
+/// An op on its own is a chain of one.
+LogicalResult NetworkBuilder::addChain(ArrayRef<ComputeOpInterface> chain) {
+  ComputeOpInterface op = chain.front(), last = chain.back();
   auto reportUnresolved = [&] {
     return op.emitOpError("needs a copy, from --ethosu-resolve-movement");
   };
-  auto [kernel, inputs, lanes] = selector.select(op);
+
+  auto [kernel, inputs, lanes] = selector.select(chain);
   Part part{kernel};
-  for (unsigned input : inputs) {
-    std::optional<Access> access =
-        getAccess(op->getOperand(input), Role::Input, lanes);
+  for (OpOperand *input : inputs) {
+    std::optional<Access> access = getAccess(input->get(), Role::Input, lanes);
     if (!access)
       return reportUnresolved();
+    auto reader = cast<ComputeOpInterface>(input->getOwner());
     if (lanes == 1)
-      llvm::copy(llvm::drop_begin(op.getPropagator(input)),
-                 access->propagator.begin());
+      llvm::copy(
+          llvm::drop_begin(reader.getPropagator(input->getOperandNumber())),
+          access->propagator.begin());
+    // Arm's compiler lets a chain overwrite only what its first op reads.
+    access->isOverwritable = reader == op;
     part.inputs.push_back(*access);
   }
-  std::optional<Access> output =
-      getAccess(op->getResult(0), getResultRole(op), lanes);
+  if (last != op)
+    network.lastLinks[op] = last;
+  std::optional<Access> output = getAccess(
+      last->getResult(0), last == op ? getResultRole(op) : Role::Result, lanes);
   if (!output)
     return reportUnresolved();
   part.outputs.push_back(*output);
@@ -191,9 +200,9 @@ static void findSharedWeights(Network &network, hw::Range parts) {
   DenseMap<std::tuple<Value, Attribute, Type>, unsigned> last;
   for (int64_t index = parts.end; index-- > parts.begin;) {
     Part &part = network.graph.parts[index];
-    if (!part.hasWeights())
-      continue;
     Operation *op = network.ops[index];
+    if (!isa<ConvolutionOpInterface>(op) || !part.hasWeights())
+      continue;
     auto [entry, isNew] =
         last.try_emplace({op->getOperand(1), op->getPropertiesAsAttribute(),
                           op->getOperand(0).getType()},
@@ -215,6 +224,30 @@ LogicalResult NetworkBuilder::addState(StoreStateOp op) {
   states.insert(tensor);
   bind(storage->root, tensor);
   return success();
+}
+
+LogicalResult NetworkBuilder::addBody(Block &body) {
+  SmallVector<SmallVector<ComputeOpInterface, 1>> chains;
+  for (Operation &op : body.without_terminator()) {
+    if (auto compute = dyn_cast<ComputeOpInterface>(op)) {
+      if (!isImage(op.getResult(0)) || !backend.hasOperation(&op))
+        return op.emitOpError("must be fitted to the target, by --ethosu-fit");
+      if (!op.hasAttr(chainedAttrName))
+        chains.emplace_back();
+      else if (chains.empty() ||
+               !canExtendChain(backend, chains.back(), compute))
+        return op.emitOpError("cannot be chained to the op before it");
+      chains.back().push_back(compute);
+    } else if (auto assemble = dyn_cast<AssembleOp>(op)) {
+      if (!hasOwnPieces(assemble))
+        return op.emitOpError("needs copies, from --ethosu-resolve-movement");
+    } else if (!isa<ConstantOp, ViewOp, BitcastOp, StoreStateOp>(op)) {
+      return op.emitOpError("is not an op that the NPU can run as it is");
+    }
+  }
+  return success(llvm::all_of(chains, [&](ArrayRef<ComputeOpInterface> chain) {
+    return succeeded(addChain(chain));
+  }));
 }
 
 LogicalResult NetworkBuilder::addCall(func::CallOp op, func::FuncOp callee) {
@@ -252,18 +285,8 @@ LogicalResult NetworkBuilder::addCall(func::CallOp op, func::FuncOp callee) {
       return failure();
 
   call.parts.begin = std::ssize(network.ops);
-  for (Operation &inner : callee.front().without_terminator()) {
-    if (auto compute = dyn_cast<ComputeOpInterface>(inner)) {
-      if (failed(addComputeOp(compute)))
-        return failure();
-    } else if (auto assemble = dyn_cast<AssembleOp>(inner)) {
-      if (!hasOwnPieces(assemble))
-        return inner.emitOpError(
-            "needs copies, from --ethosu-resolve-movement");
-    } else if (!isa<ConstantOp, ViewOp, BitcastOp, StoreStateOp>(inner)) {
-      return inner.emitOpError("is not an op that the NPU can run as it is");
-    }
-  }
+  if (failed(addBody(callee.front())))
+    return failure();
   call.parts.end = std::ssize(network.ops);
   findSharedWeights(network, call.parts);
 

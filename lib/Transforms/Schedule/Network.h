@@ -53,6 +53,8 @@ struct Network {
   cascader::Graph graph;
   /// For each part, its op. The edges of the block have the op that holds it.
   std::vector<mlir::Operation *> ops;
+  /// A chain has its first op there. This gives its last.
+  llvm::DenseMap<mlir::Operation *, mlir::Operation *> lastLinks;
   /// For each tensor, the values that carry its buffer.
   std::vector<llvm::SmallVector<mlir::Value, 2>> values;
   /// The constant tensors, and their contents.

@@ -8,6 +8,8 @@
 #define ETHOSU_LIB_TRANSFORMS_SCHEDULE_RESOLUTION_H
 
 #include "Backend/Common/Lowering/Backend.h"
+#include "Dialect/EthosU/Annotations.h"
+#include "Dialect/EthosU/MovementOps.h"
 #include "Support/Limits.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -18,10 +20,15 @@ namespace ethosu {
 mlir::LogicalResult resolveMovement(mlir::Block &body, const Backend &backend,
                                     int64_t mostOps = limits::npuOperations);
 void orderOps(mlir::Block &body);
+/// What --ethosu-chain does to one.
+void chainOps(mlir::Block &body, const Backend &backend);
 
-/// A plan is for the ops as they are, so they may no longer move.
+/// A chain or a plan is for the ops as they are, so they may no longer move.
 inline bool isPlanned(mlir::func::FuncOp function) {
-  return !function.getOps<CascadeOp>().empty();
+  return !function.getOps<CascadeOp>().empty() ||
+         llvm::any_of(function.front(), [](mlir::Operation &op) {
+           return op.hasAttr(chainedAttrName);
+         });
 }
 
 } // namespace ethosu

@@ -48,6 +48,7 @@ private:
                  function_ref<bool(OpOperand &)> isSettled) const;
 
   void fitCopy(IdentityOp op);
+  void reorderAtProducer(ViewOp view);
   void materialize(OpOperand &use);
   void store(OpOperand &use);
   void resolveView(ViewOp view);
@@ -63,7 +64,8 @@ private:
 } // namespace
 
 bool Resolver::isReadable(Value value, const IndexMap &map) const {
-  return backend.canAddress(map, getFeatureMapShape(value), Role::Input);
+  return backend.canAddress(map, getFeatureMapShape(value), getBits(value),
+                            Role::Input);
 }
 
 void Resolver::materialize(OpOperand &use) {
@@ -95,7 +97,8 @@ void Resolver::resolveView(ViewOp view) {
 
 bool Resolver::canBroadcast(ComputeOpInterface op, OpOperand &input) const {
   unsigned index = input.getOperandNumber();
-  return op.getNumInputs() == 2 && backend.canBroadcast(op, index) &&
+  return op.getNumInputs() == 2 && isElementwise(op) &&
+         backend.canBroadcast(op, index) &&
          getShape(op->getOperand(1 - index)) == getShape(op->getResult(0));
 }
 
@@ -161,7 +164,7 @@ bool Resolver::isMovable(Value value, const IndexMap &map,
     return false;
   auto assemble = dyn_cast<AssembleOp>(op);
   if (!assemble)
-    return backend.canAddress(map, getFeatureMapShape(value),
+    return backend.canAddress(map, getFeatureMapShape(value), getBits(value),
                               getResultRole(op));
   return llvm::all_of(op->getOpOperands(), [&](OpOperand &piece) {
     std::optional<IndexMap> composed =
@@ -217,8 +220,29 @@ void Resolver::fitCopy(IdentityOp op) {
   builder.eraseOp(op);
 }
 
+/// A transpose or a reversal needs no copy if the op before it can write its
+/// result that way.
+void Resolver::reorderAtProducer(ViewOp view) {
+  Value source = getSoleSource(view.getSource());
+  auto producer = source ? source.getDefiningOp<ComputeOpInterface>() : nullptr;
+  if (!producer || source != view.getSource() ||
+      isReadable(view, view.getMap()) ||
+      llvm::any_of(view->getUsers(), llvm::IsaPred<ViewOp, AssembleOp>))
+    return;
+  Piece piece = skipView({view, IndexMap::getIdentity(getNumElements(view))});
+  if (piece.value != source ||
+      !backend.canAddress(piece.map, getFeatureMapShape(source),
+                          getBits(source), getResultRole(producer)))
+    return;
+  builder.setInsertionPoint(view);
+  builder.replaceOp(
+      view, Emitter(builder, view.getLoc()).assemble(getShape(view), piece));
+}
+
 void Resolver::resolve(Block &body) {
   denseCopies.clear();
+  for (ViewOp view : llvm::make_early_inc_range(body.getOps<ViewOp>()))
+    reorderAtProducer(view);
   for (IdentityOp op : llvm::make_early_inc_range(body.getOps<IdentityOp>()))
     if (!isSpent())
       fitCopy(op);

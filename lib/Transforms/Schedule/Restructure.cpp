@@ -150,7 +150,7 @@ static Value rewrite(ComputeOpInterface op, Emitter &emit,
     return nullptr;
   if (auto windowed = dyn_cast<WindowOpInterface>(*op))
     return rewriteWindowOp(windowed, emit, limits);
-  if (getShape(result)[1] > 1 || getShape(result)[2] == 1)
+  if (isRowOp(op) || getShape(result)[1] > 1 || getShape(result)[2] == 1)
     return nullptr;
   auto inputs = llvm::map_to_vector(op->getOperands(), [&](Value input) {
     return emit.reshape(input, getUprightShape(input));
@@ -174,7 +174,9 @@ static bool restructure(Block &body, const Backend &backend) {
   }
   // This also removes what a rewrite built before it gave up.
   orderOps(body);
-  if (!changed || failed(resolveMovement(body, backend)))
+  auto isNative = [&](Operation *op) { return !backend.findObstacle(op); };
+  if (!changed || !llvm::all_of(body.getOps<ComputeOpInterface>(), isNative) ||
+      failed(resolveMovement(body, backend)))
     return false;
   orderOps(body);
   return true;

@@ -8,6 +8,7 @@
 #include "Dialect/EthosU/Annotations.h"
 #include "Dialect/EthosU/ComputeOps.h"
 #include "Dialect/EthosU/MovementOps.h"
+#include "Transforms/Utils/OpUtils.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -46,16 +47,29 @@ std::optional<Storage> Storage::get(Value value,
   return Storage{value, dense};
 }
 
-std::array<int64_t, 2> ethosu::getFeatureMapStrides(const IndexMap &map,
+std::array<int64_t, 3> ethosu::getFeatureMapStrides(const IndexMap &map,
                                                     const hw::Shape &shape) {
   SmallVector<int64_t> strides =
       *map.getStrides({shape.height, shape.width, shape.depth});
   // An axis of size 1 gets the stride that a dense tensor would have.
   int64_t strideX = shape.width > 1 ? strides[1] : shape.depth;
   return {shape.height > 1 ? strides[0] : shape.width * std::abs(strideX),
-          strideX};
+          strideX, shape.depth > 1 ? strides[2] : 1};
 }
 
 Role ethosu::getResultRole(Operation *op) {
-  return isa<IdentityOp>(op) ? Role::CopyResult : Role::Result;
+  if (isa<IdentityOp>(op))
+    return Role::CopyResult;
+  if (isElementwise(op))
+    return Role::ElementwiseResult;
+  return isa<WindowOpInterface>(op) ? Role::WindowResult : Role::Result;
+}
+
+bool ethosu::canExtendChain(const Backend &backend,
+                            ArrayRef<ComputeOpInterface> chain,
+                            ComputeOpInterface link) {
+  Value result = chain.back()->getResult(0);
+  return result.hasOneUse() && *result.user_begin() == link &&
+         getShape(result) == getShape(link->getResult(0)) &&
+         backend.canChain(chain, link);
 }

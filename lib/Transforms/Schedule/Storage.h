@@ -30,10 +30,15 @@ struct Storage {
       llvm::function_ref<bool(mlir::Value)> isKnownRoot = {});
 };
 
-/// The elements from row to row and from column to column, of a feature map
-/// that the NPU can address.
-std::array<int64_t, 2> getFeatureMapStrides(const IndexMap &map,
+/// The elements from row to row, from column to column and from channel to
+/// channel, of a feature map that the NPU can address.
+std::array<int64_t, 3> getFeatureMapStrides(const IndexMap &map,
                                             const hw::Shape &shape);
+
+/// Whether `link` can take the result of `chain` without that being stored.
+bool canExtendChain(const Backend &backend,
+                    llvm::ArrayRef<ComputeOpInterface> chain,
+                    ComputeOpInterface link);
 
 /// What its result is to the compute op `op`.
 Role getResultRole(mlir::Operation *op);

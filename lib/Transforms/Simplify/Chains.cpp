@@ -149,7 +149,8 @@ static int countOperations(Operation *op) {
   if (auto identity = dyn_cast<IdentityOp>(op))
     return 1 + (getBits(identity) == 32 && getBits(identity.getIfm()) < 32 &&
                 identity.getScale().multiplier != 1);
-  return isa<ComputeOpInterface, CompareOp>(op) &&
+  return isa<BinaryElementwiseOp, UnaryElementwiseOp, ScaledAddOp, CompareOp>(
+             op) &&
                  !(isa<ScaledAddOp>(op) && getBits(op->getResult(0)) == 32)
              ? 1
              : 2;

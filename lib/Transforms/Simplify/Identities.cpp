@@ -82,7 +82,7 @@ static std::optional<Output> getFusedOutput(Value source, IdentityOp op,
   auto producer = source ? source.getDefiningOp<ComputeOpInterface>() : nullptr;
   Output second = getOutput(op);
   unsigned clampedBits = second.stage.getClampedBits(second.bits);
-  if (!producer || clampedBits > 16)
+  if (!producer || !isa<ScaledOpInterface>(*producer) || clampedBits > 16)
     return std::nullopt;
   Output first = getOutput(producer);
   if (std::optional<Output> output = composeClamps(first, op);
@@ -103,6 +103,10 @@ static Value fuseIntoProducer(IdentityOp op, Rewriter &emit) {
   auto producer = source.getDefiningOp<ComputeOpInterface>();
   emit.base.setInsertionPoint(producer);
   Operation *fused = rebuild(emit, cast<ScaledOpInterface>(*producer), *output);
+  if (hasNoOverflow(producer) &&
+      (output->stage.zeroPoint == producer.getOutput().zeroPoint ||
+       hasNoOverflow(op)))
+    assumeNoOverflow(fused->getResult(0));
   emit.base.setInsertionPoint(op);
   return repeatViews(emit, op.getIfm(), fused->getResult(0));
 }

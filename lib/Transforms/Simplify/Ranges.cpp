@@ -63,7 +63,7 @@ static Value saturateWrapping(WrappingOp op, Rewriter &emit) {
   Bounds values = getBounds(lhs), others = getBounds(rhs);
   if (op.getKind() == WrappingKind::Mul)
     return Bounds::combine(values, others, std::multiplies()).fits(int32Range)
-               ? combine(emit, Mul, lhs, rhs)
+               ? combineInRange(emit, Mul, lhs, rhs, op.getShift())
                : Value();
 
   std::optional<int64_t> amount = getUniformValue(rhs);
@@ -111,13 +111,14 @@ static Value divideByReciprocal(DivideOp op, Rewriter &emit) {
     return {};
   uint32_t shift = 30 + llvm::Log2_64_Ceil(2 * d);
   Value offset = emit.constant(getShape(op.getRhs()), 32, d - 1);
-  Value centred = combine(emit, Sub, combine(emit, Add, x, x), offset);
+  Value centred =
+      combineInRange(emit, Sub, combineInRange(emit, Add, x, x), offset);
   Value quotient =
-      combine(emit, Mul, centred,
-              llvm::divideNearest(uint64_t(1) << shift, 2 * d), shift);
+      combineInRange(emit, Mul, centred,
+                     llvm::divideNearest(uint64_t(1) << shift, 2 * d), shift);
   if (op.getKind() != DivisionKind::FloorRemainder)
     return quotient;
-  return combine(emit, Sub, x, combine(emit, Mul, quotient, d));
+  return combineInRange(emit, Sub, x, combineInRange(emit, Mul, quotient, d));
 }
 
 void simplify::populateRangePatterns(RewriteSet &patterns) {

@@ -122,6 +122,12 @@ static Value fuse(Operation *user, Operand input, const Channels &channels,
   ScaledOpInterface fused = rebuild(emit, producer, output);
   fused->setLoc(user->getLoc());
   fused.setScales(*scales);
+  // The producer's result is known to fit, but a shift may hide a wider sum.
+  if (output.bits < 64 &&
+      (hasNoOverflow(producer) || areAllOne(producer.getScales())) &&
+      (hasNoOverflow(user) ||
+       (isa<IdentityOp>(user) && keepsWithinInt32(channels, output.stage))))
+    assumeNoOverflow(fused->getResult(0));
   return repeatViews(emit, input.value, fused->getResult(0));
 }
 
@@ -138,7 +144,10 @@ Value simplify::fuseIntoSums(ScaledOpInterface op, Rewriter &emit) {
   if (getBits(input.value) != 64 || !getBounds(input).fits(int32Range))
     return {};
   Value sums = fuse(op, input, {{}}, Output::getPlain(32), emit);
-  return sums ? emit.rescale(sums, op.getScales(), output) : Value();
+  if (!sums)
+    return {};
+  Value result = emit.rescale(sums, op.getScales(), output);
+  return hasNoOverflow(op) ? assumeNoOverflow(result) : result;
 }
 
 /// A constant for each channel, added to the sums of a layer, is its bias.

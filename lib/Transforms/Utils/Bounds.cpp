@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Bounds.h"
-#include "Dialect/EthosU/Annotations.h"
+
 #include "Dialect/EthosU/Constants.h"
 #include "Dialect/EthosU/Folding.h"
 #include "Dialect/EthosU/LayerOps.h"
@@ -84,6 +84,10 @@ namespace {
 /// Answers one question. It is kept no longer, so the IR may then change.
 class Analysis {
 public:
+  /// By default, enough for a softmax with its reciprocal, and few enough to
+  /// ask often.
+  explicit Analysis(size_t mostValues = 128) : mostValues(mostValues) {}
+
   Bounds read(Operand operand);
   Bounds getUnclamped(ScaledOpInterface op);
 
@@ -96,8 +100,7 @@ private:
   Bounds getSum(BinaryKind kind, ComputeOpInterface op, Gain lhs, Gain rhs);
   Bounds getWrapped(WrappingOp op);
 
-  /// Enough for a softmax with its reciprocal, and few enough to ask often.
-  static constexpr size_t mostValues = 128;
+  size_t mostValues;
   DenseMap<std::pair<Value, unsigned>, Bounds> known;
   size_t numVisited = 0;
 };
@@ -175,7 +178,9 @@ static Bounds getNormalizedBounds(Value value) {
 Bounds Analysis::getWrapped(WrappingOp op) {
   Bounds lhs = read(op.getLhs()), rhs = read(op.getRhs());
   if (op.getKind() == WrappingKind::Mul)
-    return Bounds::combine(lhs, rhs, std::multiplies());
+    return Bounds::combine(lhs, rhs, [&](int64_t a, int64_t b) {
+      return applyScale(a * b, {1, op.getShift()}, hw::Rounding::Natural);
+    });
   if (op.getKind() == WrappingKind::LogicalShr && lhs.getRange().min < 0)
     return unknown;
   BinaryKind kind =
@@ -224,6 +229,11 @@ Bounds Analysis::getSigned(Operation *op) {
         unsigned shift = getBits(op) == 32 ? LookupOp::fractionBits : 0;
         return map(getHull(op.getEntries()),
                    [&](int64_t entry) { return entry << shift; });
+      })
+      .Case([&](RowExtremeOp op) -> Bounds {
+        if (op.getKind() == ExtremeKind::ArgMax)
+          return IntRange{0, getShape(op.getIfm())[2] - 1};
+        return op.getIsUnsigned() ? unknown : read(op.getIfm()).getRange();
       })
       .Case([&](ArgMaxOp op) {
         return IntRange{0, getShape(op.getIfm())[op.getAxis()] - 1};
@@ -285,8 +295,9 @@ Bounds Analysis::getUnscaled(Operation *op) {
     return IntRange{-magnitude, magnitude};
   };
   return TypeSwitch<Operation *, Bounds>(op)
-      .Case<IdentityOp, RescaleOp>(
-          [&](auto op) { return read({op.getIfm(), op.getInput()}); })
+      .Case<IdentityOp, RescaleOp>([&](auto op) {
+        return read({op.getIfm(), op.getInput()});
+      })
       .Case([&](BinaryElementwiseOp op) { return getBinary(op); })
       .Case([&](ScaledAddOp op) {
         return getSum(op.getKind(), op, op.getLhsGain(), op.getRhsGain());
@@ -313,7 +324,17 @@ Bounds Analysis::getUnscaled(Operation *op) {
         int64_t taps = getNumElements(weights.value) / getShape(op).back();
         return aroundZero(taps * getMagnitude(input) * getMagnitude(weights));
       })
-      .Case([&](MatMulOp op) {
+      .Case([&](PoolingOp op) -> Bounds {
+        if (op.getKind() < PoolingKind::Sum)
+          return unknown;
+        IntRange range = getHull(read(getInput(op)).getRange(), {0, 0});
+        int64_t count = op.getKind() == PoolingKind::Sum
+                            ? llvm::product_of(op.getKernel())
+                            : getShape(op.getIfm()).back();
+        return Bounds(IntRange{range.min * count, range.max * count})
+            .within(int32Range);
+      })
+      .Case<MatMulOp, RowProductOp>([&](auto op) {
         return aroundZero(getShape(op.getLhs()).back() *
                           getMagnitude({op.getLhs(), op.getInput()}) *
                           getMagnitude({op.getRhs(), op.getRhsInput()}));
@@ -341,13 +362,17 @@ Bounds Analysis::getUnclamped(ScaledOpInterface op) {
     });
     all = all ? getHull(all->getRange(), own.getRange()) : own;
   }
-  return op->hasAttr(noOverflowAttrName) ? all->within(int32Range) : *all;
+  return hasNoOverflow(op) ? all->within(int32Range) : *all;
 }
 
 Bounds ethosu::getBounds(Operand operand) { return Analysis().read(operand); }
 
 Bounds ethosu::getUnclampedBounds(ScaledOpInterface op) {
   return Analysis().getUnclamped(op);
+}
+
+Bounds ethosu::getUnclampedBoundsByTypes(ScaledOpInterface op) {
+  return Analysis(/*mostValues=*/0).getUnclamped(op);
 }
 
 bool ethosu::isUnclamped(ScaledOpInterface producer, Operand operand) {

@@ -47,6 +47,8 @@ Bounds getBounds(Operand operand);
 
 /// Of what `op` computes and scales, before its output stage.
 Bounds getUnclampedBounds(ScaledOpInterface op);
+/// The same from the types of its operands alone, which is quick.
+Bounds getUnclampedBoundsByTypes(ScaledOpInterface op);
 
 /// Whether `operand` reads exactly that, of `producer`: the output stage never
 /// clamps, has no table, and adds the zero point that `operand` takes away.

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "OpUtils.h"
+#include "Dialect/EthosU/Arithmetic.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -69,8 +70,11 @@ ScaledOpInterface ethosu::rebuild(Emitter &emit, ScaledOpInterface op,
 
 ComputeOpInterface ethosu::rebuild(Emitter &emit, ComputeOpInterface op,
                                    ValueRange inputs, ArrayRef<int64_t> shape) {
-  return cast<ComputeOpInterface>(
-      rebuild(emit, op, inputs, getTensorType(op->getResult(0)).clone(shape)));
+  Operation *copy =
+      rebuild(emit, op, inputs, getTensorType(op->getResult(0)).clone(shape));
+  if (hasNoOverflow(op))
+    assumeNoOverflow(copy->getResult(0));
+  return cast<ComputeOpInterface>(copy);
 }
 
 hw::Shape ethosu::getFeatureMapShape(Value value) {

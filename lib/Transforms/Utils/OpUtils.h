@@ -12,6 +12,7 @@
 #include "Dialect/EthosU/Emitter.h"
 #include "Dialect/EthosU/MovementOps.h"
 #include "Dialect/EthosU/PointwiseOps.h"
+#include "Dialect/EthosU/RowOps.h"
 #include "mlir/IR/BuiltinOps.h"
 
 namespace ethosu {
@@ -22,7 +23,9 @@ llvm::SmallVector<mlir::Operation *> collectEthosUOps(mlir::ModuleOp module);
 
 inline bool isElementwise(mlir::Operation *op) {
   return llvm::isa_and_present<BinaryElementwiseOp, UnaryElementwiseOp,
-                               IdentityOp>(op);
+                               IdentityOp, ScaledAddOp, CompareOp, LogicOp,
+                               DivideOp, WrappingOp, ethosu::CastOp, LookupOp>(
+      op);
 }
 /// Whether `value` has the rank and the batch of the NPU's feature maps.
 inline bool isImage(mlir::Value value) {
@@ -66,7 +69,7 @@ mlir::Operation *rebuild(Emitter &emit, mlir::Operation *op,
 /// A copy of `op` with another output.
 ScaledOpInterface rebuild(Emitter &emit, ScaledOpInterface op,
                           const Output &output);
-/// A copy of `op` with other inputs, and a result of another shape.
+/// A copy of `op` that computes the same from other inputs, or a part of it.
 ComputeOpInterface rebuild(Emitter &emit, ComputeOpInterface op,
                            mlir::ValueRange inputs,
                            llvm::ArrayRef<int64_t> shape);

@@ -62,7 +62,7 @@ std::vector<std::string> test::getAllNpus() {
 }
 
 Bench::Bench(llvm::StringRef npu)
-    : target(llvm::cast<U85Target>(llvm::cantFail(Target::getSimulated(npu)))),
+    : target(llvm::cast<U85Target>(llvm::cantFail(Target::get(npu)))),
       arena(arenaBytes), defined(arenaBytes) {
   commands.reserve(mostCommands);
 }

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A generation implements both classes in its Lowering folder, and
+// A generation implements this class in its Lowering folder, and
 // Backends.cpp picks it. No pass knows more of an NPU than it can ask here.
 //
 //===----------------------------------------------------------------------===//
@@ -13,26 +13,26 @@
 #define ETHOSU_LIB_BACKEND_COMMON_LOWERING_BACKEND_H
 
 #include "Backend/Common/Model/Limits.h"
-#include "Cascader/Kernels.h"
 #include "Dialect/EthosU/Emitter.h"
+#include "KernelSelector.h"
 #include "mlir/IR/BuiltinOps.h"
-
-namespace mlir {
-class OpPassManager;
-} // namespace mlir
 
 namespace ethosu {
 
-class KernelSelector;
 class RewriteSet;
-struct Network;
+
+namespace npu {
+struct EncodedWeights;
+} // namespace npu
 
 /// What a tensor is to the operation that addresses it.
 enum class Role {
   Input,
   Result,
-  /// The result of an `ethosu.identity`.
+  // Some NPUs can transpose or reverse the results of these ops.
   CopyResult,
+  ElementwiseResult,
+  WindowResult,
 };
 
 /// Fitting runs its patterns twice.
@@ -48,6 +48,9 @@ public:
   /// The back end of the NPU that `module` names. Reports an error, and returns
   /// null, if it names none.
   static std::unique_ptr<Backend> get(mlir::ModuleOp module);
+  static std::unique_ptr<Backend> get(hw::System system);
+  /// Adds the dialects in which the back ends write their commands.
+  static void registerDialects(mlir::DialectRegistry &registry);
   virtual ~Backend() = default;
 
   const hw::System &getSystem() const { return system; }
@@ -59,6 +62,9 @@ public:
   /// What keeps `op` from being native, which is to run as it is, if anything.
   virtual std::optional<std::string>
   findObstacle(mlir::Operation *op) const = 0;
+
+  /// Whether some ops of this kind are native.
+  virtual bool hasOperation(mlir::Operation *op) const = 0;
 
   // These say whether a native `op` would stay so after one change.
   virtual bool canProduce(ComputeOpInterface op,
@@ -72,7 +78,15 @@ public:
                         const Output &output) const = 0;
   /// Whether strides alone can reach a tensor of `shape` that lies at `map`.
   virtual bool canAddress(const IndexMap &map, const hw::Shape &shape,
-                          Role role) const = 0;
+                          unsigned bits, Role role) const = 0;
+  /// Whether `link`, which is the only user of the last op of `chain`, can take
+  /// that result inside the NPU.
+  virtual bool canChain(llvm::ArrayRef<ComputeOpInterface> chain,
+                        ComputeOpInterface link) const = 0;
+  virtual int64_t estimateCycles(const Copy &copy) const = 0;
+  /// The cycles that a convolution takes for one micro-block of its result.
+  virtual int64_t estimateMicroBlock(int64_t taps, int64_t depth,
+                                     unsigned bits) const = 0;
 
   /// Picks the expansions of lib/Transforms/Decompose for what is not native,
   /// and adds its own.
@@ -82,34 +96,28 @@ public:
   virtual void populateSimplifyPatterns(RewriteSet &patterns) const = 0;
 
   virtual std::unique_ptr<KernelSelector> createSelector() const = 0;
-  /// Adds the passes from a plan to finished `npu` IR.
-  virtual void buildCodeGeneration(mlir::OpPassManager &passes) const = 0;
+  /// Why `weights` are not in a form for this NPU, if they are not.
+  virtual llvm::Error verifyWeights(npu::WeightsAttr weights) const = 0;
+  virtual npu::EncodedWeights encodeWeights(npu::WeightsAttr weights) const = 0;
+
+  /// The task that starts at `op`, whose weights are encoded. Reports an error,
+  /// and returns null, if it is not known to work on an NPU.
+  virtual std::unique_ptr<Task> readTask(mlir::Operation *op,
+                                         const Task *previous) const = 0;
+  /// Checks what no command shows by itself.
+  virtual llvm::Error
+  verifyCommands(llvm::ArrayRef<Command> commands) const = 0;
+  /// Spells `commands`, which must verify, and a STOP.
+  virtual std::vector<uint32_t>
+  encodeCommands(llvm::ArrayRef<Command> commands) const = 0;
+  virtual llvm::Expected<std::vector<Command>>
+  decodeCommands(llvm::ArrayRef<uint32_t> words) const = 0;
 
 protected:
   explicit Backend(hw::System system) : system(std::move(system)) {}
 
 private:
   hw::System system;
-};
-
-/// Turns native ops into kernels for the cascader, and remembers them.
-class KernelSelector {
-public:
-  virtual ~KernelSelector() = default;
-
-  struct Selection {
-    cascader::Kernel kernel;
-    /// The operands that it reads from memory, in the NPU's order.
-    llvm::SmallVector<unsigned, 2> inputs;
-    /// How many of the NPU's elements make one of the op's.
-    unsigned lanes = 1;
-  };
-  virtual Selection select(ComputeOpInterface op) = 0;
-
-  virtual const cascader::Kernels &getKernels() const = 0;
-  /// The cycle model's figure for the streams that `plan` would become.
-  virtual int64_t score(const Network &network,
-                        const cascader::Plan &plan) const = 0;
 };
 
 } // namespace ethosu

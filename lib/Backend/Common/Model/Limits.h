@@ -12,6 +12,25 @@
 
 namespace ethosu::hw {
 
+/// The NPU's own memory for tables, addressed like one more region.
+constexpr unsigned tableRegion = numRegions;
+
+/// How much may be under way at once.
+struct Concurrency {
+  unsigned kernelOperations;
+  unsigned dmas;
+  unsigned maxBlockDependency;
+};
+
+/// The part of `tableRegion` that holds activation tables.
+struct TableMemory {
+  int64_t offset;
+  int64_t slotBytes;
+  unsigned numSlots;
+  /// If not, an operation without a table uses these bytes for accumulators.
+  bool isReserved;
+};
+
 struct Limits {
   int64_t extent;
   int64_t stride;
@@ -34,6 +53,16 @@ struct Limits {
   int64_t inputLanes, brickDepth;
   /// The memory of one core that holds the sums of a block.
   int64_t accumulatorBytes;
+  /// The width of a sum of 16-bit inputs, and whether a result of 32 bits or
+  /// more gets all of it.
+  unsigned sumBits;
+  bool storesWideSums;
+  /// Whether a window can read its input as twice as high and wide.
+  bool upscales;
+  /// Whether a sum pool may have padding, and a result of another type.
+  bool sumsAnyWindow;
+  Concurrency concurrency;
+  TableMemory tables;
 };
 
 } // namespace ethosu::hw

@@ -158,7 +158,7 @@ static Expected<Contents> readCop2(ArrayRef<uint32_t> words) {
 static Expected<const Target &> findTarget(const Contents &contents) {
   // The driver compares all but a size inside the NPU, and then the
   // architecture's major and minor versions.
-  for (const Target *target : Target::getAllSimulated()) {
+  for (const Target *target : Target::getAll()) {
     if ((target->getConfigWord() ^ contents.config) &
         ~target->getIgnoredConfigBits())
       continue;

@@ -9,6 +9,7 @@
 #include "Dialect/EthosU/Constants.h"
 #include "Dialect/NPU/Weights.h"
 #include "ProvenForms.h"
+#include "Tasks.h"
 #include "Transforms/Utils/WindowCall.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -77,14 +78,14 @@ static void setBinary(KernelOperation &kernel, Selection &selection,
     kernel.reversed = false;
     std::swap(kernel.operandScale.multiplier, kernel.factorB);
   }
-  selection.inputs = {1 - second};
+  selection.inputs = {&op->getOpOperand(1 - second)};
   setInput(kernel.ifm, op, 1 - second);
   setInput(kernel.ifm2, op, second);
   if (auto constant = ConstantView::get(op.getOperand(second));
       constant && kernel.ifm2.elementBytes < 4)
     kernel.scalar = constant->getSplat(!kernel.ifm2.isSigned);
   if (!kernel.scalar)
-    selection.inputs.push_back(second);
+    selection.inputs.push_back(&op->getOpOperand(second));
 }
 
 static void setIdentity(KernelOperation &kernel, Selection &selection,
@@ -98,9 +99,10 @@ static void setIdentity(KernelOperation &kernel, Selection &selection,
   }
 }
 
-Selection U55Selector::select(ComputeOpInterface op) {
+Selection U55Selector::select(ArrayRef<ComputeOpInterface> chain) {
+  ComputeOpInterface op = chain.front();
   Prototype prototype;
-  Selection selection{.inputs = {0}};
+  Selection selection{.inputs = {&op->getOpOperand(0)}};
   KernelOperation &kernel = prototype.operation;
   setInput(kernel.ifm, op, 0);
   setOutput(kernel, op.getOutput(), getBits(op->getResult(0)));
@@ -124,21 +126,48 @@ Selection U55Selector::select(ComputeOpInterface op) {
           kernel.ofmScale = unary.getScale();
       });
   selection.kernel = add(prototype);
-  ops.push_back(op);
+  SmallVector<std::vector<uint8_t>, 1> tables;
+  if (DenseIntElementsAttr table = op.getOutput().table)
+    tables.push_back(getTableBytes(table));
+  remember(op, tables);
   return selection;
 }
 
-std::vector<cascader::EncodedSize>
-U55Selector::sizeWeights(ArrayRef<cascader::WeightSlice> slices) const {
-  auto weights = llvm::map_to_vector(slices, [&](const auto &slice) {
-    return npu::getWeights(cast<ConvolutionOpInterface>(*ops[slice.kernel]),
-                           slice.channels, slice.blockDepth, slice.traversal);
-  });
-  std::vector<cascader::EncodedSize> sizes;
-  for (const npu::EncodedWeights *encoded : npu::encode(weights, target)) {
-    cascader::EncodedSize &size = sizes.emplace_back();
-    for (auto [own, scales] : llvm::zip(encoded->weights, encoded->scales))
-      size = {size.weights + std::ssize(own), size.scales + std::ssize(scales)};
+npu::WeightsAttr
+U55Selector::getWeights(const cascader::WeightSlice &slice) const {
+  return npu::getWeights(
+      cast<ScaledOpInterface>(*getOp(slice.kernel)), slice.channels,
+      {slice.configuration.block.depth, slice.configuration.traversal});
+}
+
+Streams U55Selector::splitStreams(const cascader::WeightSlice &slice,
+                                  cascader::EncodedSize size) const {
+  int64_t cores =
+      std::min<int64_t>(target.getNumCores(), slice.channels.size());
+  Streams streams;
+  for (int64_t core = 0; core < target.getNumCores(); ++core) {
+    auto getShare = [&](int64_t bytes) {
+      return Span{.length = core < cores ? roundUp(bytes / cores,
+                                                   U55Target::streamAlignment)
+                                         : 0};
+    };
+    streams.weights.push_back(getShare(size.weights));
+    streams.scales.push_back(getShare(size.scales));
   }
-  return sizes;
+  return streams;
+}
+
+llvm::Expected<SmallVector<std::unique_ptr<Task>, 1>>
+U55Selector::createTasks(const Stripe &stripe) const {
+  KernelOperation op = getOperation(stripe.kernel, stripe.operands);
+  op.block = stripe.configuration.block;
+  op.traversal = stripe.configuration.traversal;
+  TableMemory memory = target.getTableMemory();
+  for (const Span &table : stripe.tables)
+    op.tableSlot = (table.offset - memory.offset) / memory.slotBytes;
+  if (llvm::Error error = target.layOutShram(op).moveInto(op.shram))
+    return error;
+  SmallVector<std::unique_ptr<Task>, 1> tasks;
+  tasks.push_back(std::make_unique<KernelTask>(target, std::move(op)));
+  return tasks;
 }

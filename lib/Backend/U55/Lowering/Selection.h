@@ -14,18 +14,23 @@ namespace ethosu::u55 {
 
 class U55Selector final : public KernelSelector, public U55Kernels {
 public:
-  using U55Kernels::U55Kernels;
+  explicit U55Selector(const Backend &backend)
+      : KernelSelector(backend), U55Kernels(backend.getSystem()) {}
 
-  Selection select(ComputeOpInterface op) override;
+  Selection select(llvm::ArrayRef<ComputeOpInterface> chain) override;
   const cascader::Kernels &getKernels() const override { return *this; }
-  int64_t score(const Network &network,
-                const cascader::Plan &plan) const override;
-  std::vector<cascader::EncodedSize>
-  sizeWeights(llvm::ArrayRef<cascader::WeightSlice> slices) const override;
 
-private:
-  /// For each kernel, its op.
-  std::vector<ComputeOpInterface> ops;
+  npu::WeightsAttr
+  getWeights(const cascader::WeightSlice &slice) const override;
+  Streams splitStreams(const cascader::WeightSlice &slice,
+                       cascader::EncodedSize size) const override;
+  std::vector<cascader::EncodedSize>
+  sizeWeights(llvm::ArrayRef<cascader::WeightSlice> slices) const override {
+    return measureWeights(slices);
+  }
+
+  llvm::Expected<llvm::SmallVector<std::unique_ptr<Task>, 1>>
+  createTasks(const Stripe &stripe) const override;
 };
 
 } // namespace ethosu::u55

@@ -5,11 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "U55Backend.h"
-#include "Passes.h"
+
 #include "ProvenForms.h"
 #include "Selection.h"
 #include "Transforms/Decompose/Decompose.h"
-#include "mlir/Pass/PassManager.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -59,7 +58,7 @@ bool U55Backend::canScale(ScaledOpInterface op,
 /// Channels are contiguous. Columns and then rows step forward, each past all
 /// that the one before it covers.
 bool U55Backend::canAddress(const IndexMap &map, const hw::Shape &shape,
-                            Role role) const {
+                            unsigned, Role role) const {
   std::optional<SmallVector<int64_t>> strides =
       map.getStrides({shape.height, shape.width, shape.depth});
   if (!strides || (shape.depth > 1 && (*strides)[2] != 1))
@@ -84,6 +83,21 @@ bool U55Backend::canAddress(const IndexMap &map, const hw::Shape &shape,
   return true;
 }
 
+int64_t U55Backend::estimateCycles(const Copy &copy) const {
+  return getTarget(getSystem())
+      .estimateCycles(Dma{copy.source, copy.destination}, getSystem());
+}
+
+int64_t U55Backend::estimateMicroBlock(int64_t taps, int64_t depth,
+                                       unsigned bits) const {
+  // A step takes four bytes for each lane, and the output unit needs two steps.
+  constexpr int64_t stepCycles = 4, leastSteps = 2;
+  int64_t together = 32 / bits, slabs = ceilDiv(depth, getLimits().inputLanes);
+  return stepCycles *
+         std::max(leastSteps, std::min(ceilDiv(taps, together) * slabs,
+                                       ceilDiv(slabs, together) * taps));
+}
+
 void U55Backend::populateFitPatterns(RewriteSet &patterns,
                                      FitStage stage) const {
   using namespace decompose;
@@ -101,7 +115,10 @@ void U55Backend::populateFitPatterns(RewriteSet &patterns,
   populateSelectPatterns(patterns);
   populateWrappingPatterns(patterns);
   populateSumPatterns(patterns);
-  populateElementwisePatterns(patterns);
+  populateNarrowingPatterns(patterns);
+  populateTwoSidedBroadcastPatterns(patterns);
+  populateRankPatterns(patterns);
+  populateChannelFactorPatterns(patterns);
   populateMatMulPatterns(patterns);
   populatePadPatterns(patterns);
   populateReducePatterns(patterns);
@@ -122,12 +139,5 @@ void U55Backend::populateSimplifyPatterns(RewriteSet &patterns) const {
 }
 
 std::unique_ptr<KernelSelector> U55Backend::createSelector() const {
-  return std::make_unique<U55Selector>(getSystem());
-}
-
-void U55Backend::buildCodeGeneration(OpPassManager &passes) const {
-  passes.addPass(createEthosUToNPU());
-  passes.addPass(createEncodeWeights());
-  passes.addPass(createPrefetch());
-  passes.addPass(createSynchronize());
+  return std::make_unique<U55Selector>(*this);
 }

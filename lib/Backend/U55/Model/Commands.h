@@ -15,6 +15,7 @@
 
 #include "Backend/Common/Model/FeatureMap.h"
 #include "Backend/Common/Model/Formats.h"
+#include "Backend/Common/Model/Limits.h"
 #include "Backend/Common/Model/Waits.h"
 #include "llvm/ADT/SmallVector.h"
 
@@ -27,7 +28,7 @@ namespace ethosu::u55 {
 using namespace hw;
 
 /// The NPU's own buffer memory, addressed like one more region.
-constexpr unsigned shramRegion = numRegions;
+constexpr unsigned shramRegion = tableRegion;
 
 enum class OperationKind : uint32_t {
   Conv,

@@ -41,7 +41,14 @@ U55Target::U55Target(const U55Configuration &config)
                             config.microBlock.depth * config.cores},
              .inputLanes = ifmMicroBlockDepth,
              .brickDepth = brickDepth,
-             .accumulatorBytes = getShramBytes()} {}
+             .accumulatorBytes = getShramBytes(),
+             .sumBits = 40,
+             .storesWideSums = false,
+             .upscales = true,
+             .sumsAnyWindow = false,
+             .concurrency = {2, config.isU65 ? 2u : 1u, 3},
+             .tables = {(config.banks - tableBanks) * bankBytes, 256, 8,
+                        config.banks > 16}} {}
 
 uint32_t U55Target::getConfigWord() const {
   int64_t macs =

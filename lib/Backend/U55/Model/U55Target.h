@@ -32,22 +32,6 @@ inline bool isClamped(const KernelOperation &op) {
   return op.ofm.elementBytes < 4 || op.activation == Activation::Table;
 }
 
-/// How much may be under way at once.
-struct Concurrency {
-  unsigned kernelOperations;
-  unsigned dmas;
-  unsigned maxBlockDependency;
-};
-
-/// The part of SHRAM that holds activation tables.
-struct TableMemory {
-  int64_t offset;
-  int64_t slotBytes;
-  unsigned numSlots;
-  /// If not, an operation without a table uses these bytes for accumulators.
-  bool isReserved;
-};
-
 /// The block and the traversal for an operation, and its cycles with them.
 struct BlockChoice {
   Shape block;
@@ -95,10 +79,8 @@ public:
   Bus getBus() const override { return {config.isU65 ? 16 : 8, config.isU65}; }
   unsigned getNumCores() const override { return config.cores; }
   const Limits &getLimits() const override { return limits; }
-  Concurrency getConcurrency() const { return {2, config.isU65 ? 2u : 1u, 3}; }
-  TableMemory getTableMemory() const {
-    return {(config.banks - tableBanks) * bankBytes, 256, 8, config.banks > 16};
-  }
+  Concurrency getConcurrency() const { return limits.concurrency; }
+  TableMemory getTableMemory() const { return limits.tables; }
   int64_t getShramBytes() const { return config.banks * bankBytes; }
   uint32_t getConfigWord() const override;
   uint32_t getIdWord() const override { return 0x10066001; }
@@ -109,6 +91,10 @@ public:
   /// points, alignment, block and SHRAM layout. Refuses unproven behaviour.
   llvm::Error verify(const KernelOperation &op) const;
   llvm::Error verify(const Dma &dma) const;
+  llvm::Error verifyCopy(const Span &source,
+                         const Span &destination) const override {
+    return verify(Dma{source, destination});
+  }
   /// Like `verify`, but lets unproven settings pass where it is clear what they
   /// mean. Other compilers' streams have some.
   llvm::Error verifyMeaning(const KernelOperation &op) const;

@@ -76,9 +76,7 @@ int64_t u85::getInputBytes(const U85Target &target, const KernelOperation &op,
 // The rules
 //===----------------------------------------------------------------------===//
 
-/// Whether the MAC array can run `op` on its micro-block, which `target` has.
-static bool suitsMicroBlock(const U85Target &target,
-                            const KernelOperation &op) {
+bool u85::suitsMicroBlock(const U85Target &target, const KernelOperation &op) {
   bool isSmall = target.config.macs <= 256;
   if (target.config.macs == 512 || isElementwise(op.kind) ||
       (op.kind == Kind::Rescale && op.accumulators.areWithheld))
@@ -106,14 +104,14 @@ static bool isSingleBlock(const KernelOperation &op) {
 }
 
 static void checkShape(Checker &check, const KernelOperation &op) {
-  constexpr Shape largest = {128, 128, 1024};
+
   constexpr StringLiteral names[] = {"height", "width", "depth"};
   Shape stored = transpose(op.block, op.axisOrder);
   for (auto [axis, name] : enumerate(names)) {
     int64_t size = std::max(op.block[axis], stored[axis]);
-    check.require(op.block[axis] > 0 && size <= largest[axis],
+    check.require(op.block[axis] > 0 && size <= largestBlock[axis],
                   "B1: block {0} {1} is outside 1..{2}", name, size,
-                  largest[axis]);
+                  largestBlock[axis]);
     int64_t unit = op.microBlock[axis];
     // An operation that does not use the MAC array may have just whole bricks.
     if (axis == 2 && (isElementwise(op.kind) || op.kind == Kind::Rescale))
@@ -142,9 +140,7 @@ static void checkShape(Checker &check, const KernelOperation &op) {
 
 static void checkBuffers(Checker &check, const U85Target &target,
                          const KernelOperation &op) {
-  int64_t sumBytes = op.block.height * op.block.width *
-                     roundUp(op.block.depth, brickDepth) *
-                     (op.accumulators.bits == 48 ? 8 : 4);
+  int64_t sumBytes = getAccumulatorBytes(op);
   check.require(sumBytes <= target.config.accumulatorBytes,
                 "B6: the block's accumulators take {0} bytes of {1}", sumBytes,
                 target.config.accumulatorBytes);

@@ -11,6 +11,18 @@
 
 namespace ethosu::u85 {
 
+constexpr Shape largestBlock = {128, 128, 1024};
+
+/// Whether the MAC array can run `op` on its micro-block, which `target` has.
+bool suitsMicroBlock(const U85Target &target, const KernelOperation &op);
+
+/// The bytes of the accumulators for one block of `op`.
+inline int64_t getAccumulatorBytes(const KernelOperation &op) {
+  return op.block.height * op.block.width *
+         roundUp(op.block.depth, brickDepth) *
+         (op.accumulators.bits == 48 ? 8 : 4);
+}
+
 /// The part of the IFM that the windowed operation `op` has in its input buffer
 /// at once, for a block of `block`.
 Shape getInputBlock(const U85Target &target, const KernelOperation &op,

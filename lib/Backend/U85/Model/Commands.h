@@ -14,6 +14,7 @@
 
 #include "Backend/Common/Model/FeatureMap.h"
 #include "Backend/Common/Model/Formats.h"
+#include "Backend/Common/Model/Limits.h"
 #include "Backend/Common/Model/Waits.h"
 #include "llvm/ADT/SmallVector.h"
 
@@ -24,9 +25,6 @@
 namespace ethosu::u85 {
 
 using namespace hw;
-
-/// The memory that holds activation tables, addressed like one more region.
-constexpr unsigned tableRegion = numRegions;
 
 enum class OperationKind : uint32_t {
   Conv,
@@ -81,6 +79,8 @@ constexpr bool isPool(OperationKind kind) {
 constexpr bool isArgMax(OperationKind kind) {
   return kind == OperationKind::ArgMaxX || kind == OperationKind::ArgMaxY;
 }
+/// The most elements that one compares.
+constexpr int64_t longestArgMax = 32768;
 constexpr bool isElementwise(OperationKind kind) {
   return kind >= OperationKind::LeakyRelu;
 }
@@ -307,6 +307,9 @@ struct Dma {
     bool operator==(const IndexList &) const = default;
   };
 
+  /// The most runs of a plane, and the most planes.
+  static constexpr int64_t mostRuns = UINT16_MAX;
+
   Side source, destination;
   /// The bytes of one run.
   int64_t length = 0;
@@ -314,6 +317,12 @@ struct Dma {
   unsigned rank = 1;
   int64_t numRuns = 1, numPlanes = 1;
   IndexList indices;
+
+  static Dma getPlain(const Span &source, const Span &destination) {
+    return {{source.region, source.offset},
+            {destination.region, destination.offset},
+            source.length};
+  }
 
   bool isIndexed() const { return source.isIndexed || destination.isIndexed; }
   bool isContiguous() const { return rank == 1 && !isIndexed(); }

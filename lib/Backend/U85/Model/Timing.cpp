@@ -24,9 +24,6 @@ constexpr double startCycles = 50;
 constexpr double internalLatency = 20;
 /// The share of its buffer that a read channel keeps in flight.
 constexpr double bufferUse = 0.9;
-/// Units that work side by side take the norm of this order of their times. It
-/// is a little above the longest, since they sometimes wait for each other.
-constexpr double overlapOrder = 6;
 
 /// A damaged stream may ask for more cycles than an integer holds.
 static int64_t toCycles(double cycles) {
@@ -177,9 +174,8 @@ static double sumOverPieces(int64_t total, int64_t piece, auto getCycles) {
   return double(whole) * getCycles(piece) + (rest ? getCycles(rest) : 0);
 }
 
-/// The time that the MAC array takes for one micro-block.
-static double getMicroBlockCycles(const U85Target &target,
-                                  const KernelOperation &op) {
+double u85::getMicroBlockCycles(const U85Target &target,
+                                const KernelOperation &op) {
   constexpr int64_t shortestStep = 4;
   int64_t bytes = op.ifm.elementBytes, depth = op.ifm.shape.depth;
   // A step takes some taps over some channels, 8 bytes of them in a cycle.
@@ -250,15 +246,15 @@ static double getOutputCycles(const U85Target &target,
                               const KernelOperation &op) {
   if (op.kind == Kind::Div)
     return 33.0 * op.shape.getNumElements();
-  // A micro-block goes through in 8 cycles. A resize has single rows.
+  // A resize has single rows.
   double numMicroBlocks =
       isResize(op.kind) ? double(op.shape.height * op.shape.width) *
                               roundUp(op.shape.depth, op.microBlock.depth) /
                               target.getMicroBlockSize()
                         : countMicroBlocks(op);
-  return op.accumulators.areWithheld
-             ? 0
-             : 8 * numMicroBlocks * getOutputFactor(target, op);
+  return op.accumulators.areWithheld ? 0
+                                     : microBlockOutputCycles * numMicroBlocks *
+                                           getOutputFactor(target, op);
 }
 
 //===----------------------------------------------------------------------===//
@@ -337,11 +333,15 @@ void ChainModel::addStreams(const System &system) {
     decoder = readings * getDecodeCycles(target, head);
 }
 
+/// Units that work side by side take the sixth-order norm of their times. It is
+/// a little above the longest, since they sometimes wait for each other.
 static double overlap(ArrayRef<double> times) {
   double sum = 0;
-  for (double time : times)
-    sum += std::pow(time, overlapOrder);
-  return std::pow(sum, 1 / overlapOrder);
+  for (double time : times) {
+    double cube = time * time * time;
+    sum += cube * cube;
+  }
+  return std::cbrt(std::sqrt(sum));
 }
 
 Cost ChainModel::getCost() const {

@@ -16,6 +16,12 @@
 
 namespace ethosu::u85 {
 
+/// The time that the output unit takes for one micro-block, at its best.
+constexpr double microBlockOutputCycles = 8;
+
+/// The time that the MAC array takes for one micro-block of the windowed `op`.
+double getMicroBlockCycles(const U85Target &target, const KernelOperation &op);
+
 /// What the operations of one chain, which must verify, take with the NPU to
 /// themselves. An operation on its own is a chain of one.
 Cost estimateCost(llvm::ArrayRef<const KernelOperation *> chain,

@@ -6,6 +6,7 @@
 
 #include "U85Target.h"
 
+#include "Verify.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
@@ -52,7 +53,23 @@ U85Target::U85Target(const U85Configuration &config)
                              .microBlock = config.microBlocks.front(),
                              .inputLanes = 8,
                              .brickDepth = brickDepth,
-                             .accumulatorBytes = config.accumulatorBytes} {}
+                             .accumulatorBytes = config.accumulatorBytes,
+                             .sumBits = 48,
+                             .storesWideSums = true,
+                             .upscales = false,
+                             .sumsAnyWindow = true,
+                             .concurrency = {kernelQueueDepth, dmaQueueDepth,
+                                             maxBlockDependency},
+                             .tables = {0, 256, tableMemoryBytes / 256, true}} {
+}
+
+Error U85Target::verifyCopy(const Span &source, const Span &destination) const {
+  if (source.length != destination.length || source.region >= numRegions ||
+      destination.region > tableRegion)
+    return createStringError("a copy takes as many bytes as it gives, and "
+                             "reads one of the regions 0 to 7");
+  return verify(Dma::getPlain(source, destination));
+}
 
 uint32_t U85Target::getConfigWord() const {
   constexpr uint32_t product = 2, streamVersion = 1;

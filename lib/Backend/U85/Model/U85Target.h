@@ -64,6 +64,8 @@ public:
   }
   unsigned getNumCores() const override { return 1; }
   const Limits &getLimits() const override { return limits; }
+  llvm::Error verifyCopy(const Span &source,
+                         const Span &destination) const override;
   uint32_t getConfigWord() const override;
   uint32_t getIdWord() const override { return 0x20007000; }
   /// The number of weight decoders.

@@ -206,7 +206,8 @@ void Verifier::checkPool() {
     require((isAlongX ? window.height : window.width) == 1 &&
                 op.padding.isZero(),
             "an arg-max takes a single row or column, without padding");
-    requireRange("arg-max's length", window.height * window.width, 1, 32768);
+    requireRange("arg-max's length", window.height * window.width, 1,
+                 longestArgMax);
     // The low half of the accumulator holds the value, in an unknown form.
     require(!op.scales && op.ofmScale.multiplier == 1 &&
                 op.ofmScale.shift >= 16 &&
@@ -349,6 +350,8 @@ Error u85::verify(const Dma &dma) {
   check.require(dma.length > 0 && dma.numRuns > 0 && dma.numPlanes > 0,
                 "the copy has {0} planes of {1} runs of {2} bytes, so is empty",
                 dma.numPlanes, dma.numRuns, dma.length);
+  check.require(std::max(dma.numRuns, dma.numPlanes) <= Dma::mostRuns,
+                "the copy has more than {0} runs or planes", Dma::mostRuns);
   check.require(!dma.source.isIndexed || !dma.destination.isIndexed,
                 "both sides of the copy are indexed");
   if (dma.destination.region == tableRegion) {

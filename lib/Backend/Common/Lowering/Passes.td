@@ -1,0 +1,50 @@
+//===- Passes.td - Code generation for the U55 and the U65 ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ETHOSU_LIB_BACKEND_COMMON_LOWERING_PASSES_TD
+#define ETHOSU_LIB_BACKEND_COMMON_LOWERING_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def EthosUToNPU : Pass<"ethosu-to-npu", "::mlir::ModuleOp"> {
+  let summary = "Expands cascades into kernel operations and copies";
+  let description = [{
+    Expects the annotations of `--ethosu-cascade`, and first replays them, so
+    that an edited plan which overwrites live data is refused. Each NPU function
+    becomes an `npu.program` and each call of one an `npu.invoke`. Constant
+    feature maps and tables get their place in the constant region, and each
+    table is loaded when it is not already in the NPU.
+  }];
+}
+
+def EncodeWeights : Pass<"npu-encode-weights", "::mlir::ModuleOp"> {
+  let summary = "Encodes weights and scales, and places them among the constants";
+  let description = [{
+    Replaces every `#npu.weights` by spans. Equal streams are stored once.
+  }];
+}
+
+def Prefetch : Pass<"npu-prefetch", "::mlir::ModuleOp"> {
+  let summary = "Moves copies of constants ahead of the kernel operations";
+  let description = [{
+    Expects encoded weights. Each copy moves up to where, by the estimated
+    cycles, the one before it ends and its destination is free. A copy of
+    weights that are still there is dropped. A program that already has waits
+    is left as it is.
+  }];
+}
+
+def Synchronize : Pass<"npu-synchronize", "::mlir::ModuleOp"> {
+  let summary = "Adds waits, and sets each BLOCKDEP";
+  let description = [{
+    Expects encoded weights. The NPU runs kernel operations and copies in two
+    queues and compares no addresses. This pass adds the weakest wait that keeps
+    each command from a conflicting one that may be incomplete, and lets each
+    kernel operation overlap the one before as far as their blocks allow.
+  }];
+}
+
+#endif // ETHOSU_LIB_BACKEND_COMMON_LOWERING_PASSES_TD

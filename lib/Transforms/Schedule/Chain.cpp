@@ -1,0 +1,88 @@
+//===- Chain.cpp - Run elementwise ops behind their producers -------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Resolution.h"
+#include "Storage.h"
+#include "Transforms/Passes.h"
+#include "Transforms/Utils/OpUtils.h"
+
+namespace ethosu {
+#define GEN_PASS_DEF_CHAIN
+#include "Transforms/Passes.h.inc"
+} // namespace ethosu
+
+using namespace mlir;
+using namespace ethosu;
+
+using Links = SmallVector<ComputeOpInterface, 4>;
+
+/// The bytes that have to stay in SRAM until `chain` has run.
+static int64_t countInputBytes(ArrayRef<ComputeOpInterface> chain) {
+  int64_t bytes = 0;
+  for (ComputeOpInterface op : chain)
+    for (Value input : op->getOperands())
+      if (Operation *source = skipViews(input).getDefiningOp();
+          !isa_and_present<ConstantOp>(source) &&
+          !llvm::is_contained(chain, source))
+        bytes += getNumBytes(skipViews(input));
+  return bytes;
+}
+
+/// Whether a chain could write the result of `op` where it has to lie.
+static bool isStoredPlainly(ComputeOpInterface op, const Backend &backend) {
+  Value result = op->getResult(0);
+  std::optional<Storage> storage = Storage::get(result);
+  return storage && backend.canAddress(storage->map, getFeatureMapShape(result),
+                                       getBits(result), Role::Result);
+}
+
+void ethosu::chainOps(Block &body, const Backend &backend) {
+  // By their last op.
+  DenseMap<Operation *, Links> chains;
+  Operation *previous = nullptr;
+  for (ComputeOpInterface op :
+       llvm::to_vector(body.getOps<ComputeOpInterface>())) {
+    // The producer that has just run comes first, since it need not move.
+    SmallVector<Operation *, 3> producers;
+    for (Value input : op->getOperands())
+      if (Operation *producer = input.getDefiningOp();
+          chains.contains(producer))
+        producers.insert(producer == previous ? producers.begin()
+                                              : producers.end(),
+                         producer);
+
+    Links chain{op};
+    for (Operation *producer : producers) {
+      const Links &before = chains[producer];
+      bool mayWait =
+          producer == previous ||
+          countInputBytes(before) <= getNumBytes(producer->getResult(0));
+      if (!mayWait || !canExtendChain(backend, before, op) ||
+          !isStoredPlainly(op, backend))
+        continue;
+      for (ComputeOpInterface link : before)
+        link->moveBefore(op);
+      op->setDiscardableAttr(chainedAttrName, UnitAttr::get(op.getContext()));
+      chain.insert(chain.begin(), before.begin(), before.end());
+      break;
+    }
+    chains[op] = chain;
+    previous = op;
+  }
+}
+
+namespace {
+struct Chain : ethosu::impl::ChainBase<Chain> {
+  void runOnOperation() override {
+    std::unique_ptr<Backend> backend = Backend::get(getOperation());
+    if (!backend)
+      return signalPassFailure();
+    for (func::FuncOp function : getNpuFunctions(getOperation()))
+      if (!isPlanned(function))
+        chainOps(function.front(), *backend);
+  }
+};
+} // namespace
