@@ -20,12 +20,13 @@ using Channels = ArrayRef<hw::ChannelScale>;
 
 using Convolver = function_ref<Value(Channels, const Output &)>;
 
-/// Only a bias of 32 bits may be computed at run time.
+/// A bias of 48 bits can be computed at run time only if it can be stored.
 template <typename Op>
 static bool requireBias(Op op, Lowering &lowering) {
   if (lowering.requireTypes(op.getBias(), Int32 | Int48, "bias") &&
       lowering.requireTypes(op, Int32 | Int48, "result") &&
-      std::max(getStorageBits(op), getStorageBits(op.getBias())) > 32)
+      std::max(getStorageBits(op), getStorageBits(op.getBias())) > 32 &&
+      !lowering.storesInt48())
     lowering.getIntegers(op.getBias(), "bias");
   return !lowering.hasRefused();
 }
@@ -36,9 +37,13 @@ static Value addBias(Op op, Lowering &lowering, Convolver convolve) {
   Output output = lowering.getOutput();
   Value bias = lowering.getConverted(op.getBias());
   std::optional<Column> values = evaluateConstant(bias);
-  if (!values)
-    return combineInRange(lowering, BinaryKind::Add,
-                          convolve(hw::ChannelScale(), output), bias);
+  if (!values) {
+    Value sums = convolve(hw::ChannelScale(), output);
+    bias = lowering.cast(bias, output.bits);
+    return output.bits == 64
+               ? addLong(lowering, sums, bias)
+               : combineInRange(lowering, BinaryKind::Add, sums, bias);
+  }
 
   std::vector<hw::ChannelScale> channels;
   for (int64_t value : *values)
@@ -214,9 +219,13 @@ static Value lowerDepthwise(tosa::DepthwiseConv2DOp op, Lowering &lowering) {
   ArrayRef<int64_t> shape = getShape(op.getWeight());
   Operand weights = getWeights(op, lowering, {0, 1, 2, 3}, shape);
   if (!isConstant(weights)) {
-    if (!lowering.require(getBits(input.value) == 8,
-                          "its weights are computed at run time; make them a "
-                          "constant, or its input int8"))
+    // The products of so many taps add up to at most 32 bits.
+    constexpr int64_t mostWideTaps = 256;
+    if (!lowering.require(
+            getBits(input.value) == 8 ||
+                (lowering.storesInt48() && shape[0] * shape[1] <= mostWideTaps),
+            "its weights are computed at run time; make them a "
+            "constant, or its input int8"))
       return {};
     return sumTaps(op, lowering, input, weights);
   }
@@ -347,17 +356,19 @@ static Value lowerResize(tosa::ResizeOp op, Lowering &lowering) {
 }
 
 void fromtosa::populateConvolutionPatterns(Patterns &patterns) {
-  constexpr StringLiteral filter =
-      "Constant zero points; int48 sums have a constant bias and "
-      "go to a RESCALE";
+  constexpr StringLiteral filter = "Constant zero points. U55, U65: int48 sums "
+                                   "have a constant bias and go to a RESCALE";
   patterns.add<tosa::Conv2DOp>(Narrow, filter, lowerConv2D);
   patterns.add<tosa::Conv3DOp>(Narrow, filter, lowerConv3D);
   patterns.add<tosa::DepthwiseConv2DOp>(
-      Narrow, "As CONV2D; for int16, constant weights", lowerDepthwise);
+      Narrow,
+      "As CONV2D. For int16, constant weights, or on a U85 at most 256 taps",
+      lowerDepthwise);
   patterns.add<tosa::TransposeConv2DOp>(Narrow, "As CONV2D",
                                         lowerTransposeConv);
   patterns.add<tosa::MatMulOp>(
-      Signed, "Constant zero points; int48 sums go to a RESCALE", lowerMatMul);
-  patterns.add<tosa::ResizeOp>(Signed, "int48 results go to a RESCALE",
-                               lowerResize);
+      Signed, "Constant zero points. U55, U65: int48 sums go to a RESCALE",
+      lowerMatMul);
+  patterns.add<tosa::ResizeOp>(
+      Signed, "U55, U65: int48 results go to a RESCALE", lowerResize);
 }

@@ -84,10 +84,11 @@ bool Lowering::prepareOperands() {
     if (!isa<TensorType>(tensor.getType()) || state.converted.contains(tensor))
       continue;
     auto source = tensor.getDefiningOp<tosa::ConstOp>();
-    require(source || !getStorageType(tensor).isInteger(48),
+    require(source || state.storesInt48 ||
+                !getStorageType(tensor).isInteger(48),
             "its int48 input comes from the CPU; only a convolution, MATMUL or "
             "RESIZE on the NPU can give it one");
-    if (!requireTypes(tensor, Integers | UInt16 | (source ? Int4 | Int48 : 0),
+    if (!requireTypes(tensor, Integers | UInt16 | Int48 | (source ? Int4 : 0),
                       "input"))
       return false;
     OpBuilder builder = OpBuilder::atBlockBegin(state.block);

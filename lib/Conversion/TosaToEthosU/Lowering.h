@@ -34,9 +34,12 @@ mlir::Value createCast(mlir::OpBuilder &builder, mlir::Location loc,
 
 /// What the lowerings of one block share.
 struct ConversionState {
-  explicit ConversionState(mlir::Block &block) : block(&block) {}
+  ConversionState(mlir::Block &block, bool storesInt48)
+      : block(&block), storesInt48(storesInt48) {}
 
   mlir::Block *block;
+  /// Whether the host and the NPU can exchange int48, in 64 bits each.
+  bool storesInt48;
   /// The converted value of each source tensor that has one so far.
   llvm::DenseMap<mlir::Value, mlir::Value> converted;
   llvm::DenseSet<mlir::Operation *> lowered;
@@ -48,6 +51,8 @@ public:
            ConversionState &state)
       : Legalizer(builder, op->getLoc()), result(op->getResult(0)),
         state(state) {}
+
+  bool storesInt48() const { return state.storesInt48; }
 
   bool requireTypes(Value tensor, unsigned types, llvm::StringRef role) {
     return requireStorage(getStorageType(tensor), types, role);

@@ -132,8 +132,8 @@ static Value lowerPad(tosa::PadOp op, Lowering &lowering) {
 
 void fromtosa::populateMovementPatterns(Patterns &patterns) {
   constexpr unsigned stored = Integers | UInt16, viewed = stored | Int4 | Int48;
-  constexpr StringLiteral odd =
-      "int4 is constant; int48 is constant, or on its way to a RESCALE";
+  constexpr StringLiteral odd = "int4 is constant. U55, U65: int48 is "
+                                "constant, or on its way to a RESCALE";
   patterns.add<tosa::IdentityOp>(viewed, odd, lowerReshape);
   patterns.add<tosa::ReshapeOp>(viewed, odd, lowerReshape);
   patterns.add<tosa::TransposeOp>(viewed, odd, lowerTranspose);

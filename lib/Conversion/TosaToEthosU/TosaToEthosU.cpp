@@ -101,13 +101,15 @@ class BlockConverter {
 public:
   BlockConverter(Block &block, const Backend *backend,
                  ArrayRef<std::string> ignoredOperators)
-      : state(block), backend(backend), ignoredOperators(ignoredOperators) {}
+      : state(block, backend && backend->getLimits().storesWideSums),
+        backend(backend), ignoredOperators(ignoredOperators) {}
 
   void convert();
 
 private:
   std::optional<Refusal> lower(Operation *op);
   Value foldOrAbsorb(Value converted, Lowering &lowering);
+  std::optional<std::string> findRefusal(Operation *op) const;
   void handToHost(OpResult result);
 
   ConversionState state;
@@ -156,13 +158,26 @@ static bool shouldStayUnfolded(Value converted) {
          (numScales == 0 || getBits(converted) < 32);
 }
 
+/// Why the NPU cannot run `op`, or store the 64-bit sums that it reads.
+std::optional<std::string> BlockConverter::findRefusal(Operation *op) const {
+  if (!backend || !isEthosUOp(op))
+    return std::nullopt;
+  if (std::optional<std::string> reason = backend->findRefusal(op))
+    return reason;
+  for (Value operand : op->getOperands())
+    if (getBits(operand) == 64)
+      if (std::optional<std::string> reason = findRefusal(operand.getDefiningOp()))
+        return reason;
+  return std::nullopt;
+}
+
 /// Folds constants, and replaces an op that the NPU lacks where that can be
 /// done.
 Value BlockConverter::foldOrAbsorb(Value converted, Lowering &lowering) {
   if (!shouldStayUnfolded(converted))
     converted = foldToConstant(lowering, converted);
   Operation *op = converted.getDefiningOp();
-  if (!backend || !op || !backend->findRefusal(op))
+  if (!findRefusal(op))
     return converted;
   IRRewriter rewriter(lowering.getBuilder());
   Rewriter emit(rewriter, lowering.getLoc(), *backend);
@@ -205,8 +220,11 @@ std::optional<Refusal> BlockConverter::lower(Operation *op) {
 
   converted = foldOrAbsorb(converted, lowering);
   // Whether the NPU can make int48 sums depends on the RESCALE that takes them.
-  if (backend && getStorageBits(result) != 48)
+  if (backend && (getStorageBits(result) != 48 || converted.getDefiningOp<BitcastOp>())) {
     lowering.requireRunnable(*backend, converted);
+    if (std::optional<std::string> reason = findRefusal(converted.getDefiningOp()))
+      lowering.refuse("{0}", *reason);
+  }
   if (lowering.hasRefused())
     return lowering.getRefusal();
   state.converted[result] = converted;
@@ -236,16 +254,19 @@ void BlockConverter::handToHost(OpResult result) {
   bool isReturned = llvm::all_of(result.getUsers(), [](Operation *user) {
     return user->hasTrait<OpTrait::IsTerminator>();
   });
-  bool isStorable = classifyType(getStorageType(result)) & ~(Int4 | Int48);
+  bool isStorable = classifyType(getStorageType(result)) &
+                    ~(Int4 | (state.storesInt48 ? 0 : Int48));
   if (auto elements = evaluateConstant({value, 0, isUnsigned(result)});
       elements && !(isReturned && isStorable))
     return result.replaceAllUsesWith(
         createHostConstant(builder, result, *elements));
-  if (getStorageBits(result) == 48)
-    return keepOnHost(
-        op, Refusal::getUnsupported("the CPU needs its int48 result, which has "
-                                    "no layout in memory; give it only to a "
-                                    "RESCALE that runs on the NPU"));
+  if (getStorageBits(result) == 48) {
+    std::optional<std::string> reason = findRefusal(value.getDefiningOp());
+    if (!state.storesInt48)
+      reason = "the CPU needs its int48 result, which has no layout in memory; give it only to a RESCALE that runs on the NPU";
+    if (reason)
+      return keepOnHost(op, Refusal::getUnsupported(*reason));
+  }
   Emitter emit(builder, op->getLoc());
   value = foldToConstant(emit, value);
   value = ConstantView::get(value) ? emit.copy(value)

@@ -105,6 +105,30 @@ bool ethosu::keepsWithinInt32(ArrayRef<hw::ChannelScale> channels,
   });
 }
 
+Value ethosu::addLong(Emitter &emit, Value lhs, Value rhs) {
+  constexpr int64_t numDigits = 4;
+  auto getDigit = [&](Value value, int64_t index) {
+    Value digits = emit.bitcast(value, {getNumElements(value), numDigits}, 16);
+    return Operand(emit.reshape(emit.slice(digits, 1, {index, index + 1}),
+                                getShape(value)),
+                   0, /*isUnsigned=*/true);
+  };
+  SmallVector<Value> digits;
+  Value sum;
+  for (int64_t index = 0; index < numDigits; ++index) {
+    Operand first = getDigit(lhs, index), second = getDigit(rhs, index);
+    Value own =
+        emit.binary(BinaryKind::Add, first, second, Output::getPlain(32));
+    sum = sum ? combineInRange(
+                    emit, BinaryKind::Add, own,
+                    emit.wrapping(WrappingKind::Shr, sum, emit.scalar(sum, 16)))
+              : own;
+    digits.push_back(
+        emit.reshape(emit.cast(sum, 16), {getNumElements(sum), 1}));
+  }
+  return emit.bitcast(emit.concat(digits, 1), getShape(sum), 64);
+}
+
 Value ethosu::getSigns(Emitter &emit, Value value) {
   // Taking half a step away first makes natural rounding round down.
   return combine(emit, BinaryKind::Sub, value, 1 << 30, 31);

@@ -65,6 +65,9 @@ inline mlir::Value combineInRange(Emitter &emit, BinaryKind kind,
   return assumeNoOverflow(combine(emit, kind, lhs, rhs, shift));
 }
 
+/// Adds tensors of 64 bits, 16 at a time.
+mlir::Value addLong(Emitter &emit, mlir::Value lhs, mlir::Value rhs);
+
 /// Whether an int32 stays one after any of these scales and the zero point.
 bool keepsWithinInt32(llvm::ArrayRef<hw::ChannelScale> channels,
                       const OutputStage &stage);

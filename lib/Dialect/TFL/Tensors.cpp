@@ -89,6 +89,8 @@ static unsigned getStoredWidth(Type elementType) {
     return 2 * getStoredWidth(complex.getElementType());
   if (type.isInteger(1))
     return 8;
+  if (type.isInteger(48))
+    return 64;
   return type.isIntOrFloat() ? type.getIntOrFloatBitWidth() : 0;
 }
 

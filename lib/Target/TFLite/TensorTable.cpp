@@ -186,6 +186,9 @@ static std::optional<tflite::TensorType> findTensorType(Type element) {
   if (isa<quant::UniformQuantizedType, quant::UniformQuantizedPerAxisType>(
           element))
     element = tfl::getStorageType(element);
+  // The NPU stores an int48 with its sign extended.
+  if (element.isInteger(48))
+    return tflite::TensorType::INT64;
   for (tflite::TensorType type : EnumValuesTensorType())
     if (getElementType(Builder(element.getContext()), type) == element)
       return type;

@@ -34,7 +34,8 @@ bool ethosu::isConstant(Operation *op) {
 bool ethosu::isStorable(Value value) {
   auto type = dyn_cast<RankedTensorType>(value.getType());
   return type && type.hasStaticShape() &&
-         type.getElementType().isSignlessInteger() && getBits(value) >= 8;
+         type.getElementType().isSignlessInteger() && getBits(value) >= 8 &&
+         llvm::isPowerOf2_32(getBits(value));
 }
 
 int64_t ethosu::getSizeOrZero(Value value) {
@@ -46,8 +47,9 @@ int64_t ethosu::getSizeOrZero(Value value) {
     element = quantized.getStorageType();
   if (!element.isIntOrFloat())
     return 0;
+  // An int48 takes eight bytes.
   return type.getNumElements() *
-         llvm::divideCeil(element.getIntOrFloatBitWidth(), 8);
+         llvm::bit_ceil(llvm::divideCeil(element.getIntOrFloatBitWidth(), 8));
 }
 
 /// Puts each op in the earliest stage possible, which gives the fewest stages.

@@ -318,8 +318,10 @@ Bounds Analysis::getUnscaled(Operation *op) {
       .Case<Conv2DOp, DepthwiseConv2DOp, TransposeConv2DOp>([&](auto op) {
         Operand input(op.getIfm(), op.getInput());
         Operand weights(op.getWeights(), op.getWeightInput());
-        // Reading the weights pays only if the sums may need more than 32 bits.
-        if (getBits(op) == 64)
+        // Reading the weights pays only if the sums may need more than 32 bits,
+        // or if their type says little.
+        if (getBits(op) == 64 ||
+            (getBits(weights.value) == 16 && mostValues > 0))
           return aroundZero(getLargestSum(input, weights));
         int64_t taps = getNumElements(weights.value) / getShape(op).back();
         return aroundZero(taps * getMagnitude(input) * getMagnitude(weights));

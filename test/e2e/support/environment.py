@@ -20,7 +20,6 @@ CONFIGS = [
     "ethos-u65-256",
     "ethos-u65-512",
 ]
-# Only the simulator has these.
 U85_CONFIGS = [f"ethos-u85-{macs}" for macs in (128, 256, 512, 1024, 2048)]
 
 

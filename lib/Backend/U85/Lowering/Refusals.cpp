@@ -64,8 +64,7 @@ static bool fitsOneOperation(Operation *op, const hw::Limits &limits) {
       .Case([&](MatMulOp op) {
         return u85::canMultiplyRows(op, limits) &&
                getShape(op.getLhs()).back() * decompose::maxWeight <=
-                   limits.weightSum &&
-               getBits(op.getLhs()) == getBits(op.getRhs());
+                   limits.weightSum;
       })
       .Case<ResizeOp>(u85::canSample)
       .Default([](Operation *) { return true; });

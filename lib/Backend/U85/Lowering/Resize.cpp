@@ -98,9 +98,7 @@ static std::optional<std::array<Progression, 2>> findProgressions(ResizeOp op) {
   return columns ? std::optional(std::array{*rows, *columns}) : std::nullopt;
 }
 
-bool u85::canSample(ResizeOp op) {
-  return !isNearest(op) && findProgressions(op);
-}
+bool u85::canSample(ResizeOp op) { return findProgressions(op).has_value(); }
 
 //===----------------------------------------------------------------------===//
 // Values
@@ -154,8 +152,10 @@ Value Sampler::pickNearest() {
     return sample(pixels, Output::getPlain(getBits(pixels)));
   };
   auto scale = [&](Value pixels) -> Value {
-    Value scaled = emit.identity(input.with(pixels), output, op.getScale());
-    return scaled.getDefiningOp<IdentityOp>().isCopy() ? pixels : scaled;
+    Value scaled =
+        emit.rescale(input.with(pixels), {{0, op.getScale()}}, output);
+    auto identity = scaled.getDefiningOp<IdentityOp>();
+    return identity && identity.isCopy() ? pixels : scaled;
   };
   if (output.bits <= 16 && getNumElements(input.value) < getNumElements(op))
     return pick(scale(input.value));
@@ -196,7 +196,8 @@ static Value sampleEvenly(ResizeOp op, Rewriter &emit) {
   auto isSlice = [](const Progression &axis) {
     return axis.unit == 1 && axis.step > 0 && axis.offset == 0;
   };
-  if (!axes || (isNearest(op) && llvm::all_of(*axes, isSlice)))
+  if (!axes ||
+      (isNearest(op) && getBits(op) < 64 && llvm::all_of(*axes, isSlice)))
     return {};
   Sampler sampler(op, *axes, emit);
   return isNearest(op) ? sampler.pickNearest() : sampler.interpolate();

@@ -9,6 +9,7 @@ import re
 import signal
 import sys
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,7 +17,7 @@ from ai_edge_litert.schema_py_generated import BuiltinOperator
 
 import ethosu_mlir
 from ethosu_mlir.errors import ExecutionError, InputError
-from support.environment import CONFIGS
+from support.environment import CONFIGS, U85_CONFIGS
 from support.generators.shrinking import shrink
 from support.generators.tflite_branching import random_model
 from support.generators.tosa_branching import random_graph
@@ -29,6 +30,7 @@ EXTREME = {"steps": 3, "is_network": False, "is_extreme": True}
 _SYSTEMS = {
     "u55": ["Ethos_U55_Deep_Embedded", "Ethos_U55_High_End_Embedded"],
     "u65": ["Ethos_U65_Embedded", "Ethos_U65_Mid_End", "Ethos_U65_High_End"],
+    "u85": [f"Ethos_U85_SYS_{name}" for name in ("Flash_High", "DRAM_Low", "DRAM_Mid")],
 }
 _SMALLEST = ("--optimise", "Smallest")
 _LIMIT = "--arena-cache-size"
@@ -44,10 +46,10 @@ def kinds_in(model):
     return [name.upper() for name in re.findall(r'"tosa\.(?!const)(\w+)"', model.decode())]
 
 
-def _draw_flags(rng, model):
-    npu = rng.choice(CONFIGS)
+def _draw_flags(rng, model, configs):
+    npu = rng.choice(configs)
     system = rng.choice(_SYSTEMS[npu.split("-")[1]])
-    has_dram = system.endswith("_End")
+    has_dram = system.endswith("_End") or "DRAM" in system
     mode = rng.choice(
         ["Sram_Only", "Shared_Sram", "Shared_Sram", *["Dedicated_Sram"] * 6 * has_dram]
     )
@@ -139,6 +141,7 @@ class Tally:
 
     # Arguments for the generator.
     style: dict = field(default_factory=dict)
+    configs: Sequence = tuple(CONFIGS)
     graphs: int = 0
     operators: int = 0
     failures: int = 0
@@ -161,7 +164,7 @@ class Tally:
     def _try(self, front_end, seed):
         model, rng = GENERATORS[front_end](seed, **self.style), np.random.default_rng([seed, 1])
         # The fifth input is the one of extremes.
-        flags, inferences = _draw_flags(rng, model), int(rng.choice([2, 2, 2, 5]))
+        flags, inferences = _draw_flags(rng, model, self.configs), int(rng.choice([2, 2, 2, 5]))
         outcome = attempt(model, flags, inferences)
         self.graphs += 1
         self.operators += len(kinds_in(model))
@@ -202,8 +205,9 @@ def main():
     parser.add_argument("first", type=int, help="the first seed")
     parser.add_argument("count", type=int, nargs="?", default=1, help="how many seeds")
     parser.add_argument("--extreme", action="store_true", help="short graphs, with absurd scales")
+    parser.add_argument("--u85", action="store_true", help="for the U85, not the U55 and the U65")
     arguments = parser.parse_args()
-    tally = Tally(EXTREME if arguments.extreme else {})
+    tally = Tally(EXTREME if arguments.extreme else {}, U85_CONFIGS if arguments.u85 else CONFIGS)
     for seed in range(arguments.first, arguments.first + arguments.count):
         if failure := tally.run(arguments.front_end, seed):
             print(failure, flush=True)

@@ -4,6 +4,7 @@ scripts/conformance.sh runs this. The suite comes from the generator in tosa-too
 """
 
 import argparse
+import itertools
 import json
 import re
 import subprocess
@@ -38,12 +39,12 @@ def generate(folder, operators=()):
     return sorted(path.parent for path in folder.rglob("desc.json"))
 
 
-def judge(test):
+def judge(test, accelerator="ethos-u55-128"):
     """One of `PASSES`, or what is wrong."""
     description = json.loads((test / "desc.json").read_text())
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "out.npz")
-        flags = ["--accelerator-config=ethos-u55-128", "-o", output]
+        flags = [f"--accelerator-config={accelerator}", "-o", output]
         result = try_tool("ethosu-compile", test / description["tosa_file"], *flags)
         error = result.stderr.decode(errors="replace").strip()
         if result.returncode not in (0, 1) or "which is a bug" in error:
@@ -81,10 +82,13 @@ def _compare(test, description, model, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="keeps the suite, which is generated if absent")
-    tests = generate(parser.parse_args().folder)
+    parser.add_argument("--accelerator-config", default="ethos-u55-128")
+    arguments = parser.parse_args()
+    tests = generate(arguments.folder)
     verdicts = Counter()
     with ProcessPoolExecutor() as pool:
-        for test, verdict in zip(tests, pool.map(judge, tests), strict=True):
+        judged = pool.map(judge, tests, itertools.repeat(arguments.accelerator_config))
+        for test, verdict in zip(tests, judged, strict=True):
             verdicts[verdict if verdict in PASSES else "failed"] += 1
             if verdict not in PASSES:
                 print(f"{test.name}: {verdict}", flush=True)
