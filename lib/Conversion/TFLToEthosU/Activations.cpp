@@ -146,7 +146,7 @@ static Value lowerCast(CastOp op, Lowering &lowering) {
 }
 
 void tfl::populateActivationPatterns(Patterns &patterns) {
-  constexpr StringLiteral sigmoidal =
+  const Constraints sigmoidal =
       "The input's scale is below 5, and the result's is 1/32768";
   patterns.add<ReluOp>(Narrow, "", lowerRelu(0, INFINITY));
   patterns.add<Relu6Op>(Narrow, "", lowerRelu(0, 6));

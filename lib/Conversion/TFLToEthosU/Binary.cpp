@@ -72,13 +72,18 @@ static Value lowerRaw(Operation *op, Lowering &lowering) {
                          {getBits(lhs.value), {.isUnsigned = lhs.isUnsigned}});
 }
 
-template <typename Op, BinaryKind Kind>
-static Value lowerInt32(Op op, Lowering &lowering) {
+template <typename Op>
+static void requirePlainInt32(Op op, Lowering &lowering) {
   lowering.require(op.getFusedActivationFunction() == Activation::None,
                    "it has the fused activation {0} on int32; remove it",
                    stringifyActivation(op.getFusedActivationFunction()));
   lowering.require(getTensorType(op).getElementType().isInteger(),
                    "its int32 result is quantised; make it int8 or int16");
+}
+
+template <typename Op, BinaryKind Kind>
+static Value lowerInt32(Op op, Lowering &lowering) {
+  requirePlainInt32(op, lowering);
   return lowerRaw<Kind>(op, lowering);
 }
 
@@ -162,11 +167,16 @@ static Value lowerDiv(DivOp op, Lowering &lowering) {
 }
 
 template <DivisionKind Kind>
-static Value lowerFloorDivision(Operation *op, Lowering &lowering) {
+static Value lowerDivision(Operation *op, Lowering &lowering) {
   lowering.requireBroadcast(op);
   Value lhs = lowering.getRaw(op->getOperand(0)).value;
   Value rhs = lowering.getRaw(op->getOperand(1), "divisor").value;
   return lowering.hasRefused() ? Value() : lowering.divide(Kind, lhs, rhs);
+}
+
+static Value lowerInt32Division(DivOp op, Lowering &lowering) {
+  requirePlainInt32(op, lowering);
+  return lowerDivision<DivisionKind::Truncate>(op, lowering);
 }
 
 static Value lowerPRelu(PReluOp op, Lowering &lowering) {
@@ -195,7 +205,7 @@ static Value lowerPRelu(PReluOp op, Lowering &lowering) {
 
 void tfl::populateBinaryPatterns(Patterns &patterns) {
   using enum BinaryKind;
-  constexpr StringLiteral plain =
+  const Constraints plain =
       "Not quantised, and no fused activation; a result that overflows "
       "saturates";
   patterns.add<AddOp>(Narrow, "", lowerSum<AddOp, Add>);
@@ -209,11 +219,14 @@ void tfl::populateBinaryPatterns(Patterns &patterns) {
                       "small that the reference shifts by more than 31, or "
                       "else `--allow-inexact`",
                       lowerDiv);
-  constexpr StringLiteral divisor = "The divisor is one positive constant";
-  patterns.add<FloorDivOp>(Int32, divisor,
-                           lowerFloorDivision<DivisionKind::Floor>);
+  const Constraints divisor("", "The divisor is one positive constant");
+  patterns.add<DivOp>(Int32,
+                      {"Not quantised, and no fused activation",
+                       "The divisor is one positive constant"},
+                      lowerInt32Division);
+  patterns.add<FloorDivOp>(Int32, divisor, lowerDivision<DivisionKind::Floor>);
   patterns.add<FloorModOp>(Int32, divisor,
-                           lowerFloorDivision<DivisionKind::FloorRemainder>);
+                           lowerDivision<DivisionKind::FloorRemainder>);
   patterns.add<MaximumOp>(Narrow | Int32, "", lowerRaw<Max>);
   patterns.add<MinimumOp>(Narrow | Int32, "", lowerRaw<Min>);
   patterns.add<PReluOp>(Narrow, "Alpha has 8 bits", lowerPRelu);

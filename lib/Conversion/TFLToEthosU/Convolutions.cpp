@@ -377,7 +377,7 @@ static Value lowerFullyConnected(FullyConnectedOp op, Lowering &lowering) {
 }
 
 void tfl::populateConvolutionPatterns(Patterns &patterns) {
-  constexpr StringLiteral constraints =
+  const Constraints constraints =
       "Constant filter; sums that fit 32 bits, unless the biases are constant "
       "int64";
   patterns.add<tfl::Conv2DOp>(Narrow, constraints,

@@ -98,7 +98,7 @@ static Value lowerSelect(tfl::SelectOp op, Lowering &lowering) {
 
 void tfl::populateLogicPatterns(Patterns &patterns) {
   constexpr unsigned ordered = Int8 | UInt8 | Int32;
-  constexpr StringLiteral scales = "Scales below 1";
+  const Constraints scales = "Scales below 1";
   patterns.add<EqualOp>(ordered | Bool, scales,
                         lowerComparison<Predicate::Equal>);
   patterns.add<NotEqualOp>(ordered | Bool, scales,

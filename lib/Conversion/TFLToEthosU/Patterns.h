@@ -7,6 +7,7 @@
 #ifndef ETHOSU_LIB_CONVERSION_TFLTOETHOSU_PATTERNS_H
 #define ETHOSU_LIB_CONVERSION_TFLTOETHOSU_PATTERNS_H
 
+#include "Conversion/Common/SupportedOperator.h"
 #include "Lowering.h"
 
 #include <functional>
@@ -18,8 +19,7 @@ struct OperatorPattern {
   llvm::StringRef operatorName;
   /// The `Types` that the data operand may have.
   unsigned types;
-  /// What else must hold, in a line for the manual.
-  llvm::StringRef constraints;
+  Constraints constraints;
   unsigned dataOperand;
   /// Gives the converted value of each result. The pass has checked the types,
   /// and checks afterwards that the converted values match the results.
@@ -32,7 +32,7 @@ struct OperatorPattern {
 struct Patterns : std::vector<OperatorPattern> {
   /// `lower` takes an `Op` and a `Lowering &`, and gives a value or a vector.
   template <typename Op, typename Function>
-  void add(unsigned types, llvm::StringRef constraints, Function lower,
+  void add(unsigned types, Constraints constraints, Function lower,
            unsigned dataOperand = 0) {
     push_back({Op::getBuiltin().name, types, constraints, dataOperand,
                [lower](mlir::Operation *op, Lowering &lowering) {

@@ -204,7 +204,7 @@ static Value lowerExtremum(Op op, Lowering &lowering) {
 }
 
 void tfl::populateReductionPatterns(Patterns &patterns) {
-  constexpr StringLiteral axes = "Constant axes";
+  const Constraints axes = "Constant axes";
   constexpr ReduceKind max = ReduceKind::Max, min = ReduceKind::Min;
   patterns.add<AveragePool2DOp>(
       Narrow, "A sum that fits 32 bits",

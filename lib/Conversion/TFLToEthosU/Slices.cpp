@@ -231,11 +231,30 @@ static Value lowerGather(tfl::GatherOp op, Lowering &lowering) {
       gather(lowering, input, foldToConstant(lowering, indices)), getShape(op));
 }
 
+/// The last axis of `indices` has a position on each of `axes`. Gives the rows
+/// that they name, of all those axes taken as one.
+static Value flattenIndices(Emitter &emit, Value indices,
+                            ArrayRef<int64_t> axes) {
+  int64_t count = std::ssize(axes), numRows = getNumElements(indices) / count;
+  SmallVector<int64_t> strides;
+  for (int64_t axis = 0; axis < count; ++axis)
+    strides.push_back(llvm::product_of(axes.drop_front(axis + 1)));
+  Value positions = emit.reshape(emit.cast(indices, 32), {1, numRows, count});
+  if (count > 1)
+    positions =
+        emit.reduceRows(ReduceKind::Sum,
+                        combineInRange(emit, BinaryKind::Mul, positions,
+                                       emit.constant(count, 32, strides)),
+                        Output::getPlain(32));
+  return foldToConstant(emit, emit.reshape(positions, {1, numRows}));
+}
+
 static Value lowerGatherNd(GatherNdOp op, Lowering &lowering) {
   Value input = lowering.getStorage(op.getParams());
   ArrayRef<int64_t> shape = getShape(input), layout = getShape(op.getIndices());
-  SmallVector<int64_t> digits =
-      lowering.getIntegers(op.getIndices(), "list of indices");
+  lowering.requireTypes(op.getIndices(), Int16 | Int32 | Int64,
+                        "list of indices");
+  Value indices = lowering.getStorage(op.getIndices(), "list of indices");
   size_t count = layout.empty() ? 0 : layout.back();
   if (!lowering.requireValid(0 < count && count <= shape.size(),
                              "it indexes {0} of {1} axes", count,
@@ -244,17 +263,59 @@ static Value lowerGatherNd(GatherNdOp op, Lowering &lowering) {
                              llvm::to_vector(llvm::concat<const int64_t>(
                                  layout.drop_back(), shape.drop_front(count)))))
     return {};
-  SmallVector<int64_t> indices(digits.size() / count, 0);
-  for (auto [position, digit] : llvm::enumerate(digits)) {
-    int64_t size = shape[position % count], &index = indices[position / count];
-    if (!lowering.requireIndex(digit, size))
+  for (auto [position, digit] :
+       llvm::enumerate(evaluateConstant(indices).value_or(Column())))
+    if (!lowering.requireIndex(digit, shape[position % count]))
       return {};
-    index = index * size + digit;
-  }
   input = lowering.reshape(input, {1, llvm::product_of(shape.take_front(count)),
                                    llvm::product_of(shape.drop_front(count))});
-  Value rows = lowering.constant({1, std::ssize(indices)}, 32, indices);
-  return lowering.reshape(gather(lowering, input, rows), getShape(op));
+  return lowering.reshape(
+      gather(lowering, input,
+             flattenIndices(lowering, indices, shape.take_front(count))),
+      getShape(op));
+}
+
+/// Each row of the result is one of the updates, or else zeros.
+static Value lowerScatterNd(ScatterNdOp op, Lowering &lowering) {
+  Value updates = lowering.getStorage(op.getUpdates(), "updates");
+  ArrayRef<int64_t> shape = getShape(op), layout = getShape(op.getIndices());
+  SmallVector<int64_t> digits =
+      lowering.getIntegers(op.getIndices(), "list of indices");
+  SmallVector<int64_t> sizes = lowering.getIntegers(op.getShape(), "shape");
+  size_t count = layout.empty() ? 0 : layout.back();
+  if (!lowering.requireValid(0 < count && count <= shape.size(),
+                             "it indexes {0} of {1} axes", count,
+                             shape.size()) ||
+      !lowering.requireShape(op, sizes))
+    return {};
+  int64_t numUpdates = digits.size() / count,
+          length = llvm::product_of(shape.drop_front(count));
+  if (!lowering.requireValid(getNumElements(updates) == numUpdates * length,
+                             "it has {0} updates for {1} elements",
+                             getNumElements(updates), numUpdates * length))
+    return {};
+
+  // A row that no index names takes a row of zeros, which follow the updates.
+  int64_t numRows = llvm::product_of(shape.take_front(count));
+  auto sources = llvm::to_vector(llvm::seq(numUpdates, numUpdates + numRows));
+  for (int64_t update = 0; update < numUpdates; ++update) {
+    int64_t row = 0;
+    for (auto [digit, size] :
+         llvm::zip(ArrayRef(digits).slice(update * count, count), shape)) {
+      if (!lowering.requireIndex(digit, size))
+        return {};
+      row = row * size + digit;
+    }
+    if (!lowering.require(
+            std::exchange(sources[row], update) >= numUpdates,
+            "it adds several updates to one place; make its indices differ"))
+      return {};
+  }
+  Value rows = lowering.pad(lowering.reshape(updates, {1, numUpdates, length}),
+                            {0, 0, 0}, {0, numRows, 0}, 0);
+  return lowering.reshape(
+      gather(lowering, rows, lowering.constant({1, numRows}, 32, sources)),
+      shape);
 }
 
 void tfl::populateSlicePatterns(Patterns &patterns) {
@@ -270,6 +331,9 @@ void tfl::populateSlicePatterns(Patterns &patterns) {
   patterns.add<SliceOp>(Integers, "Constant start and size", lowerSlice);
   patterns.add<StridedSliceOp>(Integers, "Constant start, end and strides",
                                lowerStridedSlice);
-  patterns.add<tfl::GatherOp>(Integers, "Constant indices", lowerGather);
-  patterns.add<GatherNdOp>(Integers, "Constant indices", lowerGatherNd);
+  patterns.add<tfl::GatherOp>(Integers, {"", "Constant indices"}, lowerGather);
+  patterns.add<GatherNdOp>(Integers, {"", "Constant indices"}, lowerGatherNd);
+  patterns.add<ScatterNdOp>(Int8 | UInt8 | Int32 | Int64,
+                            "Constant shape; constant indices that all differ",
+                            lowerScatterNd, /*dataOperand=*/1);
 }

@@ -53,8 +53,7 @@ std::vector<SupportedOperator> tfl::getSupportedOperators() {
   std::vector<SupportedOperator> operators;
   for (const OperatorPattern &pattern : getPatterns())
     operators.push_back({pattern.operatorName.str(),
-                         describeTypes(pattern.types),
-                         pattern.constraints.str()});
+                         describeTypes(pattern.types), pattern.constraints});
   llvm::sort(operators);
   return operators;
 }

@@ -243,7 +243,7 @@ static Value lowerSqrt(SqrtOp op, Lowering &lowering) {
 }
 
 void tfl::populateTablePatterns(Patterns &patterns) {
-  constexpr StringLiteral gentle =
+  const Constraints gentle =
       "In int16, the result moves by less than 32768 steps in 128 of the input";
   patterns.add<EluOp>(Int8, "", lowerRealFunction);
   patterns.add<ExpOp>(Signed, gentle, lowerRealFunction);
@@ -256,7 +256,7 @@ void tfl::populateTablePatterns(Patterns &patterns) {
   patterns.add<HardSwishOp>(
       Int8 | UInt8, "The input's scale is less than 128 times the result's",
       lowerHardSwish);
-  constexpr StringLiteral inexact = "In int16, `--allow-inexact`";
+  const Constraints inexact = "In int16, `--allow-inexact`";
   patterns.add<RsqrtOp>(Signed, inexact, lowerRsqrt);
   patterns.add<SqrtOp>(Signed, inexact, lowerSqrt);
 }

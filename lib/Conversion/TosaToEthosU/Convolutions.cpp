@@ -356,19 +356,21 @@ static Value lowerResize(tosa::ResizeOp op, Lowering &lowering) {
 }
 
 void fromtosa::populateConvolutionPatterns(Patterns &patterns) {
-  constexpr StringLiteral filter = "Constant zero points. U55, U65: int48 sums "
-                                   "have a constant bias and go to a RESCALE";
+  const Constraints filter = {
+      "Constant zero points",
+      "int48 sums have a constant bias and go to a RESCALE"};
   patterns.add<tosa::Conv2DOp>(Narrow, filter, lowerConv2D);
   patterns.add<tosa::Conv3DOp>(Narrow, filter, lowerConv3D);
   patterns.add<tosa::DepthwiseConv2DOp>(
       Narrow,
-      "As CONV2D. For int16, constant weights, or on a U85 at most 256 taps",
+      {"As CONV2D; for int16, constant weights or at most 256 taps",
+       "As CONV2D; for int16, constant weights"},
       lowerDepthwise);
-  patterns.add<tosa::TransposeConv2DOp>(Narrow, "As CONV2D",
+  patterns.add<tosa::TransposeConv2DOp>(Narrow, {"As CONV2D", "As CONV2D"},
                                         lowerTransposeConv);
   patterns.add<tosa::MatMulOp>(
-      Signed, "Constant zero points. U55, U65: int48 sums go to a RESCALE",
+      Signed, {"Constant zero points", "int48 sums go to a RESCALE"},
       lowerMatMul);
-  patterns.add<tosa::ResizeOp>(
-      Signed, "U55, U65: int48 results go to a RESCALE", lowerResize);
+  patterns.add<tosa::ResizeOp>(Signed, {"", "int48 results go to a RESCALE"},
+                               lowerResize);
 }

@@ -178,8 +178,8 @@ void fromtosa::populateElementwisePatterns(Patterns &patterns) {
   patterns.add<tosa::ClzOp>(Int32, "", lowerUnary<UnaryKind::Clz>);
   patterns.add<tosa::NegateOp>(numbers, "Constant zero points", lowerNegate);
   patterns.add<tosa::IntDivOp>(Int32,
-                               "U55, U65: by one positive constant; or a "
-                               "function of one 8-bit tensor and of scalars",
+                               {"", "By one positive constant; or a function "
+                                    "of one 8-bit tensor and of scalars"},
                                lowerDivision);
   patterns.add<tosa::ArithmeticRightShiftOp>(numbers, "",
                                              lowerShift<WrappingKind::Shr>);
@@ -188,8 +188,8 @@ void fromtosa::populateElementwisePatterns(Patterns &patterns) {
   patterns.add<tosa::LogicalLeftShiftOp>(numbers, "",
                                          lowerShift<WrappingKind::Shl>);
 
-  constexpr StringLiteral table = "U55, U65: in int16 and int32, a function of "
-                                  "one 8-bit tensor and of scalars";
+  const Constraints table = {
+      "", "In int16 and int32, a function of one 8-bit tensor and of scalars"};
   patterns.add<tosa::BitwiseAndOp>(numbers, table, lowerLogic<LogicKind::And>);
   patterns.add<tosa::BitwiseOrOp>(numbers, table, lowerLogic<LogicKind::Or>);
   patterns.add<tosa::BitwiseXorOp>(numbers, table, lowerLogic<LogicKind::Xor>);

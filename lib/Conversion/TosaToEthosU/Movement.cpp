@@ -132,17 +132,16 @@ static Value lowerPad(tosa::PadOp op, Lowering &lowering) {
 
 void fromtosa::populateMovementPatterns(Patterns &patterns) {
   constexpr unsigned stored = Integers | UInt16, viewed = stored | Int4 | Int48;
-  constexpr StringLiteral odd = "int4 is constant. U55, U65: int48 is "
-                                "constant, or on its way to a RESCALE";
+  const Constraints odd = {"int4 is constant",
+                           "int48 is constant, or on its way to a RESCALE"};
   patterns.add<tosa::IdentityOp>(viewed, odd, lowerReshape);
   patterns.add<tosa::ReshapeOp>(viewed, odd, lowerReshape);
   patterns.add<tosa::TransposeOp>(viewed, odd, lowerTranspose);
   patterns.add<tosa::ReverseOp>(viewed, odd, lowerReverse);
   patterns.add<tosa::SliceOp>(viewed, odd, lowerSlice);
   patterns.add<tosa::TileOp>(viewed, odd, lowerTile);
-  patterns.add<tosa::GatherOp>(stored, "U55, U65: constant indices",
-                               lowerGather);
-  patterns.add<tosa::ScatterOp>(stored, "U85 only", lowerScatter);
+  patterns.add<tosa::GatherOp>(stored, {"", "Constant indices"}, lowerGather);
+  patterns.add<tosa::ScatterOp>(stored, {"", "Not supported"}, lowerScatter);
   patterns.add<tosa::ConcatOp>(stored, "", lowerConcat);
   patterns.add<tosa::PadOp>(stored, "Constant value", lowerPad);
 }

@@ -7,6 +7,7 @@
 #ifndef ETHOSU_LIB_CONVERSION_TOSATOETHOSU_PATTERNS_H
 #define ETHOSU_LIB_CONVERSION_TOSATOETHOSU_PATTERNS_H
 
+#include "Conversion/Common/SupportedOperator.h"
 #include "Lowering.h"
 
 namespace ethosu::fromtosa {
@@ -14,8 +15,7 @@ namespace ethosu::fromtosa {
 struct OperatorPattern {
   /// The `Types` that the data operand may have.
   unsigned types;
-  /// What else must hold, in a line for the manual.
-  llvm::StringRef constraints;
+  Constraints constraints;
   unsigned dataOperand;
   /// The pass has checked the types, and checks the result afterwards.
   std::function<mlir::Value(mlir::Operation *, Lowering &)> lower;
@@ -26,7 +26,7 @@ struct Patterns : llvm::StringMap<OperatorPattern> {
   /// `lower` takes an `Op` and a `Lowering &`, and gives the result's signless
   /// converted value.
   template <typename Op, typename Function>
-  void add(unsigned types, llvm::StringRef constraints, Function lower,
+  void add(unsigned types, Constraints constraints, Function lower,
            unsigned dataOperand = 0) {
     try_emplace(
         Op::getOperationName(), types, constraints, dataOperand,

@@ -94,8 +94,8 @@ static Value lowerCast(tosa::CastOp op, Lowering &lowering) {
 void fromtosa::populateRescalePatterns(Patterns &patterns) {
   patterns.add<tosa::RescaleOp>(
       numbers | UInt8 | UInt16 | Int48,
-      "Constant scales and zero points. U55, U65: int48 comes from a "
-      "convolution, MATMUL or RESIZE",
+      {"Constant scales and zero points",
+       "int48 comes from a convolution, MATMUL or RESIZE"},
       lowerRescale);
   patterns.add<tosa::CastOp>(
       Integers | UInt16, "To an integer type, or to bool from all but int64",

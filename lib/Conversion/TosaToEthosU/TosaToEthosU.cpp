@@ -43,7 +43,7 @@ std::vector<SupportedOperator> fromtosa::getSupportedOperators() {
   std::vector<SupportedOperator> operators;
   for (const auto &[name, pattern] : getPatterns())
     operators.push_back({getOperatorName(name), describeTypes(pattern.types),
-                         pattern.constraints.str()});
+                         pattern.constraints});
   llvm::sort(operators);
   return operators;
 }
@@ -166,7 +166,8 @@ std::optional<std::string> BlockConverter::findRefusal(Operation *op) const {
     return reason;
   for (Value operand : op->getOperands())
     if (getBits(operand) == 64)
-      if (std::optional<std::string> reason = findRefusal(operand.getDefiningOp()))
+      if (std::optional<std::string> reason =
+              findRefusal(operand.getDefiningOp()))
         return reason;
   return std::nullopt;
 }
@@ -220,9 +221,11 @@ std::optional<Refusal> BlockConverter::lower(Operation *op) {
 
   converted = foldOrAbsorb(converted, lowering);
   // Whether the NPU can make int48 sums depends on the RESCALE that takes them.
-  if (backend && (getStorageBits(result) != 48 || converted.getDefiningOp<BitcastOp>())) {
+  if (backend &&
+      (getStorageBits(result) != 48 || converted.getDefiningOp<BitcastOp>())) {
     lowering.requireRunnable(*backend, converted);
-    if (std::optional<std::string> reason = findRefusal(converted.getDefiningOp()))
+    if (std::optional<std::string> reason =
+            findRefusal(converted.getDefiningOp()))
       lowering.refuse("{0}", *reason);
   }
   if (lowering.hasRefused())
@@ -263,7 +266,8 @@ void BlockConverter::handToHost(OpResult result) {
   if (getStorageBits(result) == 48) {
     std::optional<std::string> reason = findRefusal(value.getDefiningOp());
     if (!state.storesInt48)
-      reason = "the CPU needs its int48 result, which has no layout in memory; give it only to a RESCALE that runs on the NPU";
+      reason = "the CPU needs its int48 result, which has no layout in memory; "
+               "give it only to a RESCALE that runs on the NPU";
     if (reason)
       return keepOnHost(op, Refusal::getUnsupported(*reason));
   }

@@ -396,6 +396,12 @@ def TFL_GatherNdOp : TFL_PureOp<"gather_nd",
   let arguments = (ins TFL_Tensor:$params, TFL_Tensor:$indices);
 }
 
+def TFL_ScatterNdOp : TFL_PureOp<"scatter_nd",
+    "Adds slices to zeros, at the given indices of the first axes", "ScatterNdOptions"> {
+  let arguments = (ins TFL_Tensor:$indices, TFL_Tensor:$updates, TFL_Tensor:$shape);
+  let shapeRule = "in.getList(2)";
+}
+
 //===----------------------------------------------------------------------===//
 // Padding, repeating and rearranging
 //===----------------------------------------------------------------------===//
