@@ -30,7 +30,7 @@ func.func @selection_by_another_limit_stays(%x: tensor<4xi8>, %slopes: tensor<4x
 
 // CHECK-LABEL: @convolutions_of_slices_are_groups(
 // CHECK{LITERAL}: dense<[[[[1, 1]]], [[[2, 2]]]]>
-// CHECK-NEXT:    ethosu.conv2d %arg0, %{{[0-9]+}} bias [7, -9] multiplier [3] shift [4] :
+// CHECK-NEXT:    ethosu.conv2d %arg0, %{{[0-9]+}} bias [7, -9] multiplier [3] shift [4] {ethosu.no_overflow} :
 // CHECK-NEXT:    return
 func.func @convolutions_of_slices_are_groups(%x: tensor<1x2x2x4xi8>) -> tensor<1x2x2x2xi8> {
   %v = ethosu.constant dense<1> : tensor<1x1x1x2xi8>

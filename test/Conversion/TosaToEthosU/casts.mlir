@@ -39,7 +39,7 @@ func.func @rescale_that_rounds_twice(%x: tensor<4xi8>) -> tensor<4xi8> {
 
 // CHECK-LABEL: @rescale_of_each_channel(
 // CHECK-NEXT:    ethosu.rescale %arg0 multiplier [20001, 30001] shift [20, 21]
-// CHECK-SAME:      output <zero_point = 7, rounding = natural> :
+// CHECK-SAME:      output <zero_point = 7, rounding = natural> {ethosu.no_overflow} :
 func.func @rescale_of_each_channel(%x: tensor<4x2xi32>) -> tensor<4x2xi8> {
   %m = "tosa.const"() <{values = dense<[20001, 30001]> : tensor<2xi16>}> : () -> tensor<2xi16>
   %s = "tosa.const"() <{values = dense<[20, 21]> : tensor<2xi8>}> : () -> tensor<2xi8>

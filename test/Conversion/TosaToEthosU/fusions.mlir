@@ -40,7 +40,7 @@ func.func @shared_sums_are_computed_once(%x: tensor<1x2x2x4xi8>) -> (tensor<1x2x
 }
 
 // CHECK-LABEL: @int48_fuses_through_a_reshape(
-// CHECK: = ethosu.conv2d {{.*}} multiplier [20001] shift [22] output <rounding = natural> : {{.*}} -> tensor<1x2x2x8xi16>
+// CHECK: = ethosu.conv2d {{.*}} multiplier [20001] shift [22] output <rounding = natural> {ethosu.no_overflow} : {{.*}} -> tensor<1x2x2x8xi16>
 // CHECK-NEXT: = ethosu.view
 func.func @int48_fuses_through_a_reshape(%x: tensor<1x2x2x4xi16>) -> tensor<32xi16> {
   %shape = tosa.const_shape {values = dense<32> : tensor<1xindex>} : () -> !tosa.shape<1>
@@ -137,7 +137,7 @@ func.func @coarse_sum_takes_more_ops(%a: tensor<9xi8>, %b: tensor<9xi8>) -> tens
 }
 
 // CHECK-LABEL: @widened_product_stays_narrow(
-// CHECK: = ethosu.binary_elementwise mul %arg0, %arg1 scale <1699529983, 38> : (tensor<9xi16>, tensor<9xi16>) -> tensor<9xi8>
+// CHECK: = ethosu.binary_elementwise mul %arg0, %arg1 scale <1699529983, 38> {ethosu.no_overflow} : (tensor<9xi16>, tensor<9xi16>) -> tensor<9xi8>
 func.func @widened_product_stays_narrow(%a: tensor<9xi16>, %b: tensor<9xi16>) -> tensor<9xi8> {
   %z8 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
   %z32 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
@@ -153,7 +153,7 @@ func.func @widened_product_stays_narrow(%a: tensor<9xi16>, %b: tensor<9xi16>) ->
 }
 
 // CHECK-LABEL: @mean_is_one_reduction(
-// CHECK: = ethosu.reduce sum %arg0 scale <1699529983, 35> : (tensor<4x5x8xi8>) -> tensor<1x1x8xi8>
+// CHECK: = ethosu.reduce sum %arg0 scale <1699529983, 35> {ethosu.no_overflow} : (tensor<4x5x8xi8>) -> tensor<1x1x8xi8>
 func.func @mean_is_one_reduction(%x: tensor<4x5x8xi8>) -> tensor<1x1x8xi8> {
   %z8 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
   %z32 = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>

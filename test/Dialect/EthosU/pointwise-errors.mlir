@@ -197,9 +197,17 @@ func.func @refusal_in_words(%x: tensor<4xi32>) {
 
 // -----
 
-func.func @no_overflow_on_a_reduction(%x: tensor<4xi32>) {
-  // expected-error @below {{'ethosu.no_overflow' must be a unit attribute on a pointwise op}}
-  %0 = ethosu.reduce sum %x {ethosu.no_overflow} : (tensor<4xi32>) -> tensor<1xi32>
+func.func @no_overflow_without_a_scale(%x: tensor<4xi32>) {
+  // expected-error @below {{'ethosu.no_overflow' must be a unit attribute on an op with a scale}}
+  %0 = ethosu.cast %x {ethosu.no_overflow} : (tensor<4xi32>) -> tensor<4xi8>
+  return
+}
+
+// -----
+
+func.func @chained_composite(%x: tensor<4xi32>) {
+  // expected-error @below {{'ethosu.chained' must be a unit attribute on a compute op}}
+  %0 = ethosu.reduce sum %x {ethosu.chained} : (tensor<4xi32>) -> tensor<1xi32>
   return
 }
 

@@ -10,7 +10,7 @@
 
 // -----
 
-// expected-error @+1 {{an element has 8, 16 or 32 bits, not 12}}
+// expected-error @+1 {{an element has 8, 16, 32 or 64 bits, not 12}}
 #bad = #npu.feature_map<1x1x1 of i12, region = 1, bases = [0], strides = [1, 1, 1]>
 
 // -----
