@@ -88,9 +88,9 @@ private:
 } // namespace
 
 static hw::System getSystem(unsigned seed) {
-  llvm::ArrayRef<const hw::Target *> targets = hw::Target::getAll();
+  llvm::ArrayRef<u55::U55Target> targets = u55::U55Target::getConfigurations();
   return llvm::cantFail(
-      hw::System::get(targets[seed % targets.size()]->getName()));
+      hw::System::get(targets[seed % targets.size()].getName()));
 }
 
 TEST(Front, IsSoundAndMonotonicOnRandomGraphs) {

@@ -52,8 +52,8 @@ KernelOperation test::makeOp(Kind kind, const hw::FeatureMap &ifm,
 
 std::vector<std::string> test::getAllNpus() {
   std::vector<std::string> names;
-  for (const hw::Target *target : hw::Target::getAll())
-    names.push_back(target->getName().str());
+  for (const U55Target &target : U55Target::getConfigurations())
+    names.push_back(target.getName().str());
   return names;
 }
 

@@ -202,8 +202,3 @@ TEST(U85Payload, NamesEachConfiguration) {
                 HasSubstr("unknown NPU"));
   }
 }
-
-TEST(U85Target, CannotBeCompiledFor) {
-  EXPECT_THAT(llvm::toString(System::get("ethos-u85-256").takeError()),
-              HasSubstr("not supported yet"));
-}
