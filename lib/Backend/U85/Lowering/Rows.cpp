@@ -7,6 +7,7 @@
 #include "Backend/U85/Model/Commands.h"
 #include "Dialect/EthosU/Constants.h"
 #include "Forms.h"
+#include "Transforms/Utils/OpUtils.h"
 #include "U85Backend.h"
 
 using namespace mlir;
@@ -46,13 +47,17 @@ static Value improveByExtremes(Rewriter &emit, ExtremeKind kind,
     if (inner > 1 || width == 1)
       return {};
     Operand input = getInput();
+    // Only a producer transposes for free. A copy would take SRAM.
+    if (!skipViews(input.value).getDefiningOp<ComputeOpInterface>())
+      return {};
     input.value = emit.transpose(
         emit.reshape(input.value, {outer / width, width, count}), {0, 2, 1});
     return reduce(input, {outer / width, count, width});
   };
-  return emit.improve({transposed, [&] {
-                         return reduce(getInput(), {outer, count, inner});
-                       }});
+  auto direct = [&] { return reduce(getInput(), {outer, count, inner}); };
+  // Without the NPU's search, every element needs a key of twice its size.
+  return kind == ExtremeKind::ArgMax ? emit.choose({transposed, direct})
+                                     : emit.improve({transposed, direct});
 }
 
 /// A max pool has no minimum, and takes no int32.
