@@ -2,7 +2,7 @@
 
 Usage: build/venv/bin/python benchmarks/firmware.py MODELS [--inferences N] [--jobs N]
 
-Each model is compiled for four systems. The exit status is 1 if any of them fails.
+Each model is compiled for seven systems. The exit status is 1 if any of them fails.
 """
 
 import argparse
@@ -24,11 +24,19 @@ from ethosu_mlir.verify import Reference  # noqa: E402
 
 U55 = "--accelerator-config=ethos-u55-128"
 U65 = "--accelerator-config=ethos-u65-256"
+U85 = "--accelerator-config=ethos-u85-256"
 SYSTEMS = {
     "U55": [U55],
     "U55 Smallest": [U55, "--optimise=Smallest"],
     "U65 cache": [U65, "--system-config=Ethos_U65_High_End", "--memory-mode=Dedicated_Sram"],
     "U65 no cache": [U65, "--system-config=Ethos_U65_Embedded", "--memory-mode=Shared_Sram"],
+    "U85": [U85, "--system-config=Ethos_U85_SYS_Flash_High", "--memory-mode=Shared_Sram"],
+    "U85 Smallest": [U85, "--optimise=Smallest"],
+    "U85 cache": [
+        U85,
+        "--system-config=Ethos_U85_SYS_DRAM_Mid",
+        "--memory-mode=Dedicated_Sram_384KB",
+    ],
 }
 
 

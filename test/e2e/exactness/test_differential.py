@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support.environment import ROOT
+from support.environment import CONFIGS, ROOT, U85_CONFIGS
 from support.generators.shrinking import shrink
 from support.generators.tflite_branching import random_model
 from support.generators.tosa_branching import random_graph
@@ -12,14 +12,16 @@ from support.programs.differential import EXTREME, GENERATORS, Tally, attempt, k
 
 BATCH = 20
 NPU = ("--accelerator-config", "ethos-u55-64")
+families = pytest.mark.parametrize("configs", [CONFIGS, U85_CONFIGS], ids=["u55", "u85"])
 
 
+@families
 @pytest.mark.parametrize(
     ("front_end", "first"),
     [*(("tflite", n * BATCH) for n in range(4)), ("tosa", 0), ("tosa", BATCH)],
 )
-def test_random_graphs_are_exact(front_end, first):
-    tally = Tally()
+def test_random_graphs_are_exact(front_end, first, configs):
+    tally = Tally(configs=configs)
     for seed in range(first, first + BATCH):
         failure = tally.run(front_end, seed)
         assert not failure, failure
@@ -28,9 +30,10 @@ def test_random_graphs_are_exact(front_end, first):
     assert tally.left.total() < 0.15 * tally.operators, tally
 
 
+@families
 @pytest.mark.parametrize("front_end", GENERATORS)
-def test_extreme_scales_are_exact(front_end):
-    tally = Tally(EXTREME)
+def test_extreme_scales_are_exact(front_end, configs):
+    tally = Tally(EXTREME, configs)
     assert not [failure for seed in range(BATCH) if (failure := tally.run(front_end, seed))]
     assert tally.left.total() < 0.3 * tally.operators, tally
 

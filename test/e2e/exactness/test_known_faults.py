@@ -7,7 +7,6 @@ import pytest
 
 import ethosu_mlir
 from ethosu_mlir.verify import Reference
-from support.environment import CONFIGS
 from support.harness import check, check_tosa, compile_model
 from support.tflite.builder import Graph, window
 from support.tflite.cases import NARROW, SIGNED, Cases, types
@@ -16,9 +15,8 @@ from support.tosa import builder as tosa_builder
 
 def check_plans(g, *outputs):
     """The fastest plan and the smallest share memory in different ways."""
-    model = g.build(*outputs)
     for goal in ("Performance", "Smallest"):
-        assert check(model, g.choose(CONFIGS), "--optimise", goal, inferences=5) == []
+        g.check(outputs, "--optimise", goal)
 
 
 def layer(g, depth=16, dtype="int8", **quantisation):
@@ -220,7 +218,7 @@ def test_a_transpose_that_gains_on_neither_side_comes_to_rest():
     scaled = g.op("MUL", [factor, g.op("RESHAPE", [halves, [1, 19, 8, 8]])])
     turned = g.op("TRANSPOSE", [scaled, [0, 1, 3, 2]])
     product = g.op("MUL", [g.op("MUL", [turned, factor]), scaled])
-    assert check(g.build(g.op("RESHAPE", [turned, [1, 16, 4, 19]]), product)) == []
+    g.check([g.op("RESHAPE", [turned, [1, 16, 4, 19]]), product])
 
 
 @pytest.mark.parametrize("dtype", ["int8", "uint8"])
@@ -232,7 +230,7 @@ def test_hard_swish_at_the_ends_of_its_16_bits(g, dtype):
         for scale, to in scales
         for zero, top in [(limits.min, limits.max), (limits.min + 100, limits.min + 9)]
     ]
-    assert check(g.build(*outputs)) == []
+    g.check(outputs)
 
 
 def test_overwriting_a_tensor_that_others_read_as_one_row():
@@ -240,7 +238,8 @@ def test_overwriting_a_tensor_that_others_read_as_one_row():
     x = g.input((1, 3, 5, 4), "i32")
     maxima = g.op("reduce_max", g.input(x.shape, "i32"), shape=(1, 3, 1, 4), axis="2 : i32")
     g.op("greater", x, maxima, dtype="i1")
-    assert check_tosa(str(g), "ethos-u55-64", "--optimise", "Size") == {}
+    for config in ("ethos-u55-64", "ethos-u85-128"):
+        assert check_tosa(str(g), config, "--optimise", "Size") == {}
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from ethosu_mlir.verify.formats import open_compiled
-from support.environment import CONFIGS
+from support.environment import one_of_each
 from support.harness import check, compile_model
 from support.tflite.builder import Graph
 
@@ -176,11 +176,13 @@ def test_runs_on_the_npu(build, seed):
     number = CASES.index(build)
     g = Graph([number, seed])
     model = g.build(build(g, "int16" if seed % 3 == 2 else "int8"))
-    assert not check(model, CONFIGS[(number + seed) % len(CONFIGS)], inferences=3)
+    for config in one_of_each(number + seed):
+        assert not check(model, config, inferences=3), config
 
 
+@pytest.mark.parametrize("config", ["ethos-u55-128", "ethos-u85-256"])
 @pytest.mark.parametrize("dtype", ["int8", "int16"])
-def test_average_of_very_unequal_windows(dtype):
+def test_average_of_very_unequal_windows(dtype, config):
     """The windows have 1, 255 and 65,025 real taps. No TFLite padding gives that, so this is IR."""
     bits, size, depth = np.iinfo(dtype).bits, 255, 8
     source, result = (f"tensor<1x{n}x{n}x{depth}xi{bits}>" for n in (size, 2))
@@ -197,5 +199,5 @@ def test_average_of_very_unequal_windows(dtype):
     sums = x.cumsum(1).cumsum(2)[:, ::254, ::254]
     counts = np.array([[1, size], [size, size * size]])[..., np.newaxis]
     expected = np.sign(sums) * ((2 * np.abs(sums) + counts) // (2 * counts))
-    (actual,) = open_compiled(compile_model(text.encode())).run(0, [x.astype(dtype)])
+    (actual,) = open_compiled(compile_model(text.encode(), config)).run(0, [x.astype(dtype)])
     np.testing.assert_array_equal(actual, expected)

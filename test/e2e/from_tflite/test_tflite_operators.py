@@ -6,8 +6,6 @@ ETHOSU_SEEDS=N tries more seeds.
 
 import numpy as np
 
-from support.environment import CONFIGS
-from support.harness import check
 from support.tflite.cases import ACTIVATIONS, NARROW, RELUS, SIGNED, UNARY, types
 from support.tflite.layers import real, weighting
 
@@ -89,7 +87,7 @@ def test_sums_that_can_overflow(g):
         x = g.input(shape, "int16")
         outputs.append(g.op(name, [x, axes], scale=x.scale * gain))
     # The last two inputs are all the minimum and all the maximum, which make the sums wrap.
-    assert check(g.build(*outputs), g.choose(CONFIGS), inferences=10) == []
+    g.check(outputs, inferences=10)
 
 
 # Elementwise operators.

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from support.harness import check
 from support.tflite.cases import COMPARISONS, NARROW, SIGNED, types
 from support.tflite.layers import emit
 
@@ -159,4 +158,24 @@ def test_computed_biases(g, dtype):
         g.raw.tensors[bias.index].quantization = None
         operator.inputs[2] = bias.index
         g.raw.operators.sort(key=lambda other, last=operator: other is last)
-    assert check(g.build(*outputs), inferences=5) == []
+    g.check(outputs)
+
+
+@types(["int8", "uint8", "int32"])
+def test_scatter_nd(g, dtype):
+    outputs = []
+    for shape, count in (([9], 1), ([6, 5], 1), ([4, 3, 5], 2)):
+        rows = g.rng.permutation(np.prod(shape[:count]))[:4]
+        indices = np.stack(np.unravel_index(rows, shape[:count]), axis=-1)
+        updates = g.input([4, *shape[count:]], dtype)
+        outputs.append(g.tensor(shape, **updates.quantisation))
+        g.emit("SCATTER_ND", [indices, updates, shape], outputs[-1:])
+    g.check(outputs)
+
+
+def test_int32_division_by_a_constant(g):
+    g.check(
+        emit(g, "DIV", [x, divisor], x.shape, "int32")
+        for x in integers(g, [7, 19])
+        for divisor in (1, 2, 7, 1000, 2**31 - 1)
+    )

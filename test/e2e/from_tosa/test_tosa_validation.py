@@ -1,11 +1,13 @@
 """Invalid TOSA is refused before any lowering, and Arm's conformance tests pass."""
 
+import itertools
+
 import numpy as np
 import pytest
 
 from ethosu_mlir.errors import InputError
 from ethosu_mlir.verify import verify
-from support.environment import assert_one_line_error, try_tool
+from support.environment import U85_CONFIGS, assert_one_line_error, try_tool
 from support.harness import compile_model
 from support.programs.tosa_conformance import EXACT, PASSES, REFUSED, generate, judge
 from support.tosa import builder as tosa_builder
@@ -99,3 +101,6 @@ def test_sample_of_the_conformance_suite(operator, tmp_path):
     verdicts = {test.name: judge(test) for test in (*invalid, *valid)}
     assert {name: own for name, own in verdicts.items() if own not in PASSES} == {}
     assert {EXACT, REFUSED} <= set(verdicts.values())
+    for test, config in zip(valid, itertools.cycle(U85_CONFIGS)):
+        # A U85 runs whatever a U55 does.
+        assert judge(test, config) in (EXACT, verdicts[test.name]), (test.name, config)

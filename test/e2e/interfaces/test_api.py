@@ -125,11 +125,11 @@ def backend(monkeypatch):
     return module
 
 
-def call_as_executorch(backend, folder, target):
+def call_as_executorch(backend, folder, target, system="Ethos_U55_High_End_Embedded"):
     source = folder / "out.tosa"
     source.write_bytes(SMALL_GRAPH.read_bytes())
     flags = f"""--accelerator-config={target} --config=Arm/vela.ini --output-format=raw
-        --debug-force-regor --system-config=Ethos_U55_High_End_Embedded --memory-mode=Shared_Sram"""
+        --debug-force-regor --system-config={system} --memory-mode=Shared_Sram"""
     backend.vela.main([*flags.split(), f"--output-dir={folder}/output", str(source)])
     return folder / "output/out_vela.npz"
 
@@ -138,8 +138,10 @@ def test_executorch_compiles_with_us(backend, tmp_path):
     ethosu_mlir.executorch.install()
     assert backend.has_vela
     assert ethosu_mlir.verify(SMALL_GRAPH, call_as_executorch(backend, tmp_path, "ethos-u55-64")).ok
-    with pytest.raises(InputError, match="not supported yet"):
-        call_as_executorch(backend, tmp_path, "ethos-u85-256")
+    compiled = call_as_executorch(backend, tmp_path, "ethos-u85-256", "Ethos_U85_SYS_DRAM_Mid")
+    assert ethosu_mlir.verify(SMALL_GRAPH, compiled).ok
+    with pytest.raises(InputError, match="ethos-u85-64"):
+        call_as_executorch(backend, tmp_path, "ethos-u85-64")
 
 
 def test_unknown_executorch_is_refused(backend):

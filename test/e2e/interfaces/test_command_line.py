@@ -192,7 +192,7 @@ def test_short_flags_and_lower_case_operators():
         ("--arena-cache-size=-1", "number of bytes"),
         ("--cpu-tensor-alignment 48", "power of 2"),
         ("--cop-format COP1 --separate-io-regions", "COP2"),
-        ("--accelerator-config ethos-u85-256", "not supported yet"),
+        ("--accelerator-config ethos-u85-64", "ethos-u85-128"),
         ("--memory-mode Shared_Ram", "did you mean 'Shared_Sram'"),
         ("--config absent.ini", "absent.ini"),
         ("--config model.tflite", "not a configuration file"),

@@ -8,7 +8,14 @@ import pytest
 
 from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, Model
 from support.corpus import MEMORY_MODES
-from support.environment import CONFIGS, assert_one_line_error, run_tool, shared_model, try_tool
+from support.environment import (
+    CONFIGS,
+    U85_CONFIGS,
+    assert_one_line_error,
+    run_tool,
+    shared_model,
+    try_tool,
+)
 from support.generators.tflite_branching import CPU_OPERATOR, branching_model
 from support.harness import assert_exact, compile_model
 from support.tflite.builder import Graph
@@ -20,6 +27,14 @@ SYSTEMS = [
         ["--accelerator-config", config, "--system-config", system, "--memory-mode", mode]
         for config, system, mode in MEMORY_MODES
     ),
+]
+U85_SYSTEMS = [
+    [f"--accelerator-config={config}", f"--system-config={system}", f"--memory-mode={mode}"]
+    for config in U85_CONFIGS
+    for system, mode in (
+        ("Ethos_U85_SYS_Flash_High", "Shared_Sram"),
+        ("Ethos_U85_SYS_DRAM_Mid", "Dedicated_Sram_384KB"),
+    )
 ]
 # Raise this to search for longer.
 SEEDS = int(os.environ.get("ETHOSU_TEST_SEEDS", 4 * len(SYSTEMS)))
@@ -92,6 +107,11 @@ def test_branching_graph_is_exact_along_the_front(seed, tmp_path):
     check_front(branching_model(seed), SYSTEMS[seed % len(SYSTEMS)], tmp_path, [0.15, 0.5])
 
 
+@pytest.mark.parametrize("seed", range(len(U85_SYSTEMS)))
+def test_branching_graph_is_exact_along_the_front_of_a_u85(seed, tmp_path):
+    check_front(branching_model(seed), U85_SYSTEMS[seed], tmp_path, [0.3])
+
+
 @pytest.mark.parametrize(
     ("name", "system"), [("resnet", 2), ("kws", 0), ("vww", 8), ("streaming_wakeword", 6)]
 )
@@ -113,14 +133,15 @@ def list_passes(pipeline):
     return re.findall(r"^  (.+?),?$", dump, re.MULTILINE)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_resuming_from_the_text_after_each_pass_gives_the_same_bytes(seed):
-    model, config = branching_model(seed, steps=16), CONFIGS[2 * seed + 1]
+@pytest.mark.parametrize(
+    ("seed", "config"), list(enumerate([*CONFIGS[1::2], "ethos-u85-128", "ethos-u85-1024"]))
+)
+def test_resuming_from_the_text_after_each_pass_gives_the_same_bytes(seed, config):
+    model = branching_model(seed, steps=16)
     options = {"optimise": "Size", "ignore-ops": CPU_OPERATOR}
     settings = " ".join(f"{name}={value}" for name, value in options.items())
     passes = list_passes(f"--ethosu-pipeline=accelerator-config={config} {settings}")
-    assert passes.pop() == "ethosu-generate-code"
-    passes += ["ethosu-to-npu", "npu-encode-weights", "npu-prefetch", "npu-synchronize"]
+    assert passes[-1] == "npu-synchronize"
 
     text = run_tool("ethosu-translate", "--import-tflite", stdin=model)
     for step in passes:

@@ -23,6 +23,11 @@ CONFIGS = [
 U85_CONFIGS = [f"ethos-u85-{macs}" for macs in (128, 256, 512, 1024, 2048)]
 
 
+def one_of_each(number):
+    """A U55 or a U65, and a U85. Successive numbers take the configurations in turn."""
+    return [configs[number % len(configs)] for configs in (CONFIGS, U85_CONFIGS)]
+
+
 def shared(relative):
     """The path of a file beside the checkout. Skips the test if that folder is absent."""
     if not SHARED.is_dir():

@@ -61,6 +61,11 @@ def compile_model(model, config="ethos-u55-128", *flags):
         return output.read_bytes()
 
 
+def disassemble(compiled):
+    with tempfile.TemporaryDirectory() as folder:
+        return run_tool("ethosu-run", "--disassemble", _place(compiled, folder)).decode()
+
+
 def run_vela(*arguments):
     """Vela must succeed. Returns what it printed."""
     command = [sys.executable, "-m", "ethosu.vela", *map(str, arguments)]

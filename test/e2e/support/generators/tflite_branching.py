@@ -521,6 +521,13 @@ def gather(g, x):
     return g.op("GATHER_ND", [x, g.rng.integers(0, sizes, [g.between(1, 4), len(sizes)])])
 
 
+@step(BYTES, weight=0.3)
+def scatter(g, x):
+    shape = [x.shape[0] + g.between(0, 3), *x.shape[1:]]
+    rows = g.rng.permutation(shape[0])[: x.shape[0], np.newaxis]
+    emit(g, "SCATTER_ND", [g.constant(rows), x, shape], shape, *x.quantisation.values())
+
+
 @step(BYTES, image=True, network=0.5)
 def move_blocks(g, x):
     if blocks := [n for n in (2, 3) if x.shape[3] % n**2 == 0 and g.chance(0.7)]:

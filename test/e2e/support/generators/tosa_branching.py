@@ -449,6 +449,15 @@ def gather(g, x):
     g.moved(g.gather(x, g.between(0, x.shape[1] - 1, (x.shape[0], count))), x)
 
 
+@step(NUMBERS, weight=0.5)
+def scatter(g, x):
+    x = g.as_rank(x, 3)
+    count = g.between(1, min(x.shape[1], 9))
+    indices = [g.rng.permutation(x.shape[1])[:count] for _ in range(x.shape[0])]
+    updates = g.fresh((x.shape[0], count, x.shape[2]), x)
+    g.moved(g.scatter(x, indices, updates), x, updates)
+
+
 def random_graph(seed, steps=None, is_network=None, is_extreme=False):
     """About half are like real networks. The rest have any operator, on small and odd shapes."""
     g = _Grower(seed, is_network, is_extreme)

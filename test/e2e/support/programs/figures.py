@@ -23,7 +23,24 @@ _U65 = (
     "--system-config=Ethos_U65_High_End",
     "--memory-mode=Dedicated_Sram",
 )
-SETUPS = {"u55": _U55, "u55-smallest": (*_U55, "--optimise=Smallest"), "u65": _U65}
+_U85 = (
+    "--accelerator-config=ethos-u85-256",
+    "--system-config=Ethos_U85_SYS_Flash_High",
+    "--memory-mode=Shared_Sram",
+)
+_U85_DRAM = (
+    "--accelerator-config=ethos-u85-256",
+    "--system-config=Ethos_U85_SYS_DRAM_Mid",
+    "--memory-mode=Dedicated_Sram_384KB",
+)
+SETUPS = {
+    "u55": _U55,
+    "u55-smallest": (*_U55, "--optimise=Smallest"),
+    "u65": _U65,
+    "u85": _U85,
+    "u85-smallest": (*_U85, "--optimise=Smallest"),
+    "u85-dram": _U85_DRAM,
+}
 
 
 def measure(model, setup):

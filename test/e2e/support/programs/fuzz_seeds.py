@@ -29,18 +29,19 @@ def _small_models(count):
     return [model for model in models if len(model) <= MOST_BYTES]
 
 
-def _compiled_models(count):
+def _compiled_models(count, configs=CONFIGS):
     for index, model in enumerate(_small_models(count)):
         flags = ["--optimise", "Smallest"] * (index % 2) + ["--cop-format", "COP2"] * (
             index % 5 == 0
         )
-        yield compile_model(model, CONFIGS[index // 2 % len(CONFIGS)], *flags)
+        yield compile_model(model, configs[index // 2 % len(configs)], *flags)
 
 
 def tflite(count):
     yield from (graphs.accumulator(), graphs.branch(), graphs.loop(), graphs.two_signatures())
     yield from _small_models(count)
     yield from _compiled_models(count // 4)
+    yield from _compiled_models(count // 8, U85_CONFIGS)
 
 
 def _old_tosa_files():
@@ -77,7 +78,7 @@ def tosa(count):
             continue
 
 
-def _u85_models(count):
+def _u85_models_of_vela(count):
     for index, model in enumerate(_small_models(count)):
         # Vela crashes on a few.
         with contextlib.suppress(AssertionError):
@@ -85,7 +86,8 @@ def _u85_models(count):
 
 
 def command_stream(count):
-    for compiled in (*_compiled_models(count), *_u85_models(count // 2)):
+    ours = (*_compiled_models(count), *_compiled_models(count, U85_CONFIGS))
+    for compiled in (*ours, *_u85_models_of_vela(count // 2)):
         for operator in Model(compiled).operators():
             if operator.name == NPU_OPERATOR:
                 payload, constants = (

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support.environment import CONFIGS
+from support.environment import CONFIGS, U85_CONFIGS
 from support.harness import check
 from support.tflite.builder import Graph
 
@@ -65,8 +65,11 @@ class Cases(Graph):
         self.emit(name, [x, *operands], [result], **options)
         return result
 
-    def check(self, outputs):
-        assert check(self.build(*outputs), self.choose(CONFIGS), inferences=5) == []
+    def check(self, outputs, *flags, inferences=5):
+        """On a U55 or a U65, and on a U85."""
+        model = self.build(*outputs)
+        for config in (self.choose(CONFIGS), self.choose(U85_CONFIGS)):
+            assert check(model, config, *flags, inferences=inferences) == [], config
 
 
 def types(names):

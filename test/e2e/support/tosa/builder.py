@@ -349,6 +349,12 @@ class Graph:
         shape[axis] = sum(x.shape[axis] for x in pieces)
         return self.op("concat", *pieces, shape=shape, axis=f"{axis} : i32")
 
+    def _indices(self, indices):
+        return indices if isinstance(indices, Tensor) else self.const(indices, "i32")
+
     def gather(self, x, indices):
-        shape = (*np.shape(indices), x.shape[2])
-        return self.op("gather", x, self.const(indices, "i32"), shape=shape)
+        indices = self._indices(indices)
+        return self.op("gather", x, indices, shape=(*indices.shape, x.shape[2]))
+
+    def scatter(self, x, indices, updates):
+        return self.op("scatter", x, self._indices(indices), updates, shape=x.shape)

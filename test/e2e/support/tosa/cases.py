@@ -5,7 +5,7 @@ import zlib
 import numpy as np
 import pytest
 
-from support.environment import CONFIGS, run_tool
+from support.environment import one_of_each, run_tool
 from support.harness import check_tosa
 from support.tosa.builder import Graph
 
@@ -14,14 +14,15 @@ NUMBERS = [*NARROW, "i32"]
 
 
 def exact(**parameters):
-    """Makes a test of a function that adds to a graph. Its name gives the seed and the NPU."""
+    """Makes a test of a function that adds to a graph. Its name gives the seed and the NPUs."""
 
     def decorate(build):
         def test(request, case):
             seed = zlib.crc32(request.node.name.encode())
             graph = Graph(seed)
             build(graph, **case)
-            assert check_tosa(str(graph), CONFIGS[seed % len(CONFIGS)], inferences=4) == {}
+            for config in one_of_each(seed):
+                assert check_tosa(str(graph), config, inferences=4) == {}, config
 
         cases = [{key: value} for key, values in parameters.items() for value in values] or [{}]
         ids = ["".join(map(str, case.values())) for case in cases]
