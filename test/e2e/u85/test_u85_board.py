@@ -10,8 +10,6 @@ import pytest
 
 from ethosu_mlir import FirmwareLimitError
 from ethosu_mlir.verify.tflite.flatbuffer import pack, unpack
-from ethosu_mlir.verify.tflite.memory import Arena
-from ethosu_mlir.verify.tflite.model import Model
 from support.board import (
     FAST_SCRATCH,
     assert_exact,
@@ -19,14 +17,16 @@ from support.board import (
     flip_payload_bits,
     prepend_to_invoke,
     run,
+    write_sources,
 )
 from support.environment import ROOT, shared, shared_model
-from support.harness import compile_with_vela, reference
+from support.harness import compile_model, compile_with_vela, disassemble, reference
 from support.tflite.builder import Graph
 from support.tflite.graphs import two_towers
 from support.tflite.surgery import move_bias
 
 CONFIG_WORD, ID_WORD = 2, 3
+U85 = "--accelerator-config=ethos-u85-256"
 
 
 @functools.cache
@@ -117,33 +117,39 @@ def test_large_unused_fast_region_is_refused_with_and_without_firmware():
     assert "Fast memory area too small" in reference(two_towers(), 3).verify(pack(raw)).failure
 
 
-def write_entry_point(folder, compiled, statement=""):
-    """Wraps a file of Vela's in the entry point that `--output-format c` writes."""
-    model = Model(compiled)
-    graph, offsets = model.subgraphs[0], Arena(model).offsets
-    payload, constants, scratch, fast = graph.operators[0].inputs[:4]
-    macros = {"MODEL_BYTES": len(compiled), "ARENA_BYTES": scratch.byte_size}
-    for role, tensors in (("INPUT", graph.inputs), ("OUTPUT", graph.outputs)):
-        macros |= {f"{role}{i}_OFFSET": offsets[tensor] for i, tensor in enumerate(tensors)}
-    invoke = "int net_invoke(struct ethosu_driver *driver, uint8_t *arena, uint8_t *fast)"
-    defines = "".join(f"#define NET_{name} {value}\n" for name, value in macros.items())
-    (folder / "net.h").write_text(f"#include <ethosu_driver.h>\n{defines}{invoke};\n")
-    stream, weights = (f"&net_model[{compiled.index(t.data)}]" for t in (payload, constants))
-    source = f"""#include "net.h"
-        _Alignas(32) const uint8_t net_model[NET_MODEL_BYTES] = {{
-          {", ".join(f"{byte:#04x}" for byte in compiled)}}};
-        void net_reset(uint8_t *arena) {{}}
-        {invoke} {{
-          uint64_t bases[] = {{(uintptr_t){weights}, (uintptr_t)arena, (uintptr_t)fast}};
-          const size_t sizes[] = {{{constants.byte_size}, NET_ARENA_BYTES, {fast.byte_size}}};
-          return ethosu_invoke_v3(driver, {stream}, {payload.byte_size}, bases, sizes, 3, NULL);
-        }}"""
-    (folder / "net.c").write_text(prepend_to_invoke(statement)(source))
-    return folder / "net.c"
+def chain():
+    g = Graph()
+    x = g.input([1, 12, 10, 16])
+    return g.build(g.op("MUL", [g.op("ADD", [g.conv2d(x, 16, 3), x]), g.random_constant([16])]))
 
 
-def test_entry_point_runs_on_the_driver(tmp_path):
-    report = assert_exact(two_towers(), write_entry_point(tmp_path, towers()))
+def gather():
+    g = Graph()
+    indices = g.op("ARG_MAX", [g.input([9, 12]), 1], output_type="INT32")
+    return g.build(g.op("GATHER", [g.input([12, 20]), indices]))
+
+
+@pytest.mark.parametrize(
+    ("build", "feature", "macs", "mode"),
+    [
+        (chain, "chain1", 128, "Sram_Only"),
+        (chain, "chain1", 1024, "Dedicated_Sram_384KB"),
+        (gather, " gather ", 512, "Shared_Sram"),
+        (two_towers, " conv ", 2048, "Dedicated_Sram_256KB"),
+    ],
+)
+def test_our_own_output(build, feature, macs, mode):
+    compiled = compile_model(build(), f"ethos-u85-{macs}", f"--memory-mode={mode}")
+    assert feature in disassemble(compiled)
+    report = assert_exact(build(), compiled)
+    assert (report.npu_operators, report.cpu_operators) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("build", "mode"), [(two_towers, "Dedicated_Sram_384KB"), (gather, "Shared_Sram")]
+)
+def test_entry_point_runs_on_the_driver(build, mode, tmp_path):
+    report = assert_exact(build(), write_sources(tmp_path, build(), U85, f"--memory-mode={mode}"))
     assert re.search("net_invoke and the driver .* simulated ethos-u85-256", str(report))
 
 
@@ -152,7 +158,8 @@ def test_entry_point_runs_on_the_driver(tmp_path):
     [("arena += 8;", "not aligned to 16 bytes"), ("__builtin_trap();", "crashed with a")],
 )
 def test_faulty_entry_point(statement, message, tmp_path):
-    assert message in run(two_towers(), write_entry_point(tmp_path, towers(), statement)).failure
+    source = write_sources(tmp_path, two_towers(), U85, edit=prepend_to_invoke(statement))
+    assert message in run(two_towers(), source).failure
 
 
 EXPORT_WITH_VELA = """

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from support.environment import ROOT, U85_CONFIGS, run_tool, shared, shared_model, try_tool
-from support.harness import assert_exact, compile_with_vela, reference
+from support.harness import assert_exact, compile_with_vela, disassemble, reference
 from support.tflite import graphs
 from support.tflite.builder import Graph
 
@@ -26,12 +26,6 @@ SAMPLES = [
 ]
 
 
-def disassemble(compiled, folder):
-    path = folder / "compiled.tflite"
-    path.write_bytes(compiled)
-    return run_tool("ethosu-run", "--disassemble", path).decode()
-
-
 def published(name):
     return shared(f"precompiled/u85/pairs/{name}_u85_256/model.tflite")
 
@@ -40,10 +34,10 @@ def published(name):
     ("name", "feature", "config"),
     [(*sample, config) for sample, config in zip(SAMPLES, itertools.cycle(U85_CONFIGS))],
 )
-def test_vela_is_exact(name, feature, config, tmp_path):
+def test_vela_is_exact(name, feature, config):
     model = shared(f"{name}.tflite")
     compiled = compile_with_vela(model, config)
-    assert feature in disassemble(compiled, tmp_path)
+    assert feature in disassemble(compiled)
     assert not any("no proof" in each for each in assert_exact(model, compiled, 3).warnings)
 
 
@@ -63,8 +57,9 @@ def test_published_model(name):
 def test_state_that_vela_keeps_in_the_arena(tmp_path):
     model = graphs.accumulator()
     compiled = compile_with_vela(model, "ethos-u85-256")
-    assert "READ_VARIABLE" not in disassemble(compiled, tmp_path)
+    assert "READ_VARIABLE" not in disassemble(compiled)
     assert any("leave the arena alone" in need for need in assert_exact(model, compiled).needs)
+    (tmp_path / "compiled.tflite").write_bytes(compiled)
     assert b"break no static rule" in run_tool("ethosu-run", tmp_path / "compiled.tflite")
 
 
