@@ -212,7 +212,7 @@ def test_output_that_is_also_an_input_or_an_intermediate(g):
 
 
 def test_a_transpose_that_gains_on_neither_side_comes_to_rest():
-    g = Graph()
+    g = Cases()
     x, factor = g.input([1, 19, 8, 8], "int16"), g.input([1, 1, 1, 1], "int16")
     halves = g.op("TRANSPOSE", [g.op("RESHAPE", [x, [1, 19, 8, 4, 2]]), [0, 1, 2, 4, 3]])
     scaled = g.op("MUL", [factor, g.op("RESHAPE", [halves, [1, 19, 8, 8]])])
