@@ -8,7 +8,7 @@ import pytest
 import ethosu_mlir
 from ethosu_mlir.verify import Reference
 from support.harness import check, check_tosa, compile_model
-from support.tflite.builder import Graph, window
+from support.tflite.builder import window
 from support.tflite.cases import NARROW, SIGNED, Cases, types
 from support.tosa import builder as tosa_builder
 
