@@ -103,6 +103,10 @@ def EthosU_PoolingOp : EthosU_ComputeOp<"pooling", [EthosU_WindowOpInterface]> {
   let extraClassDeclaration = [{
     hw::Propagator getPropagator(unsigned input);
     hw::Window getWindow();
+    bool isSum() {
+      return getKind() == PoolingKind::Sum ||
+             getKind() == PoolingKind::ChannelSum;
+    }
   }];
 }
 

@@ -69,7 +69,8 @@ def EthosU_SampleOp : EthosU_RowOp<"sample"> {
     in `1 / unit` of a pixel. No position is a whole pixel outside the input. The
     value is the sum of the four weighted pixels, as for `resize`, or else the
     `nearest` pixel, with ties to the later. It is shifted right by `shift`, with
-    natural rounding or with `ties_away` from zero.
+    natural rounding or with `ties_away` from zero. Unless the result has 64 bits,
+    the shifted value must fit 32, with the output's zero point too.
   }];
   let arguments = (ins
     EthosU_NarrowTensor:$ifm,

@@ -93,10 +93,10 @@ static Loop splitInner(Loop &loop, int64_t most) {
 }
 
 /// Takes the largest rows and columns that can run around `channels` out of
-/// `loops`. If none can, the channels that it returns are empty.
-static std::array<Loop, 3> takeInnerLoops(SmallVector<Loop> &loops,
-                                          Loop channels, const Backend &backend,
-                                          unsigned bits) {
+/// `loops`, and says whether any can.
+static std::pair<std::array<Loop, 3>, bool>
+takeInnerLoops(SmallVector<Loop> &loops, Loop channels, const Backend &backend,
+               unsigned bits) {
   loops.append(2, unit);
   size_t rows = loops.size() - 2, columns = rows + 1;
   int64_t most = 0;
@@ -111,8 +111,7 @@ static std::array<Loop, 3> takeInnerLoops(SmallVector<Loop> &loops,
     }
   }
   Loop height = std::exchange(loops[rows], unit);
-  return {height, std::exchange(loops[columns], unit),
-          most ? channels : Loop{0, 0, 0}};
+  return {{height, std::exchange(loops[columns], unit), channels}, most > 0};
 }
 
 /// Reorders `nest` so that its last three loops are rows, columns and channels.
@@ -120,15 +119,15 @@ static void chooseInnerLoops(Nest &nest, const Backend &backend,
                              unsigned bits) {
   SmallVector<Loop> &loops = nest.loops;
   SmallVector<Loop> outer = loops;
-  std::array<Loop, 3> inner = takeInnerLoops(outer, unit, backend, bits);
+  std::array<Loop, 3> inner = takeInnerLoops(outer, unit, backend, bits).first;
   // Channels that are scattered need an NPU that transposes or reverses them.
   if (!loops.empty() && loops.back().from == 1) {
     auto getSize = [](const std::array<Loop, 3> &three) {
       return three[0].size * three[1].size * three[2].size;
     };
     Loop channels = loops.pop_back_val();
-    std::array<Loop, 3> deep = takeInnerLoops(loops, channels, backend, bits);
-    if (channels.to == 1 || getSize(deep) >= getSize(inner))
+    auto [deep, canRun] = takeInnerLoops(loops, channels, backend, bits);
+    if (canRun && (channels.to == 1 || getSize(deep) >= getSize(inner)))
       std::tie(inner, outer) = std::pair(deep, loops);
   }
   loops = outer;

@@ -55,11 +55,12 @@ static bool keepsChannels(Value value) {
 static bool takesScale(Operation *op) {
   return TypeSwitch<Operation *, bool>(op)
       .Case([](BinaryElementwiseOp op) {
-        return op.getKind() <= BinaryKind::Mul;
+        return llvm::is_contained(
+            {BinaryKind::Add, BinaryKind::Sub, BinaryKind::Mul}, op.getKind());
       })
       .Case(
           [](UnaryElementwiseOp op) { return op.getKind() == UnaryKind::Abs; })
-      .Case([](PoolingOp op) { return op.getKind() >= PoolingKind::Sum; })
+      .Case([](PoolingOp op) { return op.isSum(); })
       .Case([](ReduceOp op) { return op.getKind() == ReduceKind::Sum; })
       .Case([](ResizeOp op) { return !op.getMean(); })
       .Default([](Operation *) { return true; });

@@ -327,7 +327,7 @@ Bounds Analysis::getUnscaled(Operation *op) {
         return aroundZero(taps * getMagnitude(input) * getMagnitude(weights));
       })
       .Case([&](PoolingOp op) -> Bounds {
-        if (op.getKind() < PoolingKind::Sum)
+        if (!op.isSum())
           return unknown;
         IntRange range = getHull(read(getInput(op)).getRange(), {0, 0});
         int64_t count = op.getKind() == PoolingKind::Sum

@@ -3,6 +3,7 @@ ethosu_add_library(EthosUU85Lowering MLIR
   Elementwise.cpp
   Encoding.cpp
   Forms.cpp
+  Kinds.cpp
   Obstacles.cpp
   Operations.cpp
   Overflow.cpp

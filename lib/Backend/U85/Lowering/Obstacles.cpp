@@ -21,6 +21,7 @@ static void checkSample(ObstacleChecker &check, SampleOp op) {
        llvm::zip_equal(op.getUnits(), op.getSteps(), op.getOffsets())) {
     check.requireAtMost("unit", unit, ResizeOp::maxUnit);
     check.requireAtMost("step", step, 16 * unit - 1);
+    check.require(step > 0, "its step must not be 0");
     check.requireAtMost("offset", offset, unit - 1);
   }
   check.require(!u85::isUInt16(getInput(op)), "it cannot sample uint16");

@@ -6,6 +6,7 @@
 
 #include "Operations.h"
 #include "Forms.h"
+#include "Kinds.h"
 #include "Transforms/Utils/WindowCall.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -114,9 +115,7 @@ void OperationBuilder::setOutput() {
 //===----------------------------------------------------------------------===//
 
 void OperationBuilder::select(PoolingOp pool) {
-  constexpr Kind kinds[] = {Kind::MaxPool, Kind::AveragePool, Kind::SumPool,
-                            Kind::ReduceSum};
-  kernel.kind = kinds[llvm::to_underlying(pool.getKind())];
+  kernel.kind = u85::getOperationKind(pool.getKind());
   if (kernel.kind != Kind::AveragePool)
     return;
   kernel.ofmScale = {{}, RoundingMode::Natural};
@@ -131,8 +130,7 @@ void OperationBuilder::select(PoolingOp pool) {
 }
 
 void OperationBuilder::select(RowExtremeOp extreme) {
-  constexpr Kind kinds[] = {Kind::MaxPool, Kind::MinPool, Kind::ArgMaxX};
-  kernel.kind = kinds[llvm::to_underlying(extreme.getKind())];
+  kernel.kind = u85::getOperationKind(extreme.getKind());
   kernel.window.width = getShape(extreme.getIfm())[2];
   // The position lies above 16 bits of the value.
   if (kernel.kind == Kind::ArgMaxX)
@@ -173,10 +171,11 @@ void OperationBuilder::addZero() {
 void OperationBuilder::setSum(BinaryKind kind) {
   kernel.kind = kind == BinaryKind::Add ? Kind::Add : Kind::Sub;
   auto convert = [](const u85::InputScale &input) {
-    return u85::RoundedScale{input.scale,
-                             input.headroom ? RoundingMode::Double
-                                            : RoundingMode::Natural,
-                             input.headroom.value_or(0)};
+    // Up to a shift of 31 the two are one, and Arm's compiler names the first.
+    bool isDouble = input.headroom || input.scale.shift <= 31;
+    return u85::RoundedScale{
+        input.scale, isDouble ? RoundingMode::Double : RoundingMode::Natural,
+        input.headroom.value_or(0)};
   };
   auto [lhs, rhs] = *u85::getInputScales(op);
   kernel.ifmScale = convert(lhs);
@@ -184,9 +183,7 @@ void OperationBuilder::setSum(BinaryKind kind) {
 }
 
 void OperationBuilder::select(BinaryElementwiseOp binary) {
-  constexpr Kind kinds[] = {Kind::Add, Kind::Sub, Kind::Mul, Kind::Min,
-                            Kind::Max, Kind::Shr, Kind::Shl};
-  kernel.kind = kinds[llvm::to_underlying(binary.getKind())];
+  kernel.kind = u85::getOperationKind(binary.getKind());
   if (kernel.kind == Kind::Add || kernel.kind == Kind::Sub)
     setSum(binary.getKind());
   // Below 32 bits of shift, the two ways to round are one.
@@ -195,8 +192,7 @@ void OperationBuilder::select(BinaryElementwiseOp binary) {
 }
 
 void OperationBuilder::select(UnaryElementwiseOp unary) {
-  constexpr Kind kinds[] = {Kind::Abs, Kind::Clz, Kind::LeakyRelu};
-  kernel.kind = kinds[llvm::to_underlying(unary.getKind())];
+  kernel.kind = u85::getOperationKind(unary.getKind());
   // That scale is for the negative inputs.
   if (kernel.kind == Kind::LeakyRelu)
     kernel.ifm2Scale = std::exchange(kernel.ofmScale, {});
@@ -204,22 +200,18 @@ void OperationBuilder::select(UnaryElementwiseOp unary) {
 
 /// The NPU's truth is -1. So the opposite test, plus 1, gives 1 or 0.
 void OperationBuilder::select(CompareOp compare) {
-  constexpr Kind opposites[] = {Kind::NotEqual, Kind::Equal, Kind::GreaterEqual,
-                                Kind::Greater};
-  kernel.kind = opposites[llvm::to_underlying(compare.getPredicate())];
+  kernel.kind = u85::getOppositeTest(compare.getPredicate());
   kernel.ofm.zeroPoint = 1;
   setInput(0, 1);
   setInput(1, 0);
 }
 
 void OperationBuilder::select(LogicOp logic) {
-  constexpr Kind kinds[] = {Kind::And, Kind::Or, Kind::Xor};
-  kernel.kind = kinds[llvm::to_underlying(logic.getKind())];
+  kernel.kind = u85::getOperationKind(logic.getKind());
 }
 
 void OperationBuilder::select(WrappingOp wrapping) {
-  constexpr Kind kinds[] = {Kind::Mul, Kind::Shl, Kind::Shr, Kind::Lsr};
-  kernel.kind = kinds[llvm::to_underlying(wrapping.getKind())];
+  kernel.kind = u85::getOperationKind(wrapping.getKind());
   kernel.ofmScale = {{1, wrapping.getShift()},
                      kernel.kind == Kind::Shr ? RoundingMode::Floor
                                               : RoundingMode::Natural};

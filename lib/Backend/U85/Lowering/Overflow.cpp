@@ -8,6 +8,9 @@
 // every op is seen to stay in range, and gets `ethosu.no_overflow`. The rest
 // become several that do.
 //
+// Three values can wrap: what the op computes before its scale, that value
+// scaled, and the scaled value plus the output's zero point.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Forms.h"
@@ -44,6 +47,11 @@ static bool isWideAbs(Operation *op) {
   auto unary = dyn_cast<UnaryElementwiseOp>(op);
   return unary && unary.getKind() == UnaryKind::Abs &&
          getBits(unary.getIfm()) == 32;
+}
+
+/// Whether what `op` computes can wrap even before it is scaled.
+static bool mayWrapUnscaled(Operation *op) {
+  return isWideSum(op) || isWideAbs(op);
 }
 
 /// Whether the description of `op` lets its sums take 48 bits with these
@@ -95,19 +103,20 @@ static bool fitsByTypes(ScaledOpInterface op, const OutputStage &stage) {
   Output output{getBits(op->getResult(0)), stage};
   auto pool = dyn_cast<PoolingOp>(*op);
   auto unary = dyn_cast<UnaryElementwiseOp>(*op);
-  if (output.bits == 64 || getWideKind(op) == Shl ||
-      (pool && pool.getKind() < PoolingKind::Sum) ||
+  if (output.bits == 64 || getWideKind(op) == Shl || (pool && !pool.isSum()) ||
       (unary && unary.getKind() != UnaryKind::Abs))
     return true;
-  if (isWideSum(op))
+  if (mayWrapUnscaled(op))
     return false;
-  bool hasWideValue = getWideKind(op) == Mul || isWideAbs(op) ||
-                      mayHaveWideSums(op, channels, output);
+  bool hasWideValue =
+      getWideKind(op) == Mul || mayHaveWideSums(op, channels, output);
   return (!hasWideValue && keepsWithinInt32(channels, stage)) ||
          fitsWithZeroPoint(getUnclampedBoundsByTypes(op).getRange(), stage);
 }
 
 bool u85::hasRoomForZeroPoint(ScaledOpInterface op, const OutputStage &stage) {
+  // `ethosu.no_overflow` holds only for the present zero point. A copy lacks
+  // it.
   return !hasNoOverflow(op)
              ? fitsByTypes(op, stage)
              : fitsByTypes(withScales(op, op.getScales()).get(), stage);
@@ -116,7 +125,7 @@ bool u85::hasRoomForZeroPoint(ScaledOpInterface op, const OutputStage &stage) {
 /// Whether `op` cannot overflow with the inputs that it has.
 static bool fitsByBounds(ScaledOpInterface op) {
   return fitsWithZeroPoint(getUnclampedBounds(op).getRange(), op.getOutput()) &&
-         (!isWideSum(op) || hasNarrowSums(op, {{}}));
+         (!mayWrapUnscaled(op) || hasNarrowSums(op, {{}}));
 }
 
 //===----------------------------------------------------------------------===//

@@ -29,9 +29,10 @@ struct Progression {
 } // namespace
 
 /// The step and the offset that put each output within its range, if any do.
+/// Arm's compiler never takes a step of 0.
 static std::optional<std::pair<int64_t, int64_t>>
 findLine(ArrayRef<IntRange> ranges, int64_t unit) {
-  for (int64_t least = 0, most = mostPixelsPerStep * unit - 1; least <= most;) {
+  for (int64_t least = 1, most = mostPixelsPerStep * unit - 1; least <= most;) {
     int64_t step = (least + most) / 2;
     // The outputs that bound the offset from below, and from above.
     int64_t low = 0, high = 0;
@@ -42,7 +43,7 @@ findLine(ArrayRef<IntRange> ranges, int64_t unit) {
       high = getMax(i) < getMax(high) ? i : high;
     }
     if (getMin(low) <= getMax(high))
-      return std::pair(ranges.size() == 1 ? 0 : step,
+      return std::pair(ranges.size() == 1 ? 1 : step,
                        std::clamp<int64_t>(0, getMin(low), getMax(high)));
     if (low > high)
       least = step + 1;
@@ -194,7 +195,7 @@ static Value sampleEvenly(ResizeOp op, Rewriter &emit) {
   std::optional<std::array<Progression, 2>> axes = findProgressions(op);
   // Every few pixels of the input are only a view of it.
   auto isSlice = [](const Progression &axis) {
-    return axis.unit == 1 && axis.step > 0 && axis.offset == 0;
+    return axis.unit == 1 && axis.offset == 0;
   };
   if (!axes ||
       (isNearest(op) && getBits(op) < 64 && llvm::all_of(*axes, isSlice)))

@@ -104,9 +104,7 @@ static Value searchRows(ArgMaxOp op, Rewriter &emit) {
       [&](Value indices) { return emit.reshape(indices, getShape(op)); });
 }
 
-static Value gatherRows(GatherOp op, Rewriter &emit) {
-  if (ConstantView::get(op.getIndices()))
-    return {};
+static Value emitRowGathers(GatherOp op, Emitter &emit) {
   ArrayRef<int64_t> shape = getShape(op.getSource());
   int64_t batches = getShape(op.getIndices())[0], count = getShape(op)[1];
   Value source =
@@ -125,6 +123,16 @@ static Value gatherRows(GatherOp op, Rewriter &emit) {
                                          source, emit.slice(indices, 3, some)));
   }
   return emit.reshape(emit.concat(pieces, 2), getShape(op));
+}
+
+static Value gatherRows(GatherOp op, Rewriter &emit) {
+  if (!ConstantView::get(op.getIndices()))
+    return emitRowGathers(op, emit);
+  // Constant indices can be views. A copy of them for each row would fill the
+  // flash.
+  if (getShape(op.getIndices())[0] != getShape(op)[0])
+    return {};
+  return emit.improve({[&] { return emitRowGathers(op, emit); }});
 }
 
 void u85::populateRowPatterns(RewriteSet &patterns) {

@@ -19,7 +19,7 @@ using u85::U85Backend;
 /// Whether `op` is a pool whose result must have the type of its input.
 static bool needsOneType(Operation *op) {
   auto pool = dyn_cast<PoolingOp>(op);
-  return pool && pool.getKind() < PoolingKind::Sum;
+  return pool && !pool.isSum();
 }
 
 bool U85Backend::canProduce(ComputeOpInterface op, const Output &output) const {

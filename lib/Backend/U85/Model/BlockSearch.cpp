@@ -78,6 +78,11 @@ public:
 private:
   void chooseMicroBlock();
   int64_t getMostDepth() const;
+  /// How many bricks of the input a chaining buffer holds.
+  int64_t getChainingBricks() const {
+    return target.getChainingBufferBytes() /
+           (brickDepth * head.ifm.elementBytes);
+  }
   Shape getStreamingBlock() const;
   Shape getResizeBlock() const;
   Shape searchWindowed();
@@ -121,22 +126,44 @@ void BlockSearch::chooseMicroBlock() {
     if (!best || cycles < std::get<double>(*best))
       best = {cycles, microBlock, head.traversal};
   }
+  assert(best && "every operation has a micro-block that is one brick deep");
   std::tie(std::ignore, head.microBlock, head.traversal) = *best;
 }
 
+/// Whether an input of more than one element is broadcast along `axis`.
+static bool broadcasts(const KernelOperation &op, unsigned axis) {
+  return any_of(op.getInputs(), [&](const Operand *input) {
+    return input->shape.getNumElements() > 1 &&
+           input->shape[axis] < op.shape[axis];
+  });
+}
+
 /// An elementwise operation has no buffer to fit. Like Arm's compiler, this
-/// makes a block about as large as the output buffer.
+/// makes a block about as large as the output buffer, and keeps the bricks that
+/// are broadcast along the channels or the rows within a chaining buffer.
 Shape BlockSearch::getStreamingBlock() const {
   // Longer runs of channels gain the bus nothing.
   constexpr int64_t mostDepth = 128;
   const Shape &unit = head.microBlock;
+  int64_t depthUnit = std::max(unit.depth, brickDepth);
+  Shape block = unit, largest = largestBlock;
+  block.depth = std::min(roundUp(head.shape.depth, depthUnit), mostDepth);
   int64_t elements = std::max<int64_t>(2048, 4 * target.config.macs) /
                      chain.back().ofm.elementBytes;
-  Shape block = unit;
-  block.depth = std::min(roundUp(head.shape.depth, unit.depth), mostDepth);
+
+  int64_t bricks = getChainingBricks();
+  if (broadcasts(head, 2)) {
+    elements = std::min(elements, bricks * block.depth);
+  } else if (broadcasts(head, 0)) {
+    int64_t rowElements = bricks / unit.height * brickDepth;
+    block.depth = std::clamp<int64_t>(
+        alignDown(rowElements / unit.width, depthUnit), depthUnit, block.depth);
+    largest.width =
+        std::clamp(rowElements / block.depth, unit.width, largest.width);
+  }
   for (unsigned axis : {1, 0}) {
     int64_t most = std::clamp(elements / block.getNumElements() * unit[axis],
-                              unit[axis], largestBlock[axis]);
+                              unit[axis], largest[axis]);
     block[axis] = getEvenCuts(head.shape[axis], unit[axis], most).back();
   }
   return block;
@@ -144,11 +171,8 @@ Shape BlockSearch::getStreamingBlock() const {
 
 Shape BlockSearch::getResizeBlock() const {
   auto [divisor, step, offset] = head.sampling[1];
-  int64_t columns =
-      target.getChainingBufferBytes() / (brickDepth * head.ifm.elementBytes);
-  int64_t most =
-      step ? std::min((columns - 2) * divisor / step + 1, largestBlock.width)
-           : largestBlock.width;
+  int64_t most = std::min((getChainingBricks() - 2) * divisor / step + 1,
+                          largestBlock.width);
   return {1, getEvenCuts(head.shape.width, 1, most).back(), brickDepth};
 }
 
@@ -159,9 +183,10 @@ Shape BlockSearch::searchWindowed() {
   auto widths = getEvenCuts(head.shape.width, unit.width, largestBlock.width);
   auto depths = getEvenCuts(head.shape.depth, std::max(unit.depth, brickDepth),
                             getMostDepth());
-  // A block that has all the channels may end inside a brick.
-  depths.back() =
-      std::min(depths.back(), roundUp(head.shape.depth, unit.depth));
+  // A block that has all the channels may end inside a brick, but not the
+  // first.
+  depths.back() = std::clamp(roundUp(head.shape.depth, unit.depth), brickDepth,
+                             depths.back());
 
   // The smallest is always legal, even where it leaves no room to spare.
   Shape best{unit.height, unit.width, depths.front()};

@@ -87,6 +87,38 @@ static FeatureMap splitLongElements(FeatureMap map) {
   return map;
 }
 
+/// Makes `op` write `output`, whose axes may be in any order.
+static void orient(KernelOperation &op, const FeatureMap &output) {
+  std::optional<Orientation> orientation = Orientation::get(output);
+  assert(orientation && "resolving movement leaves only writable results");
+  locate(op.ofm, orientation->stored);
+  op.axisOrder = orientation->order;
+  op.reversedAxis = orientation->reversedAxis;
+}
+
+/// Gives the first operation of a chain all that depends on its stripe and its
+/// operands.
+static void adaptHead(KernelOperation &head, Kind kind,
+                      const cascader::Operands &operands) {
+  if (isWindowed(head.kind))
+    head.padding = operands.padding;
+  // The input of a stripe starts at the first pixel that it samples.
+  if (auto &[divisor, step, offset] = head.sampling[0]; isResize(head.kind)) {
+    offset += operands.origin.height * step;
+    offset = offset < 0 ? offset : offset % divisor;
+  }
+  // Only a pool can write in every order, and it copies int32 twice as fast.
+  if (kind != Kind::Chain &&
+      (head.isReoriented() ||
+       (kind != Kind::Identity && head.ifm.elementBytes == 4)))
+    usePool(head);
+  // It reads no IFM, but Arm's compiler still points that at the same bytes.
+  if (!head.readsIfm()) {
+    head.ifm = head.ifm2;
+    head.ifm.elementBytes = 1;
+  }
+}
+
 Chain U85Kernels::getChain(cascader::KernelId kernel,
                            const cascader::Operands &operands) const {
   const Prototype &prototype = prototypes[kernel];
@@ -109,29 +141,8 @@ Chain U85Kernels::getChain(cascader::KernelId kernel,
         input->shape = input->isChained() ? op.shape : Shape{1, 1, 1};
     }
   }
-  KernelOperation &head = chain.front(), &last = chain.back();
-  Orientation orientation = *Orientation::get(output);
-  locate(last.ofm, orientation.stored);
-  last.axisOrder = orientation.order;
-  last.reversedAxis = orientation.reversedAxis;
-
-  if (isWindowed(head.kind))
-    head.padding = operands.padding;
-  // The input of a stripe starts at the first pixel that it samples.
-  if (auto &[divisor, step, offset] = head.sampling[0]; isResize(head.kind)) {
-    offset += operands.origin.height * step;
-    offset = offset < 0 ? offset : offset % divisor;
-  }
-  // Only a pool can write in every order, and it copies int32 twice as fast.
-  if (prototype.kind != Kind::Chain &&
-      (head.isReoriented() ||
-       (prototype.kind != Kind::Identity && head.ifm.elementBytes == 4)))
-    usePool(head);
-  // It reads no IFM, but Arm's compiler still points that at the same bytes.
-  if (!head.readsIfm()) {
-    head.ifm = head.ifm2;
-    head.ifm.elementBytes = 1;
-  }
+  orient(chain.back(), output);
+  adaptHead(chain.front(), prototype.kind, operands);
   return chain;
 }
 
@@ -171,8 +182,7 @@ void U85Kernels::configure(Chain &chain,
   }
 }
 
-/// A matrix product is one task for each row, so this gives its first.
-Chain U85Kernels::getChain(const cascader::Workload &work) const {
+Chain U85Kernels::getTypicalChain(const cascader::Workload &work) const {
   Chain chain = getChain(work.kernel, work.operands);
   if (!chain.empty() && chain.front().kind == OperationKind::MatMul)
     for (KernelOperation &op : chain)
@@ -195,7 +205,7 @@ Chain U85Kernels::getChain(const cascader::Workload &work) const {
 
 cascader::Configuration
 U85Kernels::choose(const cascader::Workload &work) const {
-  Chain chain = getChain(work);
+  Chain chain = getTypicalChain(work);
   // A copy has no blocks.
   if (chain.empty())
     return {work.operands.output.shape};
@@ -215,7 +225,7 @@ U85Kernels::estimate(const cascader::Workload &work,
     load.cycles += count * std::max(cost.cycles, flashCycles);
     load.flashCycles += count * flashCycles;
   };
-  if (Chain chain = getChain(work); !chain.empty()) {
+  if (Chain chain = getTypicalChain(work); !chain.empty()) {
     configure(chain, configuration);
     add(estimateCost(llvm::to_vector_of<const KernelOperation *, 4>(
                          llvm::make_pointer_range(chain)),

@@ -72,7 +72,8 @@ public:
   const U85Target &target;
 
 private:
-  Chain getChain(const cascader::Workload &work) const;
+  /// The chain to estimate `work` by. A matrix product has one for each row.
+  Chain getTypicalChain(const cascader::Workload &work) const;
 
   std::vector<Prototype> prototypes;
   /// By all that can change a kernel's best block, besides its operands.
