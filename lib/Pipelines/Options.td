@@ -39,7 +39,8 @@ def Target : Section<"TARGET">;
 let Group = Target in {
   defm AcceleratorConfig : Setting<"accelerator-config", "NPU",
     "accelerator", "readName",
-    "ethos-u55-32, -64, -128, -256 (default); ethos-u65-256, -512">;
+    "ethos-u55-32, -64, -128, -256 (default); ethos-u65-256, -512; "
+    "ethos-u85-128, -256, -512, -1024, -2048">;
   defm Config : Setting<"config", "FILE",
     "configFiles", "readAll",
     "A configuration file, or Arm/vela.ini; may be repeated">;

@@ -120,6 +120,9 @@ public:
   Value compare(Predicate predicate, Operand lhs, Operand rhs);
   Value select(Value condition, Value onTrue, Value onFalse);
   Value logic(LogicKind kind, Value lhs, Value rhs, bool isBoolean);
+  Value bitwise(LogicKind kind, Value lhs, Value rhs) {
+    return logic(kind, lhs, rhs, /*isBoolean=*/false);
+  }
   Value divide(DivisionKind kind, Value lhs, Value rhs);
   Value wrapping(WrappingKind kind, Value lhs, Value rhs, uint32_t shift = 0);
   Value prelu(Operand input, Operand slopes, hw::Scale positive,

@@ -110,9 +110,12 @@ static LogicalResult verifyWeights(Operation *op, WeightsAttr weights,
     return op->emitOpError("has weights beyond the bytes of their data");
   const hw::Limits &limits = target.getLimits();
   int64_t depth = weights.getBlockDepth();
+  // An NPU that has only one micro-block does not name it.
+  int64_t unit = weights.getMicroBlockDepth() ? weights.getMicroBlockDepth()
+                                              : limits.microBlock.depth;
   if (*llvm::max_element(weights.getDilation().asArrayRef()) >
           limits.dilation ||
-      (depth != weights.getShape()[0] && depth % limits.microBlock.depth != 0))
+      (depth != weights.getShape()[0] && depth % unit != 0))
     return op->emitOpError(
         "has weights for a dilation or a block that the NPU cannot have");
   return success();

@@ -58,7 +58,10 @@ std::array<int64_t, 3> ethosu::getFeatureMapStrides(const IndexMap &map,
 }
 
 Role ethosu::getResultRole(Operation *op) {
-  if (isa<IdentityOp>(op))
+  // A copy may run as a pool, which does not read uint16.
+  if (auto identity = dyn_cast<IdentityOp>(op);
+      identity && !(getBits(identity.getIfm()) == 16 &&
+                    identity.getInput().getIsUnsigned()))
     return Role::CopyResult;
   if (isElementwise(op))
     return Role::ElementwiseResult;

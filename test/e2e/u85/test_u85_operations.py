@@ -226,7 +226,14 @@ def test_tflite_division_by_a_tensor(g, run, name):
     assert kinds(run(g.build(*outputs))).count("div") >= 3
 
 
-# int48. The verifier takes no such inputs or outputs, so NumPy is the oracle.
+@pytest.mark.parametrize("order", [[0, 2, 1], [1, 0, 2], [2, 0, 1]])
+def test_no_pool_reads_uint16(t, run, order):
+    x = t.input((5, 7, 9), "i16")
+    t.transpose(t.rescale(x, 0.003, zero_points=(0, 3), unsigned=(True, False)), order)
+    assert not any(re.match(r"\w+_pool +ifm\(\S+xu16", line) for line in run(t))
+
+
+# int48. NumPy is the oracle for the values at which a word carries.
 
 
 def run_raw(t, *inputs):
@@ -243,6 +250,12 @@ def test_int48_output_of_a_matmul(t):
     (actual,), stores = run_raw(t, np.int16(a), np.int16(b))
     np.testing.assert_array_equal(actual.reshape(2, 5, 3), a @ b)
     assert "matmul" in stores
+
+
+def test_the_verifier_takes_int48(t, run):
+    t.matmul(t.input((2, 5, 30), "i16"), t.input((2, 30, 3), "i16"))
+    t.rescale(t.input((9, 7), "i48"), 0.75 / 2**33, "i16", zero_points=(0, 0))
+    assert {"matmul", "rescale"} <= set(kinds(run(t)))
 
 
 @pytest.mark.parametrize("is_rescaled", [False, True])

@@ -1,4 +1,4 @@
-//===- Passes.h - Code generation for the U55 and the U65 -----------------===//
+//===- Passes.h - Code generation for any NPU -------------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //

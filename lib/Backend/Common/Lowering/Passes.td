@@ -1,4 +1,4 @@
-//===- Passes.td - Code generation for the U55 and the U65 ----------------===//
+//===- Passes.td - Code generation for any NPU -------------*- tablegen -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //

@@ -1,4 +1,4 @@
-//===- TableSlots.cpp - Which tables are in SHRAM -------------------------===//
+//===- TableSlots.cpp - Which tables the NPU holds ------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //

@@ -1,4 +1,4 @@
-//===- TableSlots.h - Which tables are in SHRAM ---------------------------===//
+//===- TableSlots.h - Which tables the NPU holds ----------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //

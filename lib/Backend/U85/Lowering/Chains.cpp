@@ -12,9 +12,6 @@ using namespace mlir;
 using namespace ethosu;
 using u85::U85Backend;
 
-/// The most feature maps that a chain reads from memory.
-constexpr unsigned mostMaps = 3;
-
 /// A copy is there to store its result, so it has no place in a chain.
 static bool isCopy(Operation *op) {
   auto identity = dyn_cast<IdentityOp>(op);
@@ -58,5 +55,6 @@ bool U85Backend::canChain(ArrayRef<ComputeOpInterface> chain,
     for (OpOperand &input : op->getOpOperands().take_front(op.getNumInputs()))
       numMaps += !isScalar(input);
   // Each link has one input that is chained.
-  return numMaps - chain.size() <= mostMaps && haveRoomForTables(ops);
+  return numMaps - chain.size() <= U85Target::mostChainInputs &&
+         haveRoomForTables(ops);
 }

@@ -53,12 +53,11 @@ static Value expandFloorDivision(DivideOp op, Rewriter &emit) {
   Value quotient = emit.divide(DivisionKind::Truncate, op.getLhs(), divisor);
   Value rest = combineInRange(emit, Sub, op.getLhs(),
                               combineInRange(emit, Mul, quotient, divisor));
-  Value signsDiffer = getSigns(
-      emit, emit.logic(LogicKind::Xor, rest, divisor, /*isBoolean=*/false));
+  Value signsDiffer =
+      getSigns(emit, emit.bitwise(LogicKind::Xor, rest, divisor));
   Value hasRest = widen(
       emit, emit.compare(Predicate::NotEqual, rest, emit.scalar(rest, 0)));
-  Value isHigh =
-      emit.logic(LogicKind::And, signsDiffer, hasRest, /*isBoolean=*/false);
+  Value isHigh = emit.bitwise(LogicKind::And, signsDiffer, hasRest);
   if (op.getKind() == DivisionKind::Floor)
     return combineInRange(emit, Sub, quotient, isHigh);
   return combineInRange(emit, Add, rest,
@@ -82,17 +81,14 @@ static Value fitLookup(LookupOp op, Rewriter &emit) {
 
 /// Flips the bits in which the two differ, where a mask has ones.
 static Value maskSelection(SelectOp op, Rewriter &emit) {
-  auto combineBits = [&](LogicKind kind, Value lhs, Value rhs) {
-    return emit.logic(kind, lhs, rhs, /*isBoolean=*/false);
-  };
   Value condition = op.getCondition();
   Value mask = emit.binary(Sub, emit.scalar(condition, 0), condition,
                            Output::getPlain(getBits(op)));
   Value difference =
-      combineBits(LogicKind::Xor, op.getOnTrue(), op.getOnFalse());
-  return combineBits(LogicKind::Xor,
-                     combineBits(LogicKind::And, difference, mask),
-                     op.getOnFalse());
+      emit.bitwise(LogicKind::Xor, op.getOnTrue(), op.getOnFalse());
+  return emit.bitwise(LogicKind::Xor,
+                      emit.bitwise(LogicKind::And, difference, mask),
+                      op.getOnFalse());
 }
 
 void u85::populateElementwisePatterns(RewriteSet &patterns) {

@@ -6,6 +6,7 @@
 
 #include "Backend/Common/Lowering/Obstacles.h"
 #include "Backend/U85/Model/Commands.h"
+#include "Backend/U85/Model/U85Target.h"
 #include "Dialect/EthosU/Arithmetic.h"
 #include "Forms.h"
 #include "Transforms/Decompose/Decompose.h"
@@ -20,7 +21,8 @@ static void checkSample(ObstacleChecker &check, SampleOp op) {
   for (auto [unit, step, offset] :
        llvm::zip_equal(op.getUnits(), op.getSteps(), op.getOffsets())) {
     check.requireAtMost("unit", unit, ResizeOp::maxUnit);
-    check.requireAtMost("step", step, 16 * unit - 1);
+    check.requireAtMost("step", step,
+                        u85::U85Target::mostPixelsPerStep * unit - 1);
     check.require(step > 0, "its step must not be 0");
     check.requireAtMost("offset", offset, unit - 1);
   }

@@ -132,10 +132,6 @@ static bool fitsByBounds(ScaledOpInterface op) {
 // Saturation, spelt out
 //===----------------------------------------------------------------------===//
 
-static Value combineBits(Emitter &emit, LogicKind kind, Value lhs, Value rhs) {
-  return emit.logic(kind, lhs, rhs, /*isBoolean=*/false);
-}
-
 static Value shiftDown(Emitter &emit, Value value, int64_t amount) {
   return emit.wrapping(WrappingKind::Shr, value, emit.scalar(value, amount));
 }
@@ -164,15 +160,13 @@ static Value shiftSum(Emitter &emit, BinaryKind kind, Value a, Value b,
                       uint32_t shift) {
   // The complement of `b` is `-b - 1`.
   if (kind == Sub)
-    b = combineBits(emit, LogicKind::Xor, b, emit.scalar(b, -1));
-  Value half = shiftDown(emit, combineBits(emit, LogicKind::Xor, a, b), 1);
+    b = emit.bitwise(LogicKind::Xor, b, emit.scalar(b, -1));
+  Value half = shiftDown(emit, emit.bitwise(LogicKind::Xor, a, b), 1);
   auto roundDown = [&] {
-    return combineInRange(emit, Add, combineBits(emit, LogicKind::And, a, b),
-                          half);
+    return combineInRange(emit, Add, emit.bitwise(LogicKind::And, a, b), half);
   };
   auto roundUp = [&] {
-    return combineInRange(emit, Sub, combineBits(emit, LogicKind::Or, a, b),
-                          half);
+    return combineInRange(emit, Sub, emit.bitwise(LogicKind::Or, a, b), half);
   };
   if (shift == 1)
     return kind == Add ? roundUp() : combine(emit, Add, roundDown(), 1);
@@ -197,6 +191,23 @@ static Value saturateProduct(Emitter &emit, Value a, Value b, uint32_t shift) {
                      emit.select(isUnder, emit.scalar(low, INT32_MIN), low));
 }
 
+/// Only the magnitude of the least int32 does not fit, and it is a constant.
+static Value saturateMagnitude(Emitter &emit, Value value, hw::Scale scale,
+                               const Output &output) {
+  Value magnitude = assumeNoOverflow(
+      emit.unary(UnaryKind::Abs, combine(emit, Max, value, -INT32_MAX),
+                 Output::getPlain(32)));
+  Value scaled = decompose::emitRescale(emit, magnitude, {{0, scale}}, output);
+  Gain gain{1, scale, output.stage.rounding};
+  int64_t largest =
+      std::min<int64_t>(gain.apply(-int64_t(INT32_MIN)), INT32_MAX);
+  if (gain.apply(INT32_MAX) >= largest)
+    return scaled;
+  return emit.select(
+      emit.compare(Predicate::Equal, value, emit.scalar(value, INT32_MIN)),
+      emit.scalar(value, largest), scaled);
+}
+
 /// For an op whose result is a plain int32.
 static Value saturate(ScaledOpInterface op, Emitter &emit) {
   std::vector<hw::ChannelScale> channels = op.getScales();
@@ -211,13 +222,12 @@ static Value saturate(ScaledOpInterface op, Emitter &emit) {
                : shiftSum(emit, *getWideKind(op), first, op->getOperand(1),
                           shift);
 
+  if (isWideAbs(op))
+    return saturateMagnitude(emit, first, channels.front().scale, output);
+
   // Any other op computes a value that fits, and then multiplies it.
   Value bare = first;
-  if (isWideAbs(op)) {
-    bare = assumeNoOverflow(emit.unary(UnaryKind::Abs,
-                                       combine(emit, Max, first, -INT32_MAX),
-                                       Output::getPlain(32)));
-  } else if (!isa<IdentityOp, RescaleOp>(*op) || getBits(first) != 32) {
+  if (!isa<IdentityOp, RescaleOp>(*op) || getBits(first) != 32) {
     auto biases = llvm::map_to_vector(channels, [](auto &channel) {
       return hw::ChannelScale{std::exchange(channel.bias, 0)};
     });

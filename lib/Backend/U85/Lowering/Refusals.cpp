@@ -7,9 +7,11 @@
 #include "Backend/Common/Lowering/Refusals.h"
 #include "Backend/U85/Model/Commands.h"
 #include "Dialect/EthosU/Arithmetic.h"
+#include "Dialect/EthosU/Constants.h"
 #include "Forms.h"
 #include "Transforms/Decompose/Decompose.h"
 #include "Transforms/Utils/Bounds.h"
+#include "Transforms/Utils/OpUtils.h"
 #include "U85Backend.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -107,6 +109,13 @@ Reason U85Backend::findRefusal(Operation *op) const {
                  uint64_t(slope.multiplier) >> slope.shift >> mostSlopeBits),
             "its slope is too steep, or its input is uint16; use a signed "
             "input and a slope below 2^14");
+      })
+      .Case([](DivideOp op) {
+        std::optional<ConstantView> divisors =
+            ConstantView::get(skipViews(op.getRhs()));
+        return refuseIf(divisors &&
+                            llvm::is_contained(divisors->read<int64_t>(), 0),
+                        "it divides by 0; change that constant");
       })
       .Case([&](RescaleOp op) {
         bool fits = shorten(op.getScales(), op.getOutput().rounding) &&

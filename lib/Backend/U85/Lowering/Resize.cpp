@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Backend/U85/Model/U85Target.h"
 #include "Forms.h"
 #include "Transforms/Decompose/Decompose.h"
 #include "Transforms/Utils/Budget.h"
@@ -17,8 +18,8 @@ using namespace ethosu;
 // Positions
 //===----------------------------------------------------------------------===//
 
-/// The NPU shrinks by less than this, and takes axes up to this size.
-constexpr int64_t mostPixelsPerStep = 16, mostPixels = 65536;
+/// The NPU takes axes up to this size.
+constexpr int64_t mostPixels = 65536;
 
 namespace {
 /// Output `i` lies at `offset + i * step`, in `1 / unit` of a pixel, counted
@@ -32,7 +33,8 @@ struct Progression {
 /// Arm's compiler never takes a step of 0.
 static std::optional<std::pair<int64_t, int64_t>>
 findLine(ArrayRef<IntRange> ranges, int64_t unit) {
-  for (int64_t least = 1, most = mostPixelsPerStep * unit - 1; least <= most;) {
+  for (int64_t least = 1, most = u85::U85Target::mostPixelsPerStep * unit - 1;
+       least <= most;) {
     int64_t step = (least + most) / 2;
     // The outputs that bound the offset from below, and from above.
     int64_t low = 0, high = 0;

@@ -93,9 +93,8 @@ static Value searchRows(ArgMaxOp op, Rewriter &emit) {
   // The first smallest element has the first largest complement.
   auto getKeys = [&] {
     return op.getSmallest()
-               ? input.with(emit.logic(LogicKind::Xor, input.value,
-                                       emit.scalar(input.value, -1),
-                                       /*isBoolean=*/false))
+               ? input.with(emit.bitwise(LogicKind::Xor, input.value,
+                                         emit.scalar(input.value, -1)))
                : input;
   };
   return improveByExtremes(

@@ -65,21 +65,21 @@ static std::optional<Jobs> getJobs(const U85Target &target,
 }
 
 unsigned ChainTask::overlap(const Task *previous) {
-  int64_t safe = previous ? U85Target::maxBlockDependency : 0;
+  const KernelOperation *writer =
+      previous ? &static_cast<const ChainTask *>(previous)->chain.back()
+               : nullptr;
+  // Nobody knows in what order a transposed or reversed OFM is written.
+  int64_t safe =
+      writer && !writer->isReoriented() ? U85Target::maxBlockDependency : 0;
   for (const KernelOperation &op : chain) {
     for (const Operand *input : op.getInputs()) {
-      if (safe == 0 || !input->isInMemory())
+      if (safe == 0 || !input->isInMemory() || !writer->ofm.isInMemory() ||
+          !mayDepend(writer->ofm, *input))
         continue;
-      const KernelOperation &writer =
-          static_cast<const ChainTask *>(previous)->chain.back();
-      if (!writer.ofm.isInMemory() || !mayDepend(writer.ofm, *input))
-        continue;
-      // Nobody knows in what order a transposed or reversed OFM is written.
-      std::optional<Jobs> jobs =
-          writer.isReoriented() ? std::nullopt : getJobs(target, op, *input);
-      safe = jobs
-                 ? countEarlyJobs(writer.ofm, writer.block, *input, *jobs, safe)
-                 : 0;
+      std::optional<Jobs> jobs = getJobs(target, op, *input);
+      safe =
+          jobs ? countEarlyJobs(writer->ofm, writer->block, *input, *jobs, safe)
+               : 0;
     }
   }
   for (KernelOperation &op : chain)

@@ -43,6 +43,8 @@ bool U85Backend::canProduce(ComputeOpInterface op, const Output &output) const {
 
 bool U85Backend::canRead(ComputeOpInterface op,
                          ethosu::Operand firstInput) const {
+  if (u85::isUInt16(firstInput) && !ethosu::isElementwise(op))
+    return false;
   return !needsOneType(op) || haveOneType(firstInput, getOutput(op));
 }
 

@@ -173,7 +173,8 @@ Shape BlockSearch::getResizeBlock() const {
   auto [divisor, step, offset] = head.sampling[1];
   int64_t most = std::min((getChainingBricks() - 2) * divisor / step + 1,
                           largestBlock.width);
-  return {1, getEvenCuts(head.shape.width, 1, most).back(), brickDepth};
+  int64_t unit = std::min(head.microBlock.width, most);
+  return {1, getEvenCuts(head.shape.width, unit, most).back(), brickDepth};
 }
 
 Shape BlockSearch::searchWindowed() {
@@ -183,10 +184,11 @@ Shape BlockSearch::searchWindowed() {
   auto widths = getEvenCuts(head.shape.width, unit.width, largestBlock.width);
   auto depths = getEvenCuts(head.shape.depth, std::max(unit.depth, brickDepth),
                             getMostDepth());
-  // A block that has all the channels may end inside a brick, but not the
+  // Arm's compiler lets a product's only block end inside any brick but the
   // first.
-  depths.back() = std::clamp(roundUp(head.shape.depth, unit.depth), brickDepth,
-                             depths.back());
+  if (head.kind == OperationKind::Conv || head.kind == OperationKind::MatMul)
+    depths.back() = std::clamp(roundUp(head.shape.depth, unit.depth),
+                               brickDepth, depths.back());
 
   // The smallest is always legal, even where it leaves no room to spare.
   Shape best{unit.height, unit.width, depths.front()};

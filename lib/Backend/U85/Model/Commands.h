@@ -113,6 +113,7 @@ struct Operand : FeatureMap {
 
   bool isInMemory() const { return storage == Storage::Memory; }
   bool isChained() const { return storage == Storage::Chained; }
+  bool isUInt16() const { return elementBytes == 2 && !isSigned; }
   bool hasTypeOf(const Operand &other) const {
     return elementBytes == other.elementBytes && isSigned == other.isSigned;
   }

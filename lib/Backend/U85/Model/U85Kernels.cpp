@@ -108,7 +108,7 @@ static void adaptHead(KernelOperation &head, Kind kind,
     offset = offset < 0 ? offset : offset % divisor;
   }
   // Only a pool can write in every order, and it copies int32 twice as fast.
-  if (kind != Kind::Chain &&
+  if (kind != Kind::Chain && !head.ifm.isUInt16() &&
       (head.isReoriented() ||
        (kind != Kind::Identity && head.ifm.elementBytes == 4)))
     usePool(head);

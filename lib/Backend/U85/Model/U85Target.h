@@ -43,6 +43,10 @@ public:
   static constexpr unsigned kernelQueueDepth = 2, dmaQueueDepth = 4;
   static constexpr unsigned maxBlockDependency = 7;
   static constexpr unsigned numChainingBuffers = 3;
+  /// The most feature maps that a chain reads from memory.
+  static constexpr unsigned mostChainInputs = 3;
+  /// A resize shrinks by less than this.
+  static constexpr int64_t mostPixelsPerStep = 16;
   static constexpr int64_t tableMemoryBytes = 2048;
   /// A larger window is walked in pieces of this size.
   static constexpr int64_t subKernelSize = 8;

@@ -139,8 +139,7 @@ void Verifier::checkInputTypes() {
   if (isBinary(op.kind) || op.kind == Kind::MatMul)
     require(op.ifm2.hasTypeOf(op.ifm),
             "IFM2 must have the size and the signedness of the IFM");
-  bool isUInt16 = op.ifm.elementBytes == 2 && !op.ifm.isSigned;
-  if (isUInt16 && (op.kind == Kind::Mul || op.kind == Kind::MatMul))
+  if (op.ifm.isUInt16() && (op.kind == Kind::Mul || op.kind == Kind::MatMul))
     require(op.ifm.zeroPoint && op.ifm2.zeroPoint,
             "a product of uint16 data needs both zero points at 32768");
   require(op.ofm.elementBytes < 8 || !isElementwise(op.kind),
@@ -242,7 +241,8 @@ void Verifier::checkResize() {
   for (auto [axis, sampling] : enumerate(op.sampling)) {
     auto [divisor, step, offset] = sampling;
     requireRange("resize divisor", divisor, 1, 2048);
-    requireRange("resize step", step, 0, 16 * divisor - 1);
+    requireRange("resize step", step, 0,
+                 U85Target::mostPixelsPerStep * divisor - 1);
     requireRange("resize offset", offset, -divisor, divisor - 1);
     if (hasFailed())
       return;

@@ -68,8 +68,9 @@ static void checkOperation(Checker &check, const KernelOperation &op) {
       "and no zero point");
   check.require(!op.isReoriented() || op.ofm.elementBytes < 8,
                 "mode: transposing or reversing 64-bit data is unproven");
-  check.require(op.block.depth >= brickDepth,
-                "block: one less than 16 deep is unproven");
+  check.require(!isWindowed(op.kind) || !op.readsIfm() || !op.ifm.isUInt16(),
+                "mode: a convolution or a pool of uint16 is unproven");
+
   check.require(!isResize(op.kind) ||
                     (op.sampling[0].step && op.sampling[1].step),
                 "mode: a resize with a step of 0 is unproven");

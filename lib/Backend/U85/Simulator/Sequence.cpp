@@ -82,15 +82,14 @@ void SequenceChecker::addToChain(const KernelOperation &op) {
             "H4: chaining buffer {0} is written twice", op.ofm.buffer);
   chain.push_back(&op);
 
-  constexpr unsigned mostMaps = 3;
   unsigned numMaps = 0;
   for (const KernelOperation *member : chain)
     numMaps +=
         llvm::count_if(member->getInputs(), std::mem_fn(&Operand::isInMemory));
   require(
-      numMaps <= mostMaps,
+      numMaps <= U85Target::mostChainInputs,
       "H2: the chain reads {0} feature maps from memory, and the limit is {1}",
-      numMaps, mostMaps);
+      numMaps, U85Target::mostChainInputs);
   if (!op.ofm.isChained())
     chain.clear();
 }

@@ -12,9 +12,10 @@ import numpy as np
 from ethosu_mlir.verify.inputs import to_type
 from ethosu_mlir.verify.network import Array, Domain, TensorType
 
-_BITS = (1, 2, 3, 4, 5, 7, 8, 10, 12, 15, 16, 20, 24, 28, 30, 32)
+_BITS = (1, 2, 3, 4, 5, 7, 8, 10, 12, 15, 16, 20, 24, 28, 30, 32, 40, 47)
 # Inputs are made as floats, which round the largest int64 out of its range.
 _EXACT = 2**53
+_INT48 = Domain(-(2**47), 0, 2**47 - 1)
 
 
 def _whole(tensor: TensorType) -> Domain:
@@ -31,7 +32,9 @@ def _widen(domain: Domain, whole: Domain, bits: int, end: str) -> Domain:
 
 
 def find_domains(
-    tensors: Sequence[TensorType], runs: Callable[[Sequence[Array]], bool]
+    tensors: Sequence[TensorType],
+    runs: Callable[[Sequence[Array]], bool],
+    int48: Sequence[int] = (),
 ) -> list[Domain]:
     """The widest domains, in whole bits, at whose ends the graph `runs`."""
     rng = np.random.default_rng(0)
@@ -50,7 +53,7 @@ def find_domains(
             result[index] = _widen(result[index], wholes[index], bits, end)
         return result
 
-    wholes = list(map(_whole, tensors))
+    wholes = [_INT48 if i in int48 else _whole(tensor) for i, tensor in enumerate(tensors)]
     domains = [Domain(whole.zero, whole.zero, whole.zero) for whole in wholes]
     if holds(wholes) or not holds(domains):
         return wholes

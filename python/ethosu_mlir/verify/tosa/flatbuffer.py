@@ -13,6 +13,9 @@ from ethosu_mlir.errors import InputError
 from ethosu_mlir.verify.network import TensorType
 
 _DTYPES = {1: "bool", 3: "int8", 4: "int16", 5: "int32", 7: "float32", 8: "float16", 17: "int64"}
+# The reference model and the firmware both hold int48 in 64 bits.
+_INT48 = 6
+_DTYPES[_INT48] = "int64"
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class Graph:
     operators: list[Operator]
     # The tensors of at most 16 bits, which are those that an NPU stores between layers.
     narrow: dict[str, TensorType]
+    # The positions of the inputs that use only 48 of their bits.
+    int48_inputs: list[int]
 
 
 class _Fields:
@@ -127,4 +132,7 @@ def _read_graph(root: _Fields) -> Graph:
             and min(tensor.integers(1), default=1) > 0
             and not tensor.flag(4)
         ),
+        int48_inputs=[
+            i for i, name in enumerate(block.strings(3)) if tensors[name].integer(2, 0) == _INT48
+        ],
     )

@@ -85,7 +85,7 @@ class TosaModel(Original):
         return [arrays[result] for result in names]
 
     def domains(self, entry: int) -> list[Domain]:
-        return find_domains(self.entries[0].inputs, self._runs)
+        return find_domains(self.entries[0].inputs, self._runs, self._graph.int48_inputs)
 
     def notes(self) -> list[str]:
         return self._notes
