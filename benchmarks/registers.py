@@ -17,7 +17,8 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
-from combinations import find_combinations
+import combinations
+import u85_combinations
 
 ROOT = Path(__file__).resolve().parents[1]
 TOOLS = Path(os.environ.get("ETHOSU_BUILD_DIR", ROOT / "build")) / "bin"
@@ -27,6 +28,8 @@ SYSTEMS = [
     "ethos-u55-128,Ethos_U55_High_End_Embedded,Shared_Sram",
     "ethos-u65-256,Ethos_U65_High_End,Dedicated_Sram",
     "ethos-u65-512,Ethos_U65_High_End,Shared_Sram",
+    "ethos-u85-256,Ethos_U85_SYS_Flash_High,Shared_Sram",
+    "ethos-u85-1024,Ethos_U85_SYS_DRAM_Mid,Dedicated_Sram",
 ]
 OUR_GOALS = ["Performance", "Size", "Smallest"]
 VELA_GOALS = ["Performance", "Size"]
@@ -65,6 +68,12 @@ class Job:
                 if "has no ethos-u operator" in str(error):
                     return ""
                 raise
+
+
+def find_combinations(disassembly: str, product: str) -> dict[str, str]:
+    if product == "u85":
+        return u85_combinations.find_combinations(disassembly)
+    return combinations.find_combinations(disassembly, product)
 
 
 def run(*command: object) -> str:

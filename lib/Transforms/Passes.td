@@ -154,6 +154,10 @@ def Chain : Pass<"ethosu-chain", "::mlir::ModuleOp"> {
     result of the compute op before it inside the NPU, so that result needs no
     memory and no bus. The cascader treats the whole chain as one op. A producer
     moves down to its user only if its inputs are no larger than its result.
+
+    A chain that joins two tensors, as a residual addition does, can take more
+    SRAM than its ops apart. So a function that has one gets an
+    `ethosu.lean_form` without such chains, and the cascader chooses by cost.
   }];
 }
 

@@ -16,6 +16,8 @@
 // CHECK:      ethosu.conv2d
 // CHECK-NEXT: ethosu.binary_elementwise add {{.*}} {ethosu.chained}
 // CHECK-NEXT: ethosu.conv2d
+// CHECK-LABEL: @only_elementwise_ops_follow_lean(
+// CHECK:      ethosu.binary_elementwise add
 func.func @only_elementwise_ops_follow(%x: !t) -> !t attributes {ethosu.npu} {
   %w = ethosu.constant dense<1> : tensor<16x1x1x16xi8>
   %0 = ethosu.conv2d %x, %w : (!t, tensor<16x1x1x16xi8>) -> !t

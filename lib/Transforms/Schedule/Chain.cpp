@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Dialect/EthosU/Annotations.h"
 #include "Resolution.h"
 #include "Storage.h"
 #include "Transforms/Passes.h"
@@ -39,7 +40,15 @@ static bool isStoredPlainly(ComputeOpInterface op, const Backend &backend) {
                                        getBits(result), Role::Result);
 }
 
-void ethosu::chainOps(Block &body, const Backend &backend) {
+/// Whether `op` reads more than one tensor that is not a constant.
+static bool isJoin(ComputeOpInterface op) {
+  return llvm::count_if(op->getOperands(), [](Value input) {
+           return !skipViews(input).getDefiningOp<ConstantOp>();
+         }) > 1;
+}
+
+bool ethosu::chainOps(Block &body, const Backend &backend, bool chainsJoins) {
+  bool hasChainedJoin = false;
   // By their last op.
   DenseMap<Operation *, Links> chains;
   Operation *previous = nullptr;
@@ -60,18 +69,20 @@ void ethosu::chainOps(Block &body, const Backend &backend) {
       bool mayWait =
           producer == previous ||
           countInputBytes(before) <= getNumBytes(producer->getResult(0));
-      if (!mayWait || !canExtendChain(backend, before, op) ||
-          !isStoredPlainly(op, backend))
+      if (!mayWait || (isJoin(op) && !chainsJoins) ||
+          !canExtendChain(backend, before, op) || !isStoredPlainly(op, backend))
         continue;
       for (ComputeOpInterface link : before)
         link->moveBefore(op);
       op->setDiscardableAttr(chainedAttrName, UnitAttr::get(op.getContext()));
       chain.insert(chain.begin(), before.begin(), before.end());
+      hasChainedJoin |= isJoin(op);
       break;
     }
     chains[op] = chain;
     previous = op;
   }
+  return hasChainedJoin;
 }
 
 namespace {
@@ -80,9 +91,27 @@ struct Chain : ethosu::impl::ChainBase<Chain> {
     std::unique_ptr<Backend> backend = Backend::get(getOperation());
     if (!backend)
       return signalPassFailure();
-    for (func::FuncOp function : getNpuFunctions(getOperation()))
-      if (!isPlanned(function))
-        chainOps(function.front(), *backend);
+    SymbolTable symbols(getOperation());
+    SmallVector<func::FuncOp> functions = getNpuFunctions(getOperation());
+    DenseSet<StringAttr> leanForms;
+    for (func::FuncOp function : functions)
+      if (auto name =
+              function->getAttrOfType<FlatSymbolRefAttr>(leanFormAttrName))
+        leanForms.insert(name.getAttr());
+
+    for (func::FuncOp function : functions) {
+      if (isPlanned(function))
+        continue;
+      bool isLean = leanForms.contains(function.getNameAttr());
+      OwningOpRef<func::FuncOp> lean;
+      if (!isLean && !function->hasAttr(leanFormAttrName))
+        lean = function.clone();
+      if (chainOps(function.front(), *backend, /*chainsJoins=*/!isLean) &&
+          lean) {
+        chainOps(lean->front(), *backend, /*chainsJoins=*/false);
+        addLeanForm(function, std::move(lean), symbols);
+      }
+    }
   }
 };
 } // namespace

@@ -20,8 +20,15 @@ namespace ethosu {
 mlir::LogicalResult resolveMovement(mlir::Block &body, const Backend &backend,
                                     int64_t mostOps = limits::npuOperations);
 void orderOps(mlir::Block &body);
-/// What --ethosu-chain does to one.
-void chainOps(mlir::Block &body, const Backend &backend);
+/// What --ethosu-chain does to one. A join reads two tensors that are not
+/// constants. Returns whether it has chained any.
+bool chainOps(mlir::Block &body, const Backend &backend,
+              bool chainsJoins = true);
+
+/// Offers the cascader `lean` in place of `function`.
+void addLeanForm(mlir::func::FuncOp function,
+                 mlir::OwningOpRef<mlir::func::FuncOp> lean,
+                 mlir::SymbolTable &symbols);
 
 /// A chain or a plan is for the ops as they are, so they may no longer move.
 inline bool isPlanned(mlir::func::FuncOp function) {

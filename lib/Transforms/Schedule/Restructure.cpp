@@ -182,6 +182,14 @@ static bool restructure(Block &body, const Backend &backend) {
   return true;
 }
 
+void ethosu::addLeanForm(func::FuncOp function, OwningOpRef<func::FuncOp> lean,
+                         SymbolTable &symbols) {
+  lean->setName((function.getName() + "_lean").str());
+  StringAttr name =
+      symbols.insert(lean.release(), std::next(function->getIterator()));
+  function->setAttr(leanFormAttrName, FlatSymbolRefAttr::get(name));
+}
+
 namespace {
 struct Restructure : ethosu::impl::RestructureBase<Restructure> {
   void runOnOperation() override {
@@ -197,12 +205,8 @@ struct Restructure : ethosu::impl::RestructureBase<Restructure> {
     SymbolTable symbols(getOperation());
     for (func::FuncOp function : functions) {
       OwningOpRef<func::FuncOp> lean = function.clone();
-      if (!restructure(lean->front(), *backend))
-        continue;
-      lean->setName((function.getName() + "_lean").str());
-      StringAttr name =
-          symbols.insert(lean.release(), std::next(function->getIterator()));
-      function->setAttr(leanFormAttrName, FlatSymbolRefAttr::get(name));
+      if (restructure(lean->front(), *backend))
+        addLeanForm(function, std::move(lean), symbols);
     }
   }
 };
