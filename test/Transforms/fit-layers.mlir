@@ -20,6 +20,16 @@ func.func @small_heads_share_two_passes(%x: tensor<4x8x8xi8>, %y: tensor<4x8x8xi
   return %0 : tensor<4x8x8xi8>
 }
 
+// CHECK-LABEL: @a_large_matrix_is_encoded(
+// CHECK: %[[STREAMS:.*]] = ethosu.assemble {{.*}} -> tensor<1x1x{{[0-9]+}}x16xi8>
+// CHECK: ethosu.encoded_conv2d %{{.*}}, %[[STREAMS]] lengths [640, 4640] block_depth 32
+// CHECK-NOT: ethosu.binary_elementwise mul
+func.func @a_large_matrix_is_encoded(%x: tensor<64x64xi8>, %y: tensor<64x64xi8>) -> tensor<64x64xi8> {
+  %0 = ethosu.matmul %x, %y multiplier [5] shift [16]
+      : (tensor<64x64xi8>, tensor<64x64xi8>) -> tensor<64x64xi8>
+  return %0 : tensor<64x64xi8>
+}
+
 // CHECK-LABEL: @few_filters_share_a_convolution(
 // CHECK-COUNT-2: ethosu.conv2d {{.*}} tensor<2x1x1x16xi8>)
 func.func @few_filters_share_a_convolution(%x: tensor<1x8x8x16xi8>) -> tensor<1x16x16x1xi8> {

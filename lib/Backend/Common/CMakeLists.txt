@@ -1,4 +1,5 @@
 target_sources(EthosUHardware PRIVATE
+  Codec/ByteSlices.cpp
   Codec/Compress.cpp
   Codec/Decompress.cpp
   Codec/Plan.cpp

@@ -69,6 +69,33 @@ LogicalResult RowProductOp::verify() {
       succeeded(verifyOutput(*this, getOutput())));
 }
 
+hw::Propagator EncodedConv2DOp::getPropagator(unsigned input) {
+  hw::Propagator propagator = readRows(getOperand(input), getOfm());
+  if (input == 0)
+    propagator[2] = AxisPropagator::getIdentity(getShape(getIfm())[2]);
+  return propagator;
+}
+
+LogicalResult EncodedConv2DOp::verify() {
+  if (failed(verifyImages(*this)))
+    return failure();
+  constexpr int64_t unit = 16, mostBytes = int64_t(1) << 32;
+  if (getLengths().size() % 2 != 0 ||
+      llvm::any_of(getLengths(), [](int64_t length) {
+        return length % unit != 0 || length > mostBytes;
+      }))
+    return emitOpError(
+        "needs pairs of lengths that are multiples of 16, up to 2^32");
+  ArrayRef<int64_t> ifm = getShape(getIfm());
+  return success(
+      succeeded(verifyShape(*this, getStreams(),
+                            {1, 1, llvm::sum_of(getLengths()) / unit, unit})) &&
+      succeeded(verifyShape(*this, getOfm(),
+                            {1, ifm[1], ifm[2], getShape(getOfm())[3]})) &&
+      succeeded(verifyInput(*this, getIfm(), getInput())) &&
+      succeeded(verifyOutput(*this, getOutput())));
+}
+
 hw::Propagator RowExtremeOp::getPropagator(unsigned) {
   return getElementwisePropagator(getIfm(), getOfm());
 }

@@ -15,8 +15,8 @@
 namespace ethosu {
 
 inline bool isRowOp(mlir::Operation *op) {
-  return llvm::isa_and_present<RowProductOp, RowExtremeOp, SampleOp,
-                               RowGatherOp, RowScatterOp>(op);
+  return llvm::isa_and_present<RowProductOp, EncodedConv2DOp, RowExtremeOp,
+                               SampleOp, RowGatherOp, RowScatterOp>(op);
 }
 
 } // namespace ethosu

@@ -39,6 +39,31 @@ def EthosU_RowProductOp : EthosU_RowOp<"row_product",
   }], EthosU_OutputAndTypes);
 }
 
+def EthosU_EncodedConv2DOp : EthosU_RowOp<"encoded_conv2d"> {
+  let summary = "A 1x1 convolution whose encoded weights are computed";
+  let description = [{
+    `1xHxWxK` gives `1xHxWxN`. `streams` is `1x1xLx16` bytes in the format of the
+    module's NPU: for each of its cores the scales and then the weights, of the
+    given `lengths`. The weights are in depth-first order, for blocks of
+    `block_depth` channels.
+  }];
+  let arguments = (ins
+    EthosU_NarrowTensor:$ifm,
+    EthosU_TensorOf<[I8]>:$streams,
+    EthosU_Input:$input,
+    ConfinedAttr<DenseI64ArrayAttr,
+                 [DenseArrayStrictlyPositive<DenseI64ArrayAttr>]>:$lengths,
+    ConfinedAttr<I32Attr, [IntPositive]>:$block_depth,
+    EthosU_Output:$output);
+  let assemblyFormat = !strconcat([{
+    $ifm (`as` $input^)? `,` $streams `lengths` $lengths `block_depth` $block_depth
+  }], EthosU_OutputAndTypes);
+  let extraClassDeclaration = [{
+    hw::Propagator getPropagator(unsigned input);
+    InputAttr getRhsInputAttr() { return InputAttr::get(getContext(), 0, false); }
+  }];
+}
+
 def EthosU_RowExtremeOp : EthosU_RowOp<"row_extreme"> {
   let summary = "Finds the largest or the smallest of each row, channel by channel";
   let description = [{

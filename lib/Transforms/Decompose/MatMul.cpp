@@ -270,12 +270,10 @@ static SmallVector<Operand> splitBytes(Emitter &emit, Value value) {
   return {emit.binary(BinaryKind::Sub, value, high, plain, {}, factors), high};
 }
 
-/// Multiplies by a byte at a time, over depths whose sums fit 32 bits.
-static Value multiplyWide(const Product &product, Rewriter &emit) {
-  bool isSplit = getBits(product.rhs.value) == 16;
-  SmallVector<Operand> bytes = isSplit ? splitBytes(emit, product.rhs.value)
-                                       : SmallVector<Operand>{product.rhs};
-  int64_t depth = product.getDepth(), step = isSplit ? 511 : 256;
+Value decompose::sumByteProducts(
+    const Product &product, Emitter &emit, ArrayRef<Operand> bytes,
+    int64_t step, function_ref<Value(const Product &)> multiply) {
+  int64_t depth = product.getDepth();
   unsigned last = getShape(product.lhs.value).size() - 1;
   WideSum sum(emit);
   for (auto [index, byte] : llvm::enumerate(bytes)) {
@@ -286,10 +284,18 @@ static Value multiplyWide(const Product &product, Rewriter &emit) {
                    byte.with(emit.slice(rhs, last, range)),
                    {{}},
                    Output::getPlain(32)};
-      sum.add(multiply(part, emit), 8 * index);
+      sum.add(multiply(part), 8 * index);
     }
   }
   return sum.rescale(product.channels, product.output);
+}
+
+static Value multiplyWide(const Product &product, Rewriter &emit) {
+  auto multiplyPart = [&](const Product &part) { return multiply(part, emit); };
+  if (getBits(product.rhs.value) == 8)
+    return sumByteProducts(product, emit, product.rhs, 256, multiplyPart);
+  return sumByteProducts(product, emit, splitBytes(emit, product.rhs.value),
+                         511, multiplyPart);
 }
 
 Value decompose::rewriteProduct(MatMulOp op, Emitter &emit,

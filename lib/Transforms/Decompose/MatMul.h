@@ -39,6 +39,14 @@ bool hasWeights(const Product &product);
 /// One convolution for each matrix of weights.
 mlir::Value convolve(const Product &product, Emitter &emit);
 
+/// Computes `product`, whose sums may be wide, from the `bytes` of its right
+/// operand, the lowest first. `multiply` gets depths of `step`, for which the
+/// sums must fit 32 bits.
+mlir::Value
+sumByteProducts(const Product &product, Emitter &emit,
+                llvm::ArrayRef<Operand> bytes, int64_t step,
+                llvm::function_ref<mlir::Value(const Product &)> multiply);
+
 } // namespace ethosu::decompose
 
 #endif // ETHOSU_LIB_TRANSFORMS_DECOMPOSE_MATMUL_H

@@ -50,6 +50,24 @@ func.func @product_that_is_transposed(%x: tensor<1x2x3x4xi8>, %y: tensor<1x2x5x4
 
 // -----
 
+func.func @streams_of_another_length(%x: tensor<1x2x3x4xi8>, %s: tensor<1x1x4x16xi8>) {
+  // expected-error @below {{needs 'tensor<1x1x3x16xi8>' in place of 'tensor<1x1x4x16xi8>'}}
+  %0 = ethosu.encoded_conv2d %x, %s lengths [16, 32] block_depth 32
+      : (tensor<1x2x3x4xi8>, tensor<1x1x4x16xi8>) -> tensor<1x2x3x1xi8>
+  return
+}
+
+// -----
+
+func.func @scales_without_weights(%x: tensor<1x2x3x4xi8>, %s: tensor<1x1x4x16xi8>) {
+  // expected-error @below {{needs pairs of lengths}}
+  %0 = ethosu.encoded_conv2d %x, %s lengths [64] block_depth 32
+      : (tensor<1x2x3x4xi8>, tensor<1x1x4x16xi8>) -> tensor<1x2x3x1xi8>
+  return
+}
+
+// -----
+
 func.func @narrow_index(%x: tensor<1x2x3x4xi8>) {
   // expected-error @below {{needs a result of 32 bits}}
   %0 = ethosu.row_extreme argmax %x : (tensor<1x2x3x4xi8>) -> tensor<1x2x1x4xi8>

@@ -41,7 +41,7 @@ private:
   static constexpr size_t maxBytesPerWeight = 8;
 
   uint8_t *getString(Kind kind) { return &strings[kind * stringBytes]; }
-  void writeHeader(const SliceHeader &header, const Mapping &mapping);
+
   ArrayRef<uint16_t> splitRuns(const SliceHeader &header,
                                ArrayRef<uint16_t> codes);
   void splitIndices(const Coder &coder, const SliceHeader &header,
@@ -56,22 +56,6 @@ private:
 } // namespace
 
 static uint64_t getOnes(unsigned count) { return (uint64_t(1) << count) - 1; }
-
-void Compressor::writeHeader(const SliceHeader &header,
-                             const Mapping &mapping) {
-  out.write(header.runShift, 3);
-  out.write(header.numIndices - 1, 15);
-  out.write(header.indexShift, 3);
-  out.write(header.isTruncated, 1);
-  out.write(header.hasMapping, 1);
-  if (!header.hasMapping)
-    return;
-  out.write(mapping.directOffset, 5);
-  out.write(mapping.palette.empty() ? 0 : mapping.palette.size() - 1, 5);
-  out.write(mapping.entryBits - 2, 3);
-  for (uint16_t code : mapping.palette)
-    out.write(code, mapping.entryBits);
-}
 
 /// Writes the strings of the runs, and returns the codes between them.
 ArrayRef<uint16_t> Compressor::splitRuns(const SliceHeader &header,
@@ -191,7 +175,7 @@ void Compressor::writeRounds(const SliceHeader &slice, const Mapping &mapping) {
 
 void Compressor::writeSlice(const Coder &coder, const SliceHeader &header,
                             ArrayRef<uint16_t> codes) {
-  writeHeader(header, coder.mapping);
+  writeHeader(out, header, coder.mapping);
   splitIndices(coder, header,
                header.hasRuns() ? splitRuns(header, codes) : codes);
   writeRounds(header, coder.mapping);

@@ -136,6 +136,22 @@ struct BitWriter {
   unsigned numPending = 0;
 };
 
+inline void writeHeader(BitWriter &out, const SliceHeader &header,
+                        const Mapping &mapping) {
+  out.write(header.runShift, 3);
+  out.write(header.numIndices - 1, 15);
+  out.write(header.indexShift, 3);
+  out.write(header.isTruncated, 1);
+  out.write(header.hasMapping, 1);
+  if (!header.hasMapping)
+    return;
+  out.write(mapping.directOffset, 5);
+  out.write(mapping.palette.empty() ? 0 : mapping.palette.size() - 1, 5);
+  out.write(mapping.entryBits - 2, 3);
+  for (uint16_t code : mapping.palette)
+    out.write(code, mapping.entryBits);
+}
+
 } // namespace ethosu::hw::codec
 
 #endif // ETHOSU_LIB_BACKEND_COMMON_CODEC_FORMAT_H

@@ -2,6 +2,7 @@ ethosu_add_library(EthosUU55Lowering MLIR
   Encoding.cpp
   Obstacles.cpp
   OperandScaling.cpp
+  Products.cpp
   Refusals.cpp
   Selection.cpp
   Sums.cpp

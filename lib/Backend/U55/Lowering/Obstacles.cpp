@@ -7,6 +7,7 @@
 #include "ProvenForms.h"
 
 #include "Backend/Common/Lowering/Obstacles.h"
+#include "Backend/U55/Model/U55Kernels.h"
 #include "U55Backend.h"
 
 using namespace mlir;
@@ -37,12 +38,17 @@ static void checkElementwise(ObstacleChecker &check, Operation *op) {
 
 bool U55Backend::hasOperation(Operation *op) const {
   return isa<WindowOpInterface, BinaryElementwiseOp, UnaryElementwiseOp,
-             IdentityOp>(op);
+             IdentityOp, EncodedConv2DOp>(op);
 }
 
 std::optional<std::string> U55Backend::findObstacle(Operation *op) const {
   ObstacleChecker check(op, *this);
-  if (!check.obstacle && isElementwise(op))
+  if (!check.obstacle && ethosu::isElementwise(op))
     checkElementwise(check, op);
+  if (auto conv = dyn_cast<EncodedConv2DOp>(op))
+    check.require(conv.getLengths().size() ==
+                          2 * getSystem().target->getNumCores() &&
+                      conv.getBlockDepth() == encodedBlockDepth,
+                  "its streams are for another NPU");
   return check.obstacle;
 }

@@ -31,7 +31,7 @@ Reason U55Backend::findRefusal(Operation *op) const {
            "fewer";
   if (Reason reason = findCommonRefusal(op, getLimits()))
     return reason;
-  if (isRowOp(op))
+  if (isRowOp(op) && !isa<EncodedConv2DOp>(op))
     return isa<RowScatterOp>(op) ? "the NPU's addresses are fixed; move it to "
                                    "an end of the model, or use a U85"
                                  : "only a U85 has it";

@@ -7,6 +7,7 @@
 #include "Selection.h"
 #include "Dialect/EthosU/ComputeOps.h"
 #include "Dialect/EthosU/Constants.h"
+#include "Dialect/EthosU/RowOps.h"
 #include "Dialect/NPU/Weights.h"
 #include "ProvenForms.h"
 #include "Tasks.h"
@@ -99,6 +100,20 @@ static void setIdentity(KernelOperation &kernel, Selection &selection,
   }
 }
 
+static void setStreams(Prototype &prototype, Selection &selection,
+                       EncodedConv2DOp op) {
+  Streams streams;
+  for (auto [index, length] : llvm::enumerate(op.getLengths()))
+    (index % 2 ? streams.weights : streams.scales)
+        .push_back({.length = length});
+  streams.pack({});
+  prototype.operation.kind = Kind::Conv;
+  prototype.operation.weights = streams.weights;
+  prototype.operation.scales = streams.scales;
+  prototype.readsStreams = true;
+  selection.inputs.push_back(&op.getStreamsMutable());
+}
+
 Selection U55Selector::select(ArrayRef<ComputeOpInterface> chain) {
   ComputeOpInterface op = chain.front();
   Prototype prototype;
@@ -113,6 +128,8 @@ Selection U55Selector::select(ArrayRef<ComputeOpInterface> chain) {
   TypeSwitch<Operation *>(op)
       .Case([&](Conv2DOp) { kernel.kind = Kind::Conv; })
       .Case([&](DepthwiseConv2DOp) { kernel.kind = Kind::Depthwise; })
+      .Case(
+          [&](EncodedConv2DOp conv) { setStreams(prototype, selection, conv); })
       .Case([&](PoolingOp pool) { setPooling(prototype, pool); })
       .Case([&](BinaryElementwiseOp binary) {
         setBinary(kernel, selection, binary);

@@ -56,6 +56,7 @@ public:
 void populateFactorPatterns(RewriteSet &patterns);
 void populateOperandScalingPatterns(RewriteSet &patterns);
 
+void populateProductPatterns(RewriteSet &patterns);
 void populateSumPatterns(RewriteSet &patterns);
 
 } // namespace ethosu::u55

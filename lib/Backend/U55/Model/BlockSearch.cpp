@@ -24,7 +24,11 @@ public:
   BlockSearch(const U55Target &target, const KernelOperation &op)
       : target(target), op(op) {}
 
-  void tryTraversal(const OperationModel &model);
+  void tryTraversal(const OperationModel &model) {
+    if (model.getLeastCycles() < bestScore)
+      tryDepths(model, model.getEvenCuts(2));
+  }
+  void tryDepths(const OperationModel &model, ArrayRef<Cut> depths);
   BlockChoice getBest() const { return best; }
 
 private:
@@ -50,9 +54,7 @@ void BlockSearch::consider(const Shape &block, Traversal traversal,
   best = {block, traversal, cost.cycles};
 }
 
-void BlockSearch::tryTraversal(const OperationModel &model) {
-  if (model.getLeastCycles() >= bestScore)
-    return;
+void BlockSearch::tryDepths(const OperationModel &model, ArrayRef<Cut> depths) {
   unsigned top = target.getTopBank(op);
   Accumulator accumulator = U55Target::getSafeAccumulator(op);
   auto fits = [&](const Shape &block) {
@@ -60,7 +62,7 @@ void BlockSearch::tryTraversal(const OperationModel &model) {
            top;
   };
   auto heights = model.getEvenCuts(0), widths = model.getEvenCuts(1);
-  for (const Cut &z : model.getEvenCuts(2)) {
+  for (const Cut &z : depths) {
     // The widest block that fits only narrows as the height grows, so the list
     // of widths is trimmed and never searched again.
     ArrayRef<Cut> fitting = widths;
@@ -94,5 +96,17 @@ BlockChoice U55Target::chooseBlock(const KernelOperation &op,
   if (second->getLeastCycles() <= maxTraversalRatio * first->getLeastCycles() ||
       search.getBest().cycles == 0)
     search.tryTraversal(*second);
+  return search.getBest();
+}
+
+BlockChoice U55Target::chooseBlockOfDepth(const KernelOperation &op,
+                                          int64_t depth,
+                                          const System &system) const {
+  BlockSearch search(*this, op);
+  OperationModel model(*this, op, Traversal::DepthFirst, system);
+  // Any block that has all the channels reads them in the same order.
+  search.tryDepths(model, op.ofm.shape.depth <= depth
+                              ? model.getEvenCuts(2).back()
+                              : model.cut(2, depth));
   return search.getBest();
 }

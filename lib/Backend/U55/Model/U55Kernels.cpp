@@ -29,17 +29,19 @@ cascader::Kernel U55Kernels::add(const Prototype &prototype) {
                 op.operandScaling,
                 op.activation,
                 op.scalar.has_value(),
-                op.ofmScale.has_value()};
+                op.ofmScale.has_value(),
+                prototype.readsStreams};
   prototypes.push_back(prototype);
   return {.id = unsigned(prototypes.size() - 1),
           .family = families.try_emplace(traits, families.size()).first->second,
-          .hasWeights = hasWeights(op.kind),
+          .hasWeights = hasWeights(op.kind) && !prototype.readsStreams,
           .rowGranule = getRowGranule(op),
           .worksInPlace = !hasWeights(op.kind) && !isReducing(op.kind) &&
                           op.window == Window() && op.upscale == Upscale::None,
           // Arm's compilers sum over channels only in NHWC.
           .readsBricks = op.kind != OperationKind::ReduceSum,
-          .writesSlices = op.kind == OperationKind::Conv,
+          .writesSlices =
+              op.kind == OperationKind::Conv && !prototype.readsStreams,
           .readsSlices = !isReducing(op.kind) && !isElementwise(op.kind)};
 }
 
@@ -53,11 +55,15 @@ static void locate(FeatureMap &map, FeatureMap place) {
 KernelOperation
 U55Kernels::getOperation(cascader::KernelId kernel,
                          const cascader::Operands &operands) const {
-  auto [op, unpaddedScale] = prototypes[kernel];
+  auto [op, unpaddedScale, readsStreams] = prototypes[kernel];
   locate(op.ofm, operands.output);
   locate(op.ifm, operands.inputs.front());
   if (op.hasIfm2Tensor())
     locate(op.ifm2, operands.inputs[1]);
+  if (readsStreams)
+    for (Span &stream : llvm::concat<Span>(op.weights, op.scales))
+      stream = {operands.inputs[1].region,
+                operands.inputs[1].bases[0] + stream.offset, stream.length};
   op.padding = operands.padding;
   if (unpaddedScale && op.padding.isZero())
     op.ofmScale = unpaddedScale;
@@ -66,7 +72,7 @@ U55Kernels::getOperation(cascader::KernelId kernel,
 
 KernelOperation U55Kernels::getOperation(const cascader::Workload &work) const {
   KernelOperation op = getOperation(work.kernel, work.operands);
-  if (!hasWeights(op.kind))
+  if (!hasWeights(op.kind) || prototypes[work.kernel].readsStreams)
     return op;
   // The cores are taken to share the streams evenly.
   int64_t cores = target.getNumCores();
@@ -81,7 +87,11 @@ KernelOperation U55Kernels::getOperation(const cascader::Workload &work) const {
 
 cascader::Configuration
 U55Kernels::choose(const cascader::Workload &work) const {
-  BlockChoice choice = target.chooseBlock(getOperation(work), system);
+  KernelOperation op = getOperation(work);
+  BlockChoice choice =
+      prototypes[work.kernel].readsStreams
+          ? target.chooseBlockOfDepth(op, encodedBlockDepth, system)
+          : target.chooseBlock(op, system);
   return {choice.block, choice.traversal};
 }
 

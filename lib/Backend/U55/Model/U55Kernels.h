@@ -19,7 +19,14 @@ struct Prototype {
   KernelOperation operation;
   /// An average pool divides by this scale in a stripe that has no padding.
   std::optional<Scale> unpaddedScale;
+  /// Whether the streams of `operation` lie in its second input, at the offsets
+  /// that it gives.
+  bool readsStreams = false;
 };
+
+/// The depth of a block, for weights that the NPU has encoded. At 32, reading
+/// the input again for each block keeps up with the largest MAC array.
+constexpr int64_t encodedBlockDepth = 32;
 
 /// It lacks `sizeWeights`, since only the IR has the weights.
 class U55Kernels : public cascader::Kernels {
@@ -53,7 +60,7 @@ private:
   std::vector<Prototype> prototypes;
   /// By all that can change an operation's best block, besides its operands.
   using Traits = std::tuple<OperationKind, Window, Upscale, OperandScaling,
-                            Activation, bool, bool>;
+                            Activation, bool, bool, bool>;
   std::map<Traits, unsigned> families;
 };
 

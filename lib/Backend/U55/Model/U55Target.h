@@ -126,6 +126,11 @@ public:
   BlockChoice chooseBlock(const KernelOperation &op,
                           const System &system) const;
 
+  /// The same for a convolution whose weights are already in depth-first order,
+  /// for blocks of `depth`.
+  BlockChoice chooseBlockOfDepth(const KernelOperation &op, int64_t depth,
+                                 const System &system) const;
+
   /// `weights` is in OHWI order, without a zero point.
   CoreStreams encodeWeights(const WeightFormat &format,
                             llvm::ArrayRef<int16_t> weights) const;

@@ -74,9 +74,8 @@ static void checkKind(ObstacleChecker &check, Operation *op) {
       .Case([&](SampleOp op) { checkSample(check, op); });
 }
 
-/// The NPU has them all.
 bool U85Backend::hasOperation(Operation *op) const {
-  return isa<ComputeOpInterface>(op);
+  return isa<ComputeOpInterface>(op) && !isa<EncodedConv2DOp>(op);
 }
 
 std::optional<std::string> U85Backend::findObstacle(Operation *op) const {
