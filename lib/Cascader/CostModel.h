@@ -66,6 +66,10 @@ public:
   int64_t count(const Variant &variant, const Trace &trace) const;
   /// The cycles to copy one slice of weights.
   int64_t getCopyCycles(const Variant &variant) const;
+  /// The same for all of a part's scales alone.
+  int64_t getScaleCopyCycles(unsigned part) const {
+    return kernels.estimateCopy(weights.getMean(part, 0).scales);
+  }
   /// Whether there is any memory quicker than that of the constants.
   bool canStage() const {
     return system.mode.constantPort != system.mode.cachePort;

@@ -104,8 +104,11 @@ struct Part {
   /// In the order in which the NPU takes them.
   llvm::SmallVector<Access, 2> inputs;
   llvm::SmallVector<Access, 1> outputs;
-  /// If several parts of a program have these weights and scales, the last.
+  /// If several parts of a program have these weights, the last.
   std::optional<unsigned> lastSharer;
+  /// Whether those parts differ in their scales, which then stay in the flash:
+  /// a copy of them would wait for the part before.
+  bool hasOwnScales = false;
 
   bool hasWeights() const { return kernel && kernel->hasWeights; }
   hw::Shape getShape() const {

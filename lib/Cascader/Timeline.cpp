@@ -173,6 +173,8 @@ bool Scheduler::share(Timeline &timeline, const Trace &trace, Variant variant) {
         *last, Range{slot->address, slot->address + bytes});
     timeline.freeTimes.set(kept->second, FreeTimes::never);
   }
+  if (costs.graph.parts[variant.part].hasOwnScales)
+    timeline.flashEnd += costs.getScaleCopyCycles(variant.part);
   Load load = costs.getLoad(variant, trace);
   timeline.flashEnd += load.flashCycles;
   timeline.kernelEnd += load.cycles;

@@ -197,19 +197,33 @@ static bool hasOwnPieces(AssembleOp op) {
 }
 
 static void findSharedWeights(Network &network, hw::Range parts) {
-  DenseMap<std::tuple<Value, Attribute, Type>, unsigned> last;
-  for (int64_t index = parts.end; index-- > parts.begin;) {
-    Part &part = network.graph.parts[index];
-    Operation *op = network.ops[index];
-    if (!isa<ConvolutionOpInterface>(op) || !part.hasWeights())
+  // By all that the encoding depends on.
+  using Key = std::tuple<Value, Attribute, Type, Type, Attribute, Attribute>;
+  DenseMap<Key, SmallVector<unsigned>> groups;
+  for (unsigned index : llvm::seq(parts.begin, parts.end)) {
+    auto op = dyn_cast<ConvolutionOpInterface>(network.ops[index]);
+    if (!op || !network.graph.parts[index].hasWeights())
       continue;
-    auto [entry, isNew] =
-        last.try_emplace({op->getOperand(1), op->getPropertiesAsAttribute(),
-                          op->getOperand(0).getType()},
-                         index);
-    if (!isNew)
-      part.lastSharer = network.graph.parts[entry->second].lastSharer =
-          entry->second;
+    // The scales are most of the bytes of a depthwise convolution.
+    Attribute rest = isa<Conv2DOp>(*op) ? op.getWeightInputAttr()
+                                        : op->getPropertiesAsAttribute();
+    groups[{op.getWeights(), rest, op->getOperand(0).getType(),
+            op->getResult(0).getType(), op->getAttr("stride"),
+            op->getAttr("dilation")}]
+        .push_back(index);
+  }
+
+  for (ArrayRef<unsigned> group : llvm::make_second_range(groups)) {
+    if (group.size() == 1)
+      continue;
+    bool differ = !llvm::all_equal(llvm::map_range(group, [&](unsigned index) {
+      return cast<ConvolutionOpInterface>(network.ops[index])
+          .getChannelScales();
+    }));
+    for (unsigned index : group) {
+      network.graph.parts[index].lastSharer = group.back();
+      network.graph.parts[index].hasOwnScales = differ;
+    }
   }
 }
 

@@ -7,7 +7,7 @@ import pytest
 
 from ethosu_mlir.verify.tflite.flatbuffer import pack
 from support.environment import run_tool
-from support.harness import assert_exact, compile_model
+from support.harness import assert_exact, compile_model, disassemble
 from support.tflite.builder import Graph
 
 
@@ -95,3 +95,22 @@ def test_the_front_gives_the_cycles_of_the_streams(build, tmp_path):
     assert len(front) > 1
     assert measured == sorted(measured, reverse=True)
     assert measured == pytest.approx(front[:, 1], rel=0.01)
+
+
+@pytest.mark.parametrize("config", ["ethos-u55-128", "ethos-u65-512", "ethos-u85-1024"])
+def test_layers_with_their_own_scales_fetch_shared_weights_once(config):
+    g = Graph()
+    weights = g.constant(g.rng.integers(-127, 128, [96, 96]), "int8", 0.002)
+    x = g.input([1, 96])
+    for _ in range(6):
+        bias = g.constant(g.rng.integers(-999, 999, 96), "int32", x.scale * 0.002)
+        x = g.op("FULLY_CONNECTED", [x, weights, bias])
+    model = g.build(x)
+    compiled = compile_model(model, config, "--arena-cache-size=100000")
+    assert_exact(model, compiled)
+
+    commands = disassemble(compiled)
+    streams = re.findall(r"weights=(r[12]\S+) .*scales=(r0\S+)", commands)
+    assert [len(set(column)) for column in zip(*streams, strict=True)] == [1, 6]
+    assert commands.count(" dma ") == 1
+    assert len(compiled) < 2 * 96 * 96 + 6 * 960

@@ -302,7 +302,9 @@ def test_elementwise_operators_follow_their_producer_in_a_chain(g, run, dtype, p
         "depthwise": lambda: g.depthwise(x),
         "max_pool": lambda: g.pool("MAX_POOL_2D", x),
     }[producer]()
-    commands = run(g.build(g.op("MUL", [g.op("ADD", [y, x]), g.random_constant([24], dtype)])))
+    model = g.build(g.op("MUL", [g.op("ADD", [y, x]), g.random_constant([24], dtype)]))
+    # Apart, the operations can need less SRAM.
+    commands = run(model, ["--arena-cache-size=100000"])
     assert kinds(commands)[-3:] == [producer, "add", "mul"]
     assert all(re.search(r"ofm\(\S+ chain\d", line) for line in commands[-3:-1])
 

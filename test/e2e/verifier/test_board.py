@@ -126,7 +126,7 @@ def test_benchmark_lists_what_cannot_run(tmp_path):
     command = [sys.executable, ROOT / "benchmarks/firmware.py", tmp_path, "--inferences=1"]
     printed = subprocess.check_output(command, text=True)
     assert "total: it gives its interpreter no resource variables" in printed
-    assert "4 exact, 4 not run, 0 failed" in printed
+    assert "7 exact, 7 not run, 0 failed" in printed
 
 
 # What fails.

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Backend.h"
+
 #include "Dialect/EthosU/Annotations.h"
 #include "Dialect/NPU/Weights.h"
 #include "Passes.h"
@@ -33,22 +34,26 @@ static Streams getStreams(const EncodedWeights &encoded,
   return streams;
 }
 
-static Streams pack(const EncodedWeights &encoded, const hw::Span &place) {
+static Streams pack(const EncodedWeights &encoded, const hw::Span &place,
+                    bool hasScales) {
   Streams streams = getStreams(encoded, [](ArrayRef<uint8_t> stream) {
     return hw::Span{.length = std::ssize(stream)};
   });
+  if (!hasScales)
+    streams.scales.clear();
   streams.pack(place);
   return streams;
 }
 
 /// The bytes that one copy moves.
-static std::vector<uint8_t> join(const EncodedWeights &encoded) {
-  Streams streams = pack(encoded, {});
+static std::vector<uint8_t> join(const EncodedWeights &encoded,
+                                 bool hasScales) {
+  Streams streams = pack(encoded, {}, hasScales);
   std::vector<uint8_t> bytes;
   for (auto [span, stream] :
-       llvm::zip_equal(llvm::concat<hw::Span>(streams.scales, streams.weights),
+       llvm::zip_first(llvm::concat<hw::Span>(streams.weights, streams.scales),
                        llvm::concat<const std::vector<uint8_t>>(
-                           encoded.scales, encoded.weights))) {
+                           encoded.weights, encoded.scales))) {
     bytes.resize(std::max<size_t>(bytes.size(), span.offset + span.length));
     llvm::copy(stream, bytes.begin() + span.offset);
   }
@@ -67,6 +72,29 @@ static LogicalResult resolve(DmaOp op, hw::Span source) {
   return success();
 }
 
+using Filters = std::pair<Attribute, Attribute>;
+
+static Filters getFilters(WeightsAttr weights) {
+  return {weights.getData(), weights.getMap()};
+}
+
+/// The filters that are copied without their scales, since they have several
+/// sets of them. They are then stored once, and a copy may find them in SRAM.
+static DenseSet<Filters> findSharedFilters(ArrayRef<WeightsAttr> all) {
+  DenseMap<Filters, Attribute> firstScales;
+  DenseSet<Filters> shared;
+  for (WeightsAttr weights : all) {
+    if (!weights.getData() || weights.getDepthwise())
+      continue;
+    auto first =
+        firstScales.try_emplace(getFilters(weights), weights.getChannels())
+            .first;
+    if (first->second != weights.getChannels())
+      shared.insert(getFilters(weights));
+  }
+  return shared;
+}
+
 static LogicalResult encodeWeights(ModuleOp module) {
   std::unique_ptr<Backend> backend = Backend::get(module);
   FailureOr<RegionsOp> regions = getRegions(module);
@@ -80,8 +108,10 @@ static LogicalResult encodeWeights(ModuleOp module) {
   for (Operation *op : users)
     if (llvm::Error error = backend->verifyWeights(getOpenWeights(op)))
       return op->emitOpError(llvm::toString(std::move(error)));
+  auto allWeights = llvm::map_to_vector(users, getOpenWeights);
+  DenseSet<Filters> shared = findSharedFilters(allWeights);
   std::vector<const EncodedWeights *> encodings = encode(
-      llvm::map_to_vector(users, getOpenWeights), *backend->getSystem().target,
+      allWeights, *backend->getSystem().target,
       [&](WeightsAttr weights) { return backend->encodeWeights(weights); });
 
   ConstantPool pool(regions->getConstants());
@@ -93,20 +123,25 @@ static LogicalResult encodeWeights(ModuleOp module) {
       entry->second = pool.add(getBytes());
     return entry->second;
   };
-  for (auto [op, encoded] : llvm::zip_equal(users, encodings)) {
+  auto store = [&](ArrayRef<uint8_t> stream) {
+    return getPlace(stream.data(), [&] { return stream; });
+  };
+  for (auto [op, weights, encoded] :
+       llvm::zip_equal(users, allWeights, encodings)) {
+    bool copiesScales = !shared.contains(getFilters(weights));
     if (auto dma = dyn_cast<DmaOp>(op)) {
-      if (failed(
-              resolve(dma, getPlace(encoded, [&] { return join(*encoded); }))))
+      if (failed(resolve(dma, getPlace(encoded, [&] {
+                           return join(*encoded, copiesScales);
+                         }))))
         return failure();
       continue;
     }
     auto kernel = cast<KernelOpInterface>(op);
-    auto store = [&](ArrayRef<uint8_t> stream) {
-      return getPlace(stream.data(), [&] { return stream; });
-    };
     SpanAttr staged = kernel.getStagedAttr();
-    Streams streams = staged ? pack(*encoded, staged.getValue())
+    Streams streams = staged ? pack(*encoded, staged.getValue(), copiesScales)
                              : getStreams(*encoded, store);
+    if (staged && !copiesScales)
+      streams.scales = llvm::map_to_vector(encoded->scales, store);
     kernel.setStreams(streams.weights, streams.scales);
   }
   regions->setConstantsAttr(pool.getAttr(module.getContext()));

@@ -75,15 +75,23 @@ EncodedSize Sketch::getSize(const Issue &issue) {
 std::optional<Copy> Sketch::setStreams(const Issue &issue, Task &task) {
   const Part &part = network.graph.parts[issue.part];
   EncodedSize size = getSize(issue);
-  Streams streams = selector.splitStreams(issue.getSlice(), size);
-  const Part &owner = network.graph.parts[part.lastSharer.value_or(issue.part)];
-  hw::Span source = place({&owner, issue.channels.begin, issue.channels.end,
-                           issue.configuration.block.depth,
-                           unsigned(issue.configuration.traversal)},
-                          streams.pack({}).length);
+  Streams streams = selector.splitStreams(issue.getSlice(), size), inFlash;
+  auto placeFor = [&](const void *owner, Streams &some) {
+    return place({owner, issue.channels.begin, issue.channels.end,
+                  issue.configuration.block.depth,
+                  unsigned(issue.configuration.traversal)},
+                 some.pack({}).length);
+  };
+  if (part.hasOwnScales) {
+    std::swap(inFlash.scales, streams.scales);
+    inFlash.pack(placeFor(network.ops[issue.part], inFlash));
+  }
+  hw::Span source = placeFor(
+      &network.graph.parts[part.lastSharer.value_or(issue.part)], streams);
   // As after confirmStaging.
   bool isStaged = issue.staged && size.getTotal() <= issue.staged->length;
   hw::Span destination = streams.pack(isStaged ? *issue.staged : source);
+  llvm::append_range(streams.scales, inFlash.scales);
   task.setStreams(streams);
   return isStaged && issue.copiesWeights
              ? std::optional(Copy{source, destination})
