@@ -295,9 +295,8 @@ Bounds Analysis::getUnscaled(Operation *op) {
     return IntRange{-magnitude, magnitude};
   };
   return TypeSwitch<Operation *, Bounds>(op)
-      .Case<IdentityOp, RescaleOp>([&](auto op) {
-        return read({op.getIfm(), op.getInput()});
-      })
+      .Case<IdentityOp, RescaleOp>(
+          [&](auto op) { return read({op.getIfm(), op.getInput()}); })
       .Case([&](BinaryElementwiseOp op) { return getBinary(op); })
       .Case([&](ScaledAddOp op) {
         return getSum(op.getKind(), op, op.getLhsGain(), op.getRhsGain());

@@ -441,7 +441,8 @@ TEST_F(U85Rules, ALoopIsCheckedForWhatItsLastTurnSpoils) {
 
 TEST_F(U85Rules, ProvenGround) {
   KernelOperation &op = add(Kind::SumPool, a, x);
-  expectUnproven("pool of uint16", [&] { op.ifm = put(makeMap(16384, shape, 2));
+  expectUnproven("pool of uint16", [&] {
+    op.ifm = put(makeMap(16384, shape, 2));
     op.ifm.isSigned = false;
   });
   expectUnproven("three tiles", [&] { op.ifm.hasThreeTiles = true; });

@@ -203,7 +203,7 @@ std::vector<size_t> ethosu::findPrefetchOrder(ArrayRef<Command> commands,
   return {indices.begin(), indices.end()};
 }
 
-static void reorder(Block &body, std::vector<Command> commands,
+static void reorder(Block &body, ArrayRef<Command> commands,
                     const Backend &backend) {
   SmallVector<Operation *> ops(llvm::make_pointer_range(body));
   SmallVector<ArrayRef<Operation *>> groups;

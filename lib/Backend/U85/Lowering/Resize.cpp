@@ -111,9 +111,8 @@ namespace {
 class Sampler {
 public:
   Sampler(ResizeOp op, std::array<Progression, 2> axes, Emitter &emit)
-      : op(op), axes(axes), emit(emit),
-        input(op.getIfm(), op.getInput()), output{getBits(op), op.getOutput()} {
-  }
+      : op(op), axes(axes), emit(emit), input(op.getIfm(), op.getInput()),
+        output{getBits(op), op.getOutput()} {}
 
   Value pickNearest();
   Value interpolate();

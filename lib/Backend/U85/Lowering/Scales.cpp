@@ -56,7 +56,8 @@ static Value fitLongScales(ComputeOpInterface op, Rewriter &emit) {
     copy.setScales(*shortened);
     return keepPromise(op, copy->getResult(0));
   }
-  std::vector<hw::ChannelScale> biases;
+  SmallVector<hw::ChannelScale> biases;
+  biases.reserve(channels.size());
   for (hw::ChannelScale &channel : channels)
     biases.push_back({std::exchange(channel.bias, 0)});
   ScaledOpInterface sums = rebuild(emit, scaled, Output::getPlain(32));
