@@ -90,15 +90,16 @@ EncodedSize WeightEstimates::getMean(unsigned part, int64_t sliceDepth) const {
 
 CostModel::CostModel(const StorageModel &storage, const hw::System &system,
                      const Kernels &kernels, const WeightEstimates &weights)
-    : graph(storage.graph), system(system), weights(weights), kernels(kernels) {
+    : graph(storage.graph), system(system), weights(weights), kernels(kernels),
+      blocks(graph.parts.size()), loads(graph.parts.size()) {
   for (const Tensor &tensor : graph.tensors)
     buffers.push_back({.layout = storage.layouts[tensor.owner]});
 }
 
 CostModel::Key CostModel::getKey(const Variant &variant, int64_t height,
                                  int64_t actual) {
-  return {variant.part, variant.fastOperands * 2 + variant.isStaged,
-          variant.sliceDepth, height, actual};
+  return {variant.fastOperands * 2 + variant.isStaged, variant.sliceDepth,
+          height, actual};
 }
 
 hw::Shape CostModel::getStripe(const Variant &variant, int64_t height) const {
@@ -150,7 +151,8 @@ static std::vector<int64_t> getSignature(const Kernel &kernel,
 }
 
 Configuration CostModel::chooseBlock(const Variant &variant, int64_t height) {
-  auto [entry, isNew] = blocks.try_emplace(getKey(variant, height, 0));
+  auto [entry, isNew] =
+      blocks[variant.part].try_emplace(getKey(variant, height, 0));
   if (isNew) {
     Workload work = getSample(variant, height);
     auto [shared, isFirst] = blocksByShape.try_emplace(
@@ -174,7 +176,8 @@ Load CostModel::getLoad(const Variant &variant, const Trace &trace) {
   int64_t height = getStripe(variant, trace.getHeight(variant.part)).height;
   Load total;
   for (auto [actual, count] : stripes) {
-    auto [entry, isNew] = loads.try_emplace(getKey(variant, height, actual));
+    auto [entry, isNew] =
+        loads[variant.part].try_emplace(getKey(variant, height, actual));
     Load &load = entry->second;
     if (isNew) {
       Configuration choice = chooseBlock(variant, height);
@@ -204,8 +207,11 @@ int64_t CostModel::count(const Variant &variant, const Trace &trace) const {
   return count;
 }
 
-int64_t CostModel::getCopyCycles(const Variant &variant) const {
+int64_t CostModel::getCopyCycles(const Variant &variant) {
   int64_t bytes = llvm::alignTo(
       weights.getMean(variant.part, variant.sliceDepth).getTotal(), alignment);
-  return kernels.estimateCopy(bytes);
+  auto [entry, isNew] = copyCycles.try_emplace(bytes);
+  if (isNew)
+    entry->second = kernels.estimateCopy(bytes);
+  return entry->second;
 }

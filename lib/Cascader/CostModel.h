@@ -65,7 +65,7 @@ public:
   /// The number of those operations.
   int64_t count(const Variant &variant, const Trace &trace) const;
   /// The cycles to copy one slice of weights.
-  int64_t getCopyCycles(const Variant &variant) const;
+  int64_t getCopyCycles(const Variant &variant);
   /// The same for all of a part's scales alone.
   int64_t getScaleCopyCycles(unsigned part) const {
     return kernels.estimateCopy(weights.getMean(part, 0).scales);
@@ -81,7 +81,7 @@ public:
   const WeightEstimates &weights;
 
 private:
-  using Key = std::tuple<unsigned, unsigned, int64_t, int64_t, int64_t>;
+  using Key = std::tuple<unsigned, int32_t, int32_t, int32_t>;
   static Key getKey(const Variant &variant, int64_t height, int64_t actual);
   hw::Shape getStripe(const Variant &variant, int64_t height) const;
   Workload getSample(const Variant &variant, int64_t height);
@@ -89,8 +89,11 @@ private:
 
   const Kernels &kernels;
   std::vector<Buffer> buffers;
-  llvm::DenseMap<Key, Configuration> blocks;
-  llvm::DenseMap<Key, Load> loads;
+  /// For each part, since small tables stay in the processor's cache.
+  std::vector<llvm::DenseMap<Key, Configuration>> blocks;
+  std::vector<llvm::DenseMap<Key, Load>> loads;
+  /// By the bytes that are copied.
+  llvm::DenseMap<int64_t, int64_t> copyCycles;
   /// Layers repeat and a block search is slow, so like parts share its result.
   std::map<std::vector<int64_t>, Configuration> blocksByShape;
 };

@@ -184,7 +184,7 @@ int64_t Planner::getWantedBytes(const Trace &trace) const {
 
 /// The cycles of a run, less a credit for the bytes that it leaves free: that
 /// share of the next weights can be copied there while it runs.
-int64_t Planner::getCycles(const Trace &trace, const Supply &supply) const {
+int64_t Planner::getCycles(const Trace &trace, const Supply &supply) {
   unsigned next = nextWeights[trace.run.end];
   int64_t bytes = std::min(supply.spareBytes, getWantedBytes(next));
   if (bytes == 0)
@@ -193,6 +193,16 @@ int64_t Planner::getCycles(const Trace &trace, const Supply &supply) const {
          std::min(supply.cycles / prefetchCreditDivisor,
                   costs.getCopyCycles({next}) * bytes /
                       costs.weights.getSlicings(next).front().reserve);
+}
+
+/// A wider gap cannot make the run faster: this one holds all of its weights
+/// twice over, and what the next run wants.
+int64_t Planner::getUsableGap(const Trace &trace) const {
+  int64_t bytes = getWantedBytes(nextWeights[trace.run.end]);
+  for (int64_t part = trace.run.begin; part < trace.run.end; ++part)
+    if (storage.graph.parts[part].hasWeights())
+      bytes += 2 * costs.weights.getSlicings(part).front().reserve;
+  return bytes;
 }
 
 static int64_t coarsen(int64_t bytes) {
@@ -214,6 +224,10 @@ int64_t Planner::getCycles(const Trace &trace, const Allocations &placed,
   second = negligibleGapRatio * second < widest
                ? 0
                : coarsen(std::min(second, widest));
+  if (int64_t usable = getUsableGap(trace); widest >= usable) {
+    widest = usable;
+    second = 0;
+  }
   if (knownCycles.size() == maxKnownCycles)
     knownCycles.clear();
   auto [entry, isNew] =
@@ -295,14 +309,16 @@ bool Planner::extend(const State &from, const Trace &trace, int64_t budget,
   bool canSpill = sram != hw::arenaRegion, fits = false;
   if (!canSpill && trace.peakBytes > budget)
     return false;
+  auto hasOversized = [&](bool survives) {
+    return llvm::any_of(trace.buffers, [&](const TracedBuffer &own) {
+      return own.isBorn && own.survives == survives && own.bytes > budget &&
+             !storage.graph.tensors[own.owner].isShared;
+    });
+  };
   // An inner buffer cannot be spilled to the arena, so each must fit in SRAM.
-  if (llvm::any_of(trace.buffers,
-                   [&](const TracedBuffer &own) {
-                     return own.isBorn && !own.survives && own.bytes > budget &&
-                            !storage.graph.tensors[own.owner].isShared;
-                   }) &&
-      trace.run.size() > 1)
+  if (trace.run.size() > 1 && hasOversized(/*survives=*/false))
     return false;
+  bool mustSpill = hasOversized(/*survives=*/true);
   Allocations inherited(trace.buffers.size());
   for (auto [buffer, allocation] : llvm::zip_equal(trace.buffers, inherited))
     if (!buffer.isBorn)
@@ -312,7 +328,8 @@ bool Planner::extend(const State &from, const Trace &trace, int64_t budget,
   llvm::SmallVector<Allocations, 2> tried;
   std::array<bool, 2> hasFitted = {};
   for (FitStrategy strategy : getStrategies(trace, canSpill)) {
-    if (!isThorough && !strategy.spills && hasFitted[strategy.survivorsHigh])
+    if (!strategy.spills &&
+        (mustSpill || (!isThorough && hasFitted[strategy.survivorsHigh])))
       continue;
     std::optional<Allocations> placed =
         place(storage.graph, trace, inherited, untouched, strategy);

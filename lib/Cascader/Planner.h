@@ -71,7 +71,8 @@ private:
                         bool isSliced = false, bool bottomUp = false);
   int64_t getWantedBytes(unsigned part) const;
   int64_t getWantedBytes(const Trace &trace) const;
-  int64_t getCycles(const Trace &trace, const Supply &supply) const;
+  int64_t getCycles(const Trace &trace, const Supply &supply);
+  int64_t getUsableGap(const Trace &trace) const;
   int64_t getCycles(const Trace &trace, const Allocations &placed,
                     const Gaps &gaps);
   bool extend(const State &from, const Trace &trace, int64_t budget,

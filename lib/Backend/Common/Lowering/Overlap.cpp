@@ -85,18 +85,28 @@ static llvm::SmallVector<Span> getRuns(const FeatureMap &map, const Box &box) {
   bool isBricked = map.layout == Layout::NHCWB16;
   int64_t depth = isBricked ? brickDepth : box.size.depth;
   int64_t length = depth * map.elementBytes;
+  auto add = [&](int64_t address, int64_t bytes) {
+    if (!runs.empty() && runs.back().offset + runs.back().length == address)
+      runs.back().length += bytes;
+    else
+      runs.push_back({map.region, address, bytes});
+  };
   for (int64_t y = 0; y < box.size.height; ++y) {
     for (int64_t c = isBricked ? llvm::alignDown(box.origin.depth, brickDepth)
                                : box.origin.depth;
          c < end; c += depth) {
-      for (int64_t x = 0; x < box.size.width; ++x) {
-        int64_t address =
-            map.getAddress(box.origin.height + y, box.origin.width + x, c);
-        if (!runs.empty() && runs.back().offset + runs.back().length == address)
-          runs.back().length += length;
-        else
-          runs.push_back({map.region, address, length});
+      auto getAddress = [&](int64_t x) {
+        return map.getAddress(box.origin.height + y, box.origin.width + x, c);
+      };
+      // Most rows have no gaps, and need not be taken pixel by pixel.
+      int64_t width = box.size.width;
+      if (width > 1 && (isBricked || map.strideX == length) &&
+          getAddress(width - 1) - getAddress(0) == (width - 1) * length) {
+        add(getAddress(0), width * length);
+        continue;
       }
+      for (int64_t x = 0; x < width; ++x)
+        add(getAddress(x), length);
     }
   }
   llvm::sort(runs);
