@@ -77,7 +77,10 @@ def test_c_component_needs_no_mlir(prefix, tmp_path):
     assert (tmp_path / "build/x.tflite").read_bytes()[4:8] == b"TFL3"
 
 
-@pytest.mark.parametrize("release", sorted((ROOT / "test/frozen").iterdir()), ids=lambda x: x.name)
+RELEASES_WITH_CLIENTS = sorted(path.parent for path in ROOT.glob("test/frozen/*/client.c"))
+
+
+@pytest.mark.parametrize("release", RELEASES_WITH_CLIENTS, ids=lambda path: path.name)
 def test_clients_of_each_release(release, prefix, tmp_path):
     build(release, tmp_path, prefix)
     subprocess.check_call([tmp_path / "client-c"])

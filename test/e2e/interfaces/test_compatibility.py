@@ -13,9 +13,6 @@ import pytest
 from support.environment import ROOT, assert_one_line_error, run_tool, try_tool
 from support.harness import assert_exact, compile_model
 
-RELEASES = sorted(path for path in (ROOT / "test/frozen").iterdir() if path.is_dir())
-pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
-
 CODE_GENERATION = "--ethosu-to-npu --npu-encode-weights --npu-prefetch --npu-synchronize"
 # The passes that each sample has yet to go through.
 SAMPLES = {
@@ -26,22 +23,28 @@ SAMPLES = {
 }
 
 
-@pytest.mark.parametrize("sample", ["ops", *SAMPLES])
-def test_text_and_bytecode_say_the_same(release, sample):
-    text, bytecode = (release / f"{sample}.{suffix}" for suffix in ("mlir", "mlirbc"))
+def for_each(argument, *patterns):
+    """Runs a test on each frozen file that matches, in every release that has one."""
+    paths = sorted(path for each in patterns for path in ROOT.glob(f"test/frozen/*/{each}"))
+    return pytest.mark.parametrize(argument, paths, ids=lambda x: f"{x.parent.name}/{x.name}")
+
+
+@for_each("text", "*.mlir")
+def test_text_and_bytecode_say_the_same(text):
+    bytecode = text.with_suffix(".mlirbc")
     assert run_tool("ethosu-opt", text) == run_tool("ethosu-opt", bytecode)
 
 
-@pytest.mark.parametrize("suffix", ["mlir", "mlirbc"])
-@pytest.mark.parametrize("sample", SAMPLES)
-def test_stored_ir_compiles_exactly(release, sample, suffix):
-    finished = run_tool("ethosu-opt", release / f"{sample}.{suffix}", *SAMPLES[sample].split())
+@for_each("stored", *(f"{sample}.*" for sample in SAMPLES))
+def test_stored_ir_compiles_exactly(stored):
+    finished = run_tool("ethosu-opt", stored, *SAMPLES[stored.stem].split())
     compiled = run_tool("ethosu-translate", "--export-tflite", stdin=finished)
-    assert assert_exact(release / "model.tflite", compiled).cpu_operators == ["TANH"]
+    assert assert_exact(stored.with_name("model.tflite"), compiled).cpu_operators == ["TANH"]
 
 
-def test_bytecode_of_a_later_release_is_refused(release, tmp_path):
-    stored = (release / "ops.mlirbc").read_bytes()
+@for_each("bytecode", "ops.mlirbc")
+def test_bytecode_of_a_later_release_is_refused(bytecode, tmp_path):
+    stored = bytecode.read_bytes()
     # A section of dialect versions, one byte long, which holds the varint 1.
     later, count = re.subn(b"\x07\x03\x03", b"\x07\x03\xff", stored, count=1)
     assert count
@@ -50,22 +53,16 @@ def test_bytecode_of_a_later_release_is_refused(release, tmp_path):
     assert_one_line_error(result, "version 127", "newer")
 
 
-@pytest.mark.parametrize("name", ["compiled.tflite", "compiled.npz"])
-def test_compiled_model_runs_exactly(release, name):
-    assert_exact(release / "model.tflite", (release / name).read_bytes())
-    assert b"estimated cycles" in run_tool("ethosu-run", "--profile", release / name)
+@for_each("compiled", "compiled.*")
+def test_compiled_model_runs_exactly(compiled):
+    assert_exact(compiled.with_name("model.tflite"), compiled.read_bytes())
+    assert b"estimated cycles" in run_tool("ethosu-run", "--profile", compiled)
 
 
-def test_configuration_keeps_every_value(release, tmp_path):
-    flags = [
-        "--config",
-        release / "board.ini",
-        "--system-config",
-        "Board",
-        "--memory-mode",
-        "Cached",
-    ]
-    model, npu = release / "model.tflite", "ethos-u65-256"
+@for_each("board", "board.ini")
+def test_configuration_keeps_every_value(board, tmp_path):
+    flags = ["--config", board, "--system-config", "Board", "--memory-mode", "Cached"]
+    model, npu = board.with_name("model.tflite"), "ethos-u65-256"
     assert_exact(model, compile_model(model, npu, *flags))
     flags += ["--accelerator-config", npu, "--verbose-config", "-o", tmp_path / "out.tflite"]
     printed = run_tool("ethosu-compile", model, *flags).decode()
@@ -74,18 +71,20 @@ def test_configuration_keeps_every_value(release, tmp_path):
         pairs = re.findall(r"^(\w+) *= *(\d[\d.e+]*)$", text, re.MULTILINE)
         return {key.lower(): float(value) for key, value in pairs}
 
-    stored = numbers((release / "board.ini").read_text())
+    stored = numbers(board.read_text())
     assert len(stored) > 10
     assert stored.items() <= numbers(printed).items()
 
 
-def test_flags_and_passes_keep_their_names(release):
-    for line in (release / "flags.txt").read_text().splitlines():
+@for_each("names", "flags.txt")
+def test_flags_and_passes_keep_their_names(names):
+    for line in names.read_text().splitlines():
         tool, *flags = line.split()
         assert set(flags) <= set(re.findall(r"--[\w-]+", run_tool(tool, "--help").decode()))
 
 
-def test_python_client(release):
+@for_each("client", "client.py")
+def test_python_client(client):
     environment = os.environ | {"PYTHONPATH": str(ROOT / "python")}
-    printed = subprocess.check_output([sys.executable, release / "client.py"], env=environment)
+    printed = subprocess.check_output([sys.executable, client], env=environment)
     assert printed.startswith(b"refused: ")
