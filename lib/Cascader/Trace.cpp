@@ -40,8 +40,13 @@ StorageModel::StorageModel(const Graph &graph, std::vector<hw::Layout> layouts,
 /// input and of one slice, instead of its whole result. That has to be less.
 bool StorageModel::gainsBySlices(unsigned producer) const {
   const Part &part = graph.parts[producer];
-  return graph.canHandOnSlices(producer) &&
-         part.getShape().depth > part.inputs.front().shape.depth + sliceDepth;
+  if (!graph.canHandOnSlices(producer))
+    return false;
+  // The two take turns, so the reader must not write the rows that the producer
+  // reads, as it would if both were pieces of one concatenation.
+  const Access &input = part.inputs.front();
+  return input.tensor != graph.parts[producer + 1].outputs.front().tensor &&
+         part.getShape().depth > input.shape.depth + sliceDepth;
 }
 
 namespace {

@@ -119,6 +119,17 @@ def test_real_model_is_exact_along_the_front(name, system, tmp_path):
     check_front(shared_model(name), SYSTEMS[system], tmp_path, [0.3])
 
 
+@pytest.mark.parametrize("config", ["ethos-u55-128", "ethos-u85-256"])
+def test_expanded_branch_may_join_its_own_input(config):
+    g = Graph()
+    x = g.depthwise(g.input([1, 2, 3, 124]))
+    branch = g.depthwise(g.conv2d(x, 148, kernel=1), scale=x.scale, zero_point=x.zero_point)
+    joined = g.tensor([1, 2, 3, 272], "int8", x.scale, x.zero_point)
+    g.emit("CONCATENATION", [x, branch], [joined], axis=3)
+    model = g.build(joined)
+    assert_exact(model, compile_model(model, config, "--optimise=Smallest"))
+
+
 def test_too_small_a_limit_names_the_least_that_would_do(tmp_path):
     compiler = Compiler(branching_model(0), SYSTEMS[2], tmp_path)
     least = compiler.compile("--optimise", "Smallest").sram
