@@ -67,6 +67,8 @@ private:
   std::vector<bool> isStaged;
   /// What the current step reads, and so must not write.
   Extents stepReads;
+  /// The part that must run next, since the last step handed it slices.
+  std::optional<unsigned> sliceReader;
 };
 } // namespace
 
@@ -205,6 +207,10 @@ void Replay::write(unsigned tensor, Range rows) {
 
 std::string Replay::run(const Step &step) {
   const Part &part = graph.parts[step.part];
+  if (sliceReader && *sliceReader != step.part)
+    return "it comes between the two ops that take turns on slices";
+  sliceReader =
+      step.handsOnSlices ? std::optional(step.part + 1) : std::nullopt;
   if (std::string fault = stage(step.part, stepReads); !fault.empty())
     return fault;
   for (const Access &input : part.inputs) {

@@ -83,12 +83,6 @@ int64_t Tracer::countRowsToReach(const Access &output, Range rows) const {
 /// Runs the producers of `input` as far as `rows` of `reader` need.
 void Tracer::pull(unsigned reader, const Access &input, Range rows) {
   Range needed = input.getRows(rows);
-  if (reader > run.begin && stripings[reader - 1 - run.begin].handsOnSlices) {
-    for (const Access &source : graph.parts[reader - 1].inputs)
-      pull(reader - 1, source, needed);
-    steps.push_back({reader - 1, needed, /*handsOnSlices=*/true});
-    return;
-  }
   if (auto found = writers.find(input.tensor); found != writers.end()) {
     for (unsigned writer : found->second) {
       if (writer >= reader)
@@ -134,8 +128,19 @@ void Tracer::runStripe(unsigned part, int64_t limit) {
   int64_t next = std::min(own.done + own.height, limit);
   Range rows = run.bottomUp ? Range{own.total - next, own.total - own.done}
                             : Range{own.done, next};
-  for (const Access &input : graph.parts[part].inputs)
+  // Slices go to the first input. Their producer takes turns with this part, so
+  // nothing may come between the two.
+  llvm::ArrayRef<Access> inputs = graph.parts[part].inputs;
+  bool takesSlices =
+      part > run.begin && stripings[part - 1 - run.begin].handsOnSlices;
+  for (const Access &input : inputs.drop_front(takesSlices))
     pull(part, input, rows);
+  if (takesSlices) {
+    Range needed = inputs.front().getRows(rows);
+    for (const Access &source : graph.parts[part - 1].inputs)
+      pull(part - 1, source, needed);
+    steps.push_back({part - 1, needed, /*handsOnSlices=*/true});
+  }
   steps.push_back({part, rows});
   own.done = next;
 }

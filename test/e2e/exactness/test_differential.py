@@ -8,7 +8,7 @@ from support.environment import CONFIGS, ROOT, U85_CONFIGS
 from support.generators.shrinking import shrink
 from support.generators.tflite_branching import random_model
 from support.generators.tosa_branching import random_graph
-from support.programs.differential import EXTREME, GENERATORS, Tally, attempt, kinds_in
+from support.programs.differential import BOTTLENECKS, EXTREME, GENERATORS, Tally, attempt, kinds_in
 
 BATCH = 20
 NPU = ("--accelerator-config", "ethos-u55-64")
@@ -36,6 +36,13 @@ def test_extreme_scales_are_exact(front_end, configs):
     tally = Tally(EXTREME, configs)
     assert not [failure for seed in range(BATCH) if (failure := tally.run(front_end, seed))]
     assert tally.left.total() < 0.3 * tally.operators, tally
+
+
+@families
+def test_bottlenecks_are_exact(configs):
+    tally = Tally(BOTTLENECKS, configs)
+    assert not [failure for seed in range(10 * BATCH) if (failure := tally.run("tflite", seed))]
+    assert tally.left.total() < 0.15 * tally.operators, tally
 
 
 @pytest.mark.parametrize("front_end", GENERATORS)

@@ -17,7 +17,7 @@ from support.environment import (
     try_tool,
 )
 from support.generators.tflite_branching import CPU_OPERATOR, branching_model
-from support.harness import assert_exact, compile_model
+from support.harness import assert_exact, compile_model, disassemble
 from support.tflite.builder import Graph
 from support.tflite.surgery import edit_plan, read
 
@@ -36,6 +36,7 @@ U85_SYSTEMS = [
         ("Ethos_U85_SYS_DRAM_Mid", "Dedicated_Sram_384KB"),
     )
 ]
+SRAM_ONLY = "--system-config=Ethos_U85_SYS_DRAM_Low", "--memory-mode=Sram_Only"
 # Raise this to search for longer.
 SEEDS = int(os.environ.get("ETHOSU_TEST_SEEDS", 4 * len(SYSTEMS)))
 
@@ -128,6 +129,15 @@ def test_expanded_branch_may_join_its_own_input(config):
     g.emit("CONCATENATION", [x, branch], [joined], axis=3)
     model = g.build(joined)
     assert_exact(model, compile_model(model, config, "--optimise=Smallest"))
+
+
+def test_a_chain_with_a_constant_takes_slices():
+    g = Graph()
+    x = g.depthwise(g.conv2d(g.input([1, 6, 3, 140]), 257, kernel=1))
+    model = g.build(g.op("ADD", [x, g.random_constant(x.shape, "int8")]))
+    compiled = compile_model(model, "ethos-u85-256", *SRAM_ONLY, "--optimise=Smallest")
+    assert_exact(model, compiled)
+    assert re.search(r"depthwise +ifm\(\d+x3x16x.* ofm\(\S+ chain", disassemble(compiled))
 
 
 def test_too_small_a_limit_names_the_least_that_would_do(tmp_path):

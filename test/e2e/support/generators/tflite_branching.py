@@ -552,9 +552,15 @@ def zeros(g, x):
     g.like("ZEROS_LIKE", x)
 
 
-def random_model(seed, steps=None, is_network=None, is_extreme=False):
-    """About half are like real networks. The rest have any operator, on small and odd shapes."""
+def random_model(seed, steps=None, is_network=None, is_extreme=False, grow=None):
+    """About half are like real networks. The rest have any operator, on small and odd shapes.
+
+    `grow` adds the operators, in place of random steps.
+    """
     g = _Grower(seed, is_network, is_extreme)
+    if grow:
+        g.grown.clear()
+        grow(g)
     while not g.raw.operators:
         step.grow(g, steps or g.between(2, 9))
     used = {index for operator in g.raw.operators for index in operator.inputs}

@@ -19,6 +19,7 @@ import ethosu_mlir
 from ethosu_mlir.errors import ExecutionError, InputError
 from support.environment import CONFIGS, U85_CONFIGS
 from support.generators.shrinking import shrink
+from support.generators.tflite_bottlenecks import bottleneck
 from support.generators.tflite_branching import random_model
 from support.generators.tosa_branching import random_graph
 from support.harness import reference
@@ -27,6 +28,7 @@ from support.tosa.host import Host
 
 GENERATORS = {"tflite": random_model, "tosa": random_graph}
 EXTREME = {"steps": 3, "is_network": False, "is_extreme": True}
+BOTTLENECKS = {"grow": bottleneck}
 _SYSTEMS = {
     "u55": ["Ethos_U55_Deep_Embedded", "Ethos_U55_High_End_Embedded"],
     "u65": ["Ethos_U65_Embedded", "Ethos_U65_Mid_End", "Ethos_U65_High_End"],
@@ -205,9 +207,11 @@ def main():
     parser.add_argument("first", type=int, help="the first seed")
     parser.add_argument("count", type=int, nargs="?", default=1, help="how many seeds")
     parser.add_argument("--extreme", action="store_true", help="short graphs, with absurd scales")
+    parser.add_argument("--bottlenecks", action="store_true", help="TFLite's expanding layers")
     parser.add_argument("--u85", action="store_true", help="for the U85, not the U55 and the U65")
     arguments = parser.parse_args()
-    tally = Tally(EXTREME if arguments.extreme else {}, U85_CONFIGS if arguments.u85 else CONFIGS)
+    style = BOTTLENECKS if arguments.bottlenecks else EXTREME if arguments.extreme else {}
+    tally = Tally(style, U85_CONFIGS if arguments.u85 else CONFIGS)
     for seed in range(arguments.first, arguments.first + arguments.count):
         if failure := tally.run(arguments.front_end, seed):
             print(failure, flush=True)
