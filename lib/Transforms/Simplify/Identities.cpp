@@ -153,11 +153,13 @@ static Value absorbConversion(WindowOpInterface op, Rewriter &emit) {
       stage.zeroPoint - from.zeroPoint != offset ||
       clamp.min != getRange(to).min || clamp.max != getRange(to).max)
     return {};
-  if (!emit.backend.canRead(op, from))
+  Operand reread{from.value, static_cast<int32_t>(to.zeroPoint - offset),
+                 from.isUnsigned};
+  if (!emit.backend.canRead(op, reread))
     return {};
+  reread.value = repeatViews(emit, to.value, from.value);
   WindowCall call(op);
-  call.input = {repeatViews(emit, to.value, from.value),
-                static_cast<int32_t>(to.zeroPoint - offset), from.isUnsigned};
+  call.input = reread;
   return call.emit(emit);
 }
 

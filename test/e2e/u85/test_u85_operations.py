@@ -334,3 +334,11 @@ def test_chains_in_a_cascade_with_rolling_buffers(g, run, dtype):
     assert all(re.search(r"ofm\(\S+ chain", line) for line in stripes)
     # A stripe that wraps around the end of its buffer has two tiles.
     assert any(" from[" in line for line in stripes)
+
+
+def test_a_sum_over_channels_gains_no_zero_point_from_a_conversion(g, run):
+    x = g.input([1, 8, 6, 3], "uint8", 2**-10, 0)
+    largest, index = g.tensor([1, 8, 6, 1], **x.quantisation), g.tensor([1, 8, 6, 1], "int32")
+    g.emit("TOPK_V2", [x, g.constant(1)], [largest, index])
+    total = g.op("SUM", [largest, [-2, -1]], keep_dims=True)
+    assert "reduce_sum" in kinds(run(g.build(index, total)))

@@ -45,6 +45,10 @@ bool U85Backend::canRead(ComputeOpInterface op,
                          ethosu::Operand firstInput) const {
   if (u85::isUInt16(firstInput) && !ethosu::isElementwise(op))
     return false;
+  // Arm's compiler never sums channels that have a zero point.
+  if (auto pool = dyn_cast<PoolingOp>(*op);
+      pool && pool.getKind() == PoolingKind::ChannelSum && firstInput.zeroPoint)
+    return false;
   return !needsOneType(op) || haveOneType(firstInput, getOutput(op));
 }
 
