@@ -216,7 +216,8 @@ Value Unroller::run() {
        op.getRecurrentToOutputWeights(), op.getRecurrentToCellWeights()},
       {none, none, none, none});
   auto getProductScale = [&](double scale, const Quantization &to) {
-    return lowering.getScale(unitScale * scale / to.scale, 1 << 30);
+    // One factor is a logistic, which is never negative.
+    return lowering.getScale(unitScale * scale / to.scale, INT16_MAX << 15);
   };
   forgetScale = getProductScale(cell.scale, cell);
   inputScale = getProductScale(unitScale, cell);

@@ -299,7 +299,7 @@ Output Lowering::getOutput(Value result, Activation activation) {
 static bool canScale(double real, int64_t magnitude) {
   return real >= 0 && real < 0x1p30 &&
          std::ldexp(magnitude, std::max(Multiplier::get(real).exponent, 0)) <=
-             0x1p31;
+             INT32_MAX;
 }
 
 constexpr const char *scaleOverflow =

@@ -294,6 +294,13 @@ def test_longest_softmax_with_an_int16_result(g, dtype, longest, excess):
     assert check(g.build(y)) == ["SOFTMAX"] * excess
 
 
+@pytest.mark.parametrize(("gain", "left"), [(0.99, []), (1.5, ["MUL"])])
+def test_product_that_overflows_only_for_the_two_least_inputs(g, gain, left):
+    x, y = g.input([64], "int16", 2.0**-12, 0), g.tensor([64], "int16", 2.0**-24 / gain, 0)
+    g.emit("MUL", [x, x], [y])
+    assert check(g.build(y)) == left
+
+
 def test_last_point_of_a_table_that_overflows(g):
     y = g.tensor([18, 31], "int16", 2.0**113, 0)
     g.emit("EXP", [g.input([18, 31], "int16", 2.0**-8, 0)], [y])
