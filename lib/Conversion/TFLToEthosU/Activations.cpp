@@ -17,9 +17,12 @@ using namespace ethosu::tfl;
 static hw::Scale getRatio(Lowering &lowering, const Input &input,
                           Quantization result, double gain = 1) {
   double real = input.scale * gain / result.scale;
-  return real == 1
-             ? hw::Scale()
-             : lowering.getResultScale(real, input.getMagnitude(), result.bits);
+  // 32 bits reach one step further below zero than above it.
+  IntRange range = input.getRange();
+  int64_t magnitude =
+      std::max(range.max - input.zeroPoint, input.zeroPoint - range.min - 1);
+  return real == 1 ? hw::Scale()
+                   : lowering.getResultScale(real, magnitude, result.bits);
 }
 
 static auto lowerRelu(float low, float high) {

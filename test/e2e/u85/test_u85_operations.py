@@ -296,13 +296,13 @@ def test_int48_input(t, dtype):
 @types(NARROW)
 @pytest.mark.parametrize("producer", ["conv", "depthwise", "max_pool"])
 def test_elementwise_operators_follow_their_producer_in_a_chain(g, run, dtype, producer):
-    x = g.input([1, 13, 11, 24], dtype)
+    x = g.input([1, 13, 11, 32], dtype)
     y = {
-        "conv": lambda: g.conv2d(x, 24, 3),
+        "conv": lambda: g.conv2d(x, 32, 3),
         "depthwise": lambda: g.depthwise(x),
         "max_pool": lambda: g.pool("MAX_POOL_2D", x),
     }[producer]()
-    model = g.build(g.op("MUL", [g.op("ADD", [y, x]), g.random_constant([24], dtype)]))
+    model = g.build(g.op("MUL", [g.op("ADD", [y, x]), g.random_constant([32], dtype)]))
     # Apart, the operations can need less SRAM.
     commands = run(model, ["--arena-cache-size=100000"])
     assert kinds(commands)[-3:] == [producer, "add", "mul"]
@@ -325,9 +325,10 @@ def test_a_result_with_two_users_is_stored(g, run):
 
 @types(SIGNED)
 def test_chains_in_a_cascade_with_rolling_buffers(g, run, dtype):
-    y = g.conv2d(g.input([1, 48, 16, 4], dtype), 32, 3)
-    y = g.depthwise(g.op("MUL", [y, g.random_constant([32], dtype)]))
-    y = g.conv2d(g.op("ADD", [y, g.random_constant([32], dtype)]), 4, 3)
+    # More channels would be handed on in slices, which need no rolling buffer.
+    y = g.conv2d(g.input([1, 48, 16, 4], dtype), 16, 3)
+    y = g.depthwise(g.op("MUL", [y, g.random_constant([16], dtype)]))
+    y = g.conv2d(g.op("ADD", [y, g.random_constant([16], dtype)]), 4, 3)
     commands = run(g.build(y), ["--optimise=Smallest"])
     stripes = [line for line in commands if line.startswith("depthwise")]
     assert len(stripes) > 3
