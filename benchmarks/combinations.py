@@ -5,9 +5,9 @@ addresses, and keeps the choices that could select another path through the hard
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Self
+from typing import Protocol, Self
 
 BRICK = 16
 POOLS = ("max_pool", "average_pool")
@@ -201,8 +201,20 @@ class Kernel:
                 yield f"blockdep on {role} {'same' if own.has_shape_of(written) else 'other'}-shape"
 
 
-def find_combinations(disassembly: str, product: str) -> dict[str, str]:
-    """Each combination, with a line that has it. The products differ in their queues and DMA."""
+class AnyKernel(Protocol):
+    """A kernel operation of either generation."""
+
+    def arithmetic(self) -> Iterator[str]: ...
+    def geometry(self) -> Iterator[str]: ...
+    def succession(self, previous: Self) -> Iterator[str]: ...
+
+
+def collect(
+    disassembly: str,
+    read_kernel: Callable[[str, str], AnyKernel],
+    describe_other: Callable[[str, str], str],
+) -> dict[str, str]:
+    """Each combination, with a line that has it. Both functions get a command's kind and text."""
     found: dict[str, str] = {}
     previous = None
     for line in disassembly.splitlines():
@@ -211,17 +223,30 @@ def find_combinations(disassembly: str, product: str) -> dict[str, str]:
             previous = None
             continue
         kind, text = command.groups()
-        if kind.endswith("_wait"):
-            combinations = [f"wait {product} {kind} {text}"]
-        elif kind == "dma":
-            target = "shram" if "shram" in text else "memory"
-            is_aligned = all(int(end) % 16 == 0 for end in re.findall(r"[\[:](\d+)", text))
-            combinations = [f"dma {product} to-{target} {'' if is_aligned else 'un'}aligned"]
-        else:
-            kernel = Kernel(kind, text)
+        if "ofm(" in text:
+            kernel = read_kernel(kind, text)
             combinations = [*kernel.arithmetic(), *kernel.geometry()]
             combinations += kernel.succession(previous) if previous else []
             previous = kernel
+        else:
+            combinations = [describe_other(kind, text)]
         for combination in combinations:
             found.setdefault(combination, line.strip())
     return found
+
+
+def describe_copy(text: str, tables: str) -> str:
+    """Where a DMA writes, and whether it is aligned. `tables` names the NPU's own memory."""
+    is_aligned = all(int(end) % 16 == 0 for end in re.findall(r"[\[:](\d+)", text))
+    return f"to-{tables if tables in text else 'memory'} {'' if is_aligned else 'un'}aligned"
+
+
+def find_combinations(disassembly: str, product: str) -> dict[str, str]:
+    """The products differ in their queues and DMA."""
+
+    def describe(kind: str, text: str) -> str:
+        if kind == "dma":
+            return f"dma {product} {describe_copy(text, 'shram')}"
+        return f"wait {product} {kind} {text}"
+
+    return collect(disassembly, Kernel, describe)

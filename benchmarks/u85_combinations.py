@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Self
 
-from combinations import BRICK, FeatureMap
+from combinations import BRICK, FeatureMap, collect, describe_copy
 
 POOLS = ("max_pool", "min_pool", "average_pool", "sum_pool", "reduce_sum", "argmax_x", "rescale")
 PRODUCTS = ("conv", "depthwise", "matmul")
@@ -87,28 +87,16 @@ class Kernel:
             yield "blockdep after reoriented"
 
 
+def describe(kind: str, text: str) -> str:
+    """A command that is no kernel operation."""
+    if kind.endswith("_wait"):
+        return f"wait {kind} {text}"
+    if kind == "dma":
+        return f"dma {describe_copy(text, 'table')}"
+    return " ".join([kind, *re.findall(r"(runs|planes|gap)=", text)])
+
+
 def find_combinations(disassembly: str) -> dict[str, str]:
     """Each combination, with a line that has it."""
-    found: dict[str, str] = {}
-    previous = None
-    for line in disassembly.splitlines():
-        if not (command := re.fullmatch(r" *\d+  (\w+) +(.*)", line)):
-            previous = None
-            continue
-        kind, text = command.groups()
-        if kind.endswith("_wait"):
-            combinations = [f"wait {kind} {text}"]
-        elif "ofm(" in text:
-            kernel = Kernel(kind, text)
-            combinations = [*kernel.arithmetic(), *kernel.geometry()]
-            combinations += kernel.succession(previous) if previous else []
-            previous = kernel
-        elif kind == "dma":
-            is_aligned = all(int(end) % 16 == 0 for end in re.findall(r"[\[:](\d+)", text))
-            target = "table" if "table" in text else "memory"
-            combinations = [f"dma to-{target} {'' if is_aligned else 'un'}aligned"]
-        else:
-            combinations = [" ".join([kind, *re.findall(r"(runs|planes|gap)=", text)])]
-        for combination in combinations:
-            found.setdefault(f"u85 {combination}", line.strip())
-    return found
+    found = collect(disassembly, Kernel, describe)
+    return {f"u85 {combination}": line for combination, line in found.items()}
