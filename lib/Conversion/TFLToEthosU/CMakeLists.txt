@@ -19,6 +19,7 @@ ethosu_add_library(EthosUTFLToEthosU MLIR
   Tables.cpp
   TFLToEthosU.cpp
   TopK.cpp
+  Variables.cpp
 
   DEPENDS EthosUConversionIncGen
   LINK EthosUConversionCommon EthosUSupport EthosUTFLDialect MLIRAnalysis

@@ -12,6 +12,7 @@
 #include "Patterns.h"
 #include "Support/PatternLog.h"
 #include "Tables.h"
+#include "Variables.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
@@ -133,10 +134,10 @@ namespace {
 
 class FunctionConverter {
 public:
-  FunctionConverter(const Backend *backend,
+  FunctionConverter(const Backend *backend, Variables &variables,
                     ArrayRef<std::string> ignoredOperators, bool allowInexact,
                     bool isInFloatModel, SmallVectorImpl<Attribute> &inexact)
-      : isInFloatModel(isInFloatModel), inexact(inexact) {
+      : variables(variables), isInFloatModel(isInFloatModel), inexact(inexact) {
     state.ignoredOperators = ignoredOperators;
     state.allowInexact = allowInexact;
     state.backend = backend;
@@ -152,6 +153,7 @@ private:
 
   ConversionState state;
   HostTensors hostTensors;
+  Variables &variables;
   bool isInFloatModel;
   SmallVectorImpl<Attribute> &inexact;
 };
@@ -169,10 +171,13 @@ struct TFLToEthosUPass : ethosu::impl::TFLToEthosUBase<TFLToEthosUPass> {
             getOperation()->getAttrOfType<ArrayAttr>(inexactAttrName))
       llvm::append_range(inexact, earlier);
     bool isFloat = isFloatModel(getOperation());
+    Variables variables;
+    if (!isFloat)
+      variables = Variables(getOperation(), ignoreOps);
     for (auto function : getOperation().getOps<func::FuncOp>())
       for (Block &body : function)
-        FunctionConverter(backend.get(), ignoreOps, allowInexact, isFloat,
-                          inexact)
+        FunctionConverter(backend.get(), variables, ignoreOps, allowInexact,
+                          isFloat, inexact)
             .convert(body);
     if (!inexact.empty())
       getOperation()->setAttr(inexactAttrName,
@@ -219,6 +224,8 @@ std::optional<Refusal> FunctionConverter::lower(Operation *op) {
   StringRef name = getOperatorName(op);
   if (llvm::is_contained(state.ignoredOperators, name))
     return Refusal::getUnsupported(ignoredReason);
+  if (variables.contains(op))
+    return variables.lower(op, state);
 
   std::optional<Refusal> refusal;
   Value data;

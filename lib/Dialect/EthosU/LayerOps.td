@@ -170,13 +170,24 @@ def EthosU_ArgMaxOp : EthosU_Op<"argmax"> {
   let hasVerifier = 1;
 }
 
+def EthosU_LoadStateOp
+    : Op<EthosU_Dialect, "load_state", [AllTypesMatch<["state", "result"]>]> {
+  let summary = "Copies the state that the last inference left";
+  let description = [{
+    Unlike `state` itself, the result may still be read after a `store_state`.
+  }];
+  let arguments = (ins Arg<EthosU_FeatureMap, "", [MemRead]>:$state);
+  let results = (outs EthosU_FeatureMap:$result);
+  let assemblyFormat = "$state attr-dict `:` type($result)";
+}
+
 def EthosU_StoreStateOp
     : Op<EthosU_Dialect, "store_state", [AllTypesMatch<["value", "state"]>]> {
-  let summary = "Leaves the state of a recurrent layer for the next inference";
+  let summary = "Leaves state for the next inference";
   let description = [{
     `state` is a tensor of the host, which keeps its memory between inferences.
-    The NPU overwrites it with `value` when it has done all else, so `value`
-    must depend on every op that reads `state`.
+    The NPU overwrites it with `value`, which must depend on every op that reads
+    `state`, other than an earlier `load_state`.
   }];
   let arguments = (ins EthosU_FeatureMap:$value,
       Arg<EthosU_FeatureMap, "", [MemWrite]>:$state);

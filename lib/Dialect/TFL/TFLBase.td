@@ -148,6 +148,7 @@ def TFL_TensorInfoAttr : TFL_Attr<"TensorInfo", "tensor"> {
   let genVerifyDecl = 1;
   let extraClassDeclaration = [{
     bool isSparse() const;
+    TensorInfoAttr asVariable() const;
     TensorInfoAttr withArenaOffset(std::optional<int64_t> offset) const;
     TensorInfoAttr withQuantization(::mlir::DictionaryAttr fields) const;
     TensorInfoAttr withShapeSignature(::mlir::DenseI32ArrayAttr shape) const;

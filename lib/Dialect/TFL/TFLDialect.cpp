@@ -150,6 +150,11 @@ TensorInfoAttr::withArenaOffset(std::optional<int64_t> offset) const {
              offset, getQuantization(), getFields());
 }
 
+TensorInfoAttr TensorInfoAttr::asVariable() const {
+  return get(getContext(), getName(), getShapeSignature(), /*is_variable=*/true,
+             getArenaOffset(), getQuantization(), getFields());
+}
+
 TensorInfoAttr TensorInfoAttr::withQuantization(DictionaryAttr fields) const {
   return get(getContext(), getName(), getShapeSignature(), getIsVariable(),
              getArenaOffset(), fields, getFields());

@@ -98,11 +98,7 @@ Value Packer::createFastRegion(Location loc) {
   // TFLite Micro gives an empty tensor a null address, unless it is a variable.
   // A driver without fast memory passes that on to its cache hooks, which may
   // take it as an order to discard the whole cache.
-  tfl::TensorInfoAttr info = tfl::getTensorInfo(fast);
-  tfl::setTensorInfo(
-      fast, tfl::TensorInfoAttr::get(info.getContext(), info.getName(), nullptr,
-                                     /*is_variable=*/true,
-                                     info.getArenaOffset(), nullptr, nullptr));
+  tfl::setTensorInfo(fast, tfl::getTensorInfo(fast).asVariable());
   return fast;
 }
 

@@ -57,6 +57,8 @@ private:
   DenseMap<Value, unsigned> tensorOf;
   /// The tensors that the NPU overwrites for the next inference.
   SetVector<unsigned> states;
+  /// Those that the ops so far have begun to overwrite.
+  DenseSet<unsigned> overwritten;
 };
 } // namespace
 
@@ -171,6 +173,8 @@ LogicalResult NetworkBuilder::addChain(ArrayRef<ComputeOpInterface> chain) {
           access->propagator.begin());
     // Arm's compiler lets a chain overwrite only what its first op reads.
     access->isOverwritable = reader == op;
+    if (overwritten.contains(access->tensor))
+      return op.emitOpError("reads state that has been overwritten");
     part.inputs.push_back(*access);
   }
   if (last != op)
@@ -181,8 +185,10 @@ LogicalResult NetworkBuilder::addChain(ArrayRef<ComputeOpInterface> chain) {
     return reportUnresolved();
   part.outputs.push_back(*output);
   // No cascade may hold both the old contents of a tensor and the new.
-  if (states.contains(output->tensor))
+  if (states.contains(output->tensor)) {
+    overwritten.insert(output->tensor);
     addPart(op, {});
+  }
   addPart(op, std::move(part));
   return success();
 }

@@ -35,6 +35,46 @@ static SmallVector<Value> getReadyCopies(Operation *assemble,
   });
 }
 
+/// The ops that read the state that `store` overwrites, and the views of it.
+static SmallVector<Operation *> getReaders(StoreStateOp store) {
+  SmallVector<Operation *> readers(store.getState().getUsers());
+  llvm::erase(readers, store);
+  for (unsigned index = 0; index < readers.size(); ++index)
+    if (Operation *reader = readers[index]; isa<ViewOp, BitcastOp>(reader))
+      llvm::append_range(readers, reader->getUsers());
+  llvm::sort(readers, std::mem_fn(&Operation::isBeforeInBlock));
+  return readers;
+}
+
+static bool onlyMovesBytes(Operation *op) {
+  auto identity = dyn_cast<IdentityOp>(op);
+  return identity ? identity.isCopy() : isa<ViewOp, AssembleOp>(op);
+}
+
+/// Moves `store`, and the copies that serve only it, up to the first place
+/// where they can run. The new state then takes no bytes of its own for long.
+static void hoistStore(StoreStateOp store) {
+  SetVector<Operation *> moved;
+  moved.insert(store);
+  SmallVector<Operation *> readers = getReaders(store);
+  Operation *awaited = store->getPrevNode();
+  auto isMoved = [&](Operation *op) { return moved.contains(op); };
+  for (; awaited; awaited = awaited->getPrevNode()) {
+    if (llvm::none_of(awaited->getUsers(), isMoved) &&
+        !llvm::is_contained(readers, awaited))
+      continue;
+    if (!onlyMovesBytes(awaited) || !llvm::all_of(awaited->getUsers(), isMoved))
+      break;
+    moved.insert(awaited);
+  }
+  for (Operation *op : moved) {
+    if (awaited)
+      op->moveAfter(awaited);
+    else
+      op->moveBefore(&store->getBlock()->front());
+  }
+}
+
 void ethosu::orderOps(Block &body) {
   // The most compute ops on a path to each op.
   DenseMap<Operation *, unsigned> depths;
@@ -50,10 +90,14 @@ void ethosu::orderOps(Block &body) {
   SetVector<Operation *> ordered;
   DenseSet<Operation *> begun;
   SmallVector<std::pair<Operation *, bool>> stack;
-  // State is overwritten only after the results are done.
-  for (Operation &op : llvm::reverse(body))
-    if (isa<StoreStateOp>(op))
-      stack.emplace_back(&op, false);
+  // State is overwritten only after all that reads it.
+  auto stores = llvm::to_vector(body.getOps<StoreStateOp>());
+  for (StoreStateOp store : llvm::reverse(stores))
+    stack.emplace_back(store, false);
+  for (StoreStateOp store : stores)
+    for (Operation *reader : getReaders(store))
+      if (!reader->use_empty())
+        stack.emplace_back(reader, false);
   Operation *terminator = body.getTerminator();
   stack.emplace_back(terminator, false);
   while (!stack.empty()) {
@@ -89,6 +133,7 @@ void ethosu::orderOps(Block &body) {
   while (Operation *unused = ordered.front()->getPrevNode())
     unused->erase();
   terminator->moveBefore(&body, body.end());
+  llvm::for_each(stores, hoistStore);
 }
 
 namespace {

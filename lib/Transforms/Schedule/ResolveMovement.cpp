@@ -241,6 +241,8 @@ void Resolver::reorderAtProducer(ViewOp view) {
 
 void Resolver::resolve(Block &body) {
   denseCopies.clear();
+  for (auto load : llvm::make_early_inc_range(body.getOps<LoadStateOp>()))
+    builder.replaceOp(load, getCopier(load).materialize(load.getState()));
   for (ViewOp view : llvm::make_early_inc_range(body.getOps<ViewOp>()))
     reorderAtProducer(view);
   for (IdentityOp op : llvm::make_early_inc_range(body.getOps<IdentityOp>()))

@@ -5,6 +5,7 @@
 // CHECK: ethosu.transpose_conv2d %{{.+}}, %{{.+}} stride [2, 3] offset [-1, 0]
 // CHECK: ethosu.resize mean %{{.+}} rows [0, 1] columns [-1, 1, 3] units [2, 4]
 // CHECK: ethosu.argmax smallest unsigned %{{.+}} axis 3
+// CHECK: ethosu.load_state %arg0 : tensor<1x2x2x2xi8>
 // CHECK: ethosu.store_state %{{.+}} into %arg0
 func.func @syntax(%x: tensor<1x2x2x2xi8>) {
   %w = ethosu.constant dense<1> : tensor<4x3x3x2xi8>
@@ -15,6 +16,7 @@ func.func @syntax(%x: tensor<1x2x2x2xi8>) {
   %2 = ethosu.resize mean %x rows [0, 1] columns [-1, 1, 3] units [2, 4]
       : (tensor<1x2x2x2xi8>) -> tensor<1x2x3x2xi8>
   %3 = ethosu.argmax smallest unsigned %x axis 3 : (tensor<1x2x2x2xi8>) -> tensor<1x2x2xi32>
+  %4 = ethosu.load_state %x : tensor<1x2x2x2xi8>
   ethosu.store_state %0 into %x : tensor<1x2x2x2xi8>
   return
 }

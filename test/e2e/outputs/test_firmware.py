@@ -21,7 +21,7 @@ from support.environment import (
 )
 from support.harness import compile_model, reference
 from support.tflite.builder import Graph, window
-from support.tflite.graphs import accumulator, loop, two_towers
+from support.tflite.graphs import accumulator, host_accumulator, loop, two_towers
 from support.tflite.micro import ALL_ON_CPU
 from support.tflite.operator_samples import DETECTION, detection_options
 from support.tflite.surgery import read
@@ -179,7 +179,7 @@ def test_replaces_its_own_header(start, tmp_path):
 
 @pytest.mark.parametrize(
     ("model", "count"),
-    [(two_towers, 0), (accumulator, 1), (lambda: accumulator(variable="other"), 2)],
+    [(accumulator, 0), (host_accumulator, 1), (lambda: accumulator(variable="other"), 2)],
 )
 def test_counts_resource_variables(model, count, tmp_path):
     assert generate(model(), tmp_path)["NUM_RESOURCE_VARIABLES"] == count

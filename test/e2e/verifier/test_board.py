@@ -28,7 +28,7 @@ from support.board import (
 from support.environment import BUILD, ROOT, assert_one_line_error, run_tool, shared_model, try_tool
 from support.harness import compile_model, compile_with_vela
 from support.tflite.builder import Graph
-from support.tflite.graphs import accumulator, loop, two_signatures, two_towers
+from support.tflite.graphs import host_accumulator, loop, two_signatures, two_towers
 from support.tflite.surgery import move_bias, with_plan
 
 SHAPE = [1, 6, 6, 16]
@@ -122,7 +122,7 @@ def test_command_prints_the_arena_that_was_used(tmp_path):
 
 def test_benchmark_lists_what_cannot_run(tmp_path):
     (tmp_path / "towers.tflite").write_bytes(two_towers())
-    (tmp_path / "total.tflite").write_bytes(accumulator())
+    (tmp_path / "total.tflite").write_bytes(host_accumulator())
     command = [sys.executable, ROOT / "benchmarks/firmware.py", tmp_path, "--inferences=1"]
     printed = subprocess.check_output(command, text=True)
     assert "total: it gives its interpreter no resource variables" in printed
@@ -214,7 +214,7 @@ def lone(name, dtype):
 @pytest.mark.parametrize(
     ("model", "flags", "reason"),
     [
-        (accumulator, [], "no resource variables"),
+        (host_accumulator, [], "no resource variables"),
         (two_signatures, [], "only the first subgraph"),
         (lambda: big_add(1100), [], "arena of 2097152 bytes is too small"),
         (lambda: lone("SIGN", "float32"), [], r"no working kernel for operator 0 \(SIGN\)"),

@@ -48,8 +48,8 @@ static void checkWindow(ObstacleChecker &check, const WindowCall &call,
 ObstacleChecker::ObstacleChecker(Operation *op, const Backend &backend) {
   auto compute = dyn_cast<ComputeOpInterface>(op);
   require(compute ? backend.hasOperation(op)
-                  : isa<ConstantOp, ViewOp, AssembleOp, BitcastOp, StoreStateOp,
-                        CascadeOp, YieldOp>(op),
+                  : isa<ConstantOp, ViewOp, AssembleOp, BitcastOp, LoadStateOp,
+                        StoreStateOp, CascadeOp, YieldOp>(op),
           "nothing expands it");
   if (!compute || obstacle)
     return;

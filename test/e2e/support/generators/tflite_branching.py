@@ -57,7 +57,8 @@ class _Grower(Growing, Cases):
         limits = np.iinfo(dtype)
         if dtype != "int16":
             zero_point = self.choose([limits.min, limits.max, limits.min + 128, zero_point])
-        scale *= self.extreme_gain()
+        # Gains compound from layer to layer, and a scale must stay a normal float32.
+        scale = np.clip(scale * self.extreme_gain(), 2.0**-100, 2.0**100)
         return self.choose([scale, 2 ** np.round(np.log2(scale))]), zero_point
 
     def _choose_quantisation(self, dtype, scale, zero_point):

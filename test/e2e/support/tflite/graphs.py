@@ -8,25 +8,43 @@ SHAPE = [1, 4, 4, 8]
 QUANTISATION = {"scale": 0.05, "zero_point": 3}
 
 
-def accumulator(variable="total", start=5):
-    """Adds each input to a resource variable, which CALL_ONCE sets up."""
+def _handle(g, name):
+    resource = g.tensor([], "resource")
+    g.emit("VAR_HANDLE", [], [resource], shared_name=name)
+    return resource
 
-    def handle(graph, name):
-        resource = graph.tensor([], "resource")
-        graph.emit("VAR_HANDLE", [], [resource], shared_name=name)
-        return resource
 
-    g = Graph()
+def assign(g, name, value):
+    g.emit("ASSIGN_VARIABLE", [_handle(g, name), value], [])
+
+
+def read(g, name, shape, **quantisation):
+    value = g.tensor(shape, **quantisation)
+    g.emit("READ_VARIABLE", [_handle(g, name)], [value])
+    return value
+
+
+def initialise(g, values, **quantisation):
+    """A CALL_ONCE that gives resource variables their first values, by name."""
     setup = g.subgraph()
-    first = setup.constant(np.full(SHAPE, start), "int8", **QUANTISATION)
-    setup.emit("ASSIGN_VARIABLE", [handle(setup, "total"), first], [])
+    for name, first in values.items():
+        assign(setup, name, setup.constant(first, **quantisation))
     g.emit("CALL_ONCE", [], [], init_subgraph_index=setup.finish())
 
-    before = g.tensor(SHAPE, **QUANTISATION)
-    g.emit("READ_VARIABLE", [handle(g, "total")], [before])
+
+def accumulator(variable="total", start=5):
+    """Adds each input to a resource variable, which CALL_ONCE sets up."""
+    g = Graph()
+    initialise(g, {"total": np.full(SHAPE, start)}, dtype="int8", **QUANTISATION)
+    before = read(g, "total", SHAPE, **QUANTISATION)
     after = g.op("ADD", [before, g.input(SHAPE, scale=0.01, zero_point=0)], **QUANTISATION)
-    g.emit("ASSIGN_VARIABLE", [handle(g, variable), after], [])
+    assign(g, variable, after)
     return g.build(after)
+
+
+def host_accumulator():
+    """The same with a first value that only the interpreter can give its variable."""
+    return accumulator(start=np.arange(SHAPE[-1]))
 
 
 def convolve(g, kernel):
