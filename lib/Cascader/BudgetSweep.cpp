@@ -26,6 +26,9 @@ constexpr double routeResolution = 0.05,
 /// Plans this many times slower than the fastest are bisected only down to
 /// `routeResolution`. Raising it refines more of the front, but takes longer.
 constexpr int64_t slowPlanFactor = 2;
+/// Plans within this share of the cycles that a full cache gives are bisected
+/// finely. Raising it serves smaller caches better, but takes longer.
+constexpr double nearCacheRange = 0.1;
 /// The routes of budgets down to 1 / `smallerRouteRatio` are tried again where
 /// the cycles are within `smallerRouteRange` of the fewest. Raising either may
 /// find faster plans, but stages more routes.
@@ -37,15 +40,17 @@ constexpr int64_t ampleBudgetFactor = 4;
 /// The first step up from the lower bound, in units of `byteResolution`.
 /// Raising it reaches a budget that fits sooner, but leaves more to bisect.
 constexpr int64_t firstStepResolutions = 4;
-/// Where the least budget is 0, doubling starts at the largest divided by this.
+/// Where the least budget is 0, doubling starts at the cache divided by this.
 /// Raising it samples small caches more finely, but takes more steps.
 constexpr int64_t firstBudgetDivisor = 32;
-/// The front goes on past the ample budget, up to `maxExtension` times it,
-/// while one more part in `extensionDivisor` saves `minExtensionGain` of the
-/// cycles. Raising the first offers faster plans that need more SRAM. Raising
-/// either of the others ends the front, and the search, sooner.
-constexpr int64_t maxExtension = 2, extensionDivisor = 4;
-constexpr double minExtensionGain = 0.1;
+/// Forms after the first start at the cache divided by this. Raising it may
+/// serve small caches better, but takes longer.
+constexpr int64_t laterFormDivisor = 4;
+/// The front goes on past the ample budget, up to `maxExtension` times it, if
+/// that saves `minExtensionGain` of the cycles. Raising the first offers faster
+/// plans that need more SRAM. Raising the second ends the search sooner.
+constexpr int64_t maxExtension = 2;
+constexpr double minExtensionGain = 0.05;
 /// Near the least SRAM most states are dead ends, so a search that fails is
 /// repeated with a beam of `wideBeamWork` over the planner's work, within these
 /// bounds. Raising any may find a smaller plan, but takes longer.
@@ -83,6 +88,9 @@ private:
     KnownRoute *route;
   };
 
+  int64_t getCacheBytes() const {
+    return system.mode.hasFastRegion() ? system.mode.cacheBytes.value_or(0) : 0;
+  }
   int64_t getMostBytes();
   bool areNeighbours(int64_t low, int64_t high) const;
   Sample stage(KnownRoute &route, int64_t budget);
@@ -101,6 +109,8 @@ private:
   std::deque<KnownRoute> routes;
   std::vector<Point> points;
   int64_t fewestCycles = INT64_MAX;
+  /// The cycles of a plan that has the whole cache, if there is one.
+  int64_t cyclesInCache = 0;
 };
 } // namespace
 
@@ -225,7 +235,12 @@ BudgetSweep::Sample BudgetSweep::refine(Sample low, Sample high) {
         same.cycles < high.cycles)
       high = same;
   double gain = double(low.cycles - high.cycles) / (high.cycles + 1);
-  double area = gain * (high.bytes - low.bytes) / (high.bytes + 1) / coarseness;
+  // A cache is there to be filled. Among plans that are clearly slower than one
+  // that fills it, a step counts only as its share of the whole cache.
+  int64_t scale = high.cycles > cyclesInCache * (1 + nearCacheRange)
+                      ? std::max(high.bytes, getCacheBytes())
+                      : high.bytes;
+  double area = gain * (high.bytes - low.bytes) / (scale + 1) / coarseness;
   // Plans that are far from the fastest matter less.
   double resolution = high.cycles > slowPlanFactor * fewestCycles
                           ? routeResolution
@@ -241,10 +256,8 @@ BudgetSweep::Sample BudgetSweep::refine(Sample low, Sample high) {
 /// The ample budget, or the cache if that is larger. More would only fetch
 /// weights earlier, and in an arena the firmware needs those bytes.
 int64_t BudgetSweep::getMostBytes() {
-  int64_t cacheBytes =
-      system.mode.hasFastRegion() ? system.mode.cacheBytes.value_or(0) : 0;
   return std::max<int64_t>(planner.getAmpleBytes(),
-                           llvm::alignDown(cacheBytes, alignment));
+                           llvm::alignDown(getCacheBytes(), alignment));
 }
 
 std::vector<Point> BudgetSweep::run() && {
@@ -257,25 +270,36 @@ std::vector<Point> BudgetSweep::run() && {
       bound * margin >= baseline.front().plan.leastBytes &&
       baseline.back().plan.cycles <= largest->cycles * margin)
     return {};
-  Sample low = findLeast(system.mode.hasFastRegion() ? 0 : bound);
+  int64_t cacheBytes = llvm::alignDown(getCacheBytes(), alignment);
+  // Any cache will do, so a further form need only compete where plans are
+  // fast.
+  if (system.mode.hasFastRegion())
+    bound =
+        baseline.empty()
+            ? 0
+            : llvm::alignDown(std::min(cacheBytes, planner.getAmpleBytes()) /
+                                  laterFormDivisor,
+                              alignment);
+  Sample low = findLeast(bound);
   if (!largest)
     largest = low;
+  if (cacheBytes)
+    cyclesInCache =
+        (cacheBytes < most ? sample(cacheBytes) : largest).value_or(low).cycles;
+  int64_t first = 1 + (cacheBytes ? cacheBytes : most) * std::sqrt(coarseness) /
+                          firstBudgetDivisor;
   while (low.bytes < largest->bytes) {
-    int64_t budget = llvm::alignTo(
-        low.bytes ? 2 * low.bytes : most / firstBudgetDivisor + 1, alignment);
+    int64_t budget =
+        llvm::alignTo(low.bytes ? 2 * low.bytes : first, alignment);
     bool reroutes = low.cycles > largest->cycles * (1 + cycleResolution);
     low = trySmallerRoutes(
         refine(low, budget < most ? improve(low, budget, reroutes) : *largest));
   }
   // Even an ample budget may be split into gaps too small for any weights.
-  while (baseline.empty() && low.bytes < maxExtension * most) {
-    int64_t budget =
-        llvm::alignTo(low.bytes + low.bytes / extensionDivisor + 1, alignment);
-    if (planner.getPlan(low.route->route, budget).cycles >=
-        low.cycles * (1 - minExtensionGain))
-      break;
-    low = refine(low, stage(*low.route, budget));
-  }
+  if (int64_t budget = maxExtension * most;
+      baseline.empty() && planner.getPlan(low.route->route, budget).cycles <
+                              low.cycles * (1 - minExtensionGain))
+    refine(low, stage(*low.route, budget));
   return keepFront(std::move(points));
 }
 

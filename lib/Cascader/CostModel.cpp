@@ -98,8 +98,14 @@ CostModel::CostModel(const StorageModel &storage, const hw::System &system,
 
 CostModel::Key CostModel::getKey(const Variant &variant, int64_t height,
                                  int64_t actual) {
-  return {variant.fastOperands * 2 + variant.isStaged, variant.sliceDepth,
-          height, actual};
+  // One word is far quicker to look up than a tuple.
+  constexpr unsigned extentBits = 18;
+  Key key = variant.fastOperands * 2 + variant.isStaged;
+  for (int64_t extent : {variant.sliceDepth, height, actual}) {
+    assert(llvm::isUInt<extentBits>(extent) && "larger than any NPU takes");
+    key = key << extentBits | extent;
+  }
+  return key;
 }
 
 hw::Shape CostModel::getStripe(const Variant &variant, int64_t height) const {

@@ -81,7 +81,7 @@ public:
   const WeightEstimates &weights;
 
 private:
-  using Key = std::tuple<unsigned, int32_t, int32_t, int32_t>;
+  using Key = uint64_t;
   static Key getKey(const Variant &variant, int64_t height, int64_t actual);
   hw::Shape getStripe(const Variant &variant, int64_t height) const;
   Workload getSample(const Variant &variant, int64_t height);

@@ -468,7 +468,8 @@ std::optional<Route> Planner::findRoute(int64_t budget, BeamWidth beam) {
             &prefixes.emplace_back(state->prefix, std::move(state->last));
       for (Candidate &candidate : starting)
         if (Range run = candidate.run;
-            run.size() == 1 || numTight[run.end] > numTight[run.begin])
+            run.size() == 1 ||
+            (budget > 0 && numTight[run.end] > numTight[run.begin]))
           advance(*state, candidate, budget, cuts[run.end]);
     }
     if (beam.later)

@@ -23,11 +23,14 @@ std::vector<hw::ChannelScale> readChannelScales(Op op, hw::Range range) {
   channels.reserve(range.size());
   llvm::ArrayRef<int64_t> bias = op.getBias(), multiplier = op.getMultiplier(),
                           shift = op.getShift();
-  for (int64_t i = range.begin; i < range.end; ++i)
-    channels.push_back(
-        {bias[i % bias.size()],
-         {static_cast<uint32_t>(multiplier[i % multiplier.size()]),
-          static_cast<uint32_t>(shift[i % shift.size()])}});
+  for (int64_t i = range.begin; i < range.end; ++i) {
+    auto own = [i](llvm::ArrayRef<int64_t> values) {
+      return values[values.size() == 1 ? 0 : i];
+    };
+    channels.push_back({own(bias),
+                        {static_cast<uint32_t>(own(multiplier)),
+                         static_cast<uint32_t>(own(shift))}});
+  }
   return channels;
 }
 

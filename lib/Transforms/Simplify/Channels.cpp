@@ -164,9 +164,13 @@ static Value dropConstantChannels(Conv2DOp op, Rewriter &emit) {
 
   std::vector<int64_t> weights = call.readWeights();
   llvm::BitVector kept(depth);
-  for (auto [index, weight] : llvm::enumerate(weights))
-    if (weight != 0 && !getTap(call, constants[index % depth]))
-      kept.set(index % depth);
+  for (size_t channel = 0; channel < depth; ++channel) {
+    if (getTap(call, constants[channel]))
+      continue;
+    for (size_t index = channel; index < weights.size() && !kept[channel];
+         index += depth)
+      kept[channel] = weights[index] != 0;
+  }
   // A partly filled micro-block saves no time, and puts pixels out of line with
   // the bus.
   size_t lanes = emit.limits.inputLanes, unit = depth % lanes == 0 ? lanes : 1;
