@@ -73,7 +73,7 @@ void FreeSpace::enter(const Trace &trace, llvm::ArrayRef<Allocation> placed) {
   for (auto [buffer, allocation] : llvm::zip_equal(trace.buffers, placed)) {
     if (buffer.isBorn)
       continue;
-    gaps[allocation.region != sram].add(allocation.bytes);
+    gaps[allocation.region != sram].add(allocation.locate(buffer.before));
     fingerprint -= hash(allocation);
   }
 }
@@ -81,11 +81,11 @@ void FreeSpace::enter(const Trace &trace, llvm::ArrayRef<Allocation> placed) {
 void FreeSpace::leave(const Trace &trace, llvm::ArrayRef<Allocation> placed) {
   for (auto [buffer, allocation] : llvm::zip_equal(trace.buffers, placed))
     if (buffer.survives)
-      take(allocation);
+      take(allocation, buffer.after);
 }
 
-void FreeSpace::take(const Allocation &allocation) {
-  gaps[allocation.region != sram].remove(allocation.bytes);
+void FreeSpace::take(const Allocation &allocation, Range held) {
+  gaps[allocation.region != sram].remove(allocation.locate(held));
   fingerprint += hash(allocation);
 }
 

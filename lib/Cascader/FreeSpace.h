@@ -16,6 +16,10 @@ struct Allocation {
   unsigned owner, region;
   Range bytes;
 
+  /// The addresses of some of the buffer's own bytes.
+  Range locate(Range own) const {
+    return {bytes.begin + own.begin, bytes.begin + own.end};
+  }
   bool operator==(const Allocation &) const = default;
 };
 using Allocations = llvm::SmallVector<Allocation, 4>;
@@ -52,7 +56,8 @@ public:
   /// Takes the bytes of the buffers that survive `trace`.
   void leave(const Trace &trace, llvm::ArrayRef<Allocation> placed);
 
-  void take(const Allocation &allocation);
+  /// Takes the bytes `held` of a buffer.
+  void take(const Allocation &allocation, Range held);
 
   unsigned getSram() const { return sram; }
   int64_t getBytes(unsigned region) const {

@@ -155,6 +155,9 @@ static void deriveRows(Tensor &tensor, const Uses &uses) {
                   std::max<int64_t>(deep, 0) + access.elementBytes;
     access.firstRows = {begin / rowBytes,
                         llvm::divideCeilSigned(end, rowBytes)};
+    int64_t down = (access.shape.height - 1) * access.strideY;
+    access.bytes = {begin + std::min<int64_t>(down, 0),
+                    end + std::max<int64_t>(down, 0)};
     access.rowStep = access.shape.height > 1 ? access.strideY / rowBytes : 1;
     tensor.isShared |= !use.part->kernel;
     tensor.allowsRing &= access.firstRows.size() == 1 && access.rowStep > 0;

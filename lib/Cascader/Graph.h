@@ -70,6 +70,8 @@ struct Access {
   /// The tensor's rows under the first row of the access.
   Range firstRows;
   int64_t rowStep = 0;
+  /// From the first byte that it touches to the last, if the tensor is dense.
+  Range bytes;
 
   static Access getWhole(unsigned tensor, int64_t bytes);
   /// The tensor's rows that `outputRows` of the part touch.

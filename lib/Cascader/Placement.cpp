@@ -63,7 +63,7 @@ cascader::place(const Graph &graph, const Trace &trace, Allocations placed,
   bool isOnHost = !graph.parts[trace.run.begin].kernel;
   auto settle = [&](unsigned index) {
     if (isOnHost)
-      freeSpace.take(placed[index]);
+      freeSpace.take(placed[index], buffers[index].before);
     else
       done.push_back(index);
   };

@@ -52,11 +52,15 @@ public:
 
 private:
   using Extents = llvm::SmallVector<Extent, 2>;
+  static constexpr Range all = {0, INT64_MAX};
+
   std::string checkSlices(unsigned part) const;
-  Extents getExtents(unsigned tensor, Range rows) const;
+  /// Of a dense tensor, it takes only the `bytes` within those rows.
+  Extents getExtents(unsigned tensor, Range rows, Range bytes = all) const;
   std::string expect(const Extents &extents) const;
   std::string stage(unsigned part, Extents &reads);
-  std::string expectWritten(unsigned tensor, Range rows) const;
+  std::string expectWritten(unsigned tensor, Range rows,
+                            Range bytes = all) const;
   void write(unsigned tensor, Range rows);
 
   const Graph &graph;
@@ -127,7 +131,8 @@ std::string Replay::check(unsigned index) const {
   return {};
 }
 
-Replay::Extents Replay::getExtents(unsigned tensor, Range rows) const {
+Replay::Extents Replay::getExtents(unsigned tensor, Range rows,
+                                   Range bytes) const {
   const Buffer &buffer = plan.buffers[tensor];
   int64_t pitch = graph.tensors[tensor].getPitch(buffer.layout);
   Extents extents;
@@ -138,6 +143,13 @@ Replay::Extents Replay::getExtents(unsigned tensor, Range rows) const {
              {buffer.address,
               buffer.address + buffer.getBytes(graph.tensors[tensor])},
              {tensor}}};
+  if (buffer.layout == hw::Layout::NHWC && !buffer.ringRows) {
+    bytes = {buffer.address + std::max(rows.begin * pitch, bytes.begin),
+             buffer.address + std::min(rows.end * pitch, bytes.end)};
+    if (!bytes.empty())
+      extents.push_back({buffer.region, bytes, {tensor, -buffer.address}});
+    return extents;
+  }
   for (int64_t row = rows.begin, count; row < rows.end; row += count) {
     int64_t slot = buffer.ringRows ? row % buffer.ringRows : row;
     count = rows.end - row;
@@ -180,13 +192,16 @@ std::string Replay::stage(unsigned part, Extents &reads) {
 }
 
 /// A strided access spans rows that may not have been written yet.
-std::string Replay::expectWritten(unsigned tensor, Range rows) const {
+std::string Replay::expectWritten(unsigned tensor, Range rows,
+                                  Range bytes) const {
   const std::map<int64_t, int64_t> &ranges = written[tensor];
   for (auto range = ranges.upper_bound(rows.begin);
        range != ranges.end() && range->second < rows.end; ++range)
     if (std::string fault =
-            expect(getExtents(tensor, {std::max(rows.begin, range->second),
-                                       std::min(rows.end, range->first)}));
+            expect(getExtents(tensor,
+                              {std::max(rows.begin, range->second),
+                               std::min(rows.end, range->first)},
+                              bytes));
         !fault.empty())
       return fault;
   return {};
@@ -215,14 +230,15 @@ std::string Replay::run(const Step &step) {
     return fault;
   for (const Access &input : part.inputs) {
     Range rows = input.getRows(step.rows);
-    if (std::string fault = expectWritten(input.tensor, rows); !fault.empty())
+    if (std::string fault = expectWritten(input.tensor, rows, input.bytes);
+        !fault.empty())
       return fault;
     const Access *output = part.kernel ? &part.outputs.front() : nullptr;
     bool isApart = output && output->tensor == input.tensor;
     bool isInPlace = part.canOverwrite(input) &&
                      plan.buffers[input.tensor] == plan.buffers[output->tensor];
     if (!isApart && !isInPlace)
-      stepReads.append(getExtents(input.tensor, rows));
+      stepReads.append(getExtents(input.tensor, rows, input.bytes));
   }
   for (const Access &output : part.outputs) {
     Range rows = output.getRows(step.rows);

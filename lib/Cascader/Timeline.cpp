@@ -110,10 +110,12 @@ void Scheduler::release(Timeline &timeline, const PlacedRun &placedRun) const {
   for (bool survivors : {false, true})
     for (auto [buffer, allocation] :
          llvm::zip_equal(placedRun.trace->buffers, placedRun.allocations))
-      if (buffer.survives == survivors && allocation.region == sram)
-        timeline.freeTimes.set(allocation.bytes, survivors
-                                                     ? FreeTimes::never
-                                                     : timeline.kernelEnd);
+      if (allocation.region == sram &&
+          (survivors ? buffer.survives
+                     : !buffer.survives || buffer.before != buffer.after))
+        timeline.freeTimes.set(
+            allocation.locate(survivors ? buffer.after : buffer.before),
+            survivors ? FreeTimes::never : timeline.kernelEnd);
   llvm::erase_if(timeline.kept, [&](const auto &kept) {
     bool isDone = kept.first < placedRun.trace->run.end;
     if (isDone)

@@ -21,19 +21,72 @@ constexpr size_t maxLinearSearch = 64;
 StorageModel::StorageModel(const Graph &graph, std::vector<hw::Layout> layouts,
                            int64_t sliceDepth)
     : graph(graph), layouts(std::move(layouts)), sliceDepth(sliceDepth),
-      lifetimes(graph.tensors.size()), cutBytes(graph.parts.size() + 1) {
+      lifetimes(graph.tensors.size()), cutBytes(graph.parts.size() + 1),
+      releasedBytes(cutBytes.size()), shrinking(graph.tensors.size()) {
   for (const Tensor &tensor : graph.tensors) {
     Range &lifetime = lifetimes[tensor.owner];
     lifetime = {graph.tensors[tensor.owner].lifetime.begin,
                 std::max(lifetime.end, tensor.lifetime.end)};
   }
+  findShrinking();
   for (auto [index, tensor] : llvm::enumerate(graph.tensors)) {
     if (tensor.owner != index || tensor.isConstant)
       continue;
-    cutBytes[lifetimes[index].begin + 1] += getBytes(index);
-    cutBytes[lifetimes[index].end] -= getBytes(index);
+    int64_t bytes = getBytes(index), held = bytes;
+    cutBytes[lifetimes[index].begin + 1] += bytes;
+    cutBytes[lifetimes[index].end] -= bytes;
+    for (auto [cut, kept] : shrinking[index])
+      releasedBytes[cut] += std::exchange(held, kept.size()) - kept.size();
+    releasedBytes[lifetimes[index].end] -= bytes - held;
   }
-  std::partial_sum(cutBytes.begin(), cutBytes.end(), cutBytes.begin());
+  for (std::vector<int64_t> *changes : {&cutBytes, &releasedBytes})
+    std::partial_sum(changes->begin(), changes->end(), changes->begin());
+}
+
+/// Goes backwards, and widens the hull of each tensor's later reads.
+void StorageModel::findShrinking() {
+  std::vector<Range> hulls(graph.tensors.size());
+  for (int64_t index = std::ssize(graph.parts); index-- > 0;) {
+    auto widen = [&](unsigned owner, Range touched) {
+      Range &hull = hulls[owner];
+      if (!hull.empty()) {
+        touched = {std::min(touched.begin, hull.begin),
+                   std::max(touched.end, hull.end)};
+        auto &known = shrinking[owner];
+        if (touched != hull && lifetimes[owner].end > index + 1 &&
+            (known.empty() || known.back().first != index + 1))
+          known.emplace_back(index + 1, hull);
+      }
+      hull = touched;
+    };
+    const Part &part = graph.parts[index];
+    for (const Access &input : part.inputs) {
+      const Tensor &tensor = graph.tensors[input.tensor];
+      Range touched = input.bytes;
+      // Bricks reorder the bytes within each row.
+      if (layouts[tensor.owner] != hw::Layout::NHWC) {
+        int64_t row = tensor.getPitch(hw::Layout::NHWC);
+        touched = {touched.begin / row * getPitch(tensor.owner),
+                   llvm::divideCeilSigned(touched.end, row) *
+                       getPitch(tensor.owner)};
+      }
+      touched.begin = llvm::alignDown(touched.begin, alignment);
+      widen(tensor.owner, touched);
+    }
+    for (const Access &output : part.outputs) {
+      unsigned owner = graph.tensors[output.tensor].owner;
+      widen(owner, {0, getBytes(owner)});
+    }
+  }
+  for (auto &own : shrinking)
+    std::ranges::reverse(own);
+}
+
+Range StorageModel::getKeptBytes(unsigned owner, int64_t cut) const {
+  auto *later = llvm::partition_point(
+      shrinking[owner], [&](auto &step) { return step.first <= cut; });
+  return later == shrinking[owner].begin() ? Range{0, getBytes(owner)}
+                                           : later[-1].second;
 }
 
 /// With slices, the rows under the reader's window are kept of the producer's
@@ -94,8 +147,8 @@ findLiveRows(llvm::ArrayRef<Touch> touches, const TracedBuffer &buffer,
   }
   if (buffer.survives) {
     add({now, numSteps}, {0, highest});
-    // Later runs take the whole of it to be alive.
-    add({numSteps, numSteps + 1}, {0, numRows});
+    // Later runs take all that it keeps to be alive.
+    spans.push_back({{numSteps, numSteps + 1}, {0, numRows}});
   }
   return spans;
 }
@@ -123,10 +176,17 @@ static TracedBuffer traceBuffer(const StorageModel &storage, unsigned owner,
     buffer.ringRows = mostRows;
     buffer.bytes = mostRows * pitch;
   }
-  for (TracedBuffer::Span &span : buffer.spans)
+  buffer.before = buffer.isBorn ? Range{0, buffer.bytes}
+                                : storage.getKeptBytes(owner, run.begin);
+  buffer.after = storage.getKeptBytes(owner, run.end);
+  for (TracedBuffer::Span &span : buffer.spans) {
+    Range held = span.steps.begin < numSteps ? buffer.before : buffer.after;
     span.bytes = buffer.ringRows
-                     ? Range{0, buffer.bytes}
-                     : Range{span.bytes.begin * pitch, span.bytes.end * pitch};
+                     ? held
+                     : Range{std::max(span.bytes.begin * pitch, held.begin),
+                             std::min(span.bytes.end * pitch, held.end)};
+  }
+  llvm::erase_if(buffer.spans, [](auto &span) { return span.bytes.empty(); });
   return buffer;
 }
 
@@ -188,16 +248,17 @@ Trace::Trace(const StorageModel &storage, Run run, int64_t height,
     numSteps += !step.handsOnSlices;
   }
 
-  int64_t untouched = storage.cutBytes[run.begin];
+  int64_t untouched =
+      storage.cutBytes[run.begin] - storage.releasedBytes[run.begin];
   std::vector<int64_t> changes(steps.size() + 2);
   for (auto &[owner, own] : touches) {
     const TracedBuffer &buffer = buffers.emplace_back(
         llvm::is_contained(slicedTensors, owner)
             ? traceSliceBuffer(storage, owner, own)
             : traceBuffer(storage, owner, run, own, numSteps));
-    totalBytes += buffer.bytes;
+    totalBytes += buffer.before.size();
     if (!buffer.isBorn)
-      untouched -= buffer.bytes;
+      untouched -= buffer.before.size();
     for (auto [during, bytes] : buffer.spans) {
       changes[during.begin] += bytes.size();
       changes[during.end] -= bytes.size();

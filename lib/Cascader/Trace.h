@@ -27,6 +27,9 @@ struct StorageModel {
   int64_t getBytes(unsigned owner) const {
     return graph.tensors[owner].shape.height * getPitch(owner);
   }
+  /// The bytes of a buffer that are alive at `cut`. Once a tensor is complete,
+  /// it gives up either end as soon as nothing will read that again.
+  Range getKeptBytes(unsigned owner, int64_t cut) const;
 
   const Graph &graph;
   std::vector<hw::Layout> layouts;
@@ -34,8 +37,15 @@ struct StorageModel {
   int64_t sliceDepth;
   /// For each owner, the parts over which any of its tensors lives.
   std::vector<Range> lifetimes;
-  /// The bytes alive just before each part, and after the last.
-  std::vector<int64_t> cutBytes;
+  /// The bytes of the tensors that are alive just before each part and after
+  /// the last, and how many of those bytes they have given up.
+  std::vector<int64_t> cutBytes, releasedBytes;
+
+private:
+  void findShrinking();
+
+  /// For each owner, the cuts at which it shrinks, and the bytes that are left.
+  std::vector<llvm::SmallVector<std::pair<int64_t, Range>, 0>> shrinking;
 };
 
 /// A buffer that a run touches.
@@ -53,6 +63,8 @@ struct TracedBuffer {
   int64_t sliceDepth = 0;
   /// In order of time, leaving out the steps at which nothing is alive.
   std::vector<Span> spans;
+  /// The bytes that it holds on entering the run, or else all; and on leaving.
+  Range before = {0, bytes}, after = {0, bytes};
 };
 
 /// `count` kernel operations of `height` rows.

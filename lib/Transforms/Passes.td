@@ -143,7 +143,8 @@ def Restructure : Pass<"ethosu-restructure", "::mlir::ModuleOp"> {
     a tensor of one row, and ends at a pool or a dense layer that needs all its
     rows at once. Where a function has such obstacles, this pass adds a copy
     without them, which may take more cycles. The function names it as its
-    `ethosu.lean_form`, and `--ethosu-cascade` keeps the better of the two.
+    `ethosu.lean_form`, and `--ethosu-cascade` keeps the best. A recurrent layer
+    gets a form between the two, which names the leanest in its turn.
   }];
 }
 

@@ -75,12 +75,10 @@ static std::string describePeak(const Network &network, const Plan &plan) {
 }
 
 namespace {
-/// The networks of a module, each in its own form and perhaps in the lean one
-/// that --ethosu-restructure has added.
+/// The networks of a module, each in its own form and perhaps in the leaner
+/// ones that --ethosu-restructure has added.
 class Forms {
 public:
-  static constexpr unsigned own = 0, lean = 1;
-
   Forms(ModuleOp module, const Backend &backend)
       : module(module), backend(backend), selector(backend.createSelector()) {}
 
@@ -91,12 +89,13 @@ public:
   ModuleOp module;
   const Backend &backend;
   std::unique_ptr<KernelSelector> selector;
-  std::array<std::vector<Network>, 2> networks;
-  /// For each network, over both of its forms.
+  /// Indexed by Network::Form.
+  std::vector<std::vector<Network>> networks;
+  /// For each network, over all of its forms.
   std::vector<std::vector<Point>> fronts;
 
 private:
-  LogicalResult readNetworks(unsigned form);
+  LogicalResult readNextForm();
 };
 } // namespace
 
@@ -106,12 +105,11 @@ static bool hasLeanForm(const Network &network) {
   });
 }
 
-LogicalResult Forms::readNetworks(unsigned form) {
+LogicalResult Forms::readNextForm() {
   FailureOr<std::vector<Network>> found =
-      Network::getAll(module, backend, *selector,
-                      form == lean ? Network::Form::Lean : Network::Form::Own);
+      Network::getAll(module, backend, *selector, networks.size());
   if (succeeded(found))
-    networks[form] = std::move(*found);
+    networks.push_back(std::move(*found));
   return found;
 }
 
@@ -126,39 +124,43 @@ LogicalResult Forms::search(int64_t hostAlignment) {
     });
     return front;
   };
-  if (failed(readNetworks(own)))
+  if (failed(readNextForm()))
     return failure();
-  for (Network &network : networks[own])
+  for (Network &network : networks.front())
     if (fronts.emplace_back(find(network)).empty())
       return emitError(
           module.getLoc(),
           limits::describeExcess("the model", limits::stripes, "stripes"));
 
-  if (llvm::none_of(networks[own], hasLeanForm))
-    return success();
-  if (failed(readNetworks(lean)))
-    return failure();
-  for (auto [front, original, network] :
-       llvm::zip_equal(fronts, networks[own], networks[lean])) {
-    if (!hasLeanForm(original))
-      continue;
-    for (Point &point : find(network, front))
-      front.emplace_back(std::move(point)).form = lean;
-    front = keepFront(std::move(front));
+  for (unsigned form = 1; llvm::any_of(networks.back(), hasLeanForm); ++form) {
+    if (failed(readNextForm()))
+      return failure();
+    for (auto [front, previous, network] :
+         llvm::zip_equal(fronts, networks[form - 1], networks[form])) {
+      if (!hasLeanForm(previous))
+        continue;
+      for (Point &point : find(network, front))
+        front.emplace_back(std::move(point)).form = form;
+      front = keepFront(std::move(front));
+    }
   }
   return success();
 }
 
 void Forms::keep(ArrayRef<const Point *> points) {
-  for (auto [point, original, network] :
-       llvm::zip(points, networks[own], networks[lean])) {
-    for (auto [call, leanCall] : llvm::zip(original.calls, network.calls)) {
-      if (!call.callee->removeAttr(leanFormAttrName))
-        continue;
-      // The ops themselves move, so the lean network stays valid.
-      if (point->form == lean)
-        call.callee.getBody().takeBody(leanCall.callee.getBody());
-      std::exchange(leanCall.callee, call.callee).erase();
+  for (auto [index, point] : llvm::enumerate(points)) {
+    for (auto [position, call] :
+         llvm::enumerate(networks[point->form][index].calls)) {
+      llvm::SmallSetVector<func::FuncOp, 4> forms;
+      for (std::vector<Network> &form : networks)
+        forms.insert(form[index].calls[position].callee);
+      func::FuncOp own = forms.front();
+      own->removeAttr(leanFormAttrName);
+      // The ops themselves move, so the chosen network stays valid.
+      if (call.callee != own)
+        own.getBody().takeBody(std::exchange(call.callee, own).getBody());
+      for (func::FuncOp other : llvm::drop_begin(forms))
+        other.erase();
     }
   }
 }

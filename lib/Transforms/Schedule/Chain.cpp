@@ -102,7 +102,8 @@ struct Chain : ethosu::impl::ChainBase<Chain> {
     for (func::FuncOp function : functions) {
       if (isPlanned(function))
         continue;
-      bool isLean = leanForms.contains(function.getNameAttr());
+      bool isLean = leanForms.contains(function.getNameAttr()) &&
+                    !function->hasAttr(leanFormAttrName);
       OwningOpRef<func::FuncOp> lean;
       if (!isLean && !function->hasAttr(leanFormAttrName))
         lean = function.clone();

@@ -273,8 +273,10 @@ LogicalResult NetworkBuilder::addBody(Block &body) {
 LogicalResult NetworkBuilder::addCall(func::CallOp op, func::FuncOp callee) {
   if (!called.insert(callee).second)
     return op.emitOpError("calls an NPU function that is called elsewhere");
-  if (auto name = callee->getAttrOfType<FlatSymbolRefAttr>(leanFormAttrName);
-      name && form == Network::Form::Lean) {
+  for (unsigned step = 0; step < form; ++step) {
+    auto name = callee->getAttrOfType<FlatSymbolRefAttr>(leanFormAttrName);
+    if (!name)
+      break;
     auto lean = symbols.lookup<func::FuncOp>(name.getAttr());
     if (!lean || lean == callee || lean.isExternal() ||
         !lean->hasAttr(npuAttrName) ||

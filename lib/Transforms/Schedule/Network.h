@@ -18,8 +18,9 @@ namespace ethosu {
 /// pass that plans and the pass that follows the plan both derive it from the
 /// IR.
 struct Network {
-  /// Which function stands for a callee that has an `ethosu.lean_form`.
-  enum class Form { Own, Lean };
+  /// How many times to go from a callee to its `ethosu.lean_form`, while it has
+  /// one.
+  using Form = unsigned;
 
   struct Call {
     mlir::func::CallOp op;
@@ -35,7 +36,7 @@ struct Network {
   static mlir::FailureOr<std::vector<Network>> getAll(mlir::ModuleOp module,
                                                       const Backend &backend,
                                                       KernelSelector &selector,
-                                                      Form form = Form::Own);
+                                                      Form form = 0);
   /// The same, for a caller that only reads a plan.
   static mlir::FailureOr<std::vector<Network>> getAll(mlir::ModuleOp module,
                                                       const Backend &backend);

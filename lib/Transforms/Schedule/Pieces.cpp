@@ -5,10 +5,15 @@
 //===----------------------------------------------------------------------===//
 
 #include "Pieces.h"
+#include "Transforms/Utils/OpUtils.h"
 #include "Transforms/Utils/WindowCall.h"
 
 using namespace mlir;
 using namespace ethosu;
+
+/// How many time steps go together. More read the input weights less often, but
+/// keep more projected steps in SRAM.
+constexpr size_t stepsInGroup = 3;
 
 namespace {
 /// Some channels of some pixels.
@@ -118,6 +123,91 @@ static void eraseIfUnused(Operation *op) {
       views.insert(view);
   op->erase();
   llvm::for_each(views, eraseIfUnused);
+}
+
+/// The time steps of a recurrent layer's projected input, in order, if there
+/// are enough to make groups of. Each is some consecutive pixels.
+static SmallVector<Slice> getSteps(Conv2DOp op) {
+  if (!isSliceable(op))
+    return {};
+  SmallVector<Slice> steps = getSlices(op);
+  std::ranges::sort(steps, {}, &Slice::first);
+  int64_t next = 0, depth = getShape(op)[3];
+  for (Slice &step : steps) {
+    int64_t count = getNumElements(step.view);
+    if (step.view.getMap() != IndexMap(next, {count}, {1}) || count % depth)
+      return {};
+    next += count;
+  }
+  return steps.size() >= 2 * stepsInGroup ? steps : SmallVector<Slice>();
+}
+
+/// A recurrent layer's result takes all its bytes from the first step on. If
+/// the steps are put together in groups first, and the groups only at the end,
+/// each can take the bytes of the inputs that have been read by then.
+static void assembleLate(AssembleOp op) {
+  size_t count = op.getPieces().size();
+  int64_t size = getNumElements(op) / count;
+  for (size_t index = 0; index < count; ++index)
+    if (op.getMap(index) != IndexMap(index * size, {size}, {1}))
+      return;
+  OpBuilder builder(op);
+  Emitter emit(builder, op.getLoc());
+  SmallVector<Piece> groups;
+  for (size_t first = 0; first < count; first += stepsInGroup) {
+    SmallVector<Piece> steps;
+    for (size_t index = 0; index < std::min(stepsInGroup, count - first);
+         ++index)
+      steps.push_back({op.getPieces()[first + index], op.getMap(index)});
+    int64_t length = steps.size() * size;
+    groups.push_back({emit.copy(emit.assemble({1, 1, 1, length}, steps)),
+                      IndexMap(first * size, {length}, {1})});
+  }
+  op.replaceAllUsesWith(emit.assemble(getShape(op), groups));
+  op.erase();
+}
+
+/// Does that to the results that have the steps of some projection, and are no
+/// larger than its input, since at the end they exist twice.
+static void assembleStepsLate(Block &body) {
+  DenseMap<size_t, int64_t> inputBytes;
+  for (Conv2DOp op : body.getOps<Conv2DOp>())
+    if (size_t count = getSteps(op).size())
+      inputBytes[count] = getNumBytes(op.getIfm());
+  for (AssembleOp op : llvm::to_vector(body.getOps<AssembleOp>()))
+    if (getNumBytes(op) <= inputBytes.lookup(op.getPieces().size()))
+      assembleLate(op);
+}
+
+bool ethosu::projectInGroups(Block &body) {
+  assembleStepsLate(body);
+  bool changed = false;
+  for (Conv2DOp op : llvm::to_vector(body.getOps<Conv2DOp>())) {
+    SmallVector<Slice> steps = getSteps(op);
+    WindowCall call(op);
+    Value input = call.input.value;
+    OpBuilder builder(op);
+    Emitter emit(builder, op.getLoc());
+    int64_t depth = call.getInputDepth(), outputs = call.getOutputDepth();
+    for (size_t index = 0; index < steps.size(); index += stepsInGroup) {
+      auto group = MutableArrayRef(steps).drop_front(index).take_front(
+          std::min(stepsInGroup, steps.size() - index));
+      int64_t first = group.front().first;
+      int64_t pixels = group.back().first - first +
+                       getNumElements(group.back().view) / outputs;
+      call.input.value =
+          emit.view(input, {1, 1, pixels, depth},
+                    IndexMap(first * depth, {pixels * depth}, {1}));
+      Value projected = call.emit(emit);
+      for (Slice &step : group)
+        step.view.replaceAllUsesWith(
+            emit.view(projected, getShape(step.view),
+                      IndexMap((step.first - first) * outputs,
+                               {getNumElements(step.view)}, {1})));
+      changed = true;
+    }
+  }
+  return changed;
 }
 
 bool ethosu::computeInPieces(Block &body) {

@@ -16,6 +16,10 @@ namespace ethosu {
 /// there were any.
 bool computeInPieces(mlir::Block &body);
 
+/// Where one convolution projects all the time steps of a recurrent layer, has
+/// one for every few steps instead. Returns whether there were any.
+bool projectInGroups(mlir::Block &body);
+
 } // namespace ethosu
 
 #endif // ETHOSU_LIB_TRANSFORMS_SCHEDULE_PIECES_H

@@ -239,6 +239,15 @@ void Resolver::reorderAtProducer(ViewOp view) {
       view, Emitter(builder, view.getLoc()).assemble(getShape(view), piece));
 }
 
+/// Whether `value` is all of a copy of a computed tensor, and its only user.
+static bool isOwnCopy(Value value) {
+  Value source = getSoleSource(value);
+  auto copy = source ? source.getDefiningOp<IdentityOp>() : nullptr;
+  auto view = value.getDefiningOp<ViewOp>();
+  return copy && copy.isCopy() && (!view || view.isReshape()) &&
+         isa<OpResult>(skipViews(copy.getIfm()));
+}
+
 void Resolver::resolve(Block &body) {
   denseCopies.clear();
   for (auto load : llvm::make_early_inc_range(body.getOps<LoadStateOp>()))
@@ -264,8 +273,9 @@ void Resolver::resolve(Block &body) {
       resolveWhole(op.getOpOperand(0), unclaimed);
     } else if (auto store = dyn_cast<StoreStateOp>(op)) {
       // The value's only buffer is going to be the state's.
-      store.getValueMutable().set(
-          getCopier(store).materialize(store.getValue()));
+      if (!isOwnCopy(store.getValue()))
+        store.getValueMutable().set(
+            getCopier(store).materialize(store.getValue()));
     } else if (isa<func::ReturnOp>(op)) {
       for (OpOperand &use : op.getOpOperands())
         resolveWhole(use, results);

@@ -160,7 +160,7 @@ static Value rewrite(ComputeOpInterface op, Emitter &emit,
       getShape(result));
 }
 
-/// Returns whether it changed `body`, which is then resolved and ordered again.
+/// Returns whether it changed `body`.
 static bool restructure(Block &body, const Backend &backend) {
   bool changed = computeInPieces(body);
   for (auto op : llvm::to_vector(body.getOps<ComputeOpInterface>())) {
@@ -172,10 +172,15 @@ static bool restructure(Block &body, const Backend &backend) {
       changed = true;
     }
   }
+  return changed;
+}
+
+/// Resolves and orders a changed body again. Returns whether it can be planned.
+static bool settle(Block &body, const Backend &backend) {
   // This also removes what a rewrite built before it gave up.
   orderOps(body);
   auto isNative = [&](Operation *op) { return !backend.findObstacle(op); };
-  if (!changed || !llvm::all_of(body.getOps<ComputeOpInterface>(), isNative) ||
+  if (!llvm::all_of(body.getOps<ComputeOpInterface>(), isNative) ||
       failed(resolveMovement(body, backend)))
     return false;
   orderOps(body);
@@ -204,8 +209,15 @@ struct Restructure : ethosu::impl::RestructureBase<Restructure> {
 
     SymbolTable symbols(getOperation());
     for (func::FuncOp function : functions) {
-      OwningOpRef<func::FuncOp> lean = function.clone();
-      if (restructure(lean->front(), *backend))
+      OwningOpRef<func::FuncOp> middle = function.clone(),
+                                lean = function.clone();
+      if (projectInGroups(middle->front()) &&
+          settle(middle->front(), *backend)) {
+        func::FuncOp added = *middle;
+        addLeanForm(std::exchange(function, added), std::move(middle), symbols);
+      }
+      if (restructure(lean->front(), *backend) &&
+          settle(lean->front(), *backend))
         addLeanForm(function, std::move(lean), symbols);
     }
   }
