@@ -19,7 +19,7 @@ using namespace ethosu::cascader;
 constexpr int64_t maxMisses = 2;
 /// They are also tried until nothing waits and this many slices fit in the
 /// budget. Raising it leaves more room to fetch ahead, but takes longer.
-constexpr int64_t minSlicesInBudget = 4;
+constexpr int64_t minSlicesInBudget = 16;
 /// Later layers decide whether the kernels' or the flash's end matters more, so
 /// the best timeline under each of these weightings of the two is kept. More
 /// weightings may find a faster plan, but each is one more timeline to follow.

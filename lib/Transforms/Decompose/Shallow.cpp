@@ -162,6 +162,39 @@ static Value fillLanes(WindowCall &call, Rewriter &emit) {
   return foldColumnsIntoDepth(call, emit);
 }
 
+/// A step of the MAC array takes four taps, or four groups of channels, so nine
+/// taps of 16 channels leave much of it idle. Read as twice the pixels of half
+/// the depth, they are 18 taps.
+static Value splitPixels(WindowCall &call, Rewriter &emit) {
+  WindowAxis &x = call.axes[1];
+  int64_t depth = call.getInputDepth(), lanes = emit.limits.inputLanes;
+  auto view = call.input.value.getDefiningOp<ViewOp>();
+  if (call.kind != WindowCall::Kind::Conv || call.isUpscaled() ||
+      x.dilation != 1 || x.taps == 1 || (view && !view.isReshape()))
+    return {};
+  auto getCycles = [&](int64_t parts) {
+    return emit.backend.estimateMicroBlock(
+        parts * call.getNumTaps(), depth / parts, getBits(call.input.value));
+  };
+  int64_t best = 1;
+  for (int64_t parts = 2; parts * x.stride <= emit.limits.stride; ++parts)
+    if (depth % (parts * lanes) == 0 && getCycles(parts) < getCycles(best))
+      best = parts;
+  if (best == 1)
+    return {};
+
+  return emit.improve({[&] {
+    x = {best * x.taps, best * x.stride, 1, best * x.before, best * x.after};
+    for (Value *value : {&call.input.value, &call.weights.value}) {
+      ArrayRef<int64_t> shape = getShape(*value);
+      *value = emit.reshape(
+          *value, {shape[0], shape[1], best * shape[2], depth / best});
+    }
+    return call.emit(emit);
+  }});
+}
+
 void decompose::populateShallowInputPatterns(RewriteSet &patterns) {
+  patterns.add("split-pixels", applyStep<splitPixels>);
   patterns.add("fill-lanes", applyStep<fillLanes>);
 }

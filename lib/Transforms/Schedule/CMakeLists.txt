@@ -10,6 +10,7 @@ target_sources(EthosUTransforms PRIVATE
   Cascade.cpp
   Chain.cpp
   Copies.cpp
+  FastForm.cpp
   Order.cpp
   Outline.cpp
   Pieces.cpp

@@ -14,6 +14,7 @@
 #include "Dialect/EthosU/Annotations.h"
 #include "Dialect/EthosU/Arithmetic.h"
 #include "Dialect/EthosU/MovementOps.h"
+#include "FastForm.h"
 #include "Pieces.h"
 #include "Resolution.h"
 #include "Storage.h"
@@ -195,6 +196,33 @@ void ethosu::addLeanForm(func::FuncOp function, OwningOpRef<func::FuncOp> lean,
   function->setAttr(leanFormAttrName, FlatSymbolRefAttr::get(name));
 }
 
+/// Makes `function` the first of a list of forms, each leaner than the last.
+static void addForms(func::FuncOp function, const Backend &backend,
+                     SymbolTable &symbols) {
+  SmallVector<OwningOpRef<func::FuncOp>> forms;
+  auto tryForm = [&](function_ref<bool(Block &)> rewrite) {
+    OwningOpRef<func::FuncOp> form = function.clone();
+    bool isNew = rewrite(form->front()) && settle(form->front(), backend);
+    if (isNew)
+      forms.push_back(std::move(form));
+    return isNew;
+  };
+  bool hasFast =
+      tryForm([&](Block &body) { return fillMacArray(body, backend); });
+  tryForm(projectInGroups);
+  tryForm([&](Block &body) { return restructure(body, backend); });
+  if (hasFast) {
+    Region own;
+    own.takeBody(function.getBody());
+    function.getBody().takeBody(forms.front()->getBody());
+    forms.front()->getBody().takeBody(own);
+  }
+  for (OwningOpRef<func::FuncOp> &form : forms) {
+    func::FuncOp next = *form;
+    addLeanForm(std::exchange(function, next), std::move(form), symbols);
+  }
+}
+
 namespace {
 struct Restructure : ethosu::impl::RestructureBase<Restructure> {
   void runOnOperation() override {
@@ -208,18 +236,8 @@ struct Restructure : ethosu::impl::RestructureBase<Restructure> {
       return;
 
     SymbolTable symbols(getOperation());
-    for (func::FuncOp function : functions) {
-      OwningOpRef<func::FuncOp> middle = function.clone(),
-                                lean = function.clone();
-      if (projectInGroups(middle->front()) &&
-          settle(middle->front(), *backend)) {
-        func::FuncOp added = *middle;
-        addLeanForm(std::exchange(function, added), std::move(middle), symbols);
-      }
-      if (restructure(lean->front(), *backend) &&
-          settle(lean->front(), *backend))
-        addLeanForm(function, std::move(lean), symbols);
-    }
+    for (func::FuncOp function : functions)
+      addForms(function, *backend, symbols);
   }
 };
 } // namespace
