@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Decompose.h"
+#include "Transforms/Utils/Bounds.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -74,6 +75,23 @@ Value decompose::expandLookup(LookupOp op, Rewriter &emit) {
                            : interpolate(emit, op.getSource(), op.getEntries());
 }
 
+/// The entries of `op`, with those that no input reaches made like their
+/// nearest neighbour. A reciprocal is steep only across zero.
+static Column getReachedEntries(LookupOp op) {
+  Column entries(op.getEntries());
+  if (!isSteep(entries))
+    return entries;
+  IntRange range = getBounds(op.getSource()).getRange();
+  auto getIndex = [](int64_t value) {
+    return (std::clamp<int64_t>(value, INT16_MIN, INT16_MAX) - INT16_MIN) >>
+           fractionBits;
+  };
+  int64_t first = getIndex(range.min), last = getIndex(range.max) + 1;
+  for (auto [index, entry] : llvm::enumerate(entries))
+    entry = op.getEntries()[std::clamp<int64_t>(index, first, last)];
+  return entries;
+}
+
 /// With the fraction rounded away, it is the table of an output stage.
 static Value roundLookup(IdentityOp op, Rewriter &emit) {
   auto lookup = skipViews(op.getIfm()).getDefiningOp<LookupOp>();
@@ -81,11 +99,12 @@ static Value roundLookup(IdentityOp op, Rewriter &emit) {
   if (!lookup || getBits(lookup) != 32 ||
       lookup->getBlock() != op->getBlock() ||
       scale != hw::Scale{1, fractionBits} ||
-      op.getOutput().rounding == hw::Rounding::Truncate ||
-      isSteep(lookup.getEntries()))
+      op.getOutput().rounding == hw::Rounding::Truncate)
     return {};
-  Value rounded =
-      emit.identity(lookup.getSource(), getLookUp(emit, lookup.getEntries()));
+  Column entries = getReachedEntries(lookup);
+  if (isSteep(entries))
+    return {};
+  Value rounded = emit.identity(lookup.getSource(), getLookUp(emit, entries));
   return emit.identity(repeatViews(emit, op.getIfm(), rounded), getOutput(op));
 }
 

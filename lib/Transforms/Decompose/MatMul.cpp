@@ -275,18 +275,30 @@ Value decompose::sumByteProducts(
     int64_t step, function_ref<Value(const Product &)> multiply) {
   int64_t depth = product.getDepth();
   unsigned last = getShape(product.lhs.value).size() - 1;
-  WideSum sum(emit);
-  for (auto [index, byte] : llvm::enumerate(bytes)) {
+  auto getTerm = [&](Operand byte, hw::Range range) {
     Value rhs = emit.reshape(byte.value, getShape(product.rhs.value));
-    for (int64_t begin = 0; begin < depth; begin += step) {
-      hw::Range range{begin, std::min(begin + step, depth)};
-      Product part{product.lhs.with(emit.slice(product.lhs.value, last, range)),
-                   byte.with(emit.slice(rhs, last, range)),
-                   {{}},
-                   Output::getPlain(32)};
-      sum.add(multiply(part), 8 * index);
-    }
+    return multiply(
+        {product.lhs.with(emit.slice(product.lhs.value, last, range)),
+         byte.with(emit.slice(rhs, last, range)),
+         {{}},
+         Output::getPlain(32)});
+  };
+
+  auto [bias, scale] = product.channels.front();
+  while (scale.shift > byteSumShifts.max && scale.multiplier % 2 == 0)
+    scale = {scale.multiplier / 2, scale.shift - 1};
+  if (bytes.size() == 2 && llvm::all_equal(product.channels) && bias == 0 &&
+      depth <= step && byteSumShifts.contains(scale.shift) &&
+      depth * getMagnitude(product.lhs) * 256 <= 1 << 30) {
+    Value low = getTerm(bytes[0], {0, depth});
+    return rescaleByteSums(emit, low, getTerm(bytes[1], {0, depth}), scale,
+                           product.output);
   }
+
+  WideSum sum(emit);
+  for (auto [index, byte] : llvm::enumerate(bytes))
+    for (int64_t begin = 0; begin < depth; begin += step)
+      sum.add(getTerm(byte, {begin, std::min(begin + step, depth)}), 8 * index);
   return sum.rescale(product.channels, product.output);
 }
 

@@ -179,6 +179,9 @@ private:
   Value poolDoubled();
   Value filter(Run rows, Run columns);
   Value mapPairs(function_ref<Value(Run, Run)> compute);
+  Value blend(Operand source, unsigned axis, const Output &result,
+              hw::Scale scale);
+  Value blendAxes();
   Value interpolateAxes();
 
   ResizeOp op;
@@ -363,6 +366,47 @@ Value Resizer::filter(Run rows, Run columns) {
                         {shape[0], rows.count, columns.count, shape[3]});
 }
 
+/// Interpolates along one axis. Each run is one addition, whose factors are the
+/// weights, and which makes all its rows or columns at once.
+Value Resizer::blend(Operand source, unsigned axis, const Output &result,
+                     hw::Scale scale) {
+  int64_t unit = axes[axis].unit;
+  SmallVector<int64_t> shape(getShape(source.value));
+  shape[axis + 1] = std::ssize(axes[axis].positions);
+  SmallVector<Piece> pieces;
+  for (Run run : runs[axis]) {
+    int64_t fraction = run.input % unit;
+    Run pixels{run.count, 0, 1, run.input / unit, run.inputStep / unit};
+    auto getTap = [&](int64_t tap) {
+      return source.with(select(emit, source.value, axis + 1, pixels, tap));
+    };
+    // A whole pixel is added to itself.
+    Value sum = emit.binary(BinaryKind::Add, getTap(0), getTap(fraction != 0),
+                            result, scale,
+                            emit.factors(unit - (fraction ? fraction : 1),
+                                         fraction ? fraction : 1));
+    pieces.push_back({sum, getPlace(shape, {{axis + 1, run}})});
+  }
+  return emit.assemble(shape, pieces);
+}
+
+/// With aligned corners, hardly two outputs share their weights. If the first
+/// axis's sums fit 16 bits, this still takes only an op for each row and
+/// column.
+Value Resizer::blendAxes() {
+  constexpr int64_t largestFactor = 1 << 15;
+  unsigned first = axes[1].unit <= axes[0].unit;
+  IntRange range = getRange(input);
+  if (!op.getMean() || !op.hasNarrowSums(getTotal()) || input.zeroPoint != 0 ||
+      axes[first].unit == 1 || axes[1 - first].unit > largestFactor ||
+      !llvm::isInt<16>(range.min * axes[first].unit) ||
+      !llvm::isInt<16>(range.max * axes[first].unit) ||
+      std::ssize(runs[0]) + std::ssize(runs[1]) > 4 * mostTiles)
+    return {};
+  return blend(blend(input, first, Output::getPlain(16), {}), 1 - first, output,
+               getScale(getTotal()));
+}
+
 Value Resizer::interpolateAxes() {
   auto keep = [](Value sums) { return sums; };
   Value wide = interpolate(emit, widen(emit, input), 2, axes[1], keep);
@@ -404,7 +448,8 @@ Value Resizer::run() {
     return getNumElements(op) <= mostPooled || isSeenByHost(op) ? poolDoubled()
                                                                 : Value();
   };
-  return emit.choose({withFilters, withPool, [&] {
+  return emit.choose({withFilters, withPool, [&] { return blendAxes(); },
+                      [&] {
                         Value repeated = Resizer(op, emit).repeatWeighted();
                         return repeated ? repeated
                                         : emit.reshape(interpolateAxes(),

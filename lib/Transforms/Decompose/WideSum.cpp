@@ -31,6 +31,17 @@ std::pair<Value, Value> decompose::splitBits(Emitter &emit, Value value,
                          combine(emit, Mul, upper, int64_t(1) << bits))};
 }
 
+/// The sum is `2^shift * whole + rest`, and only `rest` has to be rounded. A
+/// multiplication keeps all 64 bits of its product until then.
+Value decompose::rescaleByteSums(Emitter &emit, Value low, Value high,
+                                 hw::Scale scale, const Output &output) {
+  auto [whole, fraction] = splitBits(emit, high, scale.shift - 8);
+  Value rest = combine(emit, Add, combine(emit, Mul, fraction, 256), low);
+  return emit.binary(Add, combine(emit, Mul, whole, scale.multiplier),
+                     combine(emit, Mul, rest, scale.multiplier, scale.shift),
+                     output);
+}
+
 void WideSum::add(Value term, unsigned position) {
   auto [upper, lower] = splitBits(emit, term, lowBits - position);
   if (position != 0)

@@ -42,6 +42,14 @@ std::optional<int64_t>
 getBiasOfWideSums(llvm::ArrayRef<hw::ChannelScale> channels,
                   const Output &output);
 
+/// The shifts for which `rescaleByteSums` stays within 32 bits.
+constexpr IntRange byteSumShifts{22, 31};
+
+/// Scales `256 * high + low` in a third of the ops that a WideSum takes. `low`
+/// must be below 2^30, `high` at most 2^29, and the multiplier below 2^15.
+mlir::Value rescaleByteSums(Emitter &emit, mlir::Value low, mlir::Value high,
+                            hw::Scale scale, const Output &output);
+
 /// The `upper` and `lower` for which `value` is `(upper << bits) + lower`, with
 /// `lower` as small as it can be. All three have 32 bits.
 std::pair<mlir::Value, mlir::Value> splitBits(Emitter &emit, mlir::Value value,
