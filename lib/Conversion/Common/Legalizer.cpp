@@ -33,9 +33,11 @@ std::string ethosu::describeTypes(unsigned types) {
                        : llvm::join(names, ", ") + " or " + last.str();
 }
 
-Legalizer::Legalizer(OpBuilder &builder, Location loc)
-    : Emitter(builder, loc),
-      previous(builder.getInsertionPoint()->getPrevNode()) {}
+Legalizer::Legalizer(OpBuilder &builder, Location loc) : Emitter(builder, loc) {
+  if (Block::iterator point = builder.getInsertionPoint();
+      point != builder.getBlock()->begin())
+    previous = &*std::prev(point);
+}
 
 bool Legalizer::requireStorage(Type storage, unsigned types, StringRef role) {
   if (!(classifyType(storage) & types))

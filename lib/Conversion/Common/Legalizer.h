@@ -117,7 +117,7 @@ private:
   llvm::iterator_range<mlir::Block::iterator> getEmitted();
 
   /// The op before the first one emitted, if any.
-  mlir::Operation *previous;
+  mlir::Operation *previous = nullptr;
   std::optional<Refusal> refusal;
 };
 

@@ -22,9 +22,9 @@ constexpr int64_t numSegments = 512, segmentBits = 7;
 constexpr int64_t segmentSize = 1 << segmentBits;
 
 namespace {
-struct Curve {
+struct Fit {
   /// Brings the points within `range`, and the slopes within 16 bits.
-  Curve(ArrayRef<int64_t> wanted, Results results, IntRange range);
+  Fit(ArrayRef<int64_t> wanted, Results results, IntRange range);
 
   SmallVector<int64_t> points;
   /// For each segment, how far the curve is above the results.
@@ -33,7 +33,7 @@ struct Curve {
 };
 } // namespace
 
-Curve::Curve(ArrayRef<int64_t> wanted, Results results, IntRange range)
+Fit::Fit(ArrayRef<int64_t> wanted, Results results, IntRange range)
     : errors(numSegments, {0, 0}) {
   for (int64_t point : wanted) {
     if (!points.empty())
@@ -75,37 +75,42 @@ static SmallVector<int64_t> sample(Results results) {
 }
 
 /// Moves each point so that its segments err as much up as down.
-static SmallVector<int64_t> centre(const Curve &curve) {
-  SmallVector<int64_t> points = curve.points;
+static SmallVector<int64_t> centre(const Fit &fit) {
+  SmallVector<int64_t> points = fit.points;
   for (auto [index, point] : llvm::enumerate(points)) {
-    IntRange left = curve.errors[std::max<int64_t>(index, 1) - 1];
-    IntRange right = curve.errors[std::min<int64_t>(index, numSegments - 1)];
+    IntRange left = fit.errors[std::max<int64_t>(index, 1) - 1];
+    IntRange right = fit.errors[std::min<int64_t>(index, numSegments - 1)];
     point -= (left.min + left.max + right.min + right.max) / 4;
   }
   return points;
 }
 
-Value tfl::approximate(Lowering &lowering, const Input &input,
-                       Quantization result,
-                       function_ref<std::optional<int64_t>(int64_t)> function) {
+Curve::Curve(Quantization input, Quantization result,
+             function_ref<std::optional<int64_t>(int64_t)> function)
+    : result(result) {
   std::vector<std::optional<int64_t>> results;
   for (int64_t stored = INT16_MIN; stored <= INT16_MAX; ++stored) {
     std::optional<int64_t> value = function(stored - input.zeroPoint);
     results.push_back(value ? result.saturate(*value) : value);
   }
-  Curve curve(sample(results), results, result.getRange());
-  if (Curve centred(centre(curve), results, result.getRange());
-      centred.largestError < curve.largestError)
-    curve = std::move(centred);
-  lowering.tolerate(curve.largestError,
+  Fit fit(sample(results), results, result.getRange());
+  if (Fit centred(centre(fit), results, result.getRange());
+      centred.largestError < fit.largestError)
+    fit = std::move(centred);
+  points = fit.points;
+  error = fit.largestError;
+}
+
+Value Curve::emit(Lowering &lowering, Value input) const {
+  lowering.tolerate(error,
                     "the NPU interpolates int16 tables between 513 points, "
                     "which miss its results; quantise its input to 8 bits");
   if (lowering.hasRefused())
     return {};
 
   Output output{16};
-  output.stage.setTable(lowering.table(16, curve.points));
-  Value wide = lowering.identity(input.value, output);
+  output.stage.setTable(lowering.table(16, points));
+  Value wide = lowering.identity(input, output);
   if (result.bits == 16)
     return wide;
   return lowering.identity(wide, {8, {.isUnsigned = result.isUnsigned}});

@@ -5,17 +5,23 @@ ethosu_add_library(EthosUTFLToEthosU MLIR
   Binary.cpp
   Convolutions.cpp
   FixedPoint.cpp
+  FixedTensor.cpp
   FloatIslands.cpp
+  Island.cpp
+  IslandArithmetic.cpp
+  IslandMovement.cpp
   Lowering.cpp
   Logic.cpp
   LSTM.cpp
   Normalizations.cpp
   Products.cpp
+  RealFunctions.cpp
   Rearrangements.cpp
   Reductions.cpp
   Resizes.cpp
   Slices.cpp
   Softmax.cpp
+  SVDF.cpp
   Tables.cpp
   TFLToEthosU.cpp
   TopK.cpp

@@ -34,6 +34,9 @@ struct Quantization {
   int64_t saturate(int64_t value) const {
     return std::clamp(value, getRange().min, getRange().max);
   }
+  float toReal(int64_t stored) const {
+    return double(scale) * (stored - zeroPoint);
+  }
   /// Reads `value` as such a tensor.
   Operand with(mlir::Value value) const {
     return {value, zeroPoint, isUnsigned};
@@ -88,6 +91,12 @@ public:
   template <typename... Args>
   void tolerateOverflow(unsigned bits, const char *format, Args &&...args) {
     tolerate(llvm::maxUIntN(bits), format, std::forward<Args>(args)...);
+  }
+  /// Refuses, and leaves the reason to the operator's earlier patterns.
+  Nothing decline() { return refuse(""); }
+  /// Another lowering of the same operator, whose refusal does not count.
+  Lowering attempt(mlir::OpBuilder &builder) const {
+    return {builder, getLoc(), data, state};
   }
   int64_t getError() const { return error; }
   bool requireTypes(Value tensor, unsigned types, llvm::StringRef role);

@@ -13,6 +13,7 @@
 #include "Dialect/EthosU/Arithmetic.h"
 #include "Dialect/EthosU/Reciprocal.h"
 #include "FixedPoint.h"
+#include "FixedTensor.h"
 #include "Patterns.h"
 #include "Tables.h"
 
@@ -22,36 +23,6 @@ using namespace ethosu::tfl;
 
 using enum BinaryKind;
 
-/// As a Q0.
-constexpr int64_t rootHalf = 1518500250;
-
-namespace {
-/// Saturating arithmetic on an int32 tensor, with another or with a number.
-struct Fixed {
-  Fixed apply(BinaryKind kind, int64_t other, uint32_t shift = 0) const {
-    return {emit, combine(*emit, kind, value, other, shift)};
-  }
-  Fixed apply(BinaryKind kind, Fixed other, uint32_t shift = 0) const {
-    return {emit, combine(*emit, kind, value, other.value, shift)};
-  }
-  Fixed operator+(auto other) const { return apply(Add, other); }
-  Fixed operator-(auto other) const { return apply(Sub, other); }
-  /// Multiplies by a Q0.
-  Fixed operator*(auto other) const { return apply(Mul, other, 31); }
-  Fixed times(auto integer) const { return apply(Mul, integer); }
-  Fixed countLeadingZeros() const {
-    return {emit, emit->unary(UnaryKind::Clz, value, Output::getPlain(32))};
-  }
-  /// `2^(value - 1)`.
-  Fixed getHalfPower() const {
-    return Fixed{emit, emit->scalar(value, 1)}.apply(Shl, *this - 1);
-  }
-
-  Emitter *emit;
-  Value value;
-};
-} // namespace
-
 static Fixed sumRows(Emitter &emit, Value terms) {
   return {&emit, emit.reduceRows(ReduceKind::Sum, terms, Output::getPlain(32))};
 }
@@ -59,19 +30,6 @@ static Fixed sumRows(Emitter &emit, Value terms) {
 //===----------------------------------------------------------------------===//
 // L2_NORMALIZATION
 //===----------------------------------------------------------------------===//
-
-/// The Q3 `1 / sqrt(4 * half)`, by five steps of Newton's method from 1.
-static Fixed getInverseRoot(Fixed half) {
-  constexpr int64_t threeHalves = 3 << 27;
-  // All that the first step computes from its guess is constant.
-  Fixed r = (half * (1 << 28) - threeHalves / 8).times(-8);
-  for (int step = 1; step < 5; ++step) {
-    Fixed cube = (r * r * r).times(64);
-    Fixed scaled = r * threeHalves;
-    r = (scaled - half * cube).times(8);
-  }
-  return r * rootHalf;
-}
 
 static Value lowerL2Normalization(L2NormalizationOp op, Lowering &lowering) {
   Input input = lowering.getInput(op.getInput());

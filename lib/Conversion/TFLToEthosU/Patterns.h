@@ -27,8 +27,8 @@ struct OperatorPattern {
       lower;
 };
 
-/// An operator's patterns are tried in order. The last one that takes its type
-/// gives the reason.
+/// An operator's patterns are tried in order. The last one that takes its type,
+/// and does not decline, gives the reason.
 struct Patterns : std::vector<OperatorPattern> {
   /// `lower` takes an `Op` and a `Lowering &`, and gives a value or a vector.
   template <typename Op, typename Function>
@@ -56,6 +56,7 @@ void populateReductionPatterns(Patterns &patterns);
 void populateResizePatterns(Patterns &patterns);
 void populateSlicePatterns(Patterns &patterns);
 void populateSoftmaxPatterns(Patterns &patterns);
+void populateSVDFPatterns(Patterns &patterns);
 void populateTablePatterns(Patterns &patterns);
 void populateTopKPatterns(Patterns &patterns);
 

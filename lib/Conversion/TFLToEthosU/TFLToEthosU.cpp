@@ -9,9 +9,9 @@
 #include "Conversion/Passes.h"
 #include "Dialect/EthosU/Inexact.h"
 #include "Dialect/TFL/Tensors.h"
+#include "Island.h"
 #include "Patterns.h"
 #include "Support/PatternLog.h"
-#include "Tables.h"
 #include "Variables.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
@@ -43,6 +43,7 @@ static const Patterns &getPatterns() {
     populateResizePatterns(all);
     populateSlicePatterns(all);
     populateSoftmaxPatterns(all);
+    populateSVDFPatterns(all);
     populateTablePatterns(all);
     populateTopKPatterns(all);
     return all;
@@ -60,11 +61,6 @@ std::vector<SupportedOperator> tfl::getSupportedOperators() {
 }
 
 static StringRef explainMissingPattern(Operation *op) {
-  if (isa<DequantizeOp>(op))
-    return llvm::all_of(op->getUsers(), llvm::IsaPred<func::ReturnOp>)
-               ? "its result is float32; take the model's output as integers "
-                 "with --io-type"
-               : "its result is float32; quantise what follows";
   if (isa<BuiltinOp>(op) && !isPure(op))
     return "it manages state or control flow, which is the interpreter's job; "
            "to avoid it, pass state through the model's inputs and outputs";
@@ -78,7 +74,8 @@ static void checkLowering(Lowering &lowering, Operation *op,
                           ArrayRef<Value> replacements) {
   for (auto [result, converted] :
        llvm::zip_equal(op->getResults(), replacements))
-    if (lowering.requireTypes(result, Integers, "result") &&
+    if ((isa<DequantizeOp>(op) ||
+         lowering.requireTypes(result, Integers, "result")) &&
         lowering.requireShape(result, getShape(converted)))
       lowering.requireValid(converted.getType() == getSignlessType(result),
                             "its result is {0}, but it computes {1} bits",
@@ -240,9 +237,11 @@ std::optional<Refusal> FunctionConverter::lower(Operation *op) {
     if (isInFloatModel && getTypes(data) != Float32)
       return Refusal::getUnsupported(
           "it only counts or indexes in a float32 model; quantise the model");
-    refusal = apply(pattern, op);
-    if (!refusal)
+    std::optional<Refusal> own = apply(pattern, op);
+    if (!own)
       return std::nullopt;
+    if (!own->reason.empty())
+      refusal = own;
   }
   if (!data)
     return Refusal::getUnsupported(explainMissingPattern(op));
@@ -256,7 +255,8 @@ std::optional<Refusal> FunctionConverter::lower(Operation *op) {
 void FunctionConverter::keepIslandOnHost(QuantizeOp op,
                                          const Refusal &refusal) {
   for (Operation *member : getIsland(op.getInput()))
-    if (!llvm::is_contained(state.ignoredOperators, getOperatorName(member)))
+    if (!state.lowered.contains(member) &&
+        !llvm::is_contained(state.ignoredOperators, getOperatorName(member)))
       keepOnHost(member, {refusal.kind,
                           "it is in a float island whose QUANTIZE stays: " +
                               refusal.reason});
@@ -273,6 +273,7 @@ void FunctionConverter::handToHost(OpResult result) {
 }
 
 void FunctionConverter::convert(Block &body) {
+  moveRearrangementsOut(body);
   for (Operation &op : body) {
     if (!isa<BuiltinOp, OpaqueOp>(op))
       continue;

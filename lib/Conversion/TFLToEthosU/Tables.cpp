@@ -12,6 +12,7 @@
 #include "Tables.h"
 #include "Dialect/EthosU/Tabulation.h"
 #include "FixedPoint.h"
+#include "FixedTensor.h"
 #include "Patterns.h"
 
 #include <cfloat>
@@ -197,14 +198,19 @@ static Value lowerHardSwish(HardSwishOp op, Lowering &lowering) {
 }
 
 /// For a kernel that stops at a negative input. There, the table repeats what
-/// it gives for 0.
+/// it gives for 0. `compute` takes the place of a table that would not be
+/// exact.
 static Value lookUpRoot(Lowering &lowering, const Input &input,
                         Quantization result,
-                        function_ref<int64_t(int64_t)> function) {
-  if (input.bits == 16)
-    return approximate(lowering, input, result, [&](int64_t x) {
+                        function_ref<int64_t(int64_t)> function,
+                        function_ref<Value()> compute = {}) {
+  if (input.bits == 16) {
+    Curve curve(input, result, [&](int64_t x) {
       return x < 0 ? std::nullopt : std::optional(function(x));
     });
+    return curve.getError() > 0 && compute ? compute()
+                                           : curve.emit(lowering, input.value);
+  }
   return lookUp(lowering, input, result,
                 [&](int64_t x) { return function(std::max<int64_t>(x, 0)); });
 }
@@ -214,8 +220,8 @@ static Value lowerRsqrt(RsqrtOp op, Lowering &lowering) {
   Input input = lowering.getInput(op.getInput());
   Quantization result = lowering.getResult(op);
   double real = 1.0 / (std::sqrt(double(input.scale)) * result.scale);
-  lowering.getResultScale(std::ldexp(real, -precision), 1 << precision,
-                          result.bits);
+  hw::Scale scale = lowering.getResultScale(std::ldexp(real, -precision),
+                                            1 << precision, result.bits);
   if (lowering.hasRefused())
     return {};
   // A larger multiplier would saturate the same results.
@@ -223,12 +229,19 @@ static Value lowerRsqrt(RsqrtOp op, Lowering &lowering) {
   multiplier.exponent -= precision;
   if (!requireShift(lowering, multiplier.exponent))
     return {};
-  return lookUpRoot(lowering, input, result, [&](int64_t x) -> int64_t {
+  auto getResult = [&](int64_t x) -> int64_t {
     if (x == 0)
       return result.getRange().max;
     Multiplier root = getInverseSquareRoot(x);
     root.exponent += precision;
     return multiplier.apply(root.apply(1)) + result.zeroPoint;
+  };
+  // With a smaller scale, the computed result for 0 would not saturate.
+  if (multiplier.apply(1 << 30) < result.getRange().max)
+    return lookUpRoot(lowering, input, result, getResult);
+  return lookUpRoot(lowering, input, result, getResult, [&] {
+    return lowering.identity(getScaledInverseRoot(lowering, input),
+                             result.getOutput(), scale);
   });
 }
 
@@ -256,7 +269,8 @@ void tfl::populateTablePatterns(Patterns &patterns) {
   patterns.add<HardSwishOp>(
       Int8 | UInt8, "The input's scale is less than 128 times the result's",
       lowerHardSwish);
-  const Constraints inexact = "In int16, `--allow-inexact`";
-  patterns.add<RsqrtOp>(Signed, inexact, lowerRsqrt);
-  patterns.add<SqrtOp>(Signed, inexact, lowerSqrt);
+  patterns.add<RsqrtOp>(
+      Signed, "In int16, an input of one step gives at least 32 steps",
+      lowerRsqrt);
+  patterns.add<SqrtOp>(Signed, "In int16, `--allow-inexact`", lowerSqrt);
 }

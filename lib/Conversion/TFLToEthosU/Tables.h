@@ -17,12 +17,23 @@ namespace ethosu::tfl {
 mlir::Value lookUp(Lowering &lowering, const Input &input, Quantization result,
                    llvm::function_ref<int64_t(int64_t)> function);
 
-/// The same for an int16 tensor, by interpolation, whose largest error the
-/// lowering must tolerate. `function` gives nothing where the reference has no
-/// result.
-mlir::Value
-approximate(Lowering &lowering, const Input &input, Quantization result,
-            llvm::function_ref<std::optional<int64_t>(int64_t)> function);
+/// The same for an int16 tensor, by interpolation.
+class Curve {
+public:
+  /// `function` gives nothing where the reference has no result.
+  Curve(Quantization input, Quantization result,
+        llvm::function_ref<std::optional<int64_t>(int64_t)> function);
+
+  /// The largest, in steps of the result.
+  int64_t getError() const { return error; }
+  /// Null unless the lowering tolerates that error.
+  mlir::Value emit(Lowering &lowering, mlir::Value input) const;
+
+private:
+  Quantization result;
+  llvm::SmallVector<int64_t> points;
+  int64_t error;
+};
 
 /// Rounds a float to the nearest integer, and saturates it to int32. A NaN
 /// gives the minimum.
@@ -37,10 +48,6 @@ tabulateInt16(Quantization input, Quantization result,
 /// table of int32. `function` takes the value as it was before.
 Output getWideTable(Emitter &emit, int32_t zeroPoint,
                     llvm::function_ref<int64_t(int64_t)> function);
-
-/// The operators that compute a float32 tensor from integers, element by
-/// element. None if no integers go in.
-llvm::SmallVector<mlir::Operation *> getIsland(mlir::Value tensor);
 
 /// What an elementwise operator does to float32 operands, or null. An operator
 /// with one input ignores the second.

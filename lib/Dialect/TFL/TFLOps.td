@@ -478,6 +478,16 @@ def TFL_ResizeNearestNeighborOp : TFL_ResizeOp<"resize_nearest_neighbor",
 // State
 //===----------------------------------------------------------------------===//
 
+def TFL_SVDFOp : TFL_BuiltinOp<"svdf",
+    "Filters the history of some features, which it updates in place",
+    "SVDFOptions"> {
+  let arguments = (ins TFL_Tensor:$input, TFL_Tensor:$feature_weights,
+    TFL_Tensor:$time_weights, TFL_TensorOrNone:$bias, TFL_Tensor:$state,
+    TFL_IntOrZero:$rank,
+    TFL_Activation:$fused_activation_function,
+    TFL_Flag:$asymmetric_quantize_inputs);
+}
+
 def TFL_UnidirectionalSequenceLSTMOp : TFL_BuiltinOp<
     "unidirectional_sequence_lstm",
     "Runs an LSTM over a sequence, updating its two states in place",

@@ -1,0 +1,126 @@
+//===- IslandMovement.cpp - Rearrangements in float islands ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Dialect/TFL/Tensors.h"
+#include "Island.h"
+#include "mlir/Dialect/Quant/IR/QuantTypes.h"
+#include "mlir/IR/IRMapping.h"
+
+using namespace mlir;
+using namespace ethosu;
+using namespace ethosu::tfl;
+
+static bool isConstant(Value tensor) {
+  return getConstantBytes(tensor).has_value();
+}
+
+/// Whether each element of the result is one of the first operand, or a zero.
+static bool isRearrangement(Operation *op) {
+  return isa<BroadcastToOp, DepthToSpaceOp, ExpandDimsOp, GatherOp, MirrorPadOp,
+             tfl::PadOp, ReshapeOp, ReverseV2Op, SliceOp, SpaceToDepthOp,
+             SqueezeOp, StridedSliceOp, TileOp, TransposeOp>(op) &&
+         getTypes(op->getResult(0)) == Float32 &&
+         op->getOperand(0).hasOneUse() &&
+         !getTensorInfo(op->getResult(0)).getShapeSignature() &&
+         llvm::all_of(op->getOperands().drop_front(), isConstant);
+}
+
+/// Whether `tensor` has one scale, so that its elements can go anywhere.
+static bool canRearrange(Value tensor) {
+  return (getTypes(tensor) & Narrow) &&
+         !isa<quant::UniformQuantizedPerAxisType>(getElementTypeOrSelf(tensor));
+}
+
+/// A copy of `op` on other operands, whose result is a new tensor.
+static Value cloneAs(OpBuilder &builder, Operation *op, IRMapping &operands,
+                     ArrayRef<int64_t> shape, Type element) {
+  Value result = builder.clone(*op, operands)->getResult(0);
+  result.setType(RankedTensorType::get(shape, element));
+  setTensorInfo(result, TensorInfoAttr::get(op->getContext()));
+  return result;
+}
+
+/// Makes `replacement` the tensor that `op` gave.
+static void replace(Operation *op, Value replacement) {
+  setTensorInfo(replacement, getTensorInfo(op->getResult(0)));
+  op->getResult(0).replaceAllUsesWith(replacement);
+  op->erase();
+}
+
+/// Rearranges the one tensor that an island reads, and repeats the island.
+static bool moveBeforeIsland(Operation *op) {
+  SmallVector<Operation *> island = getIsland(op->getOperand(0));
+  llvm::erase_if(island, [](Operation *member) {
+    return getNumElements(member->getResult(0)) == 1 &&
+           llvm::all_of(member->getOperands(), isConstant);
+  });
+  if (island.empty() || !isEntrance(island.front()))
+    return false;
+  Value source = island.front()->getOperand(0);
+  auto isKnown = [&](Value operand) {
+    Operation *producer = operand.getDefiningOp();
+    return operand == source || llvm::is_contained(island, producer) ||
+           (getNumElements(operand) == 1 &&
+            getShape(operand).size() <= getShape(op->getResult(0)).size());
+  };
+  // Padding is a real zero only next to a DEQUANTIZE.
+  if (!canRearrange(source) || isConstant(source) ||
+      (isa<tfl::PadOp>(op) &&
+       (island.size() > 1 || !isa<DequantizeOp>(island.front()))) ||
+      !llvm::all_of(island, [&](Operation *member) {
+        return getShape(member->getResult(0)) == getShape(source) &&
+               (member == island.front() || !isEntrance(member) ||
+                member->getOperand(0) == source) &&
+               llvm::all_of(member->getOperands(), isKnown) &&
+               llvm::all_of(member->getUsers(), [&](Operation *user) {
+                 return user == op || llvm::is_contained(island, user);
+               });
+      }))
+    return false;
+
+  OpBuilder builder(op);
+  ArrayRef<int64_t> shape = getShape(op->getResult(0));
+  IRMapping mapping;
+  mapping.map(op->getOperand(0), source);
+  Value moved =
+      cloneAs(builder, op, mapping, shape, getElementTypeOrSelf(source));
+  mapping.clear();
+  mapping.map(source, moved);
+  for (Operation *member : island)
+    moved = cloneAs(builder, member, mapping, shape, builder.getF32Type());
+  replace(op, moved);
+  for (Operation *member : llvm::reverse(island))
+    member->erase();
+  return true;
+}
+
+/// Quantises an island's result first, and rearranges that.
+static bool moveAfterIsland(Operation *op) {
+  Value input = op->getOperand(0), result = op->getResult(0);
+  auto quantize =
+      result.hasOneUse() ? dyn_cast<QuantizeOp>(*result.user_begin()) : nullptr;
+  if (!quantize || !canRearrange(quantize) || getIsland(input).empty())
+    return false;
+  OpBuilder builder(quantize);
+  Type element = getElementTypeOrSelf(quantize);
+  IRMapping mapping;
+  mapping.map(result, input);
+  Value quantized =
+      cloneAs(builder, quantize, mapping, getShape(input), element);
+  mapping.clear();
+  mapping.map(input, quantized);
+  replace(quantize, cloneAs(builder, op, mapping, getShape(result), element));
+  op->erase();
+  return true;
+}
+
+void tfl::moveRearrangementsOut(Block &body) {
+  SmallVector<Operation *> ops(llvm::make_pointer_range(body));
+  llvm::erase_if(ops, [](Operation *op) { return !isRearrangement(op); });
+  for (Operation *op : ops)
+    if (!moveBeforeIsland(op))
+      moveAfterIsland(op);
+}
