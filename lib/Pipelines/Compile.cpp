@@ -21,6 +21,7 @@
 #include "Support/WrongFile.h"
 #include "Target/C/Export.h"
 #include "Target/Raw/Translation.h"
+#include "Target/TFLite/Micro.h"
 #include "Target/TFLite/Model.h"
 #include "Target/TFLite/Translation.h"
 #include "Target/Tosa/Translation.h"
@@ -164,7 +165,7 @@ static LogicalResult lower(ModuleOp module, const CompileOptions &options,
   if (failed(run(addPlanning, options)) ||
       failed(refuseInvalidOperators(module)) ||
       (options.explain && failed(observer.readPlan(module))) ||
-      failed(run(addCodeGeneration)) || failed(verify(module)))
+      failed(run(addCodeGeneration, options)) || failed(verify(module)))
     return failure();
   return observer.readResult(module);
 }
@@ -222,6 +223,8 @@ static llvm::Error check(const CompileOptions &options,
   for (const tflite::CompiledOperator *op : model->getNpuOperators())
     if (op->inputs.size() + op->outputs.size() > hw::inputRegion)
       compilation.streams.push_back(op->payload->words);
+  compilation.residentBytes = model->residentBytes;
+  compilation.cpuInstructions = tflite::estimateInstructions(*model);
   compilation.firmwareNeeds =
       getFirmwareNeeds(*model, compilation.system, options.format);
   warnOfSharedPort(compilation);

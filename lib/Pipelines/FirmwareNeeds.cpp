@@ -69,6 +69,11 @@ static void addRawState(const CompiledGraph &graph, Needs &needs) {
 static void addKernelNeeds(const CompiledModel &model, Needs &needs) {
   for (const MissingKernel &kernel : findMissingKernels(model))
     needs.push_back("bring a kernel of its own: " + kernel.describe());
+  if (model.residentBytes)
+    needs.push_back(formatv(
+        "leave the arena alone between inferences, since it keeps {0} bytes of "
+        "weights, and have a kernel for CALL_ONCE, which loads them",
+        model.residentBytes));
   if (int64_t count = countResourceVariables(model))
     needs.push_back(formatv("give the interpreter a MicroResourceVariables for "
                             "{0} resource variable{1}",

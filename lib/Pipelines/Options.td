@@ -64,6 +64,9 @@ let Group = Model in {
   defm ArenaCacheSize : Setting<"arena-cache-size", "BYTES",
     "sramLimit", "readBytes",
     "The most SRAM that the model may need; more can buy speed">;
+  defm ResidentSize : Setting<"resident-size", "BYTES",
+    "residentBytes", "readBytes",
+    "Further SRAM, for weights that stay there between inferences">;
   def PreserveInputs : Switch<"preserve-inputs",
     "Keep the inputs intact through an inference">,
     Sets<"preserveInputs", "readSwitch">;

@@ -27,7 +27,8 @@ void addPreparation(mlir::OpPassManager &passes, const CompileOptions &options);
 /// Afterwards every op has its stripes, and every tensor its address.
 void addPlanning(mlir::OpPassManager &passes, const CompileOptions &options);
 /// Afterwards the `npu` IR is finished.
-void addCodeGeneration(mlir::OpPassManager &passes);
+void addCodeGeneration(mlir::OpPassManager &passes,
+                       const CompileOptions &options);
 
 } // namespace ethosu
 

@@ -96,9 +96,10 @@ void ethosu::addPlanning(OpPassManager &passes, const CompileOptions &options) {
                         options.useCop2 ? "COP2" : "COP1"}));
 }
 
-void ethosu::addCodeGeneration(OpPassManager &passes) {
+void ethosu::addCodeGeneration(OpPassManager &passes,
+                               const CompileOptions &options) {
   passes.addPass(createEthosUToNPU());
-  passes.addPass(createEncodeWeights());
+  passes.addPass(createEncodeWeights({options.residentBytes}));
   passes.addPass(createPrefetch());
   passes.addPass(createSynchronize());
 }
@@ -107,7 +108,7 @@ void ethosu::buildPipeline(OpPassManager &passes,
                            const CompileOptions &options) {
   addPreparation(passes, options);
   addPlanning(passes, options);
-  addCodeGeneration(passes);
+  addCodeGeneration(passes, options);
 }
 
 namespace {

@@ -122,7 +122,7 @@ ethosu::getChosenPlan(const Compilation &compilation) {
   // The last touches to a plan change its size a little.
   int64_t bytes = compilation.system.mode.hasFastRegion()
                       ? compilation.fastBytes
-                      : compilation.arenaBytes;
+                      : compilation.arenaBytes - compilation.residentBytes;
   auto nearest =
       std::ranges::min_element(compilation.front, {}, [&](const auto &plan) {
         return std::abs(plan.sramBytes - bytes);

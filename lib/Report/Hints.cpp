@@ -77,11 +77,16 @@ static void suggestMode(const Compilation &compilation,
   if (system.mode.constantPort == 1 && system.config.ports[0].name == "Sram" &&
       system.config.ports[1].name != "Sram" && bytes <= plausibleSram &&
       3 * waiting > estimates.profile.cycles)
-    hints.push_back(formatv("--memory-mode Sram_Only (about {0:N} KiB) could "
-                            "spare up to the {1:P0} spent waiting for {2}",
-                            divideCeil(bytes, 1024),
-                            double(waiting) / estimates.profile.cycles,
-                            getLabel(system.config.ports[1])));
+    hints.push_back(
+        formatv("--memory-mode Sram_Only (about {0:N} KiB){1} could "
+                "spare up to the {2:P0} spent waiting for {3}",
+                divideCeil(bytes, 1024),
+                system.mode.hasFastRegion() || compilation.separateIoBytes ||
+                        compilation.residentBytes
+                    ? ""
+                    : ", or --resident-size for a part,",
+                double(waiting) / estimates.profile.cycles,
+                getLabel(system.config.ports[1])));
 }
 
 Hints ethosu::getHints(const Compilation &compilation,

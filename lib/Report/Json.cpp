@@ -137,6 +137,7 @@ void Writer::writeTotals() {
                 Object{{"sram_bytes", estimates.getSramBytes()},
                        {"arena_bytes", compilation.arenaBytes},
                        {"arena_in", getMemory(hw::arenaRegion)},
+                       {"resident_bytes", compilation.residentBytes},
                        {"separate_io_bytes", compilation.separateIoBytes},
                        {"fast_bytes", compilation.fastBytes},
                        {"constant_bytes", compilation.constantBytes},
@@ -146,6 +147,7 @@ void Writer::writeTotals() {
   out.attribute("estimate",
                 Object{{"cycles", estimates.profile.cycles},
                        {"seconds", estimates.seconds},
+                       {"cpu_instructions", compilation.cpuInstructions},
                        {"macs", estimates.macs},
                        {"cycles_by_cause",
                         describeCauses(estimates.profile.cyclesByCause)}});

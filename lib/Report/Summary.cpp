@@ -93,6 +93,9 @@ static void printCosts(const Compilation &compilation,
                   system.config.ports[system.mode.getPort(region)].name);
   };
   printRegion("Arena:", hw::arenaRegion, compilation.arenaBytes);
+  if (compilation.residentBytes)
+    os << formatv("{0,-10} {1:N} of those bytes\n",
+                  "Resident:", compilation.residentBytes);
   if (compilation.separateIoBytes)
     printRegion("In, out:", hw::arenaRegion, compilation.separateIoBytes);
   if (system.mode.hasFastRegion())
@@ -111,7 +114,8 @@ static void printCosts(const Compilation &compilation,
         "; {0}: {1:P0}",
         getLabel(sim::Cause(most - profile.cyclesByCause.begin()), system),
         double(*most) / profile.cycles);
-  os << '\n';
+  os << formatv("\nCPU time:  {0:N} instructions (a rough estimate)\n",
+                compilation.cpuInstructions);
 }
 
 void ethosu::printSummary(const Compilation &compilation,

@@ -1,4 +1,5 @@
-ethosu_add_library(EthosUSupport ByteCount.cpp Limits.cpp Nesting.cpp PatternLog.cpp WrongFile.cpp)
+ethosu_add_library(EthosUSupport
+  ByteCount.cpp CpuTime.cpp Limits.cpp Nesting.cpp PatternLog.cpp WrongFile.cpp)
 # Every build of LLVM has the functions for debug types, but NDEBUG hides them.
 set_source_files_properties(PatternLog.cpp PROPERTIES COMPILE_OPTIONS -UNDEBUG)
 

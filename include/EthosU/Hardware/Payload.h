@@ -16,6 +16,10 @@ namespace ethosu::hw {
 /// The regions of a payload that has separate ones for its inputs and outputs.
 constexpr unsigned inputRegion = 3, outputRegion = 4;
 
+/// The region of the constants that stay in a faster memory between inferences.
+/// A payload has this one or the two above, but not both.
+constexpr unsigned residentRegion = 3;
+
 /// That of a Cortex-M55 or M85. The driver's cache hooks ask for base addresses
 /// that are multiples of it.
 constexpr int64_t cacheLineBytes = 32;

@@ -53,6 +53,9 @@ struct CompileOptions {
   bool explain = false;
   /// If set, it is told the name of each stage as that starts.
   std::function<void(llvm::StringRef)> onProgress;
+  /// The most bytes of weights that stay in the arena between inferences, on
+  /// top of `sramLimit`.
+  int64_t residentBytes = 0;
 };
 
 /// Adds the passes from a source dialect to finished `npu` IR.
@@ -124,6 +127,11 @@ struct Compilation {
   };
   /// The plans that hints may suggest.
   Alternatives alternatives = {};
+  /// The part of the arena that holds weights between inferences.
+  int64_t residentBytes = 0;
+  /// What the CPU runs in one inference, roughly: its own operators, and the
+  /// driver's calls.
+  int64_t cpuInstructions = 0;
 };
 
 /// Compiles `model`, which is TFLite, TOSA, or MLIR text or bytecode, and

@@ -14,6 +14,7 @@ ethosu_add_library(EthosUTFLToEthosU MLIR
   Logic.cpp
   LSTM.cpp
   Normalizations.cpp
+  Placement.cpp
   Products.cpp
   RealFunctions.cpp
   Rearrangements.cpp

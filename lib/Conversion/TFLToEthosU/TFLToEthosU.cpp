@@ -11,11 +11,14 @@
 #include "Dialect/TFL/Tensors.h"
 #include "Island.h"
 #include "Patterns.h"
+#include "Placement.h"
 #include "Support/PatternLog.h"
 #include "Variables.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
+
+#include <list>
 
 namespace ethosu {
 #define GEN_PASS_DEF_TFLTOETHOSU
@@ -131,16 +134,24 @@ namespace {
 
 class FunctionConverter {
 public:
-  FunctionConverter(const Backend *backend, Variables &variables,
+  FunctionConverter(Block &body, const Backend *backend, Variables &variables,
                     ArrayRef<std::string> ignoredOperators, bool allowInexact,
                     bool isInFloatModel, SmallVectorImpl<Attribute> &inexact)
-      : variables(variables), isInFloatModel(isInFloatModel), inexact(inexact) {
+      : body(body), variables(variables), isInFloatModel(isInFloatModel),
+        inexact(inexact) {
     state.ignoredOperators = ignoredOperators;
     state.allowInexact = allowInexact;
     state.backend = backend;
   }
 
-  void convert(Block &body);
+  /// Lowers all that can be, and leaves the source operators in place.
+  void lowerAll();
+  /// Whether the host then has anything left to do.
+  bool hasHostOperators() const;
+  /// Takes back the operators that the CPU would finish sooner.
+  void keepSmallWorkOnHost();
+  /// Replaces the source operators that are lowered.
+  void finish();
 
 private:
   std::optional<Refusal> lower(Operation *op);
@@ -148,6 +159,7 @@ private:
   void keepIslandOnHost(QuantizeOp op, const Refusal &refusal);
   void handToHost(OpResult result);
 
+  Block &body;
   ConversionState state;
   HostTensors hostTensors;
   Variables &variables;
@@ -171,11 +183,21 @@ struct TFLToEthosUPass : ethosu::impl::TFLToEthosUBase<TFLToEthosUPass> {
     Variables variables;
     if (!isFloat)
       variables = Variables(getOperation(), ignoreOps);
+    std::list<FunctionConverter> converters;
     for (auto function : getOperation().getOps<func::FuncOp>())
       for (Block &body : function)
-        FunctionConverter(backend.get(), variables, ignoreOps, allowInexact,
-                          isFloat, inexact)
-            .convert(body);
+        converters
+            .emplace_back(body, backend.get(), variables, ignoreOps,
+                          allowInexact, isFloat, inexact)
+            .lowerAll();
+    // A model that needs no interpreter must not come to need one.
+    bool isSplit = llvm::any_of(
+        converters, std::mem_fn(&FunctionConverter::hasHostOperators));
+    for (FunctionConverter &converter : converters) {
+      if (isSplit && backend)
+        converter.keepSmallWorkOnHost();
+      converter.finish();
+    }
     if (!inexact.empty())
       getOperation()->setAttr(inexactAttrName,
                               ArrayAttr::get(&getContext(), inexact));
@@ -272,7 +294,7 @@ void FunctionConverter::handToHost(OpResult result) {
   result.replaceAllUsesWith(replacement);
 }
 
-void FunctionConverter::convert(Block &body) {
+void FunctionConverter::lowerAll() {
   moveRearrangementsOut(body);
   for (Operation &op : body) {
     if (!isa<BuiltinOp, OpaqueOp>(op))
@@ -286,6 +308,33 @@ void FunctionConverter::convert(Block &body) {
     if (auto quantize = dyn_cast<QuantizeOp>(op))
       keepIslandOnHost(quantize, *refusal);
   }
+}
+
+/// A float operator whose island is lowered is dead, and does not count.
+bool FunctionConverter::hasHostOperators() const {
+  auto isOnHost = [&](Operation *op) {
+    return isa<BuiltinOp, OpaqueOp>(op) && !state.lowered.contains(op);
+  };
+  return llvm::any_of(llvm::make_pointer_range(body), [&](Operation *op) {
+    return isOnHost(op) &&
+           (!isPure(op) || llvm::any_of(op->getResults(), [&](Value result) {
+             return getTypes(result) != Float32 ||
+                    llvm::any_of(result.getUsers(),
+                                 llvm::IsaPred<func::ReturnOp>);
+           }));
+  });
+}
+
+void FunctionConverter::keepSmallWorkOnHost() {
+  for (Operation *op : findQuickerOnCpu(body, state.lowered)) {
+    state.lowered.erase(op);
+    keepOnHost(op, Refusal::getUnsupported(
+                       "the CPU does it sooner than it calls the NPU; nothing "
+                       "need change"));
+  }
+}
+
+void FunctionConverter::finish() {
   eraseLowered(body, state.lowered,
                [&](OpResult result) { handToHost(result); });
 }

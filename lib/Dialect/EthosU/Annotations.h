@@ -24,6 +24,9 @@ constexpr llvm::StringLiteral preserveInputsAttrName = "ethosu.preserve_inputs";
 /// On the module, a DenseI64ArrayAttr: the bytes of SRAM and the cycles of each
 /// plan that the cascader chose among. It is only there to be reported.
 constexpr llvm::StringLiteral frontAttrName = "ethosu.front";
+/// On the module, an IntegerAttr: so many bytes at the end of the constants are
+/// copied once to the end of the arena, where programs read them as region 3.
+constexpr llvm::StringLiteral residentAttrName = "ethosu.resident";
 /// On a function that runs on the NPU: a UnitAttr.
 constexpr llvm::StringLiteral npuAttrName = "ethosu.npu";
 /// On such a function: a FlatSymbolRefAttr that names another form of it, which

@@ -75,6 +75,9 @@ LogicalResult EthosUDialect::verifyOperationAttribute(Operation *op,
   if (name == inexactAttrName)
     return require(isInexactList(value),
                    "an array of dictionaries with a kind, a name and steps");
+  if (name == residentAttrName)
+    return require(isa<ModuleOp>(op) && isa<IntegerAttr>(value),
+                   "an integer on the module");
   if (name == npuAttrName)
     return require(isa<FunctionOpInterface>(op) && isa<UnitAttr>(value),
                    "a unit attribute on a function");

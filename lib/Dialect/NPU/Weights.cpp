@@ -104,15 +104,19 @@ ConstantPool::ConstantPool(ElementsAttr initial) {
                raw.empty() ? 0 : raw.front());
 }
 
+hw::Span ConstantPool::append(ArrayRef<uint8_t> data) {
+  hw::Span span{hw::constantRegion, std::ssize(bytes), std::ssize(data)};
+  llvm::append_range(bytes, data);
+  bytes.resize(llvm::alignTo(bytes.size(), alignment));
+  return span;
+}
+
 hw::Span ConstantPool::add(ArrayRef<uint8_t> data) {
   uint64_t hash = llvm::xxh3_64bits(data);
   for (auto [_, span] : llvm::make_range(spansByHash.equal_range(hash)))
     if (ArrayRef(bytes).slice(span.offset, span.length) == data)
       return span;
-  hw::Span span{hw::constantRegion, std::ssize(bytes), std::ssize(data)};
-  llvm::append_range(bytes, data);
-  bytes.resize(llvm::alignTo(bytes.size(), 16));
-  return spansByHash.emplace(hash, span)->second;
+  return spansByHash.emplace(hash, append(data))->second;
 }
 
 ElementsAttr ConstantPool::getAttr(MLIRContext *context) const {

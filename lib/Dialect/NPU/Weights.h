@@ -48,7 +48,11 @@ public:
   ConstantPool() = default;
   explicit ConstantPool(mlir::ElementsAttr initial);
 
-  /// Places `data` on a 16-byte boundary, unless it is there already.
+  static constexpr int64_t alignment = 16;
+
+  /// Places `data` at the end, aligned.
+  hw::Span append(llvm::ArrayRef<uint8_t> data);
+  /// The same, unless it is there already.
   hw::Span add(llvm::ArrayRef<uint8_t> data);
   llvm::ArrayRef<uint8_t> getBytes() const { return bytes; }
   mlir::ElementsAttr getAttr(mlir::MLIRContext *context) const;

@@ -74,7 +74,9 @@ private:
   void writeEdges(StringRef role, ArrayRef<unsigned> tensors);
   void writeEntryDeclaration();
   void writeResolver();
+  void writeBytes(ArrayRef<uint8_t> bytes);
   void writeArray();
+  void writeResident();
   void writeEntry();
 
   StringRef file, name;
@@ -159,6 +161,8 @@ void Writer::writeMemories() {
                                  : region < hw::fastRegion || isSeparate)
       describe("region " + Twine(region) + ", " + what, region,
                "NPU_REGIONCFG_" + Twine(region));
+  if (model.residentBytes)
+    describe("region 3, resident", hw::residentRegion, "NPU_REGIONCFG_3");
   header << R"( *
  * The NPU does not see the CPU's data cache. For memory that is cached:
  *   - clean the model once, if the CPU has copied it into RAM;
@@ -233,6 +237,15 @@ void Writer::writeEntryDeclaration() {
   for (hw::Span span : separate)
     define("REGION" + Twine(span.region) + "_BYTES",
            alignTo(span.length, alignment));
+  if (model.residentBytes) {
+    header << formatv(
+        "/* The arena ends with so many bytes of weights, which reset copies "
+        "there. Define\n * {0}_RESIDENT_ATTRIBUTE when compiling the source "
+        "to keep them in a section\n * of your own instead, such as internal "
+        "flash; the arena may then be that much\n * smaller. */\n",
+        StringRef(prefix).upper());
+    define("RESIDENT_BYTES", model.residentBytes);
+  }
   header << "/* Resets the model's state, if it has any. Call it before the "
             "first inference,\n * and keep the arena intact from one to the "
             "next. */\n"
@@ -246,6 +259,8 @@ void Writer::writeResolver() {
   for (const CompiledGraph &each : model.graphs)
     for (const CompiledOperator &op : each.operators)
       kinds.insert(op.name);
+  if (model.residentBytes)
+    kinds.insert("CALL_ONCE");
   header << formatv(R"(
 /* With TFLite Micro:
  *   alignas({0}_ARENA_ALIGNMENT) static uint8_t arena[{0}_RECOMMENDED_ARENA_BYTES];
@@ -279,6 +294,14 @@ void Writer::writeResolver() {
 // The source
 //===----------------------------------------------------------------------===//
 
+void Writer::writeBytes(ArrayRef<uint8_t> bytes) {
+  constexpr size_t bytesPerLine = 16;
+  for (auto [index, byte] : enumerate(bytes))
+    source << (index % bytesPerLine ? "0x" : "\n0x")
+           << hexdigit(byte >> 4, true) << hexdigit(byte & 15, true) << ',';
+  source << "\n};\n";
+}
+
 void Writer::writeArray() {
   source << formatv(R"(
 #ifndef {1}_MODEL_ATTRIBUTE
@@ -288,11 +311,23 @@ void Writer::writeArray() {
 const uint8_t {0}_model[{1}_MODEL_BYTES] __attribute__((aligned({2})))
     {1}_MODEL_ATTRIBUTE = {{)",
                     prefix, StringRef(prefix).upper(), cacheLineBytes);
-  constexpr size_t bytesPerLine = 16;
-  for (auto [index, byte] : enumerate(file.bytes()))
-    source << (index % bytesPerLine ? "0x" : "\n0x")
-           << hexdigit(byte >> 4, true) << hexdigit(byte & 15, true) << ',';
-  source << "\n};\n";
+  writeBytes(arrayRefFromStringRef(file));
+}
+
+void Writer::writeResident() {
+  const CompiledTensor &tensor = getRegion(hw::residentRegion);
+  source << formatv(R"(
+#ifndef {0}_RESIDENT_ATTRIBUTE
+#define RESIDENT (arena + {1})
+#define RESIDENT_IN_ARENA {0}_RESIDENT_BYTES
+#else
+#define RESIDENT resident
+#define RESIDENT_IN_ARENA 0
+static const uint8_t resident[{0}_RESIDENT_BYTES] __attribute__((aligned({2})))
+    {0}_RESIDENT_ATTRIBUTE = {{)",
+                    StringRef(prefix).upper(), *tensor.offset, cacheLineBytes);
+  writeBytes(tensor.data);
+  source << "#endif\n";
 }
 
 void Writer::writeEntry() {
@@ -302,6 +337,13 @@ void Writer::writeEntry() {
       source << formatv("  for (size_t i = 0; i < {0}; ++i)\n"
                         "    arena[{1} + i] = {2};\n",
                         tensor.numBytes, *tensor.offset, +*tensor.resetByte);
+  if (model.residentBytes) {
+    const CompiledTensor &tensor = getRegion(hw::residentRegion);
+    source << formatv("  for (size_t i = 0; i != RESIDENT_IN_ARENA; ++i)\n"
+                      "    arena[{0} + i] = {1}_model[{2} + i];\n",
+                      *tensor.offset, prefix,
+                      tensor.data.data() - file.bytes_begin());
+  }
   source << "}\n\n";
 
   auto inModel = [&](ArrayRef<uint8_t> data) -> std::string {
@@ -315,6 +357,11 @@ void Writer::writeEntry() {
                                     "arena", usesFastRegion ? "fast" : "arena"};
   SmallVector<int64_t> sizes = {getRegion(hw::constantRegion).numBytes,
                                 getArenaRegionBytes(), model.getFastBytes()};
+  if (model.residentBytes) {
+    sizes[hw::arenaRegion] = *getRegion(hw::residentRegion).offset;
+    bases.emplace_back("RESIDENT");
+    sizes.push_back(model.residentBytes);
+  }
   for (hw::Span span : separate) {
     bases.push_back(span.region == hw::inputRegion ? "inputs" : "outputs");
     sizes.push_back(alignTo(span.length, alignment));
@@ -352,6 +399,8 @@ CSources Writer::write() && {
   if (direct)
     source << "\n#include <ethosu_driver.h>\n#include <stddef.h>\n";
   writeArray();
+  if (direct && model.residentBytes)
+    writeResident();
   if (direct)
     writeEntry();
   return std::move(result);

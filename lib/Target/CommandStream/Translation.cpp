@@ -17,14 +17,15 @@
 using namespace mlir;
 using namespace ethosu;
 
-/// Without a program, the stream does nothing.
+/// Without a program, the stream has the `given` commands.
 static FailureOr<hw::Payload> getPayload(ModuleOp module,
-                                         npu::ProgramOp program) {
+                                         npu::ProgramOp program,
+                                         std::vector<Command> given = {}) {
   std::unique_ptr<Backend> backend = Backend::get(module);
   if (!backend)
     return failure();
   FailureOr<std::vector<Command>> commands =
-      program ? readCommands(program, *backend) : std::vector<Command>();
+      program ? readCommands(program, *backend) : std::move(given);
   if (failed(commands))
     return failure();
   hw::Payload payload{
@@ -48,6 +49,14 @@ FailureOr<hw::Payload> ethosu::getPayload(npu::ProgramOp program) {
 
 FailureOr<hw::Payload> ethosu::getEmptyPayload(ModuleOp module) {
   return ::getPayload(module, nullptr);
+}
+
+FailureOr<hw::Payload> ethosu::getCopyPayload(ModuleOp module, hw::Span source,
+                                              hw::Span destination) {
+  std::vector<Command> commands;
+  commands.emplace_back(Copy{source, destination});
+  commands.emplace_back(hw::DmaWait{0});
+  return ::getPayload(module, nullptr, std::move(commands));
 }
 
 static LogicalResult emitStreams(ModuleOp module, raw_ostream &os) {

@@ -16,6 +16,9 @@ namespace ethosu {
 mlir::FailureOr<hw::Payload> getPayload(npu::ProgramOp program);
 /// A stream that only stops, wrapped as the programs of `module` are.
 mlir::FailureOr<hw::Payload> getEmptyPayload(mlir::ModuleOp module);
+/// The same for a stream that makes one copy.
+mlir::FailureOr<hw::Payload>
+getCopyPayload(mlir::ModuleOp module, hw::Span source, hw::Span destination);
 
 /// Registers --emit-command-stream and --import-command-stream.
 void registerCommandStreamTranslations(

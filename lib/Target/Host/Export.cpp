@@ -80,6 +80,9 @@ static void dropAnnotations(Operation *op) {
 }
 
 LogicalResult ethosu::detachPrograms(ModuleOp module) {
+  if (module->hasAttr(residentAttrName))
+    return emitError(module.getLoc(), "another compiler's host has no way to "
+                                      "load resident weights");
   FailureOr<npu::RegionsOp> regions = npu::getRegions(module);
   if (failed(regions))
     return failure();

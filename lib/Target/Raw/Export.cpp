@@ -185,6 +185,10 @@ LogicalResult Exporter::run(raw_ostream &os) {
 }
 
 LogicalResult ethosu::exportRaw(ModuleOp module, raw_ostream &os) {
+  if (module->hasAttr(residentAttrName))
+    return emitError(UnknownLoc::get(module.getContext()),
+                     "raw output has no way to load resident weights; drop "
+                     "--resident-size, or write C");
   FailureOr<npu::RegionsOp> regions = npu::getRegions(module);
   return failed(regions) ? failure() : Exporter(module, *regions).run(os);
 }

@@ -16,6 +16,7 @@ ethosu_add_library(EthosUCompiledModel
   CompiledModelInfo.cpp
   MicroArena.cpp
   MicroKernels.cpp
+  MicroTime.cpp
   ModelRunner.cpp
   Regions.cpp
   LINK EthosUSimulator EthosUTFLiteSchema)

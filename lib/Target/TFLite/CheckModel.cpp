@@ -68,7 +68,7 @@ GraphChecker::GraphChecker(const CompiledGraph &graph, bool listsAllWriters)
   for (auto [index, tensor] : llvm::enumerate(graph.tensors)) {
     if (!tensor.data.empty())
       defined |= getBytes(index);
-    if (tensor.resetByte) {
+    if (tensor.resetByte || (tensor.offset && !tensor.data.empty())) {
       define(index);
       lastReaders[index] = graph.operators.size();
     }

@@ -201,6 +201,37 @@ Error Reader::readPlan(const Metadata &plan, CompiledModel &result) const {
   return Error::success();
 }
 
+/// The loader is the last subgraph. It copies the end of the constants.
+static Error foldLoader(CompiledModel &model) {
+  auto isResident = [](const CompiledTensor &tensor) {
+    return tensor.name == residentTensorName;
+  };
+  int32_t last = model.graphs.size() - 1;
+  if (!model.origin || last == 0 ||
+      llvm::none_of(model.graphs.back().tensors, isResident))
+    return Error::success();
+  model.graphs.pop_back();
+  for (CompiledGraph &graph : model.graphs) {
+    llvm::erase_if(graph.operators, [&](const CompiledOperator &op) {
+      const auto *options = op.source->builtin_options_as_CallOnceOptions();
+      return options && options->init_subgraph_index() == last;
+    });
+    for (const CompiledOperator &op : graph.operators) {
+      if (!op.payload || op.inputs.size() <= hw::residentRegion ||
+          !isResident(graph.tensors[op.inputs[hw::residentRegion]]))
+        continue;
+      CompiledTensor &tensor = graph.tensors[op.inputs[hw::residentRegion]];
+      ArrayRef<uint8_t> constants =
+          graph.tensors[op.inputs[hw::constantRegion]].data;
+      if (!tensor.offset || tensor.numBytes > std::ssize(constants))
+        return createStringError("the resident weights have no place");
+      tensor.data = constants.take_back(tensor.numBytes);
+      model.residentBytes = tensor.numBytes;
+    }
+  }
+  return Error::success();
+}
+
 Expected<CompiledModel> Reader::read() {
   CompiledModel result;
   for (const SubGraph *graph : toVector(model.subgraphs()))
@@ -221,6 +252,8 @@ Expected<CompiledModel> Reader::read() {
       result.origin = hw::Origin::parse(llvm::toStringRef(*record));
     }
   }
+  if (Error error = foldLoader(result))
+    return error;
   for (const CompiledOperator *op : result.getNpuOperators()) {
     if (result.target && result.target != op->payload->target)
       return createStringError("the operators are compiled for different NPUs");

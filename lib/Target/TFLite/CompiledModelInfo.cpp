@@ -6,6 +6,7 @@
 
 #include "Backend/Common/Simulator/Machine.h"
 #include "EthosU/Target/TFLite/CompiledModel.h"
+#include "Model.h"
 #include "Support/Printable.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/Format.h"
@@ -112,6 +113,11 @@ void tflite::printRegions(const CompiledGraph &graph,
                    unsigned region) {
     for (unsigned index : tensors) {
       const CompiledTensor &tensor = graph.tensors[index];
+      if (tensor.name == residentTensorName) {
+        os << formatv("; r{0}: resident weights, {1} bytes\n",
+                      hw::residentRegion, tensor.numBytes);
+        continue;
+      }
       std::string place = op.payload->hasSeparateIo && !tensor.resetByte
                               ? formatv("r{0}", region).str()
                           : tensor.offset

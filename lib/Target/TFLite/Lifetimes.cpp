@@ -26,7 +26,9 @@ static int64_t getLastingEnd(func::FuncOp main) {
   int64_t end = 0;
   module->walk([&](Operation *op) {
     for (Value tensor : op->getResults())
-      if (tfl::getTensorInfo(tensor).getIsVariable())
+      if (tfl::TensorInfoAttr info = tfl::getTensorInfo(tensor);
+          info.getIsVariable() ||
+          (info.getName() && info.getName() == tflite::residentTensorName))
         end = std::max(end, getPlannedEnd(tensor));
   });
   if (module->hasAttr(preserveInputsAttrName))

@@ -4,11 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// State and preserved inputs must last from one inference to the next. TFLite
-// Micro does not know that. It numbers the operators from the first subgraph
-// on, with those of a called subgraph in the place of the call, and ends the
-// life of every planned tensor at the last operator that lists it. Kernels'
-// temporaries and unplanned tensors then take the lowest free bytes.
+// State, resident weights and preserved inputs must outlast an inference.
+// TFLite Micro does not know that. It numbers the operators from the first
+// subgraph on, with those of a called subgraph in the place of the call, and
+// ends the life of every planned tensor at the last operator that lists it.
+// Kernels' temporaries and unplanned tensors then take the lowest free bytes.
 //
 // No operator writes `scratch`, so it is alive from the start, and covers the
 // lasting tensors until the last NPU operator. Only what follows is a danger.

@@ -37,6 +37,9 @@ llvm::StringRef getResolverMethod(llvm::StringRef name);
 /// The size of the MicroResourceVariables that the interpreter must be given.
 int64_t countResourceVariables(const CompiledModel &model);
 
+/// Roughly what the CPU runs in one inference, if each operator runs once.
+int64_t estimateInstructions(const CompiledModel &model);
+
 /// Enough for the planned tensors, and for all that the interpreter and the
 /// reference or CMSIS-NN kernels put beside them.
 int64_t getRecommendedArena(const CompiledModel &model);

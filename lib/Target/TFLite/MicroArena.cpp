@@ -195,6 +195,9 @@ int64_t tflite::getRecommendedArena(const CompiledModel &model) {
   // For lists of axes, and for aligning up to 11 temporaries.
   constexpr int64_t smallTemporaryBytes = 256;
   int64_t kept = fixedBytes, planned = 0, planning = 0, temporary = 0;
+  // The subgraph that loads resident weights, and a call of it in each other.
+  if (model.residentBytes)
+    kept += fixedBytes / 2 + operatorBytes * model.graphs.size();
   for (const CompiledGraph &graph : model.graphs) {
     kept += edgeBytes * (graph.inputs.size() + graph.outputs.size());
     for (const CompiledTensor &tensor : graph.tensors) {

@@ -25,6 +25,8 @@ inline constexpr llvm::StringLiteral offlinePlanName =
 
 /// The custom code of an operator that runs on the NPU.
 inline constexpr llvm::StringLiteral npuOperatorName = "ethos-u";
+/// The tensor that stands for region 3, if that holds resident weights.
+constexpr llvm::StringLiteral residentTensorName = "ethosu.resident";
 
 /// Whether `file` claims to be a TFLite model.
 bool isTFLiteFile(llvm::StringRef file);

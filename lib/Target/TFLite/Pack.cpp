@@ -26,6 +26,7 @@
 #include "Translation.h"
 #include "Variables.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -39,12 +40,17 @@ class Packer {
 public:
   Packer(ModuleOp module, npu::RegionsOp regions, const hw::System &system)
       : module(module), symbols(module), regions(regions), system(system),
-        builder(module.getContext()) {}
+        builder(module.getContext()) {
+    if (auto bytes = module->getAttrOfType<IntegerAttr>(residentAttrName))
+      residentBytes = bytes.getInt();
+  }
 
   LogicalResult pack(func::FuncOp function);
   /// Ends `main` with an NPU operator that does nothing, if the runtime would
   /// otherwise reuse bytes that must outlast an inference.
   LogicalResult protectLastingTensors(func::FuncOp main);
+  /// Has each subgraph that needs the resident weights load them, once.
+  LogicalResult addLoader();
 
 private:
   RankedTensorType getBytesType(int64_t size) {
@@ -56,6 +62,7 @@ private:
   Value createRange(Location loc, const Twine &name, int64_t offset,
                     int64_t size);
   Value createFastRegion(Location loc);
+  Value createResident(Location loc);
   /// The tensors of regions 0 to 2, which are made on their first use.
   ArrayRef<Value> getRegions(func::FuncOp function);
   Value createSeparateRegion(Location loc, const Twine &name,
@@ -69,9 +76,10 @@ private:
   npu::RegionsOp regions;
   const hw::System &system;
   OpBuilder builder;
+  int64_t residentBytes = 0;
   /// Every subgraph names this one buffer.
   tfl::ConstOp constants;
-  DenseMap<func::FuncOp, SmallVector<Value, 3>> regionTensors;
+  llvm::MapVector<func::FuncOp, SmallVector<Value, 3>> regionTensors;
 };
 } // namespace
 
@@ -100,6 +108,13 @@ Value Packer::createFastRegion(Location loc) {
   // take it as an order to discard the whole cache.
   tfl::setTensorInfo(fast, tfl::getTensorInfo(fast).asVariable());
   return fast;
+}
+
+/// It is no variable, since a reset of the interpreter would clear that, and
+/// would not run the loader again. `scratch` spans it, and so keeps it alive.
+Value Packer::createResident(Location loc) {
+  return createRange(loc, tflite::residentTensorName,
+                     regions.getArena() - residentBytes, residentBytes);
 }
 
 ArrayRef<Value> Packer::getRegions(func::FuncOp function) {
@@ -206,6 +221,8 @@ LogicalResult Packer::pack(npu::InvokeOp invoke) {
                                           inputs, program.getInputs()),
                      createSeparateRegion(loc, program.getName() + "_outputs",
                                           outputs, offsets)});
+  if (residentBytes)
+    operands.push_back(createResident(loc));
   operands.append(inputs);
   auto op =
       tfl::OpaqueOp::create(builder, loc, ValueRange(outputs).getTypes(),
@@ -270,6 +287,40 @@ LogicalResult Packer::protectLastingTensors(func::FuncOp main) {
   return success();
 }
 
+LogicalResult Packer::addLoader() {
+  if (!residentBytes)
+    return success();
+  int64_t stored = regions.getConstants().size() - residentBytes;
+  if (residentBytes < 0 || stored < 0 ||
+      residentBytes > int64_t(regions.getArena()))
+    return regions.emitOpError("has no room for the resident weights");
+  FailureOr<hw::Payload> payload =
+      getCopyPayload(module, {hw::constantRegion, stored, residentBytes},
+                     {hw::residentRegion, 0, residentBytes});
+  if (failed(payload))
+    return failure();
+  Location loc = module.getLoc();
+  auto users = llvm::to_vector(regionTensors.keys());
+  auto loader = func::FuncOp::create(loc, "load_resident_weights",
+                                     builder.getFunctionType({}, {}));
+  auto name = SymbolRefAttr::get(symbols.insert(loader));
+  for (func::FuncOp user : users) {
+    builder.setInsertionPointToStart(&user.front());
+    tfl::CallOnceOp::create(builder, loc, TypeRange(), ValueRange(),
+                            {{"init_subgraph", name}});
+  }
+
+  builder.setInsertionPointToStart(loader.addEntryBlock());
+  SmallVector<Value> operands = {createPayload(loc, "load", *payload)};
+  llvm::append_range(operands, getRegions(loader));
+  named(tfl::OpaqueOp::create(builder, loc, getBytesType(residentBytes),
+                              operands, tflite::npuOperatorName, customOptions)
+            .getResult(0),
+        tflite::residentTensorName, regions.getArena() - residentBytes);
+  func::ReturnOp::create(builder, loc);
+  return success();
+}
+
 /// The function that becomes the first subgraph, if that has a body.
 static func::FuncOp findMain(ModuleOp module) {
   auto main = module.lookupSymbol<func::FuncOp>("main");
@@ -315,6 +366,8 @@ LogicalResult ethosu::packForTFLite(ModuleOp module) {
   if (func::FuncOp main = findMain(module))
     if (failed(packer.protectLastingTensors(main)))
       return failure();
+  if (failed(packer.addLoader()))
+    return failure();
   // These two let a verifier hold the file to what the compiler meant.
   std::string origin = hw::Origin::get(*system).print();
   addMetadata(module, hw::originName,

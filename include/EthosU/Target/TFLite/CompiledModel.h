@@ -83,6 +83,10 @@ struct CompiledModel {
   std::optional<hw::Origin> origin;
   /// What the file says of itself. Vela gives its version there.
   llvm::StringRef description;
+  /// The size of the weights that one of our files copies into the arena once.
+  /// They are shown as a constant with a place there. The subgraph that copies
+  /// them, and its calls, are left out.
+  int64_t residentBytes = 0;
 
   /// Checks indices, sizes and payloads, but no commands. `file` must be 8-byte
   /// aligned.

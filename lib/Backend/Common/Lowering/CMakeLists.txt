@@ -18,6 +18,7 @@ target_sources(EthosUBackends PRIVATE
   Expansion.cpp
   Prefetch.cpp
   Programs.cpp
+  Resident.cpp
   Scoring.cpp
   Synchronize.cpp
   TableSlots.cpp)

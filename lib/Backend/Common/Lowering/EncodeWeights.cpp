@@ -4,10 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "EncodeWeights.h"
 #include "Backend.h"
-
 #include "Dialect/EthosU/Annotations.h"
+#include "Dialect/EthosU/Deployment.h"
 #include "Dialect/NPU/Weights.h"
+#include "EthosU/Hardware/Payload.h"
 #include "Passes.h"
 
 namespace ethosu {
@@ -72,12 +74,6 @@ static LogicalResult resolve(DmaOp op, hw::Span source) {
   return success();
 }
 
-using Filters = std::pair<Attribute, Attribute>;
-
-static Filters getFilters(WeightsAttr weights) {
-  return {weights.getData(), weights.getMap()};
-}
-
 /// The filters that are copied without their scales, since they have several
 /// sets of them. They are then stored once, and a copy may find them in SRAM.
 static DenseSet<Filters> findSharedFilters(ArrayRef<WeightsAttr> all) {
@@ -95,10 +91,24 @@ static DenseSet<Filters> findSharedFilters(ArrayRef<WeightsAttr> all) {
   return shared;
 }
 
-static LogicalResult encodeWeights(ModuleOp module) {
-  std::unique_ptr<Backend> backend = Backend::get(module);
+/// The copy in the flash goes to the end of the constants, and the one that
+/// programs read to the end of the arena.
+static void addResident(RegionsOp regions, ConstantPool &pool,
+                        ArrayRef<uint8_t> bytes) {
+  // Whole cache lines, which the CPU then never shares with other data.
+  std::vector<uint8_t> padded = bytes.vec();
+  padded.resize(llvm::alignTo(bytes.size(), hw::cacheLineBytes));
+  pool.append(padded);
+  regions.setArena(llvm::alignTo(regions.getArena(), hw::cacheLineBytes) +
+                   padded.size());
+  regions->getParentOp()->setAttr(
+      residentAttrName, Builder(regions).getI64IntegerAttr(padded.size()));
+}
+
+LogicalResult ethosu::placeWeights(ModuleOp module, const Backend &backend,
+                                   const DenseSet<Filters> &resident) {
   FailureOr<RegionsOp> regions = getRegions(module);
-  if (!backend || failed(regions))
+  if (failed(regions))
     return failure();
   SmallVector<Operation *> users;
   module.walk([&](Operation *op) {
@@ -106,13 +116,14 @@ static LogicalResult encodeWeights(ModuleOp module) {
       users.push_back(op);
   });
   for (Operation *op : users)
-    if (llvm::Error error = backend->verifyWeights(getOpenWeights(op)))
+    if (llvm::Error error = backend.verifyWeights(getOpenWeights(op)))
       return op->emitOpError(llvm::toString(std::move(error)));
   auto allWeights = llvm::map_to_vector(users, getOpenWeights);
   DenseSet<Filters> shared = findSharedFilters(allWeights);
-  std::vector<const EncodedWeights *> encodings = encode(
-      allWeights, *backend->getSystem().target,
-      [&](WeightsAttr weights) { return backend->encodeWeights(weights); });
+  std::vector<const EncodedWeights *> encodings =
+      encode(allWeights, *backend.getSystem().target, [&](WeightsAttr weights) {
+        return backend.encodeWeights(weights);
+      });
 
   ConstantPool pool(regions->getConstants());
   // Every stripe names the same bytes, which need only be hashed once.
@@ -126,8 +137,23 @@ static LogicalResult encodeWeights(ModuleOp module) {
   auto store = [&](ArrayRef<uint8_t> stream) {
     return getPlace(stream.data(), [&] { return stream; });
   };
+  ConstantPool residentPool;
+  auto keep = [&](ArrayRef<uint8_t> stream) {
+    hw::Span span = residentPool.add(stream);
+    span.region = hw::residentRegion;
+    return span;
+  };
   for (auto [op, weights, encoded] :
        llvm::zip_equal(users, allWeights, encodings)) {
+    if (resident.contains(getFilters(weights))) {
+      if (auto kernel = dyn_cast<KernelOpInterface>(op)) {
+        Streams streams = getStreams(*encoded, keep);
+        kernel.setStreams(streams.weights, streams.scales);
+      } else {
+        op->erase();
+      }
+      continue;
+    }
     bool copiesScales = !shared.contains(getFilters(weights));
     if (auto dma = dyn_cast<DmaOp>(op)) {
       if (failed(resolve(dma, getPlace(encoded, [&] {
@@ -144,15 +170,42 @@ static LogicalResult encodeWeights(ModuleOp module) {
       streams.scales = llvm::map_to_vector(encoded->scales, store);
     kernel.setStreams(streams.weights, streams.scales);
   }
+  if (!residentPool.getBytes().empty())
+    addResident(*regions, pool, residentPool.getBytes());
   regions->setConstantsAttr(pool.getAttr(module.getContext()));
   return success();
 }
 
 namespace {
 struct EncodeWeights : ethosu::impl::EncodeWeightsBase<EncodeWeights> {
+  using Base::Base;
+
   void runOnOperation() override {
-    if (failed(encodeWeights(getOperation())))
+    if (failed(run(getOperation())))
       signalPassFailure();
   }
+
+  LogicalResult run(ModuleOp module);
 };
 } // namespace
+
+LogicalResult EncodeWeights::run(ModuleOp module) {
+  std::unique_ptr<Backend> backend = Backend::get(module);
+  if (!backend)
+    return failure();
+  if (residentBytes <= 0)
+    return placeWeights(module, *backend, {});
+  Location nowhere = UnknownLoc::get(&getContext());
+  if (const hw::MemoryMode &mode = backend->getSystem().mode;
+      mode.hasFastRegion())
+    return emitError(nowhere)
+           << "--resident-size keeps constants in the arena, which in "
+           << mode.name << " is not the fast memory; choose Shared_Sram";
+  if (module->hasAttr(separateIoAttrName))
+    return emitError(nowhere, "--resident-size and --separate-io-regions both "
+                              "need region 3; drop one of them");
+  FailureOr<DenseSet<Filters>> resident =
+      chooseResidentFilters(module, *backend, residentBytes);
+  return failed(resident) ? failure()
+                          : placeWeights(module, *backend, *resident);
+}

@@ -24,7 +24,15 @@ def EncodeWeights : Pass<"npu-encode-weights", "::mlir::ModuleOp"> {
   let summary = "Encodes weights and scales, and places them among the constants";
   let description = [{
     Replaces every `#npu.weights` by spans. Equal streams are stored once.
+
+    With a `resident-size`, the weights that save the most cycles for each byte
+    become region 3, and `ethosu.resident` gives its size. The constants and the
+    arena each end with that many bytes, which the host copies once.
   }];
+  let options = [
+    Option<"residentBytes", "resident-size", "int64_t", "0",
+           "The most bytes of weights to keep in the arena's memory">,
+  ];
 }
 
 def Prefetch : Pass<"npu-prefetch", "::mlir::ModuleOp"> {

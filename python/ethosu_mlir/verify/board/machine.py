@@ -34,6 +34,7 @@ class Machine(Qemu):
         self.timeout = timeout
         self._hooks: dict[int, Hook | None] = {}
         self._armed: set[int] = set()
+        self._stepped: int | None = None
         for fault in _FAULTS:
             self.watch(f"{fault}_Handler", functools.partial(self._report_fault, fault))
         self.watch("abort", self._report_abort)
@@ -70,6 +71,15 @@ class Machine(Qemu):
         self.write_registers(saved)
         return result
 
+    def count_instructions(self, address: int, *arguments: int) -> int:
+        """Calls a function one instruction at a time, which is slow, and returns their number."""
+        self._stepped = 0
+        try:
+            self.call(address, *arguments)
+            return self._stepped
+        finally:
+            self._stepped = None
+
     def _run(self, goal: int) -> list[int]:
         """Serves the hooks until the CPU is at `goal`, and returns the registers there."""
         for address in self._hooks.keys() - self._armed:
@@ -79,7 +89,7 @@ class Machine(Qemu):
         deadline = time.monotonic() + self.timeout
         while True:
             try:
-                self.resume(deadline)
+                self._advance(goal, deadline)
             except TimeoutError:
                 raise CrashError(
                     f"the firmware is still running after {self.timeout:g} seconds; "
@@ -90,6 +100,17 @@ class Machine(Qemu):
                 self.remove_breakpoint(goal)
                 return registers
             self._serve(registers)
+
+    def _advance(self, goal: int, deadline: float) -> None:
+        """Runs to the next breakpoint."""
+        if self._stepped is None:
+            self.resume(deadline)
+            return
+        while (at := self.read_registers()[_PC]) != goal and at not in self._hooks:
+            if time.monotonic() > deadline:
+                raise TimeoutError
+            self.step()
+            self._stepped += 1
 
     def _serve(self, registers: list[int]) -> None:
         if registers[_PC] not in self._hooks:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ethosu_mlir.errors import ExecutionError
 from ethosu_mlir.simulator import Region
+from ethosu_mlir.verify.driver import ORIGIN
 from ethosu_mlir.verify.network import Array
 from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, Model, Tensor
 
@@ -21,13 +22,13 @@ def reset_value(tensor: Tensor) -> Array:
 
 
 def find_unmarked_state(model: Model) -> list[Tensor]:
-    """The tensors in which Vela keeps resource variables on an Ethos-U85.
+    """The tensors of our resident weights, and of Vela's resource variables on an Ethos-U85.
 
     They are not marked as variables. An NPU operator reads each although nothing has written
     it. So it finds what the initialiser, or the last inference, left in the arena through another
     tensor of the same name.
     """
-    if not model.description.startswith("Vela"):
+    if not model.description.startswith("Vela") and ORIGIN not in model.metadata:
         return []
     operators = [operator for operator in model.operators() if operator.name == NPU_OPERATOR]
     calls = (operator for operator in model.operators() if operator.name == "CALL_ONCE")
