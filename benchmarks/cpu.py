@@ -95,7 +95,9 @@ LAYERS: dict[str, tuple[Layer, tuple[str, ...]]] = {
         BOTH,
     ),
     "FULLY_CONNECTED": (
-        weighted("FULLY_CONNECTED", lambda g, x: g.fully_connected(x, x.shape[-1]), lambda n: [n, n]),
+        weighted(
+            "FULLY_CONNECTED", lambda g, x: g.fully_connected(x, x.shape[-1]), lambda n: [n, n]
+        ),
         BOTH,
     ),
     # This one goes to the NPU, so that only the driver's call is counted.
@@ -117,7 +119,9 @@ def count_instructions(compiled: bytes) -> int:
         interpreters = []
         board.machine.watch(INVOKE, lambda arguments: interpreters.append(arguments[0]))
         board.infer(inputs, entry.outputs)
-        return board.machine.count_instructions(board.machine.image.address(INVOKE), interpreters[0])
+        return board.machine.count_instructions(
+            board.machine.image.address(INVOKE), interpreters[0]
+        )
     finally:
         board.close()
 

@@ -122,7 +122,7 @@ void ethosu::printSummary(const Compilation &compilation,
                           const Estimates &estimates, llvm::raw_ostream &os) {
   printVelaHeader(compilation, estimates, os);
   printOperators(compilation, os << '\n');
-  printCosts(compilation, estimates, os << '\n');
+  printCosts(compilation, estimates, os);
   if (compilation.hasNewEdges)
     printEdges(compilation.edges, os);
   if (!compilation.firmwareNeeds.empty())

@@ -25,10 +25,11 @@ Fixed tfl::getInverseRoot(Fixed half) {
 
 Value tfl::getScaledInverseRoot(Emitter &emit, Operand x) {
   Fixed wide{&emit, widen(emit, x)};
+  Fixed zeros = wide.countLeadingZeros();
   // Twice this gain's bits bring `x` up to [2^29, 2^31).
-  Fixed gain = wide.countLeadingZeros().apply(Add, 0, 1).getHalfPower();
+  Fixed gain = zeros.apply(Add, 0, 1).getHalfPower();
   Fixed root =
       getInverseRoot(wide.times(gain).apply(Mul, gain, 4)).apply(Mul, gain, 23);
-  // Only 0 has the gain 2^15.
-  return (root + gain.apply(Shr, 16).times(1 << 30)).value;
+  // Only 0 has 32 leading zeros, and so a count that rounds to 64.
+  return (root + zeros.apply(Shr, 6).times(1 << 30)).value;
 }

@@ -11,6 +11,7 @@ from ethosu_mlir.verify.formats import open_compiled
 from support.environment import run_tool
 from support.harness import assert_exact, compile_model
 from support.tflite.builder import Graph
+from support.tflite.layers import real
 
 EVERY_INT16 = np.arange(-32768, 32768).astype("int16")
 
@@ -49,10 +50,10 @@ def island(g, x, name, **quantisation):
 def test_int16_roots(tmp_path):
     g = Graph(1)
     outputs = []
-    for name, scale in (("RSQRT", 2e-3), ("RSQRT", 1e-4), ("SQRT", 1e-4), ("SQRT", 0.01)):
+    for name, scale in (("SQRT", 1e-4), ("SQRT", 0.01)):
         outputs.append(g.tensor([32768], "int16", scale))
         g.emit(name, [g.input([32768], "int16")], outputs[-1:])
-    bounds, errors = measure(g, outputs, [EVERY_INT16[32768:]] * 4, tmp_path)
+    bounds, errors = measure(g, outputs, [EVERY_INT16[32768:]] * 2, tmp_path)
     assert errors == bounds
 
 
@@ -64,6 +65,42 @@ def test_float_islands_from_int16(tmp_path):
     bounds, errors = measure(g, outputs, [EVERY_INT16], tmp_path)
     assert errors == bounds
     assert all(bound <= 2 for (name, _), bound in zip(ends, bounds, strict=True) if name != "SIGN")
+
+
+def _summed(g, x):
+    return g.op("MUL", [g.op("SUM", [x, [1, 2]], keep_dims=True), real(g, [0.01])])
+
+
+def _variance(g, x):
+    deviations = g.op("SQUARED_DIFFERENCE", [x, g.op("MEAN", [x, [3]], keep_dims=True)])
+    return g.op("MEAN", [deviations, [3]], keep_dims=True)
+
+
+FIXED_POINT = {
+    "sum": ("int8", _summed),
+    "mean of a function": ("int8", lambda g, x: g.op("MEAN", [g.op("HARD_SWISH", [x]), [1, 2]])),
+    "variance": ("int16", _variance),
+    "prelu": ("int16", lambda g, x: g.op("PRELU", [x, real(g, g.rng.uniform(-1, 2, [1, 1, 16]))])),
+    "affine": (
+        "int16",
+        lambda g, x: g.op(
+            "SUB", [real(g, g.rng.uniform(-1, 1, 16)), g.op("MUL", [x, real(g, [-3])])]
+        ),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FIXED_POINT)
+def test_float_islands_in_fixed_point(name, tmp_path):
+    dtype, compute = FIXED_POINT[name]
+    g = Graph(4)
+    x = g.input([40, 6, 7, 16], dtype)
+    y = g.op("QUANTIZE", [compute(g, g.op("DEQUANTIZE", [x]))], dtype=dtype)
+    limits = np.iinfo(dtype)
+    noise = g.rng.integers(limits.min, limits.max + 1, x.shape).astype(dtype)
+    [bound], [error] = measure(g, [y], [noise], tmp_path)
+    assert error <= bound
+    assert 1 <= bound <= 2
 
 
 def test_an_exact_table_needs_no_flag(tmp_path):

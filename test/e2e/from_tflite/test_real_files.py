@@ -158,7 +158,7 @@ def test_blockwise_weights_stay_on_the_cpu_with_their_scales():
     g.emit("FULLY_CONNECTED", [x, weights, None], [y])
     model = g.build(y)
     compiled = compile_model(model)
-    assert operator_names(compiled) == [NPU_OPERATOR, "DEQUANTIZE", "FULLY_CONNECTED"]
+    assert operator_names(compiled) == [NPU_OPERATOR, "FULLY_CONNECTED"]
     [graph] = Model(compiled).subgraphs
     details = graph.operators[-1].inputs[1].raw.quantization.details
     assert (details.zeroPoints, details.blockSize) == (-1, 32)

@@ -21,7 +21,7 @@ from support.environment import (
 )
 from support.harness import compile_model, reference
 from support.tflite.builder import Graph, window
-from support.tflite.graphs import accumulator, host_accumulator, loop, two_towers
+from support.tflite.graphs import accumulator, dense_layers, host_accumulator, loop, two_towers
 from support.tflite.micro import ALL_ON_CPU
 from support.tflite.operator_samples import DETECTION, detection_options
 from support.tflite.surgery import read
@@ -46,11 +46,11 @@ def allocate(size, alignment):
     return data[-data.ctypes.data % alignment :][:size]
 
 
-def assert_runs_exactly(model, folder, *flags):
+def assert_runs_exactly(model, folder, *flags, defines=()):
     macros = generate(model, folder, *flags)
     sources = [folder / "net_vela.c", STUBS / "driver.c", BUILD / "lib" / "libEthosUSimulatorC.so"]
     options = ["-shared", "-fPIC", f"-I{ROOT}/include", f"-I{STUBS}", f"-Wl,-rpath,{BUILD}/lib"]
-    subprocess.run(["clang-22", *options, *sources, "-o", folder / "net.so"], check=True)
+    subprocess.run(["clang-22", *options, *defines, *sources, "-o", folder / "net.so"], check=True)
     library = ctypes.CDLL(folder / "net.so")
     sizes = {1: macros.get("REGION1_BYTES", macros["ARENA_BYTES"]), 2: macros.get("FAST_BYTES")}
     sizes |= {region: macros.get(f"REGION{region}_BYTES") for region in (3, 4)}
@@ -74,6 +74,8 @@ def assert_runs_exactly(model, folder, *flags):
             assert view(f"OUTPUT{index}").tobytes() == array.tobytes()
     # An unused region 2 must be empty, or the driver may find its fast memory too small.
     passed = (ctypes.c_size_t * 8).in_dll(library, "lastSizes")
+    if resident := macros.get("RESIDENT_BYTES"):
+        sizes |= {1: sizes[1] - resident, 3: resident}
     assert {n: passed[n] for n in sizes} == {n: size or 0 for n, size in sizes.items()}
     return macros, library
 
@@ -102,6 +104,14 @@ def test_entry_point(config, more, tmp_path):
 
 def test_entry_point_keeps_state(tmp_path):
     assert_runs_exactly(shared_model("mnist_lstm"), tmp_path)
+
+
+@pytest.mark.parametrize("defines", [[], ["-DNET_RESIDENT_ATTRIBUTE="]], ids=["arena", "section"])
+def test_entry_point_with_resident_weights(defines, tmp_path):
+    flags = ("--accelerator-config=ethos-u55-128", "--resident-size=20K")
+    macros, _ = assert_runs_exactly(dense_layers(), tmp_path, *flags, defines=defines)
+    assert 0 < macros["RESIDENT_BYTES"] <= 20 << 10
+    assert "AddCallOnce" in (tmp_path / "net_vela.h").read_text()
 
 
 def write_resolver_user(folder, methods):

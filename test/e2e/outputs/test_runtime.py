@@ -176,7 +176,7 @@ def test_temporaries_before_and_between_npu_operators_need_no_protection(g):
     x = g.op("MEAN", [g.input([2, 6, 16]), [0]], keep_dims=True)
     x = g.op("MEAN", [lstm(g, x, 32), [1]], keep_dims=True)
     model = g.build(g.op("DEQUANTIZE", [g.fully_connected(x, 4)]))
-    compiled = compile_model(model, U55, "--preserve-inputs", "--ignore-ops=MEAN")
+    compiled = compile_model(model, U55, "--preserve-inputs", "--ignore-ops=MEAN,DEQUANTIZE")
     assert operator_names(compiled) == ["MEAN", NPU_OPERATOR, "MEAN", NPU_OPERATOR, "DEQUANTIZE"]
     assert survives_in_micro(compiled, lambda model: [*state(model), *inputs(model)])
     assert_exact(model, compiled, 2)
@@ -185,7 +185,7 @@ def test_temporaries_before_and_between_npu_operators_need_no_protection(g):
 def test_model_without_lasting_tensors_gets_no_further_operator():
     g = Graph()
     model = g.build(float_sum(g, g.conv2d(g.input([1, 4, 4, 8]), 8)))
-    assert operator_names(compile_model(model)) == [NPU_OPERATOR, "DEQUANTIZE", "SUM"]
+    assert operator_names(compile_model(model)) == [NPU_OPERATOR, "SUM"]
 
 
 def test_plan_that_reuses_a_preserved_input_is_rejected():

@@ -43,6 +43,25 @@ def test_estimates_are_within_a_tenth_of_the_counters(name, published_name):
         assert estimate(name) == pytest.approx(measured, rel=0.1)
 
 
+def test_estimates_hold_on_streams_that_the_model_was_not_fitted_to():
+    folder = shared("hardware/timed/MANIFEST.tsv").parent
+    with (folder / "MANIFEST.tsv").open() as file:
+        rows = [row for row in csv.DictReader(file, delimiter="\t") if row["use"] in ("A", "B")]
+    assert rows
+    for row in rows:
+        system = ("--system-config", row["system_config"], "--memory-mode", row["memory_mode"])
+        text = run_tool(
+            "ethosu-run",
+            "--profile",
+            folder / row["file"],
+            "--config",
+            folder / "boards.ini",
+            *system,
+        )
+        cycles = int(re.search(rb"estimated cycles: (\d+)", text)[1])
+        assert cycles == pytest.approx(int(row["measured_cycles"]), rel=0.15), row["file"]
+
+
 def test_slower_flash_slows_a_model_that_it_bounds():
     usual = estimate("rnnoise_u55_256")
     slow = estimate("rnnoise_u55_256", "--system-config", "Ethos_U55_Deep_Embedded")

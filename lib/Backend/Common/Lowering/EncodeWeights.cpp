@@ -204,8 +204,14 @@ LogicalResult EncodeWeights::run(ModuleOp module) {
   if (module->hasAttr(separateIoAttrName))
     return emitError(nowhere, "--resident-size and --separate-io-regions both "
                               "need region 3; drop one of them");
+  // The budget also pays for the gap up to the first whole cache line.
+  FailureOr<RegionsOp> regions = getRegions(module);
+  if (failed(regions))
+    return failure();
+  int64_t gap = llvm::offsetToAlignment(regions->getArena(),
+                                        llvm::Align(hw::cacheLineBytes));
   FailureOr<DenseSet<Filters>> resident =
-      chooseResidentFilters(module, *backend, residentBytes);
+      chooseResidentFilters(module, *backend, residentBytes - gap);
   return failed(resident) ? failure()
                           : placeWeights(module, *backend, *resident);
 }

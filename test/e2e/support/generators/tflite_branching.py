@@ -5,7 +5,7 @@ import numpy as np
 from support.generators.growth import MOST_ELEMENTS, Growing, Steps, size
 from support.tflite.builder import Tensor, window
 from support.tflite.cases import ACTIVATIONS, COMPARISONS, MODES, NARROW, SIGNED, UNARY, Cases
-from support.tflite.layers import emit, lstm, real, resize, weighting
+from support.tflite.layers import emit, lstm, real, resize, svdf, weighting
 
 # Networks have this operator now and then, so ignoring it puts the CPU in the middle of them.
 CPU_OPERATOR = "MAXIMUM"
@@ -240,6 +240,13 @@ def recur(g, x):
     lstm(g, x, g.between(1, 24), g.chance(0.5))
 
 
+@step(["int8"], weight=0.3)
+def filter_history(g, x):
+    x = g.as_rank(x, 2)
+    x = g.op("SLICE", [x, [0, 0], np.minimum(x.shape, [3, 40])])
+    svdf(g, x, g.between(1, 20), g.between(1, 2), g.between(1, 9), g.choose(SIGNED))
+
+
 # Elementwise operators.
 
 
@@ -270,10 +277,11 @@ def unary(g, x):
     return g.op(name, [x], **options.get(name, {}), **(x.quantisation if keeps else {}))
 
 
-@step(["int8"])
+@step(SIGNED)
 def root(g, x):
     # The reference stops at a negative number.
-    g.op(g.choose(["SQRT", "RSQRT"]), [g.op("RELU", [x], zero_point=-128)])
+    positive = g.op("RELU", [x], zero_point=-128 if x.dtype == "int8" else 0)
+    g.op(g.choose(["SQRT", "RSQRT"]), [positive])
 
 
 @step(NARROW, network=0.5)
@@ -295,6 +303,10 @@ def requantise(g, x):
     g.op("QUANTIZE", [x], dtype=g.choose([x.dtype, "int8", g.dtype if x.dtype == "int8" else None]))
 
 
+def _positive(g, x):
+    return g.op("ADD", [g.op("ABS", [g.op("DEQUANTIZE", [x])]), real(g, [0.5])])
+
+
 @step(BYTES, network=0.3)
 def float_island(g, x):
     y = g.op("DEQUANTIZE", [x])
@@ -303,7 +315,14 @@ def float_island(g, x):
             y = g.op(g.choose(["ABS", "COS", "FLOOR", "NEG", "SIN", "TANH", "RELU"]), [y])
         else:
             y = g.op(g.choose(["ADD", "MUL", "MINIMUM"]), [y, real(g, [g.rng.uniform(-2, 2)])])
-    g.op("QUANTIZE", [y], dtype=x.dtype)
+        if g.chance(0.2):
+            y = g.op("TRANSPOSE", [y, g.rng.permutation(len(y.shape))])
+    if g.chance(0.15) and len(y.shape) <= 4:
+        y = g.op("PAD", [y, g.margins(y)])
+    elif g.chance(0.2) and y.shape == x.shape:
+        y = g.op(g.choose(["MUL", "DIV"]), [y, _positive(g, g.relative(x))])
+    if g.chance(0.9):
+        g.op("QUANTIZE", [y], dtype=x.dtype)
 
 
 @step([*BYTES, "int32"], weight=2)

@@ -36,6 +36,7 @@ _SYSTEMS = {
 }
 _SMALLEST = ("--optimise", "Smallest")
 _LIMIT = "--arena-cache-size"
+_RESIDENT = "--resident-size"
 _ALIGNED = ("--cpu-tensor-alignment", "128")
 # A graph takes well under a second, and shrinking one about a minute.
 _PATIENCE_SECONDS = 180
@@ -63,6 +64,7 @@ def _draw_flags(rng, model, configs):
         ("--ignore-ops", rng.choice(kinds)): 0.25 if is_tflite else 0.04,
         ("--preserve-inputs",): 0.1,
         _ALIGNED: 0.05,
+        (_RESIDENT, rng.choice([1000, 1 << 20])): 0.15 * (is_tflite and mode == "Shared_Sram"),
         ("--output-format", "raw"): 0 if is_tflite else 0.3,
     }
     return [
@@ -105,7 +107,8 @@ def attempt(model, flags, inferences):
     outcome.left = [(op["kind"], op["reason"]) for op in report["operators"] if "reason" in op]
     outcome.front = [plan["sram_bytes"] for plan in report["front"]]
     outcome.sram = report["memory"]["fast_bytes" if "Dedicated_Sram" in words else "arena_bytes"]
-    if _LIMIT in words and outcome.sram > int(words[words.index(_LIMIT) + 1]):
+    resident = int(words[words.index(_RESIDENT) + 1]) if _RESIDENT in words else 0
+    if _LIMIT in words and outcome.sram > int(words[words.index(_LIMIT) + 1]) + resident:
         outcome.failure = f"the limit is broken: the model needs {outcome.sram} bytes"
     elif expected:
         outcome.failure = expected.verify(bytes(compiled)).failure

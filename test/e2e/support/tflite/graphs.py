@@ -47,6 +47,15 @@ def host_accumulator():
     return accumulator(start=np.arange(SHAPE[-1]))
 
 
+def dense_layers(count=8, width=64):
+    """A network that runs at the speed of its flash."""
+    g = Graph()
+    x = g.input([1, width])
+    for _ in range(count):
+        x = g.fully_connected(x, width)
+    return g.build(x)
+
+
 def convolve(g, kernel):
     """A convolution of a new input, to a tensor of the same type."""
     return g.conv2d(g.input(SHAPE, **QUANTISATION), SHAPE[-1], kernel, **QUANTISATION)

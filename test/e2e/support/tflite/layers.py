@@ -60,3 +60,14 @@ def lstm(g, x, units, time_major=False):
         **options,
     )
     return result
+
+
+def svdf(g, x, units, rank=1, memory=5, dtype="int16"):
+    """`dtype` is that of the state and of the weights over time."""
+    batch, depth = x.shape
+    filters, most = units * rank, 127 if dtype == "int8" else 2000
+    features = g.constant(g.rng.integers(-127, 128, [filters, depth]), "int8", 0.02 / depth**0.5)
+    timing = g.constant(g.rng.integers(-most, most, [filters, memory]), dtype, 0.5 / most)
+    state = g.tensor([batch, filters * memory], dtype, 8 / np.iinfo(dtype).max, 0, variable=True)
+    bias = g.constant(g.rng.integers(-999, 999, units), "int32", timing.scale * state.scale)
+    return emit(g, "SVDF", [x, features, timing, bias, state], [batch, units], "int8", rank=rank)
