@@ -134,7 +134,7 @@ ethosu::chooseResidentFilters(ModuleOp module, const Backend &backend,
   if (failed(savings))
     return failure();
   auto candidates = getSizes(module, backend).takeVector();
-  int64_t left = llvm::alignDown(budget, hw::cacheLineBytes);
+  int64_t left = budget / hw::cacheLineBytes * hw::cacheLineBytes;
   int64_t step =
       std::min(left, llvm::sum_of(llvm::make_second_range(candidates))) /
       numRounds;
