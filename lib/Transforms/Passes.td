@@ -137,7 +137,7 @@ def Order : Pass<"ethosu-order", "::mlir::ModuleOp"> {
 }
 
 def Restructure : Pass<"ethosu-restructure", "::mlir::ModuleOp"> {
-  let summary = "Offers forms of NPU functions that can run in less SRAM";
+  let summary = "Offers forms of NPU functions that need less SRAM or time";
   let description = [{
     Expects ordered functions. A cascade is cut by rows, so it gains nothing from
     a tensor of one row, and ends at a pool or a dense layer that needs all its
@@ -145,6 +145,9 @@ def Restructure : Pass<"ethosu-restructure", "::mlir::ModuleOp"> {
     without them, which may take more cycles. The function names it as its
     `ethosu.lean_form`, and `--ethosu-cascade` keeps the best. A recurrent layer
     gets a form between the two, which names the leanest in its turn.
+
+    Where swapped axes or a folded dense layer would fill the MAC array better,
+    the function itself takes that form, and names its old body as the next.
   }];
 }
 

@@ -152,6 +152,14 @@ def test_clamp_and_table(g, dtype):
         g.rescale(g.table(x), 1.3 * 2.0**-15)
 
 
+@exact(dtype=["i16"])
+def test_table_that_is_steep_only_where_no_input_falls(g, dtype):
+    x = g.clamp(g.input((9, 2000), dtype), 128, 32767)
+    entries = np.r_[np.full(256, -32768), 32767 // np.arange(1, 258)]
+    wide = g.op("table", x, g.const(entries, dtype), shape=x.shape, dtype="i32")
+    g.rescale(wide, 2.0**-7, dtype)
+
+
 def test_table_with_steps_beyond_int16():
     """The reference model stops at such a step."""
     g = Graph()

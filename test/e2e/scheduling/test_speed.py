@@ -5,10 +5,16 @@ import re
 import numpy as np
 import pytest
 
+import ethosu_mlir
 from ethosu_mlir.verify.tflite.flatbuffer import pack
 from support.environment import run_tool
 from support.harness import assert_exact, compile_model, disassemble
 from support.tflite.builder import Graph
+from support.tflite.cases import Cases
+from support.tflite.layers import lstm
+
+U55 = "--accelerator-config=ethos-u55-128"
+AMPLE = "--arena-cache-size=1M"
 
 
 def cycles(compiled, folder):
@@ -114,3 +120,50 @@ def test_layers_with_their_own_scales_fetch_shared_weights_once(config):
     assert [len(set(column)) for column in zip(*streams, strict=True)] == [1, 6]
     assert commands.count(" dma ") == 1
     assert len(compiled) < 2 * 96 * 96 + 6 * 960
+
+
+def checked_commands(model, *flags):
+    compiled = compile_model(model, "ethos-u55-128", *flags)
+    assert_exact(model, compiled, inferences=2)
+    return disassemble(compiled)
+
+
+def test_an_odd_width_becomes_the_height():
+    g = Graph()
+    x = g.input([1, 24, 5, 16])
+    for _ in range(4):
+        x = g.depthwise(g.conv2d(x, 64), (3, 2))
+    commands = checked_commands(g.build(g.op("MEAN", [x, [1, 2]], keep_dims=True)), AMPLE)
+    assert "kernel=2x3" in commands
+    assert "kernel=3x2" not in commands
+
+
+def test_pixels_of_sixteen_channels_are_read_as_two():
+    g = Graph()
+    commands = checked_commands(g.build(g.conv2d(g.input([1, 32, 32, 16]), 32, 3)), AMPLE)
+    assert "kernel=3x6 stride=1x2" in commands
+
+
+@pytest.mark.parametrize("outputs", [1, 4])
+def test_idle_lanes_of_a_dense_layer_take_half_of_its_input(outputs):
+    g = Graph()
+    commands = checked_commands(g.build(g.fully_connected(g.input([1, 4000]), outputs)), AMPLE)
+    assert f"ofm(1x2x{2 * outputs}xi32" in commands
+
+
+def test_aligned_corners_blend_in_16_bits_where_the_weights_allow():
+    g = Graph()
+    model = g.build(
+        g.op("RESIZE_BILINEAR", [g.input([1, 32, 32, 24]), [64, 64]], align_corners=True)
+    )
+    assert "xi32" not in checked_commands(model)
+
+
+def test_lstm_shares_each_fetch_of_its_input_weights_among_steps(tmp_path):
+    g = Cases(np.random.default_rng(0))
+    model = g.build(lstm(g, g.input([1, 28, 28]), 20))
+    least = ethosu_mlir.compile(model, U55, "--optimise=Smallest")
+    limit = least.report["memory"]["arena_bytes"] * 11 // 10
+    grouped = compile_model(model, "ethos-u55-128", f"--arena-cache-size={limit}")
+    assert_exact(model, grouped, inferences=2)
+    assert cycles(grouped, tmp_path) < 0.75 * cycles(bytes(least), tmp_path)

@@ -26,7 +26,7 @@ def _find_runtime_needs(model: Model) -> Iterator[str]:
             f"{count} resource variable{'' if count == 1 else 's'}"
         )
     if find_unmarked_state(model):
-        yield "leave the arena alone between inferences, since the model keeps its state there"
+        yield "leave the arena alone between inferences, since it keeps state or weights"
     if operator := find_uncalled_npu_operator(model):
         yield (
             f"have a runtime with signatures: TFLite Micro cannot allocate {operator.label}, "
