@@ -162,6 +162,8 @@ class InnerTensors:
         confirmed = {key for key in found if self._results[key].is_telling(pool)}
         # A condition has too few values to be telling, but a wrong one takes another branch.
         conditions = {key for key in found if self._results[key].is_boolean}
+        if not is_transparent:
+            conditions |= self._find_branch_conditions()
         # The tensors in which an error would be seen. Going backwards keeps each search short.
         watched = confirmed | conditions
         gaps: dict[Layer, str] = {}
@@ -183,6 +185,18 @@ class InnerTensors:
             if len(gaps) == _MOST_FINDINGS:
                 break
         return Findings(len(confirmed), None, dict(reversed(gaps.items())))
+
+    def _find_branch_conditions(self) -> set[_Key]:
+        """The booleans that no layer reads. Even unseen, they show in which layers run."""
+        steps = [trace.steps[place] for runs in self._runs.values() for trace, place in runs]
+        read = {id(array) for step in steps for array in step.inputs}
+        return {
+            (step.layer, 0)
+            for step in steps
+            if step.results
+            and step.results[0].dtype.kind == "b"
+            and id(step.results[0]) not in read
+        }
 
     def _find_doubtful(self, confirmed: set[_Key]) -> Iterator[Layer]:
         """A float is left out: it is the CPU's, or in an island that ends in integers."""
