@@ -55,9 +55,13 @@ private:
 /// How an entrance reads its operand.
 Quantization getEntranceQuantization(Lowering &lowering, mlir::Operation *op);
 
+/// Whether the NPU takes the one operator of a function, which is only a trial.
+using RunsOnNpu = llvm::function_ref<bool(mlir::Operation *)>;
+
 /// Moves the operators that only rearrange a float32 tensor out of islands, to
-/// the integers before or after. They give the same results there.
-void moveRearrangementsOut(mlir::Block &body);
+/// the integers before or after. They give the same results there. One that the
+/// NPU would refuse stays, since the CPU may have no kernel for those integers.
+void moveRearrangementsOut(mlir::Block &body, RunsOnNpu runsOnNpu);
 
 /// Computes the QUANTIZE that ends an island in fixed point, which is not
 /// exact. Null if the island has an operator that this lacks, or would err by

@@ -154,7 +154,7 @@ MaybeReal Evaluator::sum(Op op) {
   if (!emit.requireCount(op, llvm::product_of(shape)))
     return std::nullopt;
 
-  double count = getNumElements(op.getInput()) / getNumElements(op);
+  double count = double(getNumElements(op.getInput())) / getNumElements(op);
   double bound = count * x->bound;
   if (bound > 2 * mostUnits * std::abs(x->unit))
     x = rescale(*x, getFinestUnit(bound));

@@ -6,6 +6,7 @@
 
 #include "Dialect/TFL/Tensors.h"
 #include "Island.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/IRMapping.h"
 
@@ -14,7 +15,7 @@ using namespace ethosu;
 using namespace ethosu::tfl;
 
 static bool isConstant(Value tensor) {
-  return getConstantBytes(tensor).has_value();
+  return tensor.getDefiningOp<ConstOp>() && getConstantBytes(tensor);
 }
 
 /// Whether each element of the result is one of the first operand, or a zero.
@@ -28,12 +29,6 @@ static bool isRearrangement(Operation *op) {
          llvm::all_of(op->getOperands().drop_front(), isConstant);
 }
 
-/// Whether `tensor` has one scale, so that its elements can go anywhere.
-static bool canRearrange(Value tensor) {
-  return (getTypes(tensor) & Narrow) &&
-         !isa<quant::UniformQuantizedPerAxisType>(getElementTypeOrSelf(tensor));
-}
-
 /// A copy of `op` on other operands, whose result is a new tensor.
 static Value cloneAs(OpBuilder &builder, Operation *op, IRMapping &operands,
                      ArrayRef<int64_t> shape, Type element) {
@@ -41,6 +36,27 @@ static Value cloneAs(OpBuilder &builder, Operation *op, IRMapping &operands,
   result.setType(RankedTensorType::get(shape, element));
   setTensorInfo(result, TensorInfoAttr::get(op->getContext()));
   return result;
+}
+
+/// Whether the NPU could do what `op` does to integers like those of `tensor`.
+static bool canRearrange(Operation *op, Value tensor, RunsOnNpu runsOnNpu) {
+  // With one scale, an element can go anywhere.
+  Type element = getElementTypeOrSelf(tensor);
+  if (!(getTypes(tensor) & Narrow) ||
+      isa<quant::UniformQuantizedPerAxisType>(element))
+    return false;
+  OpBuilder builder(op->getContext());
+  Type input = RankedTensorType::get(getShape(op->getOperand(0)), element);
+  OwningOpRef<func::FuncOp> trial = func::FuncOp::create(
+      op->getLoc(), "trial", builder.getFunctionType(input, {}));
+  builder.setInsertionPointToEnd(trial->addEntryBlock());
+  IRMapping mapping;
+  mapping.map(op->getOperand(0), trial->getArgument(0));
+  for (Value constant : op->getOperands().drop_front())
+    builder.clone(*constant.getDefiningOp(), mapping);
+  return runsOnNpu(
+      cloneAs(builder, op, mapping, getShape(op->getResult(0)), element)
+          .getDefiningOp());
 }
 
 /// Makes `replacement` the tensor that `op` gave.
@@ -51,7 +67,7 @@ static void replace(Operation *op, Value replacement) {
 }
 
 /// Rearranges the one tensor that an island reads, and repeats the island.
-static bool moveBeforeIsland(Operation *op) {
+static bool moveBeforeIsland(Operation *op, RunsOnNpu runsOnNpu) {
   SmallVector<Operation *> island = getIsland(op->getOperand(0));
   llvm::erase_if(island, [](Operation *member) {
     return getNumElements(member->getResult(0)) == 1 &&
@@ -67,18 +83,21 @@ static bool moveBeforeIsland(Operation *op) {
             getShape(operand).size() <= getShape(op->getResult(0)).size());
   };
   // Padding is a real zero only next to a DEQUANTIZE.
-  if (!canRearrange(source) || isConstant(source) ||
+  if (isConstant(source) ||
       (isa<tfl::PadOp>(op) &&
        (island.size() > 1 || !isa<DequantizeOp>(island.front()))) ||
-      !llvm::all_of(island, [&](Operation *member) {
-        return getShape(member->getResult(0)) == getShape(source) &&
-               (member == island.front() || !isEntrance(member) ||
-                member->getOperand(0) == source) &&
-               llvm::all_of(member->getOperands(), isKnown) &&
-               llvm::all_of(member->getUsers(), [&](Operation *user) {
-                 return user == op || llvm::is_contained(island, user);
-               });
-      }))
+      !llvm::all_of(
+          island,
+          [&](Operation *member) {
+            return getShape(member->getResult(0)) == getShape(source) &&
+                   (member == island.front() || !isEntrance(member) ||
+                    member->getOperand(0) == source) &&
+                   llvm::all_of(member->getOperands(), isKnown) &&
+                   llvm::all_of(member->getUsers(), [&](Operation *user) {
+                     return user == op || llvm::is_contained(island, user);
+                   });
+          }) ||
+      !canRearrange(op, source, runsOnNpu))
     return false;
 
   OpBuilder builder(op);
@@ -98,11 +117,12 @@ static bool moveBeforeIsland(Operation *op) {
 }
 
 /// Quantises an island's result first, and rearranges that.
-static bool moveAfterIsland(Operation *op) {
+static bool moveAfterIsland(Operation *op, RunsOnNpu runsOnNpu) {
   Value input = op->getOperand(0), result = op->getResult(0);
   auto quantize =
       result.hasOneUse() ? dyn_cast<QuantizeOp>(*result.user_begin()) : nullptr;
-  if (!quantize || !canRearrange(quantize) || getIsland(input).empty())
+  if (!quantize || getIsland(input).empty() ||
+      !canRearrange(op, quantize, runsOnNpu))
     return false;
   OpBuilder builder(quantize);
   Type element = getElementTypeOrSelf(quantize);
@@ -117,10 +137,10 @@ static bool moveAfterIsland(Operation *op) {
   return true;
 }
 
-void tfl::moveRearrangementsOut(Block &body) {
+void tfl::moveRearrangementsOut(Block &body, RunsOnNpu runsOnNpu) {
   SmallVector<Operation *> ops(llvm::make_pointer_range(body));
   llvm::erase_if(ops, [](Operation *op) { return !isRearrangement(op); });
   for (Operation *op : ops)
-    if (!moveBeforeIsland(op))
-      moveAfterIsland(op);
+    if (!moveBeforeIsland(op, runsOnNpu))
+      moveAfterIsland(op, runsOnNpu);
 }

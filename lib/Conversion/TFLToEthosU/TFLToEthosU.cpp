@@ -295,7 +295,12 @@ void FunctionConverter::handToHost(OpResult result) {
 }
 
 void FunctionConverter::lowerAll() {
-  moveRearrangementsOut(body);
+  moveRearrangementsOut(body, [&](Operation *op) {
+    FunctionConverter trial(*op->getBlock(), state.backend, variables,
+                            state.ignoredOperators, /*allowInexact=*/false,
+                            isInFloatModel, inexact);
+    return !trial.lower(op);
+  });
   for (Operation &op : body) {
     if (!isa<BuiltinOp, OpaqueOp>(op))
       continue;

@@ -186,6 +186,10 @@ void Writer::writeSizes() {
          << "\n/* The planned tensors, which is all that the NPU needs. */\n";
   define("ARENA_BYTES", alignTo(model.getPlannedBytes(), alignment));
   define("ARENA_ALIGNMENT", alignment);
+  if (model.residentBytes) {
+    header << "/* The weights with which the arena ends. */\n";
+    define("RESIDENT_BYTES", model.residentBytes);
+  }
   header << "/* For TFLite Micro, with room for its records and its kernels' "
             "temporaries.\n * arena_used_bytes() tells how much of it is "
             "needed. */\n";
@@ -237,15 +241,15 @@ void Writer::writeEntryDeclaration() {
   for (hw::Span span : separate)
     define("REGION" + Twine(span.region) + "_BYTES",
            alignTo(span.length, alignment));
-  if (model.residentBytes) {
+  if (model.residentBytes)
     header << formatv(
-        "/* The arena ends with so many bytes of weights, which reset copies "
-        "there. Define\n * {0}_RESIDENT_ATTRIBUTE when compiling the source "
-        "to keep them in a section\n * of your own instead, such as internal "
-        "flash; the arena may then be that much\n * smaller. */\n",
+        "/* Reset copies the resident weights into the arena. Define\n"
+        " * {0}_RESIDENT_ATTRIBUTE when compiling the source to keep them in "
+        "a\n"
+        " * section of your own instead, such as internal flash; the arena "
+        "may\n"
+        " * then be that much smaller. */\n",
         StringRef(prefix).upper());
-    define("RESIDENT_BYTES", model.residentBytes);
-  }
   header << "/* Resets the model's state, if it has any. Call it before the "
             "first inference,\n * and keep the arena intact from one to the "
             "next. */\n"

@@ -81,6 +81,14 @@ def test_movement_in_an_island(move, position):
     assert bool(left) == ((move, position) == ("PAD", 1))
 
 
+@pytest.mark.parametrize(("dtype", "move"), [("uint8", "PAD"), ("int16", "MIRROR_PAD")])
+def test_movement_that_stays_on_the_cpu_keeps_its_type(dtype, move):
+    """TFLite Micro has these kernels for floats, and not for the integers."""
+    g = Graph()
+    model = g.build(g.op(move, [g.op("DEQUANTIZE", [g.input([1, 6, 5, 8], dtype)]), MARGINS]))
+    assert not ethosu_mlir.compile(model, f"--ignore-ops={move}").report["firmware_needs"]
+
+
 @pytest.mark.parametrize("npu", NPUS)
 @pytest.mark.parametrize(
     ("batch", "rank", "memory", "dtype"),

@@ -55,6 +55,7 @@ static LogicalResult addSavings(ProgramOp program, const Backend &backend,
   }
   std::vector<size_t> order = findPrefetchOrder(*commands, backend);
   std::vector<Command> stream;
+  stream.reserve(order.size());
   for (size_t index : order)
     stream.push_back(std::move((*commands)[index]));
   stream = synchronize(std::move(stream), backend.getLimits().concurrency);
