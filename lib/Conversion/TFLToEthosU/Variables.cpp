@@ -173,7 +173,8 @@ std::optional<Refusal> Variables::lower(Operation *op, ConversionState &state) {
                         .asVariable());
       variable.tensor =
           createCast(builder, op->getLoc(), tensor, getSignlessType(tensor));
-      variable.value = LoadStateOp::create(builder, variable.tensor.getType(), variable.tensor);
+      variable.value = LoadStateOp::create(builder, variable.tensor.getType(),
+                                           variable.tensor);
     }
     state.converted[op->getResult(0)] = variable.value;
   }
