@@ -133,12 +133,16 @@ def place_alike(
 ) -> tuple[Output, Output]:
     """Our `rival` of a plan of Vela's, and that plan, with the same operators on the CPU."""
     ours = rival(theirs)
-    if ours.cpu_operators == theirs.cpu_operators:
-        return ours, theirs
-    kinds = {*ours.cpu_operators, *theirs.cpu_operators}
-    ignore = ["--ignore-ops", ",".join(sorted(kind for kind in kinds if kind.isupper()))]
-    theirs = bench.vela(model, *goal, *ignore)
-    ours = rival(theirs, *ignore)
+    ignored: set[str] = set()
+    # One kind on the CPU can keep another there, as CALL_ONCE does the variables.
+    while ours.cpu_operators != theirs.cpu_operators:
+        kinds = {kind for kind in (*ours.cpu_operators, *theirs.cpu_operators) if kind.isupper()}
+        if kinds <= ignored:
+            break
+        ignored |= kinds
+        ignore = ["--ignore-ops", ",".join(sorted(ignored))]
+        theirs = bench.vela(model, *goal, *ignore)
+        ours = rival(theirs, *ignore)
     if ours.cpu_operators != theirs.cpu_operators:
         left = f"{len(ours.cpu_operators)} operators on the CPU, Vela {len(theirs.cpu_operators)}"
         print(f"{model.stem}: despite --ignore-ops we leave {left}", file=sys.stderr)
