@@ -100,7 +100,7 @@ CostModel::Key CostModel::getKey(const Variant &variant, int64_t height,
                                  int64_t actual) {
   // One word is far quicker to look up than a tuple.
   constexpr unsigned extentBits = 18;
-  Key key = variant.fastOperands * 2 + variant.isStaged;
+  Key key = variant.fastOperands << 2 | unsigned(variant.staged);
   for (int64_t extent : {variant.sliceDepth, height, actual}) {
     assert(llvm::isUInt<extentBits>(extent) && "larger than any NPU takes");
     key = key << extentBits | extent;
@@ -127,11 +127,15 @@ Workload CostModel::getSample(const Variant &variant, int64_t height) {
                                                : hw::arenaRegion;
     fast >>= 1;
   }
-  return {
+  Workload work{
       part.kernel->id,
       locateOperands(graph, part, {{}, getStripe(variant, height)}, buffers),
-      variant.isStaged ? getSramRegion(system) : hw::constantRegion,
-      weights.getMean(variant.part, variant.sliceDepth)};
+      hw::constantRegion, weights.getMean(variant.part, variant.sliceDepth)};
+  if (variant.staged == Staged::All)
+    work.weightRegion = getSramRegion(system);
+  else if (variant.staged == Staged::Scales)
+    work.scaleRegion = getSramRegion(system);
+  return work;
 }
 
 /// Whatever of `work` can change its best block.
@@ -149,6 +153,7 @@ static std::vector<int64_t> getSignature(const Kernel &kernel,
   add(work.operands.output);
   if (kernel.hasWeights) {
     signature.push_back(work.weightRegion);
+    signature.push_back(work.scaleRegion.value_or(work.weightRegion));
     signature.push_back(
         sizeClassesPerDoubling *
         std::log2(llvm::alignTo(work.weights.weights, alignment) + 1));
@@ -214,10 +219,24 @@ int64_t CostModel::count(const Variant &variant, const Trace &trace) const {
 }
 
 int64_t CostModel::getCopyCycles(const Variant &variant) {
+  EncodedSize size = weights.getMean(variant.part, variant.sliceDepth);
   int64_t bytes = llvm::alignTo(
-      weights.getMean(variant.part, variant.sliceDepth).getTotal(), alignment);
+      variant.staged == Staged::Scales ? size.scales : size.getTotal(),
+      alignment);
   auto [entry, isNew] = copyCycles.try_emplace(bytes);
   if (isNew)
     entry->second = kernels.estimateCopy(bytes);
   return entry->second;
+}
+
+std::optional<Staging>
+CostModel::getScaleStaging(const Variant &variant) const {
+  EncodedSize size = weights.getMean(variant.part, 0);
+  if (!kernels.readsScalesSlowly() || variant.sliceDepth || !size.weights)
+    return std::nullopt;
+  return Staging{getSramRegion(system),
+                 {},
+                 size.scales,
+                 /*streamed=*/false,
+                 /*scalesOnly=*/true};
 }

@@ -15,12 +15,15 @@
 
 namespace ethosu::cascader {
 
+/// Which of a part's constants are copied to SRAM.
+enum class Staged : uint8_t { Nothing, Scales, All };
+
 /// All that a part's cycles depend on, besides the heights of its stripes.
 struct Variant {
   unsigned part;
   /// Bit 0 is set if the output lies in the fast region, and so on for inputs.
   unsigned fastOperands = 0;
-  bool isStaged = false;
+  Staged staged = Staged::Nothing;
   /// The depth of a slice, or 0 for all channels.
   int64_t sliceDepth = 0;
 };
@@ -64,16 +67,15 @@ public:
   Load getLoad(const Variant &variant, const Trace &trace);
   /// The number of those operations.
   int64_t count(const Variant &variant, const Trace &trace) const;
-  /// The cycles to copy one slice of weights.
+  /// The cycles to copy what `variant` stages of one slice.
   int64_t getCopyCycles(const Variant &variant);
-  /// The same for all of a part's scales alone.
-  int64_t getScaleCopyCycles(unsigned part) const {
-    return kernels.estimateCopy(weights.getMean(part, 0).scales);
-  }
   /// Whether there is any memory quicker than that of the constants.
   bool canStage() const {
     return system.mode.constantPort != system.mode.cachePort;
   }
+  /// The buffer that `variant` would need for its scales alone, if that may
+  /// gain. It still lacks its address.
+  std::optional<Staging> getScaleStaging(const Variant &variant) const;
   hw::Layout getLayout(unsigned tensor) const { return buffers[tensor].layout; }
 
   const Graph &graph;

@@ -17,6 +17,8 @@ struct Workload {
   Operands operands;
   unsigned weightRegion = hw::constantRegion;
   EncodedSize weights;
+  /// Absent if the scales lie with the weights.
+  std::optional<unsigned> scaleRegion;
 };
 
 /// The cycles of some kernel operations, and how many of them the flash spends
@@ -50,6 +52,9 @@ public:
                         const Configuration &configuration) const = 0;
   /// The cycles to copy constants into SRAM.
   virtual int64_t estimateCopy(int64_t bytes) const = 0;
+  /// Whether the NPU reads scales from the constants more slowly than weights,
+  /// so that it may pay to copy them alone.
+  virtual bool readsScalesSlowly() const { return false; }
 
   /// The fewest output channels that keep the whole NPU busy.
   virtual int64_t getSliceDepth() const = 0;

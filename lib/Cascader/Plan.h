@@ -44,6 +44,8 @@ struct Staging {
   /// Whether each depth slice is copied anew for each stripe, to the addresses
   /// in turn. If not, the weights are copied once, and are not sliced.
   bool streamed = false;
+  /// Whether the weights are read in place, and only their scales are copied.
+  bool scalesOnly = false;
 };
 
 /// The encoded bytes of some weights, over all cores.

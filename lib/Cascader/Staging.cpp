@@ -7,6 +7,7 @@
 // The NPU reads an operation's weights again for every spatial block. From slow
 // memory it pays to copy them first: once for the whole run if they fit, or
 // else slice by slice through two buffers, each filled while the other is read.
+// Weights that stay where they are may still have their scales copied.
 //
 //===----------------------------------------------------------------------===//
 
@@ -35,6 +36,7 @@ public:
 
   void keepResident();
   void stream();
+  void keepScales();
   Supply finish() && {
     supply.spareBytes = gaps.getWidest();
     return std::move(supply);
@@ -87,7 +89,7 @@ void Stager::keepResident() {
     if (!isUnstaged(entry) || entry.variant.sliceDepth)
       continue;
     Variant variant = entry.variant;
-    variant.isStaged = true;
+    variant.staged = Staged::All;
     int64_t bytes = costs.weights.getSlicings(variant.part).front().reserve;
     if (bytes > widest)
       continue;
@@ -131,7 +133,7 @@ void Stager::stream() {
     if (!isUnstaged(entry) || !costs.count(entry.variant, trace))
       continue;
     Variant variant = entry.variant;
-    variant.isStaged = true;
+    variant.staged = Staged::All;
     Supply::Entry best = entry;
     auto slicings = costs.weights.getSlicings(variant.part);
     for (auto [depth, reserve] : llvm::reverse(slicings)) {
@@ -161,6 +163,25 @@ void Stager::stream() {
   for (auto &[entry, staged] : chosen) {
     staged.staging = shared;
     adopt(*entry, staged);
+  }
+}
+
+/// Copies the scales of the weights that are still read in place.
+void Stager::keepScales() {
+  for (Supply::Entry &entry : supply.entries) {
+    if (!isUnstaged(entry))
+      continue;
+    std::optional<Staging> staging = costs.getScaleStaging(entry.variant);
+    if (!staging || !gaps.find(staging->bytes))
+      continue;
+    Variant variant = entry.variant;
+    variant.staged = Staged::Scales;
+    int64_t cycles =
+        costs.getLoad(variant, trace).cycles + costs.getCopyCycles(variant);
+    if (!isGain(cycles, entry.cycles))
+      continue;
+    staging->addresses = {allocate(staging->bytes)};
+    adopt(entry, {variant, cycles, staging});
   }
 }
 
@@ -205,6 +226,7 @@ Supply cascader::supplyWeights(CostModel &costs, const Trace &trace,
   Stager kept(costs, trace, best, gaps), streamed = kept;
   kept.keepResident();
   kept.stream();
+  kept.keepScales();
   best = std::move(kept).finish();
   if (trace.run.size() == 1) {
     streamed.stream();
@@ -220,7 +242,8 @@ void cascader::confirmStaging(const Graph &graph, Plan &plan,
   std::vector<WeightSlice> slices;
   std::vector<unsigned> parts;
   for (auto [part, schedule] : llvm::enumerate(plan.schedules)) {
-    if (!schedule.staging)
+    // The size of the scales was never an estimate.
+    if (!schedule.staging || schedule.staging->scalesOnly)
       continue;
     int64_t depth = graph.parts[part].getShape().depth;
     for (int64_t first = 0; first < depth; first += schedule.stripe.depth) {

@@ -80,6 +80,8 @@ private:
   void release(Timeline &timeline, const PlacedRun &placedRun) const;
   std::optional<Timeline> sliceWeights(Timeline timeline, const Trace &trace,
                                        Variant variant, int64_t reserve);
+  std::optional<Timeline> stageScales(const Timeline &from, const Trace &trace,
+                                      Variant variant);
   void branch(const Timeline &from, const Trace &trace, const Supply &direct,
               Timelines &into);
   bool share(Timeline &timeline, const Trace &trace, Variant variant);
@@ -154,13 +156,40 @@ std::optional<Timeline> Scheduler::sliceWeights(Timeline timeline,
   return timeline;
 }
 
+/// Runs an op on weights in place and scales in SRAM. The decoder has a read
+/// channel of its own, so copies for later ops go on beside it.
+std::optional<Timeline> Scheduler::stageScales(const Timeline &from,
+                                               const Trace &trace,
+                                               Variant variant) {
+  std::optional<Staging> staging = costs.getScaleStaging(variant);
+  if (!staging)
+    return std::nullopt;
+  variant.staged = Staged::Scales;
+  Timeline timeline = from;
+  std::optional<int64_t> address =
+      timeline.copy(staging->bytes, costs.getCopyCycles(variant));
+  if (!address)
+    return std::nullopt;
+  Load load = costs.getLoad(variant, trace);
+  timeline.kernelEnd = std::max(timeline.kernelEnd, timeline.flashEnd);
+  if (holdsFlash(load.cycles, load.flashCycles))
+    timeline.run(load);
+  else
+    timeline.kernelEnd += load.cycles;
+  timeline.freeTimes.set({*address, *address + staging->bytes},
+                         timeline.kernelEnd);
+  staging->addresses = {*address};
+  timeline.supply.entries = {{variant, load.cycles, std::move(staging)}};
+  return timeline;
+}
+
 /// Runs an op on weights that stay in SRAM for all the parts that have them, if
 /// there is room. --npu-prefetch drops the copies that find them there.
 bool Scheduler::share(Timeline &timeline, const Trace &trace, Variant variant) {
   std::optional<unsigned> last = costs.graph.parts[variant.part].lastSharer;
   if (!last)
     return false;
-  variant.isStaged = true;
+  variant.staged = Staged::All;
   auto *kept = llvm::find_if(timeline.kept,
                              [&](auto &own) { return own.first == *last; });
   if (kept == timeline.kept.end()) {
@@ -176,7 +205,8 @@ bool Scheduler::share(Timeline &timeline, const Trace &trace, Variant variant) {
     timeline.freeTimes.set(kept->second, FreeTimes::never);
   }
   if (costs.graph.parts[variant.part].hasOwnScales)
-    timeline.flashEnd += costs.getScaleCopyCycles(variant.part);
+    timeline.flashEnd +=
+        costs.getCopyCycles({.part = variant.part, .staged = Staged::Scales});
   Load load = costs.getLoad(variant, trace);
   timeline.flashEnd += load.flashCycles;
   timeline.kernelEnd += load.cycles;
@@ -195,8 +225,10 @@ void Scheduler::branch(const Timeline &from, const Trace &trace,
     return;
   first.supply = direct;
   first.run(costs.getLoad(variant, trace));
+  if (std::optional<Timeline> staged = stageScales(from, trace, variant))
+    into.push_back(std::move(*staged));
 
-  variant.isStaged = true;
+  variant.staged = Staged::All;
   int64_t best = INT64_MAX, misses = 0;
   auto slicings = costs.weights.getSlicings(variant.part);
   std::optional<unsigned> last = costs.graph.parts[variant.part].lastSharer;
@@ -280,7 +312,7 @@ void Scheduler::follow(Timeline &timeline, const Trace &trace) {
   }
   // Fetching commands delays later copies only by the cycles that it takes.
   bool usesFlash = llvm::any_of(timeline.supply.entries, [&](auto &entry) {
-    return entry.staging ? entry.staging->streamed
+    return entry.staging ? entry.staging->streamed || entry.staging->scalesOnly
                          : costs.graph.parts[entry.variant.part].hasWeights();
   });
   if (usesFlash) {

@@ -130,6 +130,8 @@ addBuffers(const Network &network, const cascader::Plan &plan,
 static std::string describeWeights(const cascader::Schedule &schedule) {
   if (!schedule.staging)
     return "in place";
+  if (schedule.staging->scalesOnly)
+    return "in place, scales copied";
   return schedule.staging->streamed ? "streamed" : "copied once";
 }
 

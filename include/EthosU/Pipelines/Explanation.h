@@ -43,7 +43,8 @@ struct Explanation {
     /// The first step of its cascade.
     size_t cascade = 0;
     hw::Shape shape, stripe, block;
-    /// Empty without weights; else "in place", "copied once" or "streamed".
+    /// Empty without weights; else "in place", "in place, scales copied",
+    /// "copied once" or "streamed".
     std::string weights;
   };
 

@@ -164,7 +164,7 @@ LogicalResult BufferAttr::verify(EmitError emitError, unsigned region,
 
 LogicalResult StagingAttr::verify(EmitError emitError, unsigned region,
                                   DenseI64ArrayAttr addresses, int64_t bytes,
-                                  bool streamed) {
+                                  bool streamed, bool) {
   if (addresses.empty() || (!streamed && addresses.size() != 1))
     return emitError() << "weights need one address, or more if streamed";
   if (bytes <= 0)

@@ -237,13 +237,15 @@ def EthosU_StagingAttr : EthosU_Attr<"Staging", "staging"> {
   let description = [{
     With one address, all the weights are copied there before the op's first
     stripe. With `streamed`, each depth slice is copied just before it runs, to
-    each address in turn. A buffer of `bytes` lies at each address.
+    each address in turn. A buffer of `bytes` lies at each address. With
+    `scales_only`, the weights are read in place, and only their scales copied.
   }];
   let parameters = (ins
     DefaultValuedParameter<"unsigned", "1">:$region,
     "::mlir::DenseI64ArrayAttr":$addresses,
     "int64_t":$bytes,
-    DefaultValuedParameter<"bool", "false">:$streamed);
+    DefaultValuedParameter<"bool", "false">:$streamed,
+    DefaultValuedParameter<"bool", "false">:$scales_only);
   let genVerifyDecl = 1;
 }
 

@@ -85,7 +85,7 @@ LogicalResult WeightsAttr::verify(EmitError emitError, DenseI64ArrayAttr shape,
                                   DenseI64ArrayAttr dilation, unsigned ifmBytes,
                                   int64_t blockDepth, hw::Traversal,
                                   DenseI64ArrayAttr stride, int64_t, unsigned,
-                                  DenseI64ArrayAttr channels,
+                                  bool, DenseI64ArrayAttr channels,
                                   ElementsAttr data) {
 
   if (shape.size() != 4 || dilation.size() != 2 ||

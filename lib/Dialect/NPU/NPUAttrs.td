@@ -123,6 +123,7 @@ def NPU_WeightsAttr : NPU_Attr<"Weights", "weights"> {
     to read them. `channels` has a bias, a multiplier and a shift for each output
     channel. The rest decides their order in the stream, and the layout of a
     channel's record. Without `map` and `data`, there are only the records.
+    With `stages_scales_only`, a copy moves the records and leaves the weights.
   }];
   let parameters = (ins
     "::mlir::DenseI64ArrayAttr":$shape,
@@ -136,6 +137,7 @@ def NPU_WeightsAttr : NPU_Attr<"Weights", "weights"> {
     OptionalParameter<"::mlir::DenseI64ArrayAttr">:$stride,
     DefaultValuedParameter<"int64_t", "0">:$micro_block_depth,
     DefaultValuedParameter<"unsigned", "0">:$accumulator_bits,
+    DefaultValuedParameter<"bool", "false">:$stages_scales_only,
     "::mlir::DenseI64ArrayAttr":$channels,
     OptionalParameter<"::mlir::ElementsAttr">:$data);
   let genVerifyDecl = 1;

@@ -54,7 +54,18 @@ WeightsAttr npu::getWeights(ScaledOpInterface op, hw::Range channels,
           ? builder.getDenseI64ArrayAttr({window.strideY, window.strideX})
           : nullptr,
       format.microBlockDepth, format.accumulatorBits,
-      builder.getDenseI64ArrayAttr(records), data);
+      /*stages_scales_only=*/false, builder.getDenseI64ArrayAttr(records),
+      data);
+}
+
+WeightsAttr npu::stageScalesOnly(WeightsAttr weights) {
+  return WeightsAttr::get(
+      weights.getContext(), weights.getShape(), weights.getMap(),
+      weights.getInput(), weights.getDepthwise(), weights.getDilation(),
+      weights.getIfmBytes(), weights.getBlockDepth(), weights.getTraversal(),
+      weights.getStride(), weights.getMicroBlockDepth(),
+      weights.getAccumulatorBits(), /*stages_scales_only=*/true,
+      weights.getChannels(), weights.getData());
 }
 
 std::vector<hw::ChannelScale> npu::readChannelScales(WeightsAttr weights) {

@@ -26,6 +26,8 @@ struct StreamFormat {
 /// The `channels` of a convolution or of a `rescale`.
 WeightsAttr getWeights(ScaledOpInterface op, hw::Range channels,
                        const StreamFormat &format);
+/// The same weights, of which a copy moves only the scales.
+WeightsAttr stageScalesOnly(WeightsAttr weights);
 
 std::vector<hw::ChannelScale> readChannelScales(WeightsAttr weights);
 /// In OHWI order, less their zero point.

@@ -20,7 +20,7 @@ static ScheduleAttr getScheduleAttr(Builder &builder,
   if (const std::optional<Staging> &own = schedule.staging)
     staging = builder.getAttr<StagingAttr>(
         own->region, builder.getDenseI64ArrayAttr(own->addresses), own->bytes,
-        own->streamed);
+        own->streamed, own->scalesOnly);
   auto [block, traversal, microBlock] = schedule.configuration;
   return builder.getAttr<ScheduleAttr>(schedule.stripe, block, microBlock,
                                        traversal, staging);
@@ -33,7 +33,8 @@ static Schedule getSchedule(ScheduleAttr attr) {
   if (StagingAttr staging = attr.getStaging())
     schedule.staging = {staging.getRegion(),
                         llvm::to_vector<2>(staging.getAddresses().asArrayRef()),
-                        staging.getBytes(), staging.getStreamed()};
+                        staging.getBytes(), staging.getStreamed(),
+                        staging.getScalesOnly()};
   return schedule;
 }
 

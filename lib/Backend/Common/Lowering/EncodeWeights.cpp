@@ -36,12 +36,21 @@ static Streams getStreams(const EncodedWeights &encoded,
   return streams;
 }
 
+namespace {
+/// The streams that a copy moves. The others are read in place.
+struct Contents {
+  bool weights, scales;
+};
+} // namespace
+
 static Streams pack(const EncodedWeights &encoded, const hw::Span &place,
-                    bool hasScales) {
+                    Contents copied) {
   Streams streams = getStreams(encoded, [](ArrayRef<uint8_t> stream) {
     return hw::Span{.length = std::ssize(stream)};
   });
-  if (!hasScales)
+  if (!copied.weights)
+    streams.weights.clear();
+  if (!copied.scales)
     streams.scales.clear();
   streams.pack(place);
   return streams;
@@ -49,16 +58,18 @@ static Streams pack(const EncodedWeights &encoded, const hw::Span &place,
 
 /// The bytes that one copy moves.
 static std::vector<uint8_t> join(const EncodedWeights &encoded,
-                                 bool hasScales) {
-  Streams streams = pack(encoded, {}, hasScales);
+                                 Contents copied) {
+  Streams streams = pack(encoded, {}, copied);
   std::vector<uint8_t> bytes;
-  for (auto [span, stream] :
-       llvm::zip_first(llvm::concat<hw::Span>(streams.weights, streams.scales),
-                       llvm::concat<const std::vector<uint8_t>>(
-                           encoded.weights, encoded.scales))) {
-    bytes.resize(std::max<size_t>(bytes.size(), span.offset + span.length));
-    llvm::copy(stream, bytes.begin() + span.offset);
-  }
+  auto write = [&](ArrayRef<hw::Span> spans,
+                   ArrayRef<std::vector<uint8_t>> all) {
+    for (auto [span, stream] : llvm::zip_first(spans, all)) {
+      bytes.resize(std::max<size_t>(bytes.size(), span.offset + span.length));
+      llvm::copy(stream, bytes.begin() + span.offset);
+    }
+  };
+  write(streams.weights, encoded.weights);
+  write(streams.scales, encoded.scales);
   return bytes;
 }
 
@@ -154,19 +165,22 @@ LogicalResult ethosu::placeWeights(ModuleOp module, const Backend &backend,
       }
       continue;
     }
-    bool copiesScales = !shared.contains(getFilters(weights));
+    Contents copied{.weights = !weights.getStagesScalesOnly(),
+                    .scales = weights.getStagesScalesOnly() ||
+                              !shared.contains(getFilters(weights))};
     if (auto dma = dyn_cast<DmaOp>(op)) {
-      if (failed(resolve(dma, getPlace(encoded, [&] {
-                           return join(*encoded, copiesScales);
-                         }))))
+      if (failed(resolve(
+              dma, getPlace(encoded, [&] { return join(*encoded, copied); }))))
         return failure();
       continue;
     }
     auto kernel = cast<KernelOpInterface>(op);
     SpanAttr staged = kernel.getStagedAttr();
-    Streams streams = staged ? pack(*encoded, staged.getValue(), copiesScales)
+    Streams streams = staged ? pack(*encoded, staged.getValue(), copied)
                              : getStreams(*encoded, store);
-    if (staged && !copiesScales)
+    if (staged && !copied.weights)
+      streams.weights = llvm::map_to_vector(encoded->weights, store);
+    if (staged && !copied.scales)
       streams.scales = llvm::map_to_vector(encoded->scales, store);
     kernel.setStreams(streams.weights, streams.scales);
   }

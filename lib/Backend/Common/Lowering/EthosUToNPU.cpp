@@ -39,8 +39,11 @@ static LogicalResult emitCommands(const Network &network, const Plan &plan,
              << llvm::toString(tasks.takeError());
 
     npu::WeightsAttr &weights = slices[{issue.part, issue.channels.begin}];
-    if (!weights && network.graph.parts[issue.part].hasWeights())
+    if (!weights && network.graph.parts[issue.part].hasWeights()) {
       weights = selector.getWeights(issue.getSlice());
+      if (issue.stagesScalesOnly)
+        weights = npu::stageScalesOnly(weights);
+    }
     npu::SpanAttr staged;
     if (issue.staged)
       staged = npu::SpanAttr::get(builder.getContext(), *issue.staged);

@@ -63,6 +63,7 @@ void Expander::addSlice(const Step &step, Range channels) {
                     staging->addresses[turn % staging->addresses.size()],
                     staging->bytes};
     issue.copiesWeights = staging->streamed || isFirst;
+    issue.stagesScalesOnly = staging->scalesOnly;
   }
 
   auto locate = [&](int64_t first, int64_t count) {

@@ -19,6 +19,8 @@ struct Issue : Stripe {
   /// filled first.
   std::optional<hw::Span> staged;
   bool copiesWeights = false;
+  /// Whether that buffer has only the scales.
+  bool stagesScalesOnly = false;
   llvm::SmallVector<Copy, 1> tableLoads;
 
   cascader::WeightSlice getSlice() const {

@@ -82,15 +82,22 @@ std::optional<Copy> Sketch::setStreams(const Issue &issue, Task &task) {
                   unsigned(issue.configuration.traversal)},
                  some.pack({}).length);
   };
-  if (part.hasOwnScales) {
+  const void *self = network.ops[issue.part],
+             *sharers =
+                 &network.graph.parts[part.lastSharer.value_or(issue.part)];
+  if (issue.stagesScalesOnly) {
+    std::swap(inFlash.weights, streams.weights);
+    inFlash.pack(placeFor(sharers, inFlash));
+  } else if (part.hasOwnScales) {
     std::swap(inFlash.scales, streams.scales);
-    inFlash.pack(placeFor(network.ops[issue.part], inFlash));
+    inFlash.pack(placeFor(self, inFlash));
   }
-  hw::Span source = placeFor(
-      &network.graph.parts[part.lastSharer.value_or(issue.part)], streams);
+  hw::Span source = placeFor(issue.stagesScalesOnly ? self : sharers, streams);
   // As after confirmStaging.
-  bool isStaged = issue.staged && size.getTotal() <= issue.staged->length;
+  bool isStaged = issue.stagesScalesOnly ||
+                  (issue.staged && size.getTotal() <= issue.staged->length);
   hw::Span destination = streams.pack(isStaged ? *issue.staged : source);
+  llvm::append_range(streams.weights, inFlash.weights);
   llvm::append_range(streams.scales, inFlash.scales);
   task.setStreams(streams);
   return isStaged && issue.copiesWeights

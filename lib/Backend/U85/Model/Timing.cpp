@@ -150,6 +150,13 @@ Cost u85::estimateFetch(int64_t bytes, const System &system) {
   return getTransferCost(ports, cycles);
 }
 
+bool u85::isScaleChannelSlow(const System &system) {
+  Ports ports(system);
+  double cycles =
+      ports.read({constantRegion, 1, ReadBuffers::scales}, ReadBuffers::scales);
+  return cycles > ports.getLoads()[system.mode.constantPort].cycles;
+}
+
 //===----------------------------------------------------------------------===//
 // The units
 //===----------------------------------------------------------------------===//

@@ -29,6 +29,9 @@ Cost estimateCost(llvm::ArrayRef<const KernelOperation *> chain,
 Cost estimateCost(const Dma &dma, const System &system);
 /// The cost of the next `bytes` of a command stream, which is read ahead.
 Cost estimateFetch(int64_t bytes, const System &system);
+/// Whether the small buffer of the scales' read channel, and not the port,
+/// limits how fast they come from the constants.
+bool isScaleChannelSlow(const System &system);
 
 } // namespace ethosu::u85
 

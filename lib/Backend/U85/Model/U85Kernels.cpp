@@ -196,6 +196,7 @@ Chain U85Kernels::getTypicalChain(const cascader::Workload &work) const {
   };
   KernelOperation &head = chain.front();
   head.scales = getSpan(work.weights.scales);
+  head.scales->region = work.scaleRegion.value_or(work.weightRegion);
   // The decoders are taken to share the weights evenly.
   if (hasWeightStream(head.kind))
     head.weights.assign(target.config.decoders,
@@ -244,4 +245,8 @@ int64_t U85Kernels::estimateCopy(int64_t bytes) const {
                            {cascader::getSramRegion(system), 0, bytes});
   return estimateFetch(copyCommandBytes, system).cycles +
          estimateCost(copy, system).cycles;
+}
+
+bool U85Kernels::readsScalesSlowly() const {
+  return isScaleChannelSlow(system);
 }

@@ -64,6 +64,7 @@ public:
   estimate(const cascader::Workload &work,
            const cascader::Configuration &configuration) const override;
   int64_t estimateCopy(int64_t bytes) const override;
+  bool readsScalesSlowly() const override;
   int64_t getSliceDepth() const override {
     return std::max(brickDepth, target.getLimits().microBlock.depth);
   }
