@@ -98,6 +98,7 @@ private:
   Sample improve(Sample low, int64_t budget, bool reroutes);
   Sample trySmallerRoutes(Sample best);
   Sample findLeast(int64_t bound);
+  bool fillsStep(int64_t bound, double margin);
   Sample refine(Sample low, Sample high);
 
   Planner &planner;
@@ -260,15 +261,29 @@ int64_t BudgetSweep::getMostBytes() {
                            llvm::alignDown(getCacheBytes(), alignment));
 }
 
+/// Whether this form is faster than the baseline, by the factor `margin`,
+/// halfway up the first step in which the baseline's bytes more than double.
+bool BudgetSweep::fillsStep(int64_t bound, double margin) {
+  const Point *low =
+      llvm::adjacent_find(baseline, [&](const Point &a, const Point &b) {
+        return b.bytes > 2 * std::max(a.bytes, bound);
+      });
+  if (low == baseline.end() || system.mode.hasFastRegion())
+    return false;
+  std::optional<Sample> middle = sample(getMidpoint(bound, low[1].bytes));
+  return middle && middle->cycles * margin < low->plan.cycles;
+}
+
 std::vector<Point> BudgetSweep::run() && {
   int64_t bound = planner.getLowerBound(), most = getMostBytes();
   std::optional<Sample> largest = sample(most);
   // Discard a form of the network that lowers neither the baseline's least SRAM
-  // nor its fewest cycles. It is unlikely to be better between the two.
+  // nor its fewest cycles, unless it fills a wide step between the two.
   double margin = 1 + cycleResolution * std::sqrt(coarseness);
   if (largest && !baseline.empty() &&
       bound * margin >= baseline.front().plan.leastBytes &&
-      baseline.back().plan.cycles <= largest->cycles * margin)
+      baseline.back().plan.cycles <= largest->cycles * margin &&
+      !fillsStep(bound, margin))
     return {};
   int64_t cacheBytes = llvm::alignDown(getCacheBytes(), alignment);
   // Any cache will do, so a further form need only compete where plans are

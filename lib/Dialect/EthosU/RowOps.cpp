@@ -87,11 +87,11 @@ LogicalResult EncodedConv2DOp::verify() {
     return emitOpError(
         "needs pairs of lengths that are multiples of 16, up to 2^32");
   ArrayRef<int64_t> ifm = getShape(getIfm());
+  int64_t depth = getDepthwise() ? ifm[3] : getShape(getOfm())[3];
   return success(
       succeeded(verifyShape(*this, getStreams(),
                             {1, 1, llvm::sum_of(getLengths()) / unit, unit})) &&
-      succeeded(verifyShape(*this, getOfm(),
-                            {1, ifm[1], ifm[2], getShape(getOfm())[3]})) &&
+      succeeded(verifyShape(*this, getOfm(), {1, ifm[1], ifm[2], depth})) &&
       succeeded(verifyInput(*this, getIfm(), getInput())) &&
       succeeded(verifyOutput(*this, getOutput())));
 }

@@ -45,7 +45,7 @@ def EthosU_EncodedConv2DOp : EthosU_RowOp<"encoded_conv2d"> {
     `1xHxWxK` gives `1xHxWxN`. `streams` is `1x1xLx16` bytes in the format of the
     module's NPU: for each of its cores the scales and then the weights, of the
     given `lengths`. The weights are in depth-first order, for blocks of
-    `block_depth` channels.
+    `block_depth` channels. If it is `depthwise`, each channel reads only its own.
   }];
   let arguments = (ins
     EthosU_NarrowTensor:$ifm,
@@ -54,9 +54,11 @@ def EthosU_EncodedConv2DOp : EthosU_RowOp<"encoded_conv2d"> {
     ConfinedAttr<DenseI64ArrayAttr,
                  [DenseArrayStrictlyPositive<DenseI64ArrayAttr>]>:$lengths,
     ConfinedAttr<I32Attr, [IntPositive]>:$block_depth,
+    UnitAttr:$depthwise,
     EthosU_Output:$output);
   let assemblyFormat = !strconcat([{
-    $ifm (`as` $input^)? `,` $streams `lengths` $lengths `block_depth` $block_depth
+    (`depthwise` $depthwise^)? $ifm (`as` $input^)? `,` $streams `lengths` $lengths
+    `block_depth` $block_depth
   }], EthosU_OutputAndTypes);
   let extraClassDeclaration = [{
     hw::Propagator getPropagator(unsigned input);

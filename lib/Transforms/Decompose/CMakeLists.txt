@@ -10,6 +10,7 @@ ethosu_add_library(EthosUDecompose MLIR
   Lookup.cpp
   MatMul.cpp
   PRelu.cpp
+  PReluFilter.cpp
   Pad.cpp
   Pooling.cpp
   Reduce.cpp

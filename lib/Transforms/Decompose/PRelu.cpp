@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Decompose.h"
+#include "PReluFilter.h"
 #include "Transforms/Utils/WindowCall.h"
 
 using namespace mlir;
@@ -39,8 +40,9 @@ static std::optional<BinaryKind> findExtremum(PReluOp op, Operand input,
   return std::nullopt;
 }
 
-static Value expandPRelu(PReluOp op, Rewriter &emit) {
-  Operand input(op.getIfm(), op.getInput()),
+/// `value` stands for the input of `op`.
+static Value emitBranches(PReluOp op, Value value, Emitter &emit) {
+  Operand input(value, op.getInput()),
       slopes(op.getSlopes(), op.getSlopeInput());
   Output output{getBits(op), op.getOutput()};
   std::optional<BinaryKind> extremum = findExtremum(op, input, slopes);
@@ -71,6 +73,28 @@ static Value expandPRelu(PReluOp op, Rewriter &emit) {
                      output);
 }
 
+static Value expandPRelu(PReluOp op, Rewriter &emit) {
+  return emitBranches(op, op.getIfm(), emit);
+}
+
+static Value filterPRelu(PReluOp op, Rewriter &emit) {
+  // With fewer pixels, fetching the filters takes longer than they save.
+  constexpr int64_t leastPixels = 32;
+  if (getShape(op).empty() ||
+      getNumElements(op) < leastPixels * getShape(op).back() ||
+      !isEthosUOp(skipViews(op.getIfm()).getDefiningOp()))
+    return {};
+  std::optional<PReluFilter> filter = PReluFilter::find(op);
+  if (!filter)
+    return {};
+  // The producer can write its result straight between the positive parts. In
+  // the trials a copy stands for it, which simplification removes again.
+  return emit.choose(
+      {[&] { return emitBranches(op, emit.copy(op.getIfm()), emit); },
+       [&] { return filter->emit(emit, op, emit.copy(op.getIfm())); }});
+}
+
 void decompose::populatePReluPatterns(RewriteSet &patterns) {
+  patterns.add("filter-prelu", filterPRelu);
   patterns.addRequired("expand-prelu", expandPRelu);
 }

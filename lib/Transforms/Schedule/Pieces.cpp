@@ -5,8 +5,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "Pieces.h"
+#include "Dialect/EthosU/Constants.h"
+#include "Transforms/Decompose/Decompose.h"
 #include "Transforms/Utils/OpUtils.h"
 #include "Transforms/Utils/WindowCall.h"
+#include "llvm/ADT/MapVector.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -179,9 +182,87 @@ static void assembleStepsLate(Block &body) {
       assembleLate(op);
 }
 
+/// The view that `op` reads, if it is a dense layer on one run of a tensor's
+/// bytes, and int32 ops could scale its sums.
+static ViewOp getStepInput(Conv2DOp op) {
+  auto view = op.getIfm().getDefiningOp<ViewOp>();
+  WindowCall call(op);
+  int64_t depth = call.getInputDepth();
+  if (!view || !call.isPointwise() || getBits(view) != 8 ||
+      view.getMap() != IndexMap(view.getMap().getOffset(), {depth}, {1}) ||
+      call.output.stage.activation != hw::Activation::None ||
+      !llvm::all_of(call.channels, [](const hw::ChannelScale &channel) {
+        return llvm::isInt<32>(channel.bias);
+      }))
+    return nullptr;
+  return view;
+}
+
+/// Has one convolution take the sums of `steps`, whose inputs follow each
+/// other, and scales each step's sums by themselves.
+static void joinSteps(ArrayRef<Conv2DOp> steps) {
+  Conv2DOp earliest = *llvm::min_element(
+      steps, [](Conv2DOp a, Conv2DOp b) { return a->isBeforeInBlock(b); });
+  OpBuilder builder(earliest);
+  Emitter emit(builder, earliest.getLoc());
+  WindowCall joint(earliest);
+  ViewOp first = getStepInput(steps.front());
+  int64_t count = steps.size(), depth = joint.getInputDepth();
+  joint.input.value =
+      emit.view(first.getSource(), {1, 1, count, depth},
+                IndexMap(first.getMap().getOffset(), {count * depth}, {1}));
+  joint.output = Output::getPlain(32);
+  for (hw::ChannelScale &channel : joint.channels)
+    channel.scale = {};
+  Value sums = joint.emit(emit);
+  for (auto [index, step] : llvm::enumerate(steps)) {
+    WindowCall call(step);
+    for (auto [own, added] : llvm::zip_equal(call.channels, joint.channels))
+      own.bias -= added.bias;
+    builder.setInsertionPoint(step);
+    int64_t column = index;
+    step->getResult(0).replaceAllUsesWith(
+        decompose::emitRescale(emit, emit.slice(sums, 2, {column, column + 1}),
+                               call.channels, call.output));
+  }
+}
+
+/// A converter that unrolls a recurrent layer gives each step a projection of
+/// its own, with its own scales. Joining them reads the weights less often.
+static bool joinUnrolledSteps(Block &body) {
+  // By the sequence and the weights, each with the way to read it.
+  llvm::MapVector<std::tuple<Value, Attribute, Value, Attribute>,
+                  SmallVector<Conv2DOp>>
+      layers;
+  for (Conv2DOp op : body.getOps<Conv2DOp>())
+    if (ViewOp view = getStepInput(op))
+      layers[{view.getSource(), op.getInput(), op.getWeights(),
+              op.getWeightInputAttr()}]
+          .push_back(op);
+
+  auto getOffset = [](Conv2DOp op) {
+    return op.getIfm().getDefiningOp<ViewOp>().getMap().getOffset();
+  };
+  bool changed = false;
+  for (SmallVector<Conv2DOp> &steps : llvm::make_second_range(layers)) {
+    std::ranges::sort(steps, {}, getOffset);
+    auto isGap = [&](Conv2DOp a, Conv2DOp b) {
+      return getOffset(b) - getOffset(a) != getNumElements(a.getIfm());
+    };
+    if (steps.size() < 2 * stepsInGroup ||
+        llvm::adjacent_find(steps, isGap) != steps.end())
+      continue;
+    for (ArrayRef<Conv2DOp> rest = steps; rest.size() >= stepsInGroup;
+         rest = rest.drop_front(stepsInGroup))
+      joinSteps(rest.take_front(stepsInGroup));
+    changed = true;
+  }
+  return changed;
+}
+
 bool ethosu::projectInGroups(Block &body) {
   assembleStepsLate(body);
-  bool changed = false;
+  bool changed = joinUnrolledSteps(body);
   for (Conv2DOp op : llvm::to_vector(body.getOps<Conv2DOp>())) {
     SmallVector<Slice> steps = getSteps(op);
     WindowCall call(op);

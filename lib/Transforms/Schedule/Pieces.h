@@ -16,8 +16,9 @@ namespace ethosu {
 /// there were any.
 bool computeInPieces(mlir::Block &body);
 
-/// Where one convolution projects all the time steps of a recurrent layer, has
-/// one for every few steps instead. Returns whether there were any.
+/// Where one convolution projects all the time steps of a recurrent layer, or
+/// each step has its own, has one for every few steps instead. Returns whether
+/// there were any.
 bool projectInGroups(mlir::Block &body);
 
 } // namespace ethosu

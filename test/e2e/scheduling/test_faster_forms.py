@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from support.environment import run_tool
-from support.harness import check, compile_model
+from support.harness import assert_exact, check, compile_model, disassemble
 from support.tflite.cases import NARROW, SIGNED, Cases, types
 from support.tflite.layers import batch_matmul, lstm
 
@@ -69,6 +69,30 @@ def test_products_with_a_constant_for_each_channel(g, dtype, tmp_path):
         x = g.input([1, *g.between(16, 20, 2), g.between(8, 20)], dtype)
         outputs.append(g.op(name, [x, g.random_constant([x.shape[3]], dtype)]))
     assert " mul " not in run_checked(g, outputs, tmp_path)
+
+
+@types(["int8", "uint8"])
+def test_prelu_is_a_filter_of_its_input_and_the_positive_part(g, dtype, tmp_path):
+    outputs = []
+    for steepest in (0.3, 0.8, 1.2, 2):
+        x = g.conv2d(g.input([1, 24, 24, 4], dtype), 16)
+        alpha = g.random_constant([16], dtype, steepest / 128, np.iinfo(dtype).min + 128)
+        outputs.append(g.op("PRELU", [x, alpha]))
+    assert run_checked(g, outputs, tmp_path).count("kernel=1x2") >= 3
+
+
+@pytest.mark.parametrize("config", ["ethos-u55-64", "ethos-u55-128", "ethos-u65-512"])
+@types(["int8", "uint8"])
+def test_squeeze_and_excite_is_a_convolution(g, dtype, config):
+    outputs = []
+    for depth in (64, 41):
+        x = g.conv2d(g.input([1, 96, 96, 2], dtype), depth)
+        gates = g.op("LOGISTIC", [g.input([1, 1, 1, depth], dtype)])
+        outputs.append(g.conv2d(g.op("MUL", [x, gates][:: g.choose([1, -1])]), 4))
+    model = g.build(*outputs)
+    compiled = compile_model(model, config, "--arena-cache-size=2000000")
+    assert_exact(model, compiled, inferences=3)
+    assert " depthwise " in disassemble(compiled)
 
 
 def test_narrow_products_of_matrices(g, tmp_path):

@@ -167,3 +167,32 @@ def test_lstm_shares_each_fetch_of_its_input_weights_among_steps(tmp_path):
     grouped = compile_model(model, "ethos-u55-128", f"--arena-cache-size={limit}")
     assert_exact(model, grouped, inferences=2)
     assert cycles(grouped, tmp_path) < 0.75 * cycles(bytes(least), tmp_path)
+
+
+def test_unrolled_steps_share_each_fetch_of_their_input_weights(tmp_path):
+    g = Graph()
+    inputs, recurrent = (
+        g.constant(g.rng.integers(-127, 128, [128, 128]), "int8", 0.002) for _ in range(2)
+    )
+    steps = g.op("UNPACK", [g.input([1, 7, 128])], outputs=7, num=7, axis=1)
+    state = g.input([1, 128])
+    for x in steps:
+        sums = [g.op("FULLY_CONNECTED", pair) for pair in ([x, inputs], [state, recurrent])]
+        state = g.op("TANH", [g.op("ADD", sums)])
+    model = g.build(state)
+    least, grouped = (
+        compile_model(model, "ethos-u55-128", flag)
+        for flag in ("--optimise=Smallest", "--arena-cache-size=4096")
+    )
+    assert_exact(model, grouped, inferences=2)
+    assert cycles(grouped, tmp_path) < 0.85 * cycles(least, tmp_path)
+
+
+def test_u85_copies_only_the_scales_of_weights_that_stay_in_dram():
+    g = Graph()
+    x = g.input([1, 64])
+    model = g.build(*(g.fully_connected(x, 256, per_channel=True) for _ in range(4)))
+    flags = "--system-config=Ethos_U85_SYS_DRAM_Mid", "--arena-cache-size=8192"
+    compiled = compile_model(model, "ethos-u85-256", *flags)
+    assert_exact(model, compiled, inferences=2)
+    assert re.search(r"weights=r0\S+ .*scales=r2", disassemble(compiled))

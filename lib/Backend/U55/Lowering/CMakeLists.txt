@@ -1,5 +1,6 @@
 ethosu_add_library(EthosUU55Lowering MLIR
   Encoding.cpp
+  Gates.cpp
   Obstacles.cpp
   OperandScaling.cpp
   Products.cpp

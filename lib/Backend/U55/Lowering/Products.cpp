@@ -190,7 +190,8 @@ static Value convolveMatrix(const Product &product, Rewriter &emit) {
     results.push_back(EncodedConv2DOp::create(
         emit.getBuilder(), emit.getLoc(),
         emit.getType({1, 1, rows, count}, output.bits), twice, streams.finish(),
-        lhs.getFormat(), streams.lengths, encodedBlockDepth, output.stage));
+        lhs.getFormat(), streams.lengths, encodedBlockDepth,
+        /*depthwise=*/false, output.stage));
   }
   return emit.concat(results, 3);
 }

@@ -107,7 +107,7 @@ static void setStreams(Prototype &prototype, Selection &selection,
     (index % 2 ? streams.weights : streams.scales)
         .push_back({.length = length});
   streams.pack({});
-  prototype.operation.kind = Kind::Conv;
+  prototype.operation.kind = op.getDepthwise() ? Kind::Depthwise : Kind::Conv;
   prototype.operation.weights = streams.weights;
   prototype.operation.scales = streams.scales;
   prototype.readsStreams = true;

@@ -119,6 +119,7 @@ void U55Backend::populateFitPatterns(RewriteSet &patterns,
   populateTwoSidedBroadcastPatterns(patterns);
   populateRankPatterns(patterns);
   populateChannelFactorPatterns(patterns);
+  populateGatePatterns(patterns);
   populateProductPatterns(patterns);
   populateMatMulPatterns(patterns);
   populatePadPatterns(patterns);

@@ -54,6 +54,7 @@ public:
 
 // The patterns that suit no other generation.
 void populateFactorPatterns(RewriteSet &patterns);
+void populateGatePatterns(RewriteSet &patterns);
 void populateOperandScalingPatterns(RewriteSet &patterns);
 
 void populateProductPatterns(RewriteSet &patterns);

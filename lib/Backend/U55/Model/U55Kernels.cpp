@@ -42,7 +42,8 @@ cascader::Kernel U55Kernels::add(const Prototype &prototype) {
           .readsBricks = op.kind != OperationKind::ReduceSum,
           .writesSlices =
               op.kind == OperationKind::Conv && !prototype.readsStreams,
-          .readsSlices = !isReducing(op.kind) && !isElementwise(op.kind)};
+          .readsSlices = !isReducing(op.kind) && !isElementwise(op.kind) &&
+                         !prototype.readsStreams};
 }
 
 /// Moves `map` to `place`, and keeps the meaning of its elements.

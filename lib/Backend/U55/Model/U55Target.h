@@ -64,6 +64,8 @@ public:
   static constexpr int64_t ifmMicroBlockDepth = 8;
   static constexpr int64_t streamAlignment = 16;
   static constexpr int64_t scaleRecordBytes = 10;
+  /// Where the fields of such a record start. The bias comes first.
+  static constexpr int64_t multiplierOffset = 5, shiftOffset = 9;
 
   explicit U55Target(const U55Configuration &config);
   static llvm::ArrayRef<U55Target> getConfigurations();

@@ -195,7 +195,6 @@ U55Target::decodeWeights(const WeightFormat &format,
 
 // A scale record is a 40-bit bias, a 32-bit multiplier and a byte for the
 // shift.
-constexpr unsigned multiplierOffset = 5, shiftOffset = 9;
 
 CoreStreams U55Target::encodeScales(ArrayRef<ChannelScale> channels) const {
   CoreStreams streams(config.cores);
