@@ -27,7 +27,7 @@ import ethosu_mlir  # noqa: E402
 from ethosu_mlir.verify.board.runner import Board  # noqa: E402
 from ethosu_mlir.verify.board.tflite import fit_device  # noqa: E402
 from ethosu_mlir.verify.tflite.model import Model  # noqa: E402
-from ethosu_mlir.verify.tflite.networks import CompiledModel  # noqa: E402
+from ethosu_mlir.verify.tflite.networks import read_compiled  # noqa: E402
 from support.tflite.builder import Graph  # noqa: E402
 
 INVOKE = "_ZN6tflite16MicroInterpreter6InvokeEv"
@@ -107,7 +107,7 @@ LAYERS: dict[str, tuple[Layer, tuple[str, ...]]] = {
 
 def count_instructions(compiled: bytes) -> int:
     """Of the second inference, since the first may set things up."""
-    entry = CompiledModel(compiled).entries[0]
+    entry = read_compiled(compiled).entries[0]
     rng = np.random.default_rng(0)
     inputs = [
         (rng.uniform(0.1, 2, t.shape) * (1 if t.dtype == np.float32 else 50)).astype(t.dtype)

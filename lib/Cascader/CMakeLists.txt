@@ -1,4 +1,5 @@
 ethosu_add_library(EthosUCascader
+  ArenaSearch.cpp
   BudgetSweep.cpp
   CostModel.cpp
   FreeSpace.cpp

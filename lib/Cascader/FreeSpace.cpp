@@ -66,8 +66,9 @@ static uint64_t hash(const Allocation &allocation) {
       {reinterpret_cast<const uint8_t *>(words), sizeof(words)});
 }
 
-FreeSpace::FreeSpace(unsigned sram, int64_t budget)
-    : sram(sram), budget(budget), gaps{Gaps(budget), Gaps(endless)} {}
+FreeSpace::FreeSpace(unsigned sram, int64_t budget, int64_t arenaBudget)
+    : sram(sram), budget(budget), arenaBudget(arenaBudget),
+      gaps{Gaps(budget), Gaps(arenaBudget)} {}
 
 void FreeSpace::enter(const Trace &trace, llvm::ArrayRef<Allocation> placed) {
   for (auto [buffer, allocation] : llvm::zip_equal(trace.buffers, placed)) {

@@ -47,8 +47,10 @@ private:
 /// tensors, so a run costs no more to place when thousands outlive it.
 class FreeSpace {
 public:
-  /// The region `sram` has `budget` bytes. A separate arena is unlimited.
-  FreeSpace(unsigned sram, int64_t budget);
+  static constexpr int64_t endless = int64_t(1) << 60;
+
+  /// The region `sram` has `budget` bytes, and a separate arena `arenaBudget`.
+  FreeSpace(unsigned sram, int64_t budget, int64_t arenaBudget = endless);
 
   /// Frees the buffers that `trace` inherits, which leaves only the tensors
   /// that it does not touch. `placed` has an entry for each buffer.
@@ -61,7 +63,7 @@ public:
 
   unsigned getSram() const { return sram; }
   int64_t getBytes(unsigned region) const {
-    return region == sram ? budget : endless;
+    return region == sram ? budget : arenaBudget;
   }
   const Gaps &getGaps(unsigned region) const { return gaps[region != sram]; }
   /// The gaps in SRAM beside all of `placed`.
@@ -70,10 +72,8 @@ public:
   uint64_t getFingerprint() const { return fingerprint; }
 
 private:
-  static constexpr int64_t endless = int64_t(1) << 62;
-
   unsigned sram;
-  int64_t budget;
+  int64_t budget, arenaBudget;
   /// Of SRAM, and of the arena if that is another region.
   std::array<Gaps, 2> gaps;
   uint64_t fingerprint = 0;

@@ -6,6 +6,7 @@
 
 #include "Graph.h"
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -31,15 +32,23 @@ Range Access::getRows(Range outputRows) const {
           firstRows.end + std::max(first, last)};
 }
 
+int64_t Access::countRowsToReach(Range rows, bool bottomUp) const {
+  if (rowStep <= 0)
+    return shape.height;
+  int64_t lastEnd = firstRows.end + (shape.height - 1) * rowStep;
+  return llvm::divideCeilSigned(
+      bottomUp ? lastEnd - rows.begin : rows.end - firstRows.begin, rowStep);
+}
+
 int64_t Part::getGranule() const {
   int64_t height = getShape().height;
   if (!kernel || outputs.front().rowStep < 0)
     return height;
-  return kernel->rowGranule.value_or(height);
+  return bandRows ? bandRows : kernel->rowGranule.value_or(height);
 }
 
 bool Part::canOverwrite(const Access &input) const {
-  if (!kernel || !kernel->worksInPlace || !input.isOverwritable)
+  if (!kernel || !kernel->worksInPlace || !input.isOverwritable || bandRows)
     return false;
   auto getPattern = [](const Access &access) {
     return std::tie(access.shape, access.elementBytes, access.offset,
@@ -103,8 +112,8 @@ static void findOwners(Graph &graph, llvm::ArrayRef<Uses> uses) {
       continue;
     for (const Access &input : part.inputs) {
       const Tensor &source = graph.tensors[input.tensor];
-      if (!source.isConstant && source.bytes == result.bytes &&
-          isLastUse(part, uses[input.tensor]) &&
+      if (source.isPlanned() && result.isPlanned() &&
+          source.bytes == result.bytes && isLastUse(part, uses[input.tensor]) &&
           staysInArena(input.tensor) == staysInArena(output.tensor)) {
         result.owner = source.owner;
         break;
@@ -165,6 +174,16 @@ static void deriveRows(Tensor &tensor, const Uses &uses) {
   tensor.allowsRing &= !tensor.isShared && !tensor.isConstant;
 }
 
+static void deriveBand(Tensor &tensor, const Uses &uses) {
+  tensor.shape = {1, 1, tensor.bytes};
+  tensor.isShared = true;
+  tensor.allowsRing = tensor.allowsBricks = false;
+  for (const Use &use : uses) {
+    use.access->firstRows = {0, 1};
+    use.access->bytes = {0, tensor.bytes};
+  }
+}
+
 static void deriveBricks(Tensor &tensor, const Uses &uses) {
   int64_t rowBytes = tensor.getPitch(hw::Layout::NHWC), pixelBytes = rowBytes;
   for (const Use &use : uses)
@@ -199,6 +218,10 @@ void Graph::finalize() {
   for (auto [index, tensor] : llvm::enumerate(tensors)) {
     if (tensor.owner != index)
       continue;
+    if (tensor.isBand) {
+      deriveBand(tensor, uses[index]);
+      continue;
+    }
     deriveRows(tensor, uses[index]);
     deriveBricks(tensor, uses[index]);
   }
@@ -221,4 +244,40 @@ bool Graph::canHandOnSlices(unsigned producer) const {
   return read.tensor == written.tensor && tensor.allowsBricks &&
          tensor.lifetime == Range{producer, producer + 2} &&
          written.shape == tensor.shape && read.shape == tensor.shape;
+}
+
+/// How many rows part `first` must compute before `last` can start.
+static int64_t countRowsBefore(const Graph &graph, unsigned first,
+                               unsigned last) {
+  // By tensor, the rows that the parts so far need.
+  llvm::DenseMap<unsigned, Range> needed;
+  int64_t count = graph.parts[last].getGranule();
+  for (unsigned index = last; index > first; --index) {
+    const Part &part = graph.parts[index];
+    count = std::min(count, part.getShape().height);
+    for (const Access &input : part.inputs)
+      if (count > 0)
+        needed[input.tensor].end =
+            std::max(needed[input.tensor].end, input.getRows({0, count}).end);
+    count = 0;
+    for (const Access &output : graph.parts[index - 1].outputs)
+      if (auto found = needed.find(output.tensor); found != needed.end())
+        count = output.countRowsToReach(found->second);
+  }
+  return count;
+}
+
+std::optional<unsigned> Graph::findWholeReader() const {
+  for (auto [index, copy] : llvm::enumerate(parts)) {
+    if (!copy.bandRows || !tensors[copy.inputs.front().tensor].isBand)
+      continue;
+    unsigned owner = tensors[copy.outputs.front().tensor].owner;
+    for (unsigned later = index + 1; later < parts.size(); ++later)
+      for (const Access &input : parts[later].inputs)
+        if (tensors[input.tensor].owner == owner &&
+            (input.firstRows.size() > 1 || input.rowStep <= 0 ||
+             countRowsBefore(*this, index, later) >= copy.getShape().height))
+          return later;
+  }
+  return std::nullopt;
 }

@@ -25,10 +25,18 @@ using hw::Range;
 /// Buffers start on multiples of this.
 constexpr int64_t alignment = 16;
 
+/// What a loop of the CPU may write before it reads, if it is vectorised.
+constexpr int64_t forwardLead = 64;
+
 struct Tensor {
   int64_t bytes = 0;
   /// A constant lies in the constant region, and is not planned.
   bool isConstant = false;
+  /// Nor is a tensor of the host that gets a region of its own.
+  bool isSeparate = false;
+  /// Whether it has only one band of the rows of an input or an output. Each
+  /// access then takes all its bytes, which count as one row.
+  bool isBand = false;
 
   // Graph::finalize derives the rest from the accesses.
 
@@ -46,6 +54,7 @@ struct Tensor {
   /// From the first part that touches it to just after the last.
   Range lifetime;
 
+  bool isPlanned() const { return !isConstant && !isSeparate; }
   /// The bytes from one row to the next.
   int64_t getPitch(hw::Layout layout) const;
 };
@@ -76,6 +85,8 @@ struct Access {
   static Access getWhole(unsigned tensor, int64_t bytes);
   /// The tensor's rows that `outputRows` of the part touch.
   Range getRows(Range outputRows) const;
+  /// How many of its rows a part must write to complete `rows` of the tensor.
+  int64_t countRowsToReach(Range rows, bool bottomUp = false) const;
 };
 
 /// A back end's own number for an operation.
@@ -111,6 +122,12 @@ struct Part {
   /// Whether those parts differ in their scales, which then stay in the flash:
   /// a copy of them would wait for the part before.
   bool hasOwnScales = false;
+  /// If not 0, it copies from or to a band of so many rows, from the top down.
+  /// The host fills or empties the band between any two of its operations.
+  int64_t bandRows = 0;
+  /// Whether the host computes it in one forward loop, so that its output may
+  /// grow over its input, from `forwardLead` bytes or more below.
+  bool runsForward = false;
 
   bool hasWeights() const { return kernel && kernel->hasWeights; }
   hw::Shape getShape() const {
@@ -139,6 +156,9 @@ struct Graph {
   /// Whether part `producer` is a convolution that can hand its result to the
   /// next part a few channels at a time.
   bool canHandOnSlices(unsigned producer) const;
+  /// The first part that needs all the rows of an input that comes in bands at
+  /// once, if there is one.
+  std::optional<unsigned> findWholeReader() const;
 };
 
 } // namespace ethosu::cascader

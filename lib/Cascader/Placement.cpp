@@ -60,7 +60,8 @@ cascader::place(const Graph &graph, const Trace &trace, Allocations placed,
   llvm::SmallVector<unsigned> done;
   // The tensors of a step of the host, which may be thousands, are all whole
   // and alive together. So they need no distances from one another.
-  bool isOnHost = !graph.parts[trace.run.begin].kernel;
+  const Part &first = graph.parts[trace.run.begin];
+  bool isOnHost = !first.kernel && !first.runsForward;
   auto settle = [&](unsigned index) {
     if (isOnHost)
       freeSpace.take(placed[index], buffers[index].before);
@@ -72,32 +73,40 @@ cascader::place(const Graph &graph, const Trace &trace, Allocations placed,
       settle(index);
 
   llvm::SmallVector<Range> forbidden;
+  auto tryRegion = [&](unsigned index, unsigned region) {
+    const TracedBuffer &buffer = buffers[index];
+    int64_t bytes = llvm::alignTo(buffer.bytes, alignment);
+    forbidden.clear();
+    forbidTaken(freeSpace, region, bytes, forbidden);
+    for (unsigned other : done)
+      if (placed[other].region == region)
+        if (Range range = trace.getForbidden(other, index); !range.empty())
+          forbidden.push_back({placed[other].bytes.begin + range.begin,
+                               placed[other].bytes.begin + range.end});
+
+    int64_t step =
+        graph.tensors[buffer.owner].isShared ? graph.hostAlignment : alignment;
+    int64_t size = freeSpace.getBytes(region);
+    bool high =
+        size != FreeSpace::endless &&
+        (buffer.survives ? strategy.survivorsHigh : strategy.othersHigh);
+    std::optional<int64_t> address =
+        firstFit(forbidden, size - bytes, step, high);
+    if (address)
+      placed[index] = {
+          buffer.owner, region, {*address, *address + buffer.bytes}};
+    return address.has_value();
+  };
   for (bool survivors : {strategy.survivorsFirst, !strategy.survivorsFirst}) {
     for (auto [index, buffer] : llvm::enumerate(buffers)) {
       if (!buffer.isBorn || buffer.survives != survivors)
         continue;
-      bool isShared = graph.tensors[buffer.owner].isShared;
-      bool inArena = isShared || (survivors && strategy.spills);
-      unsigned region = inArena ? hw::arenaRegion : sram;
-      int64_t bytes = llvm::alignTo(buffer.bytes, alignment);
-
-      forbidden.clear();
-      forbidTaken(freeSpace, region, bytes, forbidden);
-      for (unsigned other : done)
-        if (placed[other].region == region)
-          if (Range range = trace.getForbidden(other, index); !range.empty())
-            forbidden.push_back({placed[other].bytes.begin + range.begin,
-                                 placed[other].bytes.begin + range.end});
-
-      int64_t step = isShared ? graph.hostAlignment : alignment;
-      bool high = region == sram &&
-                  (survivors ? strategy.survivorsHigh : strategy.othersHigh);
-      std::optional<int64_t> address =
-          firstFit(forbidden, freeSpace.getBytes(region) - bytes, step, high);
-      if (!address)
+      bool inArena = graph.tensors[buffer.owner].isShared ||
+                     (survivors && strategy.spills);
+      if (!tryRegion(index, inArena ? hw::arenaRegion : sram) &&
+          (inArena || !strategy.overflows ||
+           !tryRegion(index, hw::arenaRegion)))
         return std::nullopt;
-      placed[index] = {
-          buffer.owner, region, {*address, *address + buffer.bytes}};
       settle(index);
     }
   }

@@ -17,6 +17,8 @@ struct FitStrategy {
   bool survivorsHigh, othersHigh, survivorsFirst;
   /// Whether the survivors go to the arena although SRAM is another region.
   bool spills;
+  /// Whether any buffer goes there that does not fit in SRAM.
+  bool overflows = false;
 };
 
 /// Completes `placed`, which has an entry for each buffer of `trace`, with

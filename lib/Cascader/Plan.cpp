@@ -25,7 +25,7 @@ int64_t Plan::countStripes(const Graph &graph) const {
 int64_t Plan::getBytes(const Graph &graph, unsigned region) const {
   int64_t end = 0;
   for (auto [tensor, buffer] : llvm::zip_equal(graph.tensors, buffers))
-    if (buffer.region == region)
+    if (buffer.region == region && !tensor.isSeparate)
       end = std::max(end, buffer.address + buffer.getBytes(tensor));
   for (const Schedule &schedule : schedules)
     if (const auto &staging = schedule.staging;
@@ -39,7 +39,9 @@ int64_t Plan::getBytes(const Graph &graph, unsigned region) const {
 static void locate(hw::FeatureMap &map, const Access &access,
                    const hw::Box &box, const Tensor &tensor,
                    const Buffer &buffer) {
-  int64_t offset = access.offset + box.origin.height * access.strideY +
+  // Every band lies at the same place.
+  int64_t firstRow = tensor.isBand ? 0 : box.origin.height;
+  int64_t offset = access.offset + firstRow * access.strideY +
                    box.origin.width * access.strideX +
                    box.origin.depth * access.channelStep * access.elementBytes;
   int64_t denseRow = tensor.getPitch(hw::Layout::NHWC);

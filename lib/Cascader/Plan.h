@@ -79,6 +79,13 @@ struct Run : Range {
   bool bottomUp = false;
 };
 
+/// The moment at which a plan holds the most bytes.
+struct Peak {
+  unsigned part = 0;
+  /// The tensors that own bytes then, and how many of them are alive.
+  llvm::SmallVector<std::pair<unsigned, int64_t>, 0> alive;
+};
+
 struct Plan {
   /// The runs of parts, which cover the graph. A host part is one by itself.
   std::vector<Run> cascades;
@@ -88,8 +95,8 @@ struct Plan {
   std::vector<Buffer> buffers;
   /// An estimate.
   int64_t cycles = 0;
-  /// The cascade that keeps the network from running in fewer bytes.
-  Range busiest;
+  /// In the cascade that keeps the network from running in fewer bytes.
+  Peak peak;
   /// No plan of the same graph holds all its tensors in fewer bytes.
   int64_t leastBytes = 0;
 

@@ -8,6 +8,7 @@
 #include "Placement.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/MathExtras.h"
 #include <deque>
@@ -68,45 +69,75 @@ Planner::Planner(const Graph &graph, std::vector<hw::Layout> layouts,
                  const WeightEstimates &weights)
     : storage(graph, std::move(layouts), kernels.getSliceDepth()),
       costs(storage, system, kernels, weights), sram(getSramRegion(system)),
-      nextWeights(graph.parts.size() + 1), candidates(graph.parts.size()) {
+      isClosed(graph.parts.size() + 1), nextWeights(graph.parts.size() + 1),
+      candidates(graph.parts.size()) {
   for (unsigned index = graph.parts.size(); index-- > 0;)
     if (const Part &part = graph.parts[index]; part.kernel)
       nextWeights[index] = part.hasWeights() ? index : nextWeights[index + 1];
+  closeCutsOfBands();
   // A run can only save memory if its inner cuts are larger than both its ends.
   // Such runs nest, so there are few.
   const std::vector<int64_t> &cuts = storage.cutBytes;
   int64_t numParts = std::ssize(graph.parts);
   for (int64_t begin = 0; begin < numParts; ++begin) {
     addCandidate({begin, begin + 1});
-    if (!graph.parts[begin].kernel)
+    if (!graph.parts[begin].kernel || isClosed[begin])
       continue;
     int64_t narrowest = INT64_MAX;
     for (int64_t last = begin + 1;
          last < begin + maxCascadeParts && graph.parts[last].kernel; ++last) {
-      narrowest = std::min(narrowest, cuts[last]);
+      if (!isClosed[last])
+        narrowest = std::min(narrowest, cuts[last]);
       if (narrowest <= cuts[begin])
         break;
-      if (narrowest > cuts[last + 1])
+      if (narrowest > cuts[last + 1] && !isClosed[last + 1])
         addCandidate({begin, last + 1});
     }
   }
 }
 
+void Planner::closeCutsOfBands() {
+  const Graph &graph = storage.graph;
+  for (const Part &part : graph.parts) {
+    if (!part.bandRows)
+      continue;
+    bool isInput = graph.tensors[part.inputs.front().tensor].isBand;
+    const Tensor &rows =
+        graph.tensors[(isInput ? part.outputs.front() : part.inputs.front())
+                          .tensor];
+    Range lifetime = storage.lifetimes[rows.owner];
+    // One run must be able to span all the closed cuts that follow each other.
+    Range span = lifetime;
+    while (isClosed[span.begin])
+      --span.begin;
+    while (isClosed[span.end])
+      ++span.end;
+    if (rows.allowsRing && span.size() <= maxCascadeParts &&
+        llvm::all_of(llvm::seq(span.begin, span.end), [&](int64_t index) {
+          return graph.parts[index].kernel.has_value();
+        }))
+      std::fill(isClosed.begin() + lifetime.begin + 1,
+                isClosed.begin() + lifetime.end, true);
+  }
+}
+
 void Planner::addCandidate(Range run) {
+  Candidate candidate{run};
   int64_t tallest = 1, thinnest = INT64_MAX;
   for (int64_t index = run.begin; index < run.end; ++index) {
     const Part &part = storage.graph.parts[index];
     tallest = std::max(tallest, part.getShape().height);
     thinnest = std::min(thinnest, part.getGranule());
+    candidate.hasBands |= part.bandRows > 0;
   }
-  Candidate candidate{run};
   for (int64_t index = run.begin; index + 1 < run.end; ++index)
     candidate.gainsBySlices |= storage.gainsBySlices(index);
   llvm::SmallDenseSet<unsigned> written;
   for (int64_t index = run.begin; index < run.end; ++index)
     for (const Access &output : storage.graph.parts[index].outputs)
-      candidate.isDirected |= !written.insert(output.tensor).second;
-  if (run.size() == 1)
+      candidate.isDirected |=
+          !written.insert(output.tensor).second && !candidate.hasBands;
+  if (run.size() == 1 || (candidate.hasBands && tallest <= thinnest))
     candidate.heights.push_back(tallest);
   // Heights divide the tallest evenly, since for a given number of stripes
   // equal ones need the smallest buffers.
@@ -141,7 +172,7 @@ int64_t Planner::getLowerBound() {
   for (auto [cut, starting] : llvm::enumerate(candidates)) {
     for (Candidate &candidate : starting) {
       int64_t &best = bound[candidate.run.end];
-      if (best <= bound[cut])
+      if (best <= bound[cut] || isClosed[candidate.run.end])
         continue;
       int64_t peak = INT64_MAX;
       if (candidate.run.size() == 1)
@@ -286,20 +317,23 @@ int64_t Planner::getAmpleBytes() {
 /// The strategies to try, first those that put the survivors at one end of SRAM
 /// and the others beside them. Bit 0 of the counter picks that end, bit 1 sends
 /// the others to the opposite end, and bit 2 places the others first.
-static llvm::SmallVector<FitStrategy, 12> getStrategies(const Trace &trace,
-                                                        bool canSpill) {
+static llvm::SmallVector<FitStrategy, 12>
+getStrategies(const Trace &trace, bool canSpill, bool canOverflow) {
   bool hasOthers = llvm::any_of(trace.buffers, [](const TracedBuffer &own) {
     return own.isBorn && !own.survives;
   });
   llvm::SmallVector<FitStrategy, 12> strategies;
   for (unsigned bits = 0; bits < (hasOthers ? 8 : 2); ++bits) {
     bool high = bits & 1;
-    strategies.push_back({high, high != bool(bits & 2), !(bits & 4), false});
+    strategies.push_back(
+        {high, high != bool(bits & 2), !(bits & 4), false, canOverflow});
   }
   // A single op is striped only to overlap its input in SRAM, which is
   // pointless if its result goes to the arena.
   if (canSpill && (trace.run.size() > 1 || !trace.isStriped()))
     strategies.push_back({false, false, false, true});
+  if (canSpill && canOverflow)
+    strategies.push_back({true, false, false, true});
   return strategies;
 }
 
@@ -307,13 +341,15 @@ static llvm::SmallVector<FitStrategy, 12> getStrategies(const Trace &trace,
 bool Planner::extend(const State &from, const Trace &trace, int64_t budget,
                      States &into) {
   bool canSpill = sram != hw::arenaRegion, fits = false;
-  if (!canSpill && trace.peakBytes > budget)
+  if ((!canSpill || isArenaBounded()) && trace.peakBytes > getTotal(budget))
     return false;
   auto hasOversized = [&](bool survives) {
-    return llvm::any_of(trace.buffers, [&](const TracedBuffer &own) {
-      return own.isBorn && own.survives == survives && own.bytes > budget &&
-             !storage.graph.tensors[own.owner].isShared;
-    });
+    return !isArenaBounded() &&
+           llvm::any_of(trace.buffers, [&](const TracedBuffer &own) {
+             return own.isBorn && own.survives == survives &&
+                    own.bytes > budget &&
+                    !storage.graph.tensors[own.owner].isShared;
+           });
   };
   // An inner buffer cannot be spilled to the arena, so each must fit in SRAM.
   if (trace.run.size() > 1 && hasOversized(/*survives=*/false))
@@ -327,7 +363,8 @@ bool Planner::extend(const State &from, const Trace &trace, int64_t budget,
   untouched.enter(trace, inherited);
   llvm::SmallVector<Allocations, 2> tried;
   std::array<bool, 2> hasFitted = {};
-  for (FitStrategy strategy : getStrategies(trace, canSpill)) {
+  for (FitStrategy strategy :
+       getStrategies(trace, canSpill, isArenaBounded())) {
     if (!strategy.spills &&
         (mustSpill || (!isThorough && hasFitted[strategy.survivorsHigh])))
       continue;
@@ -337,7 +374,8 @@ bool Planner::extend(const State &from, const Trace &trace, int64_t budget,
     if (!placed || llvm::is_contained(tried, *placed))
       continue;
     tried.push_back(*placed);
-    fits |= !strategy.spills;
+    fits |=
+        !strategy.spills && !(strategy.overflows && trace.peakBytes > budget);
 
     State state{from.prefix,
                 {&trace, *placed},
@@ -346,6 +384,8 @@ bool Planner::extend(const State &from, const Trace &trace, int64_t budget,
                                         untouched.getGapsBeside(*placed))};
     state.freeSpace.leave(trace, *placed);
     state.room = state.freeSpace.getGaps(sram).getWidest();
+    if (isArenaBounded())
+      state.room += state.freeSpace.getGaps(hw::arenaRegion).getWidest();
     // Of states with the same addresses, keep the faster. A collision of
     // fingerprints loses a state, but cannot make a plan wrong.
     auto same = llvm::find_if(into, [&](auto &other) {
@@ -367,8 +407,8 @@ bool Planner::extendBothDirections(const State &from, Candidate &candidate,
   bool fits = extend(from, trace, budget, into);
   // From the top down, an output that overlaps its input starts below it, so a
   // series of such runs reaches address 0. From the bottom up it starts above.
-  if (trace.isStriped() && trace.totalBytes > budget &&
-      (trace.peakBytes <= budget || candidate.isDirected))
+  if (trace.isStriped() && trace.totalBytes > budget && !candidate.hasBands &&
+      (trace.peakBytes <= getTotal(budget) || candidate.isDirected))
     fits |=
         extend(from, getTrace(candidate, index, isSliced, /*bottomUp=*/true),
                budget, into);
@@ -405,14 +445,15 @@ void Planner::followLifetimes(Alive &alive, unsigned part) const {
 /// tensors that die together lie together.
 int64_t Planner::getFutureRoom(const State &state, const Alive &alive) const {
   RoutePrefix prefix(state.prefix, state.last);
-  Gaps gaps = state.freeSpace.getGaps(sram);
+  unsigned region = isArenaBounded() ? hw::arenaRegion : sram;
+  Gaps gaps = state.freeSpace.getGaps(region);
   int64_t room = 0;
   auto next = alive.begin();
   for (size_t left = std::min(alive.size(), maxLookahead); left > 0;
        --left, ++next) {
     room += gaps.getWidest();
     if (const Allocation &allocation = prefix.find(storage.graph, next->second);
-        allocation.region == sram)
+        allocation.region == region)
       gaps.add(allocation.bytes);
   }
   return room;
@@ -445,8 +486,10 @@ void Planner::prune(States &states, int64_t budget, BeamWidth beam,
   states.resize(count);
 }
 
-std::optional<Route> Planner::findRoute(int64_t budget, BeamWidth beam) {
+std::optional<Route> Planner::findRoute(int64_t budget, BeamWidth beam,
+                                        int64_t arenaBytes) {
   isThorough = beam.later > 0;
+  arenaBudget = arenaBytes;
   // For each cut, how many parts before it lack room when they run alone. A
   // cascade is tried only if it contains such a part.
   std::vector<unsigned> numTight = {0};
@@ -455,21 +498,22 @@ std::optional<Route> Planner::findRoute(int64_t budget, BeamWidth beam) {
                                               starting.front(), 0)) > budget));
 
   std::vector<States> cuts(candidates.size() + 1);
-  cuts[0].push_back(
-      std::make_unique<State>(State{nullptr, {}, FreeSpace(sram, budget)}));
+  cuts[0].push_back(std::make_unique<State>(
+      State{nullptr, {}, FreeSpace(sram, budget, arenaBudget)}));
   std::deque<RoutePrefix> prefixes;
   Alive alive;
   for (auto [cut, starting] : llvm::enumerate(candidates)) {
     States states = std::move(cuts[cut]);
-    prune(states, budget, beam, alive);
+    prune(states, getTotal(budget), beam, alive);
     for (std::unique_ptr<State> &state : states) {
       if (cut > 0)
         state->prefix =
             &prefixes.emplace_back(state->prefix, std::move(state->last));
       for (Candidate &candidate : starting)
         if (Range run = candidate.run;
-            run.size() == 1 ||
-            (budget > 0 && numTight[run.end] > numTight[run.begin]))
+            !isClosed[run.end] &&
+            (run.size() == 1 || candidate.hasBands ||
+             (getTotal(budget) > 0 && numTight[run.end] > numTight[run.begin])))
           advance(*state, candidate, budget, cuts[run.end]);
     }
     if (beam.later)
@@ -492,7 +536,7 @@ Plan Planner::getPlan(const Route &route, int64_t budget) {
                              bottleneck.begin < run.end,
                          placedRun.trace->peakBytes);
       });
-  plan.busiest = busiest.trace->run;
+  plan.peak = busiest.trace->getPeak(storage);
   plan.leastBytes = lowerBound;
   return plan;
 }

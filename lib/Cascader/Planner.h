@@ -44,7 +44,10 @@ public:
   struct BeamWidth {
     size_t now = 2, later = 0;
   };
-  std::optional<Route> findRoute(int64_t budget, BeamWidth beam);
+  /// With a cache, `budget` is that. A bounded arena may then hold any buffer,
+  /// and an endless one only the results of runs.
+  std::optional<Route> findRoute(int64_t budget, BeamWidth beam,
+                                 int64_t arenaBytes = FreeSpace::endless);
   /// The budget may be above the one for which `route` was found.
   Plan getPlan(const Route &route, int64_t budget);
 
@@ -58,6 +61,8 @@ private:
     /// Whether several parts write one tensor. The peak then depends on whether
     /// the run goes from the top down or from the bottom up.
     bool isDirected = false;
+    /// Whether it takes or gives bands, and so must go from the top down.
+    bool hasBands = false;
     /// For each height, indexed by 2 * isSliced + bottomUp.
     std::vector<std::array<std::unique_ptr<Trace>, 4>> traces;
   };
@@ -66,6 +71,12 @@ private:
   /// The owners that are alive at a cut, as pairs of lifetime's end and owner.
   using Alive = std::set<std::pair<int64_t, unsigned>>;
 
+  bool isArenaBounded() const { return arenaBudget != FreeSpace::endless; }
+  /// The bytes of both memories, if both are bounded.
+  int64_t getTotal(int64_t budget) const {
+    return budget + (isArenaBounded() ? arenaBudget : 0);
+  }
+  void closeCutsOfBands();
   void addCandidate(Range run);
   const Trace &getTrace(Candidate &candidate, size_t index,
                         bool isSliced = false, bool bottomUp = false);
@@ -95,6 +106,10 @@ private:
   Range bottleneck;
   /// Whether to try more ways to place a run, once one has fitted.
   bool isThorough = false;
+  int64_t arenaBudget = FreeSpace::endless;
+  /// For each cut, whether no run may end there, since all of an input or an
+  /// output that goes in bands would then be alive.
+  std::vector<bool> isClosed;
   /// For each cut, the next part of its program that has weights, or 0.
   std::vector<unsigned> nextWeights;
   /// By their first part, the shortest first.

@@ -120,6 +120,10 @@ std::string Replay::check(unsigned index) const {
   if (plan.buffers[part.outputs.front().tensor].sliceDepth)
     if (std::string fault = checkSlices(index); !fault.empty())
       return fault;
+  if (part.bandRows &&
+      std::ranges::upper_bound(plan.cascades, int64_t(index), {}, &Run::end)
+          ->bottomUp)
+    return "bands come and go from the top down";
   if (schedule.staging && !part.hasWeights())
     return "there are no weights to stage";
   if (schedule.stripe.depth >= shape.depth)
@@ -237,7 +241,11 @@ std::string Replay::run(const Step &step) {
     bool isApart = output && output->tensor == input.tensor;
     bool isInPlace = part.canOverwrite(input) &&
                      plan.buffers[input.tensor] == plan.buffers[output->tensor];
-    if (!isApart && !isInPlace)
+    bool isAhead =
+        part.runsForward &&
+        plan.buffers[part.outputs.front().tensor].address + forwardLead <=
+            plan.buffers[input.tensor].address;
+    if (!isApart && !isInPlace && !isAhead)
       stepReads.append(getExtents(input.tensor, rows, input.bytes));
   }
   for (const Access &output : part.outputs) {

@@ -21,9 +21,6 @@ constexpr double searchError = 0.08;
 /// The same for their scores. Raising it saves SRAM on near ties, but gives up
 /// real gains of that size.
 constexpr double scoreError = 0.002;
-/// How many times the fewest cycles each goal accepts. Raising one gives that
-/// goal smaller and slower plans.
-constexpr double performanceSlowdown = 1.03, sizeSlowdown = 3;
 /// The largest share that bricks may add to a tensor in the padded form.
 /// Raising it speeds up the accesses to more tensors, but takes more SRAM.
 constexpr double maxPadding = 0.5;
@@ -32,10 +29,8 @@ constexpr double maxPadding = 0.5;
 /// and slower plan; raising the second, a faster and larger one.
 constexpr double tolerableDelay = 0.1, mostOfTheGain = 0.8;
 
-/// Bricks are read and written in longer bursts, but are padded to 16 channels.
-/// This takes them wherever that adds at most the share `padding` to a tensor.
-static std::vector<hw::Layout> chooseLayouts(const Graph &graph,
-                                             double padding) {
+std::vector<hw::Layout> cascader::chooseLayouts(const Graph &graph,
+                                                double padding) {
   std::vector<hw::Layout> layouts;
   layouts.reserve(graph.tensors.size());
   for (const Tensor &tensor : graph.tensors)

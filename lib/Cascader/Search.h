@@ -14,6 +14,10 @@
 
 namespace ethosu::cascader {
 
+/// Bricks are read and written in longer bursts, but are padded to 16 channels.
+/// This takes them wherever that adds at most the share `padding` to a tensor.
+std::vector<hw::Layout> chooseLayouts(const Graph &graph, double padding = 0);
+
 /// A plan without cascades, in which no two buffers share a byte.
 /// It takes no search, and serves to compare small graphs.
 Plan planLayerByLayer(const Graph &graph, const hw::System &system,
@@ -67,6 +71,10 @@ private:
 
 /// Gives the cycles of a point more exactly than the search, but more slowly.
 using Scorer = llvm::function_ref<int64_t(const Point &)>;
+
+/// How many times the fewest cycles each goal accepts. Raising one gives that
+/// goal smaller and slower plans.
+constexpr double performanceSlowdown = 1.03, sizeSlowdown = 3;
 
 /// What to ask of a point.
 struct Request {

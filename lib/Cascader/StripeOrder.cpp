@@ -26,7 +26,6 @@ private:
 
   Progress &getProgress(unsigned part) { return progress[part - run.begin]; }
   bool isSink(unsigned part) const;
-  int64_t countRowsToReach(const Access &output, Range rows) const;
   void runUntil(unsigned part, int64_t rows);
   void runStripe(unsigned part, int64_t limit);
   void pull(unsigned reader, const Access &input, Range rows);
@@ -69,17 +68,6 @@ bool Tracer::isSink(unsigned part) const {
          found == readers.end() || found->second.back() <= part;
 }
 
-/// How many rows of `output` must be computed to complete `rows` of its tensor.
-int64_t Tracer::countRowsToReach(const Access &output, Range rows) const {
-  if (output.rowStep <= 0)
-    return output.shape.height;
-  int64_t lastEnd =
-      output.firstRows.end + (output.shape.height - 1) * output.rowStep;
-  return llvm::divideCeilSigned(
-      run.bottomUp ? lastEnd - rows.begin : rows.end - output.firstRows.begin,
-      output.rowStep);
-}
-
 /// Runs the producers of `input` as far as `rows` of `reader` need.
 void Tracer::pull(unsigned reader, const Access &input, Range rows) {
   Range needed = input.getRows(rows);
@@ -87,8 +75,8 @@ void Tracer::pull(unsigned reader, const Access &input, Range rows) {
     for (unsigned writer : found->second) {
       if (writer >= reader)
         break;
-      runUntil(writer,
-               countRowsToReach(graph.parts[writer].outputs.front(), needed));
+      runUntil(writer, graph.parts[writer].outputs.front().countRowsToReach(
+                           needed, run.bottomUp));
     }
   }
   // A part that overwrites its input must let the other readers finish.
@@ -171,9 +159,14 @@ std::vector<Step> Tracer::trace() && {
     });
     const Progress &own = getProgress(next);
     if (own.done == own.total)
-      return std::move(steps);
+      break;
     runStripe(next, own.total);
   }
+  // A camera delivers even the rows that nothing reads.
+  for (unsigned part = run.begin; part < run.end; ++part)
+    if (graph.parts[part].bandRows)
+      runUntil(part, getProgress(part).total);
+  return std::move(steps);
 }
 
 std::vector<Step> cascader::traceCascade(const Graph &graph, Run run,

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Trace.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -30,7 +31,7 @@ StorageModel::StorageModel(const Graph &graph, std::vector<hw::Layout> layouts,
   }
   findShrinking();
   for (auto [index, tensor] : llvm::enumerate(graph.tensors)) {
-    if (tensor.owner != index || tensor.isConstant)
+    if (tensor.owner != index || !tensor.isPlanned())
       continue;
     int64_t bytes = getBytes(index), held = bytes;
     cutBytes[lifetimes[index].begin + 1] += bytes;
@@ -207,6 +208,16 @@ static TracedBuffer traceSliceBuffer(const StorageModel &storage,
   return buffer;
 }
 
+/// Whether `run` is a loop of the host, on an input that nothing reads later.
+/// Only the start of its output then needs bytes beside that input.
+static bool growsOverInput(const StorageModel &storage, Run run) {
+  const Part &part = storage.graph.parts[run.begin];
+  if (!part.runsForward)
+    return false;
+  const Tensor &input = storage.graph.tensors[part.inputs.front().tensor];
+  return input.isPlanned() && storage.lifetimes[input.owner].end == run.end;
+}
+
 static void tally(llvm::SmallVectorImpl<Stripes> &stripes, int64_t height) {
   auto *found = llvm::find_if(
       stripes, [&](const Stripes &known) { return known.height == height; });
@@ -232,18 +243,20 @@ Trace::Trace(const StorageModel &storage, Run run, int64_t height,
   std::vector<Step> steps = traceCascade(graph, run, stripings);
 
   llvm::SmallMapVector<unsigned, std::vector<Touch>, 4> touches;
+  std::vector<unsigned> partOfStep;
   for (const Step &step : steps) {
     const Part &part = graph.parts[step.part];
     tally(stripes[step.part - run.begin], step.rows.size());
     auto touch = [&](llvm::ArrayRef<Access> accesses, bool isWrite) {
       for (const Access &access : accesses)
         if (const Tensor &tensor = graph.tensors[access.tensor];
-            !tensor.isConstant)
+            tensor.isPlanned())
           touches[tensor.owner].push_back(
               {numSteps, access.getRows(step.rows), isWrite});
     };
     touch(part.inputs, false);
     touch(part.outputs, true);
+    partOfStep.resize(numSteps + 1, step.part);
     // Parts that alternate slice by slice are alive together, as one step.
     numSteps += !step.handsOnSlices;
   }
@@ -252,10 +265,12 @@ Trace::Trace(const StorageModel &storage, Run run, int64_t height,
       storage.cutBytes[run.begin] - storage.releasedBytes[run.begin];
   std::vector<int64_t> changes(steps.size() + 2);
   for (auto &[owner, own] : touches) {
-    const TracedBuffer &buffer = buffers.emplace_back(
+    TracedBuffer &buffer = buffers.emplace_back(
         llvm::is_contained(slicedTensors, owner)
             ? traceSliceBuffer(storage, owner, own)
             : traceBuffer(storage, owner, run, own, numSteps));
+    if (buffer.isBorn && growsOverInput(storage, run))
+      buffer.spans.front().bytes.end = std::min(buffer.bytes, forwardLead);
     totalBytes += buffer.before.size();
     if (!buffer.isBorn)
       untouched -= buffer.before.size();
@@ -265,13 +280,33 @@ Trace::Trace(const StorageModel &storage, Run run, int64_t height,
     }
   }
   std::partial_sum(changes.begin(), changes.end(), changes.begin());
-  peakBytes = untouched + *llvm::max_element(changes);
+  peakStep = llvm::max_element(changes) - changes.begin();
+  peakPart = partOfStep[std::min(peakStep, numSteps - 1)];
+  peakBytes = untouched + changes[peakStep];
   totalBytes += untouched;
   llvm::stable_sort(buffers,
                     [](auto &a, auto &b) { return a.bytes > b.bytes; });
   if (buffers.size() > maxLinearSearch)
     for (auto [index, buffer] : llvm::enumerate(buffers))
       indices[buffer.owner] = index;
+}
+
+Peak Trace::getPeak(const StorageModel &storage) const {
+  Peak peak{peakPart};
+  llvm::SmallDenseSet<unsigned> touched;
+  for (const TracedBuffer &buffer : buffers) {
+    touched.insert(buffer.owner);
+    for (auto [during, bytes] : buffer.spans)
+      if (during.begin <= peakStep && peakStep < during.end)
+        peak.alive.emplace_back(buffer.owner, bytes.size());
+  }
+  for (auto [index, tensor, lifetime] :
+       llvm::enumerate(storage.graph.tensors, storage.lifetimes))
+    if (tensor.isPlanned() && lifetime.begin < run.begin &&
+        lifetime.end > run.begin && !touched.contains(index))
+      peak.alive.emplace_back(index,
+                              storage.getKeptBytes(index, run.begin).size());
+  return peak;
 }
 
 unsigned Trace::findBuffer(unsigned owner) const {

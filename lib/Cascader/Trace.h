@@ -94,6 +94,7 @@ public:
   unsigned findBuffer(unsigned owner) const;
   /// The rows of the tallest stripe of a part.
   int64_t getHeight(unsigned part) const;
+  Peak getPeak(const StorageModel &storage) const;
   bool isStriped() const { return numSteps > run.size(); }
 
   Run run;
@@ -111,6 +112,8 @@ public:
 private:
   void measureDistances() const;
 
+  int64_t peakStep = 0;
+  unsigned peakPart = 0;
   /// Many traces are never placed, so this is filled on demand.
   mutable std::vector<Range> forbidden;
   /// The index of each owner's buffer, if there are too many to search.

@@ -11,6 +11,7 @@ ethosu_add_library(EthosUPipelines MLIR
   Observer.cpp
   Pipeline.cpp
   Registration.cpp
+  Remedies.cpp
 
   DEPENDS EthosUOptionsIncGen
   LINK EthosUCSources EthosURaw LLVMOption EthosUTosaImport MLIRParser

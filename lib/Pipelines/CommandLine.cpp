@@ -110,6 +110,7 @@ private:
   void readList(OptionId id, std::vector<std::string> &items);
   void readBytes(OptionId id, int64_t &bytes);
   void readAlignment(OptionId id, int64_t &bytes);
+  void readBandRows(OptionId id, int64_t &rows);
   void readGoal(OptionId id, cascader::Goal &goal);
   void readCop(OptionId id, bool &isCop2);
 
@@ -155,6 +156,16 @@ void Reader::readAlignment(OptionId id, int64_t &bytes) {
   if (const Arg *arg = args.getLastArg(id))
     require(bytes >= 16 && bytes <= 1 << 24 && isPowerOf2_64(bytes), *arg,
             "a power of 2 from 16 to 16777216");
+}
+
+void Reader::readBandRows(OptionId id, int64_t &rows) {
+  const Arg *arg = args.getLastArg(id);
+  if (!arg)
+    return;
+  require(to_integer(arg->getValue(), rows, 10) && rows > 0, *arg,
+          "a positive number");
+  require(args.hasArg(OPT_StreamInput, OPT_StreamOutput),
+          "--band-rows needs --stream-input or --stream-output");
 }
 
 template <typename T>

@@ -15,6 +15,8 @@
 #include "InvalidOperators.h"
 #include "Observer.h"
 #include "Phases.h"
+#include "Remedies.h"
+#include "Support/ErrorKind.h"
 #include "Support/Limits.h"
 #include "Support/Nesting.h"
 #include "Support/Printable.h"
@@ -147,7 +149,7 @@ struct Announcer : PassInstrumentation {
 } // namespace
 
 static LogicalResult lower(ModuleOp module, const CompileOptions &options,
-                           Compilation &compilation) {
+                           Observer &observer) {
   auto run = [&](auto addPasses, const auto &...arguments) {
     PassManager passes(module.getContext());
 #ifdef NDEBUG
@@ -158,7 +160,6 @@ static LogicalResult lower(ModuleOp module, const CompileOptions &options,
     addPasses(passes, arguments...);
     return passes.run(module);
   };
-  Observer observer(compilation);
   if (failed(run(addPreparation, options)))
     return failure();
   observer.readSource(module);
@@ -173,16 +174,17 @@ static LogicalResult lower(ModuleOp module, const CompileOptions &options,
 static LogicalResult translate(std::unique_ptr<llvm::MemoryBuffer> model,
                                const CompileOptions &options,
                                MLIRContext &context, Compilation &compilation,
-                               std::string &raw) {
+                               Observer &observer, std::string &raw) {
   announce(options, "reading");
   OwningOpRef<ModuleOp> module = read(std::move(model), context);
-  if (!module || failed(lower(*module, options, compilation)))
+  if (!module || failed(lower(*module, options, observer)))
     return failure();
   announce(options, "writing");
   if (options.sramLimit >= 0)
     compilation.system.mode.cacheBytes = options.sramLimit;
-  compilation.hasNewEdges =
-      !options.inputShapes.empty() || !options.ioTypes.empty();
+  compilation.hasNewEdges = !options.inputShapes.empty() ||
+                            !options.ioTypes.empty() || options.streamsInput ||
+                            options.streamsOutput;
   return write(*module, options.format, compilation.bytes, raw);
 }
 
@@ -224,6 +226,8 @@ static llvm::Error check(const CompileOptions &options,
     if (op->inputs.size() + op->outputs.size() > hw::inputRegion)
       compilation.streams.push_back(op->payload->words);
   compilation.residentBytes = model->residentBytes;
+  if (const tflite::CompiledTensor *state = model->getSeparateState())
+    compilation.separateStateBytes = state->numBytes;
   compilation.cpuInstructions = tflite::estimateInstructions(*model);
   compilation.firmwareNeeds =
       getFirmwareNeeds(*model, compilation.system, options.format);
@@ -250,9 +254,10 @@ static llvm::Error checkOptions(const CompileOptions &options,
   return checkIgnoredOperators(options);
 }
 
-llvm::Expected<Compilation>
-ethosu::compile(std::unique_ptr<llvm::MemoryBuffer> model,
-                const CompileOptions &options) {
+/// Sets `kind` to that of its error, if it fails.
+static llvm::Expected<Compilation>
+compileOnce(std::unique_ptr<llvm::MemoryBuffer> model,
+            const CompileOptions &options, ErrorKind &kind) {
   std::string file = model->getBufferIdentifier().str();
   Compilation compilation{.name = llvm::sys::path::stem(file).str()};
   if (llvm::Error error = checkOptions(options, compilation.warnings))
@@ -265,16 +270,24 @@ ethosu::compile(std::unique_ptr<llvm::MemoryBuffer> model,
   MLIRContext context(registry);
   context.printOpOnDiagnostic(false);
   std::string message;
+  Observer observer(compilation);
   ScopedDiagnosticHandler handler(&context, [&](Diagnostic &diagnostic) {
     if (diagnostic.getSeverity() == DiagnosticSeverity::Error &&
-        message.empty())
+        message.empty()) {
       message = describe(diagnostic);
+      kind = getErrorKind(diagnostic);
+      for (const Diagnostic &note : diagnostic.getNotes())
+        if (kind != ErrorKind::Other)
+          message += printable("; " + note.str() + " " +
+                               observer.describeSource(note.getLocation()));
+    }
     if (diagnostic.getSeverity() == DiagnosticSeverity::Warning)
       compilation.warnings.push_back(describe(diagnostic));
   });
 
   std::string raw;
-  if (failed(translate(std::move(model), options, context, compilation, raw)))
+  if (failed(translate(std::move(model), options, context, compilation,
+                       observer, raw)))
     return llvm::createFileError(file, llvm::createStringError(message));
   if (llvm::Error error = check(options, compilation))
     return llvm::createFileError(
@@ -295,4 +308,23 @@ ethosu::compile(std::unique_ptr<llvm::MemoryBuffer> model,
     llvm::append_range(compilation.warnings, sources->warnings);
   }
   return compilation;
+}
+
+char DoesNotFitError::ID;
+
+llvm::Expected<Compilation>
+ethosu::compile(std::unique_ptr<llvm::MemoryBuffer> model,
+                const CompileOptions &options) {
+  ErrorKind kind = ErrorKind::Other;
+  auto attempt = [&](const CompileOptions &own) {
+    return compileOnce(
+        llvm::MemoryBuffer::getMemBuffer(*model,
+                                         /*RequiresNullTerminator=*/false),
+        own, kind);
+  };
+  llvm::Expected<Compilation> compilation = attempt(options);
+  if (compilation || kind != ErrorKind::DoesNotFit)
+    return compilation;
+  return explainNotFitting(llvm::toString(compilation.takeError()), options,
+                           attempt);
 }

@@ -52,6 +52,10 @@ static void addDriverNeeds(const CompiledModel &model,
         format == OutputFormat::Raw ? "pass" : "register", bytes,
         format == OutputFormat::Raw ? "as region 2" : "with ethosu_init"));
   addRoutes(system, payload.hasSeparateIo, needs);
+  if (model.getSeparateState() && system.mode.arenaPort == 1 &&
+      system.target->getBus().canWritePort1)
+    needs.emplace_back(
+        "route region 4, the state, through AXI port 1 (NPU_REGIONCFG_4)");
 }
 
 static void addRawState(const CompiledGraph &graph, Needs &needs) {
@@ -125,6 +129,11 @@ Needs ethosu::getFirmwareNeeds(const CompiledModel &model,
   Needs needs;
   if (format == OutputFormat::Raw) {
     addRawState(model.graphs.front(), needs);
+  } else if (model.hasStrips()) {
+    needs.push_back(formatv(
+        "call the {0} steps of the C output in turn, with their bands: an "
+        "interpreter cannot run a model with strips",
+        model.graphs.front().operators.size()));
   } else {
     addKernelNeeds(model, needs);
     addUncalledSubgraphs(model, needs);

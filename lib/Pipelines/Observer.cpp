@@ -52,6 +52,16 @@ std::optional<size_t> Observer::findSource(Location loc) const {
   return lookUp(sources, loc);
 }
 
+std::string Observer::describeSource(Location loc) const {
+  std::optional<size_t> index = findSource(loc);
+  if (!index)
+    return "the model's inputs or outputs";
+  const SourceOperator &op = compilation.operators[*index];
+  // Converters join the names of the layers that they fuse.
+  StringRef name = StringRef(op.name).split(';').first;
+  return name.empty() ? op.kind : (op.kind + " '" + name + "'").str();
+}
+
 //===----------------------------------------------------------------------===//
 // The source
 //===----------------------------------------------------------------------===//
@@ -268,6 +278,16 @@ LogicalResult Observer::readResult(ModuleOp module) {
   readPlacement(module);
   compilation.system = *getSystem(module);
   compilation.edges = tfl::getEdges(module);
+  if (auto all = module->getAttrOfType<ArrayAttr>(stripsAttrName)) {
+    size_t numInputs =
+        llvm::count_if(compilation.edges, std::mem_fn(&tfl::Edge::isInput));
+    for (auto strips : all.getAsRange<StripsAttr>()) {
+      tfl::Edge &edge = compilation.edges.at(
+          strips.getEdge() + (strips.getIsInput() ? 0 : numInputs));
+      edge.bandRows = strips.getBandRows();
+      edge.numBands = strips.getSteps().size();
+    }
+  }
   npu::RegionsOp regions = *npu::getRegions(module);
   compilation.arenaBytes = regions.getArena();
   compilation.fastBytes = regions.getFast();

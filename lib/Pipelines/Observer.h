@@ -27,6 +27,8 @@ public:
   /// Only needed for an explanation.
   mlir::LogicalResult readPlan(mlir::ModuleOp module);
   mlir::LogicalResult readResult(mlir::ModuleOp module);
+  /// Such as `CONV_2D 'stem'`, for what has the location `loc`.
+  std::string describeSource(mlir::Location loc) const;
 
 private:
   std::optional<size_t> findSource(mlir::Location loc) const;

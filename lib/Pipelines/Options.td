@@ -64,6 +64,9 @@ let Group = Model in {
   defm ArenaCacheSize : Setting<"arena-cache-size", "BYTES",
     "sramLimit", "readBytes",
     "The most SRAM that the model may need; more can buy speed">;
+  defm ArenaSize : Setting<"arena-size", "BYTES",
+    "arenaLimit", "readBytes",
+    "The most that the arena may need, in a mode that also has a cache">;
   defm ResidentSize : Setting<"resident-size", "BYTES",
     "residentBytes", "readBytes",
     "Further SRAM, for weights that stay there between inferences">;
@@ -82,6 +85,15 @@ let Group = Model in {
   defm IoType : Setting<"io-type", "TYPE",
     "ioTypes", "readList",
     "Turn float inputs and outputs into int8, uint8 or int16">;
+  def StreamInput : Switch<"stream-input",
+    "Take the largest input a band of rows at a time; for C">,
+    Sets<"streamsInput", "readSwitch">;
+  def StreamOutput : Switch<"stream-output",
+    "Give the largest output a band of rows at a time; for C">,
+    Sets<"streamsOutput", "readSwitch">;
+  defm BandRows : Setting<"band-rows", "ROWS",
+    "bandRows", "readBandRows",
+    "The rows of such a band (default: so that there are at most 64 bands)">;
 }
 
 def Output : Section<"OUTPUT">;
@@ -99,6 +111,9 @@ let Group = Output in {
   def SeparateIoRegions : Switch<"separate-io-regions",
     "Put inputs in region 3 and outputs in region 4; implies COP2">,
     Sets<"separateIo", "readSwitch">;
+  def SeparateState : Switch<"separate-state",
+    "Put the state in region 4, so that models can share an arena; for C">,
+    Sets<"separateState", "readSwitch">;
   defm CpuTensorAlignment : Setting<"cpu-tensor-alignment", "BYTES",
     "cpuTensorAlignment", "readAlignment",
     "Of every tensor that the CPU sees (default: 16)">;

@@ -85,15 +85,17 @@ void ethosu::addPlanning(OpPassManager &passes, const CompileOptions &options) {
   passes.addPass(createSimplify());
   passes.addPass(createOutline());
   passes.addPass(createResolveMovement());
+  passes.addPass(createStreamEdges(
+      {options.streamsInput, options.streamsOutput, options.bandRows}));
   passes.addPass(createOrder());
   passes.addPass(createRestructure());
   passes.addPass(createChain());
-  passes.addPass(
-      createCascade({options.goal, options.sramLimit, options.preserveInputs,
-                     options.explain, options.cpuTensorAlignment}));
-  passes.addPass(
-      createPlaceEdges({options.cpuTensorAlignment, options.separateIo,
-                        options.useCop2 ? "COP2" : "COP1"}));
+  passes.addPass(createCascade(
+      {options.goal, options.sramLimit, options.preserveInputs, options.explain,
+       options.cpuTensorAlignment, options.arenaLimit, options.separateIo}));
+  passes.addPass(createPlaceEdges(
+      {options.cpuTensorAlignment, options.separateIo,
+       options.useCop2 ? "COP2" : "COP1", options.separateState}));
 }
 
 void ethosu::addCodeGeneration(OpPassManager &passes,

@@ -139,6 +139,7 @@ void Writer::writeTotals() {
                        {"arena_in", getMemory(hw::arenaRegion)},
                        {"resident_bytes", compilation.residentBytes},
                        {"separate_io_bytes", compilation.separateIoBytes},
+                       {"separate_state_bytes", compilation.separateStateBytes},
                        {"fast_bytes", compilation.fastBytes},
                        {"constant_bytes", compilation.constantBytes},
                        {"constants_in", getMemory(hw::constantRegion)},
@@ -168,11 +169,16 @@ void Writer::writeModel() {
                   compilation.edges,
                   [&](const auto &edge) { return edge.isInput == isInput; }),
               [](const tfl::Edge &edge) {
-                return Object{{"name", toText(edge.name)},
+                Object object{{"name", toText(edge.name)},
                               {"type", edge.type},
                               {"shape", edge.shape},
                               {"scale", edge.scale},
                               {"zero_point", edge.zeroPoint}};
+                if (edge.bandRows) {
+                  object["band_rows"] = edge.bandRows;
+                  object["bands"] = edge.numBands;
+                }
+                return object;
               });
   writeList("operators", seq(compilation.operators.size()),
             [&](size_t index) { return describeOperator(index); });

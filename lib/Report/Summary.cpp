@@ -64,6 +64,8 @@ static void printEdges(llvm::ArrayRef<tfl::Edge> edges, llvm::raw_ostream &os) {
     if (edge.scale != 0)
       os << llvm::format(", scale %.9g", edge.scale) << ", zero point "
          << edge.zeroPoint;
+    if (edge.bandRows)
+      os << formatv(", in {0} bands of {1} rows", edge.numBands, edge.bandRows);
     os << '\n';
   }
   if (llvm::any_of(edges, [](const tfl::Edge &x) { return x.scale != 0; }))
@@ -96,6 +98,9 @@ static void printCosts(const Compilation &compilation,
   if (compilation.residentBytes)
     os << formatv("{0,-10} {1:N} of those bytes\n",
                   "Resident:", compilation.residentBytes);
+  if (compilation.separateStateBytes)
+    os << formatv("{0,-10} {1:N} of those bytes\n",
+                  "State:", compilation.separateStateBytes);
   if (compilation.separateIoBytes)
     printRegion("In, out:", hw::arenaRegion, compilation.separateIoBytes);
   if (system.mode.hasFastRegion())

@@ -8,6 +8,7 @@
 #include "Backend/Common/Simulator/Machine.h"
 #include "EthosU/Simulator/ByteSet.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
 
 #include <map>
 
@@ -225,15 +226,22 @@ static Timeline::Peak findPeak(ArrayRef<Timeline::Buffer> buffers,
 }
 
 Expected<Timeline> Builder::build() && {
+  // With strips, the commands of one cascade are spread over several streams.
+  std::vector<SetVector<size_t>> streamsOfCascade(explanation.steps.size());
+  for (auto [index, stream] : enumerate(explanation.streams))
+    for (size_t step : stream.steps)
+      streamsOfCascade[explanation.steps[step].cascade].insert(index);
   std::vector<bool> hasRun(explanation.streams.size());
   for (auto [index, step] : enumerate(explanation.steps)) {
-    if (step.stream && !hasRun[*step.stream]) {
-      hasRun[*step.stream] = true;
-      if (Error error = addStream(explanation.streams[*step.stream]))
+    for (size_t stream : streamsOfCascade[index]) {
+      if (hasRun[stream])
+        continue;
+      hasRun[stream] = true;
+      if (Error error = addStream(explanation.streams[stream]))
         return error;
-    } else if (!step.isOnNpu) {
-      addHostStep(index);
     }
+    if (!step.isOnNpu)
+      addHostStep(index);
     if (step.source)
       result.operators[*step.source].add(result.steps[index]);
   }

@@ -128,6 +128,24 @@ def ResolveMovement : Pass<"ethosu-resolve-movement", "::mlir::ModuleOp"> {
   }];
 }
 
+def StreamEdges : Pass<"ethosu-stream-edges", "::mlir::ModuleOp"> {
+  let summary = "Has the largest input or output come or go in bands of rows";
+  let description = [{
+    Expects resolved movement, and a model that is one NPU function. Adds a copy
+    from the input, or to the output, that is marked `ethosu.band_rows`. The
+    cascader then plans only one band of that tensor, and `--ethosu-to-npu` starts
+    a new program for each band.
+  }];
+  let options = [
+    Option<"streamsInput", "stream-input", "bool", "false",
+           "Take the largest input in bands">,
+    Option<"streamsOutput", "stream-output", "bool", "false",
+           "Give the largest output in bands">,
+    Option<"bandRows", "band-rows", "int64_t", "0",
+           "The rows of a band; by default, those that make at most 64 bands">,
+  ];
+}
+
 def Order : Pass<"ethosu-order", "::mlir::ModuleOp"> {
   let summary = "Orders the ops of NPU functions so that few tensors are alive";
   let description = [{
@@ -172,7 +190,8 @@ def Cascade : Pass<"ethosu-cascade", "::mlir::ModuleOp"> {
     point that meets the goal, and writes it down: every compute op is in an
     `ethosu.cascade` and has an `ethosu.schedule`, and every tensor, the host's
     too, has an `ethosu.buffer`. The goals keep to the bounds that
-    `--ethosu-bound-sram` has set, if it has run.
+    `--ethosu-bound-sram` has set, if it has run. With a cache, it then makes
+    the arena as small as the goal's cycles allow.
   }];
   let options = [
     Option<"goal", "optimise", "cascader::Goal", "cascader::Goal::Performance",
@@ -185,6 +204,10 @@ def Cascade : Pass<"ethosu-cascade", "::mlir::ModuleOp"> {
            "Give `ethosu.front` the cycle model's figures, not the search's">,
     Option<"hostAlignment", "cpu-tensor-alignment", "int64_t", "16",
            "The alignment of the host's tensors, in bytes">,
+    Option<"arenaLimit", "arena-size", "int64_t", "-1",
+           "The most bytes of arena, whether or not there is a cache">,
+    Option<"separateIo", "separate-io-regions", "bool", "false",
+           "Plan the inputs and outputs of NPU functions above the arena">,
   ];
   let dependentDialects = ["EthosUDialect", "npu::NPUDialect"];
 }
@@ -203,6 +226,8 @@ def PlaceEdges : Pass<"ethosu-place-edges", "::mlir::ModuleOp"> {
     Option<"separateIo", "separate-io-regions", "bool", "false",
            "Put inputs in region 3 and outputs in region 4">,
     Option<"copFormat", "cop-format", "std::string", [{"COP1"}], "COP1 or COP2">,
+    Option<"separateState", "separate-state", "bool", "false",
+           "Put the state above all else, in region 4">,
   ];
   let dependentDialects = ["EthosUDialect"];
 }

@@ -61,6 +61,24 @@ static Error checkIsOurs(StringRef path) {
                               "give -o another name"));
 }
 
+static std::vector<std::string> getInputPaths(const CommandLine &line) {
+  std::vector<std::string> inputs = line.options.configFiles;
+  inputs.push_back(line.modelPath);
+  return inputs;
+}
+
+/// The page of the smallest plan shows what would have to shrink.
+static Error writeReportOf(const CommandLine &line,
+                           std::unique_ptr<DoesNotFitError> error) {
+  std::string page;
+  if (raw_string_ostream os(page); !line.reportPath.empty()) {
+    check(printHtml(error->smallest, os));
+    check(writeOutputs({{line.reportPath, page}}, getInputPaths(line)));
+    error->text += "; the report shows the smallest plan";
+  }
+  return Error(std::move(error));
+}
+
 /// The model comes last, so that a build never takes a failed run for done.
 static void writeFiles(const CommandLine &line, const Compilation &compilation,
                        const Estimates &estimates) {
@@ -87,10 +105,7 @@ static void writeFiles(const CommandLine &line, const Compilation &compilation,
   if (line.options.format == OutputFormat::C)
     files.push_back({getHeaderPath(line), compilation.header});
   files.push_back({line.getOutputPath(), compilation.bytes});
-
-  std::vector<std::string> inputs = line.options.configFiles;
-  inputs.push_back(line.modelPath);
-  check(writeOutputs(files, inputs));
+  check(writeOutputs(files, getInputPaths(line)));
 }
 
 static void printReports(const CommandLine &line,
@@ -143,7 +158,12 @@ static void run(const CommandLine &line) {
       check(checkIsOurs(line.outputPath == getHeaderPath(line)
                             ? line.getOutputPath()
                             : getHeaderPath(line)));
-    Compilation compilation = check(compileFile(line));
+    Expected<Compilation> result = compileFile(line);
+    check(handleErrors(result.takeError(),
+                       [&](std::unique_ptr<DoesNotFitError> error) {
+                         return writeReportOf(line, std::move(error));
+                       }));
+    const Compilation &compilation = *result;
     Estimates estimates = check(Estimates::get(compilation));
     writeFiles(line, compilation, estimates);
     return printReports(line, compilation, estimates);

@@ -20,6 +20,10 @@ constexpr unsigned inputRegion = 3, outputRegion = 4;
 /// A payload has this one or the two above, but not both.
 constexpr unsigned residentRegion = 3;
 
+/// The region of a model's state, if that lies apart from its scratch memory.
+/// Such a payload has no separate regions for inputs and outputs.
+constexpr unsigned stateRegion = 4;
+
 /// That of a Cortex-M55 or M85. The driver's cache hooks ask for base addresses
 /// that are multiples of it.
 constexpr int64_t cacheLineBytes = 32;

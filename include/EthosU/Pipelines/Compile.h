@@ -56,6 +56,14 @@ struct CompileOptions {
   /// The most bytes of weights that stay in the arena between inferences, on
   /// top of `sramLimit`.
   int64_t residentBytes = 0;
+  /// The most bytes of arena, also in a mode with a cache. None if negative.
+  int64_t arenaLimit = -1;
+  /// Whether the largest input comes, and the largest output goes, in bands of
+  /// `bandRows` rows. With 0, the compiler chooses that number.
+  bool streamsInput = false, streamsOutput = false;
+  int64_t bandRows = 0;
+  /// Whether the state has a region of its own, apart from the scratch memory.
+  bool separateState = false;
 };
 
 /// Adds the passes from a source dialect to finished `npu` IR.
@@ -132,6 +140,26 @@ struct Compilation {
   /// What the CPU runs in one inference, roughly: its own operators, and the
   /// driver's calls.
   int64_t cpuInstructions = 0;
+  /// The part of the arena that is state, if that has a region of its own.
+  int64_t separateStateBytes = 0;
+};
+
+/// The error of a model that needs more memory than a limit allows.
+class DoesNotFitError : public llvm::ErrorInfo<DoesNotFitError> {
+public:
+  static char ID;
+
+  DoesNotFitError(std::string text, Compilation smallest)
+      : text(std::move(text)), smallest(std::move(smallest)) {}
+
+  void log(llvm::raw_ostream &os) const override { os << text; }
+  std::error_code convertToErrorCode() const override {
+    return llvm::inconvertibleErrorCode();
+  }
+
+  std::string text;
+  /// The plan that needs the least, for reports.
+  Compilation smallest;
 };
 
 /// Compiles `model`, which is TFLite, TOSA, or MLIR text or bytecode, and

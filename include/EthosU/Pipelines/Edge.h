@@ -25,6 +25,8 @@ struct Edge {
   int64_t zeroPoint = 0;
   /// The type that --tfl-quantize-edges can give it, if any.
   std::string quantizableTo;
+  /// 0, unless it comes or goes in strips.
+  int64_t bandRows = 0, numBands = 0;
 };
 
 } // namespace ethosu::tfl

@@ -38,7 +38,7 @@ struct Explanation {
 
     // The rest is for the NPU's steps.
 
-    /// Absent if nothing needs its result.
+    /// The last that has its commands. Absent if nothing needs its result.
     std::optional<size_t> stream;
     /// The first step of its cascade.
     size_t cascade = 0;

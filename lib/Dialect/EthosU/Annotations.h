@@ -46,6 +46,12 @@ constexpr llvm::StringLiteral keptFormAttrName = "ethosu.kept_form";
 /// On a compute op, a UnitAttr: it takes the result of the compute op before it
 /// inside the NPU, and both run as one operation.
 constexpr llvm::StringLiteral chainedAttrName = "ethosu.chained";
+/// On a copy from an argument of an NPU function or to one of its results, an
+/// IntegerAttr: the host has only a band of so many rows of that at a time.
+constexpr llvm::StringLiteral bandRowsAttrName = "ethosu.band_rows";
+/// On an op of the host, a UnitAttr: it is one forward loop that narrows each
+/// element, so its result may grow over its operand.
+constexpr llvm::StringLiteral runsForwardAttrName = "ethosu.runs_forward";
 /// On a compute op in a cascade, unless it is chained: a ScheduleAttr.
 constexpr llvm::StringLiteral scheduleAttrName = "ethosu.schedule";
 /// On a function argument: a BufferAttr.

@@ -24,6 +24,11 @@ constexpr llvm::StringLiteral cop2AttrName = "ethosu.cop2";
 /// An IntegerAttr: the size of region 1. The host keeps the inputs and outputs
 /// of programs above it, and the NPU reaches them as regions 3 and 4.
 constexpr llvm::StringLiteral separateIoAttrName = "ethosu.separate_io";
+/// An IntegerAttr: the state starts at this offset of the arena, above all
+/// other tensors, and the NPU reaches it as region 4.
+constexpr llvm::StringLiteral separateStateAttrName = "ethosu.separate_state";
+/// An array of StripsAttr: the inputs and outputs that go in bands.
+constexpr llvm::StringLiteral stripsAttrName = "ethosu.strips";
 /// An IntegerAttr: the most SRAM that firmware expects the default goal to
 /// take, having been sized for Arm's compiler.
 constexpr llvm::StringLiteral performanceBoundAttrName =

@@ -249,6 +249,21 @@ def EthosU_StagingAttr : EthosU_Attr<"Staging", "staging"> {
   let genVerifyDecl = 1;
 }
 
+def EthosU_StripsAttr : EthosU_Attr<"Strips", "strips"> {
+  let summary = "An input or an output that the host has only a band of";
+  let description = [{
+    Argument or result `edge` of the host's function has `rows` rows, and its
+    buffer holds `band_rows` of them. `steps` has, for each band, the number of
+    the `npu.invoke` that reads or writes it.
+  }];
+  let parameters = (ins
+    "bool":$is_input,
+    "unsigned":$edge,
+    "int64_t":$rows,
+    "int64_t":$band_rows,
+    "::mlir::DenseI64ArrayAttr":$steps);
+}
+
 def EthosU_ScheduleAttr : EthosU_Attr<"Schedule", "schedule"> {
   let summary = "How a compute op is cut into kernel operations";
   let description = [{

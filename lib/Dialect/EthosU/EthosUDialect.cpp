@@ -6,6 +6,7 @@
 
 #include "Annotations.h"
 #include "Backend/Common/Model/Configuration.h"
+#include "ComputeOps.h"
 #include "Deployment.h"
 #include "Dialect/BytecodeVersion.h"
 #include "EthosUInterfaces.h"
@@ -61,7 +62,7 @@ LogicalResult EthosUDialect::verifyOperationAttribute(Operation *op,
     return require(isa<ModuleOp>(op) && isa<StringAttr>(value),
                    "a string on a module");
   if (name == separateIoAttrName || name == performanceBoundAttrName ||
-      name == sizeBoundAttrName)
+      name == sizeBoundAttrName || name == separateStateAttrName)
     return require(isa<ModuleOp>(op) && isa<IntegerAttr>(value) &&
                        cast<IntegerAttr>(value).getType().isSignlessInteger(64),
                    "an i64 on a module");
@@ -78,6 +79,21 @@ LogicalResult EthosUDialect::verifyOperationAttribute(Operation *op,
   if (name == residentAttrName)
     return require(isa<ModuleOp>(op) && isa<IntegerAttr>(value),
                    "an integer on the module");
+  if (name == stripsAttrName)
+    return require(
+        isa<ModuleOp>(op) && isa<ArrayAttr>(value) &&
+            llvm::all_of(cast<ArrayAttr>(value), llvm::IsaPred<StripsAttr>),
+        "an array of #ethosu.strips on a module");
+  if (name == bandRowsAttrName)
+    return require(
+        isa<IdentityOp>(op) && isa<IntegerAttr>(value) &&
+            cast<IntegerAttr>(value).getType().isSignlessInteger(64) &&
+            cast<IntegerAttr>(value).getInt() > 0,
+        "a positive i64 on an identity");
+  if (name == runsForwardAttrName)
+    return require(isa<UnitAttr>(value) && op->getNumOperands() == 1 &&
+                       op->getNumResults() == 1,
+                   "a unit attribute on an op with one operand and one result");
   if (name == npuAttrName)
     return require(isa<FunctionOpInterface>(op) && isa<UnitAttr>(value),
                    "a unit attribute on a function");

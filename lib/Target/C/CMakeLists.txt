@@ -1,3 +1,4 @@
 ethosu_add_library(EthosUCSources
+  EntryPoint.cpp
   Export.cpp
   LINK EthosUCompiledModel)

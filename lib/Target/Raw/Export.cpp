@@ -189,6 +189,10 @@ LogicalResult ethosu::exportRaw(ModuleOp module, raw_ostream &os) {
     return emitError(UnknownLoc::get(module.getContext()),
                      "raw output has no way to load resident weights; drop "
                      "--resident-size, or write C");
+  if (module->hasAttr(stripsAttrName) || module->hasAttr(separateStateAttrName))
+    return emitError(UnknownLoc::get(module.getContext()),
+                     "raw output can hold neither strips nor separate state; "
+                     "write C");
   FailureOr<npu::RegionsOp> regions = npu::getRegions(module);
   return failed(regions) ? failure() : Exporter(module, *regions).run(os);
 }

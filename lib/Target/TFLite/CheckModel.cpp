@@ -6,6 +6,7 @@
 
 #include "Backend/Common/Simulator/Machine.h"
 #include "EthosU/Target/TFLite/ModelRunner.h"
+#include "Model.h"
 #include "Regions.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
@@ -36,6 +37,9 @@ private:
   /// Returns the bytes that the operator may modify.
   llvm::Expected<ByteSet> checkStream(const CompiledOperator &op);
   Error checkNpuOperator(size_t index);
+  /// The bytes of the band that operator `index` has of `tensor`, if any.
+  ByteSet getBand(unsigned tensor, size_t index) const;
+  Error checkStep(size_t index);
 
   const CompiledGraph &graph;
   std::vector<ByteRange> places;
@@ -64,7 +68,14 @@ GraphChecker::GraphChecker(const CompiledGraph &graph, bool listsAllWriters)
   if (!listsAllWriters)
     assumeUnlistedWriters();
   for (unsigned tensor : graph.inputs)
-    define(tensor);
+    if (!graph.tensors[tensor].strips)
+      define(tensor);
+  // The steps of a model with strips are one program, which may overwrite its
+  // inputs although each step lists them.
+  for (const CompiledOperator &op : graph.operators)
+    if (op.name == stepOperatorName)
+      for (unsigned tensor : graph.inputs)
+        lastReaders[tensor] = 0;
   for (auto [index, tensor] : llvm::enumerate(graph.tensors)) {
     if (!tensor.data.empty())
       defined |= getBytes(index);
@@ -154,7 +165,8 @@ Error GraphChecker::checkNpuOperator(size_t index) {
 
   unfinished.insert_range(op.outputs);
   unfinished.remove_if([&](unsigned tensor) {
-    if (lastWriters[tensor] == index && lastReaders[tensor] > index)
+    if (lastWriters[tensor] == index && lastReaders[tensor] > index &&
+        !graph.tensors[tensor].strips)
       live.push_back(tensor);
     return lastWriters[tensor] == index;
   });
@@ -167,6 +179,31 @@ Error GraphChecker::checkNpuOperator(size_t index) {
   return Error::success();
 }
 
+ByteSet GraphChecker::getBand(unsigned tensor, size_t index) const {
+  ByteRange band = graph.tensors[tensor].getBand(index);
+  return ByteSet({band}).getShifted(places[tensor].begin - band.begin);
+}
+
+/// Checks an NPU operator, between the bands that the host gives and takes.
+Error GraphChecker::checkStep(size_t index) {
+  for (unsigned tensor : graph.inputs)
+    if (graph.tensors[tensor].strips)
+      defined |= getBand(tensor, index);
+  if (Error error = checkNpuOperator(index))
+    return error;
+  for (unsigned tensor : graph.outputs) {
+    if (!graph.tensors[tensor].strips)
+      continue;
+    ByteSet band = getBand(tensor, index);
+    if (!(band - defined).empty())
+      return createStringError(
+          formatv("undefined: the stream leaves no value in its band of {0}",
+                  graph.tensors[tensor].describe()));
+    defined -= band;
+  }
+  return Error::success();
+}
+
 Error GraphChecker::check() {
   for (size_t index = 0; index < graph.operators.size(); ++index) {
     llvm::erase_if(
@@ -174,7 +211,7 @@ Error GraphChecker::check() {
     const CompiledOperator &op = graph.operators[index];
     if (!op.payload)
       llvm::for_each(op.outputs, [&](unsigned tensor) { define(tensor); });
-    else if (Error error = checkNpuOperator(index))
+    else if (Error error = checkStep(index))
       return graph.locate(std::move(error), index);
   }
   return Error::success();

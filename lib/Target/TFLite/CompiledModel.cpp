@@ -11,6 +11,7 @@
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <cmath>
@@ -167,7 +168,9 @@ Error Reader::readOperator(const Operator &source, CompiledGraph &graph) const {
   if (Error error =
           readIndices(toArrayRef(source.outputs()), graph, op.outputs))
     return error;
-  return op.name == npuOperatorName ? readPayload(graph, op) : Error::success();
+  return op.name == npuOperatorName || op.name == stepOperatorName
+             ? readPayload(graph, op)
+             : Error::success();
 }
 
 Error Reader::readGraph(const SubGraph &source, CompiledGraph &graph) const {
@@ -198,6 +201,41 @@ Error Reader::readPlan(const Metadata &plan, CompiledModel &result) const {
   for (auto [tensor, offset] : llvm::zip_equal(tensors, offsets))
     if (offset >= 0 && tensor->data.empty())
       tensor->offset = offset;
+  return Error::success();
+}
+
+static Error readStrips(StringRef text, CompiledGraph &graph) {
+  Expected<llvm::json::Value> list = llvm::json::parse(text);
+  auto refuse = [] { return createStringError("its strips are damaged"); };
+  if (llvm::errorToBool(list.takeError()) || !list->getAsArray())
+    return refuse();
+  for (const llvm::json::Value &entry : *list->getAsArray()) {
+    llvm::json::Path::Root root;
+    llvm::json::ObjectMapper fields(entry, root);
+    bool isInput = false;
+    uint64_t edge = 0;
+    Strips strips;
+    if (!fields || !fields.map("is_input", isInput) ||
+        !fields.map("edge", edge) || !fields.map("rows", strips.rows) ||
+        !fields.map("band_rows", strips.bandRows) ||
+        !fields.map("steps", strips.steps))
+      return refuse();
+    const std::vector<unsigned> &edges = isInput ? graph.inputs : graph.outputs;
+    if (edge >= edges.size())
+      return refuse();
+    CompiledTensor &tensor = graph.tensors[edges[edge]];
+    if (!tensor.offset || strips.bandRows < 1 ||
+        strips.rows < strips.bandRows || strips.rows > tensor.numBytes ||
+        tensor.numBytes % strips.rows != 0 ||
+        std::ssize(strips.steps) !=
+            llvm::divideCeilSigned(strips.rows, strips.bandRows) ||
+        llvm::adjacent_find(strips.steps, std::greater_equal<>()) !=
+            strips.steps.end() ||
+        strips.steps.front() < 0 ||
+        strips.steps.back() >= std::ssize(graph.operators))
+      return refuse();
+    tensor.strips = std::move(strips);
+  }
   return Error::success();
 }
 
@@ -254,6 +292,15 @@ Expected<CompiledModel> Reader::read() {
   }
   if (Error error = foldLoader(result))
     return error;
+  for (const Metadata *metadata : toVector(model.metadata())) {
+    if (toStringRef(metadata->name()) != stripsName)
+      continue;
+    Expected<ArrayRef<uint8_t>> text = readBuffer(metadata->buffer());
+    if (Error error =
+            text ? readStrips(llvm::toStringRef(*text), result.graphs.front())
+                 : text.takeError())
+      return error;
+  }
   for (const CompiledOperator *op : result.getNpuOperators()) {
     if (result.target && result.target != op->payload->target)
       return createStringError("the operators are compiled for different NPUs");
@@ -303,7 +350,7 @@ int64_t CompiledModel::getPlannedBytes() const {
     std::vector<const CompiledTensor *> fast = getFastTensors(graph);
     for (const CompiledTensor &tensor : graph.tensors)
       if (tensor.offset && !llvm::is_contained(fast, &tensor))
-        end = std::max(end, *tensor.offset + tensor.numBytes);
+        end = std::max(end, *tensor.offset + tensor.getPlacedBytes());
   }
   return end;
 }
@@ -314,6 +361,29 @@ int64_t CompiledModel::getFastBytes() const {
     for (const CompiledTensor *tensor : getFastTensors(graph))
       bytes = std::max(bytes, tensor->numBytes);
   return bytes;
+}
+
+bool CompiledModel::hasStrips() const {
+  return llvm::any_of(graphs.front().tensors, [](const CompiledTensor &tensor) {
+    return tensor.strips.has_value();
+  });
+}
+
+const CompiledTensor *CompiledModel::getSeparateState() const {
+  const std::vector<CompiledTensor> &tensors = graphs.front().tensors;
+  auto found = llvm::find_if(tensors, [](const CompiledTensor &tensor) {
+    return tensor.name == stateTensorName && tensor.offset;
+  });
+  return origin && found != tensors.end() ? &*found : nullptr;
+}
+
+sim::ByteRange CompiledTensor::getBand(size_t step) const {
+  if (!strips || !llvm::binary_search(strips->steps, int64_t(step)))
+    return {};
+  int64_t begin =
+      getPlacedBytes() *
+      (llvm::lower_bound(strips->steps, int64_t(step)) - strips->steps.begin());
+  return {begin, std::min(begin + getPlacedBytes(), numBytes)};
 }
 
 std::vector<unsigned>

@@ -98,6 +98,9 @@ static std::string describeEdge(const CompiledTensor &tensor) {
   if (tensor.scale != 0)
     text += formatv(", scale {0}, zero point {1}",
                     llvm::format("%.9g", tensor.scale), tensor.zeroPoint);
+  if (tensor.strips)
+    text += formatv(", in {0} bands of {1} rows", tensor.strips->steps.size(),
+                    tensor.strips->bandRows);
   return text;
 }
 
@@ -109,6 +112,11 @@ void tflite::printRegions(const CompiledGraph &graph,
         op.inputs[region] != op.inputs[hw::arenaRegion])
       os << formatv("; r{0}: {1}, {2} bytes\n", region, what,
                     graph.tensors[op.inputs[region]].numBytes);
+  if (op.inputs.size() > hw::stateRegion)
+    if (const CompiledTensor &state = graph.tensors[op.inputs[hw::stateRegion]];
+        state.name == stateTensorName)
+      os << formatv("; r{0}: state, {1} bytes from r1+{2} on\n",
+                    hw::stateRegion, state.numBytes, state.offset.value_or(0));
   auto print = [&](llvm::StringRef role, llvm::ArrayRef<unsigned> tensors,
                    unsigned region) {
     for (unsigned index : tensors) {
@@ -118,6 +126,8 @@ void tflite::printRegions(const CompiledGraph &graph,
                       hw::residentRegion, tensor.numBytes);
         continue;
       }
+      if (tensor.name == stateTensorName)
+        continue;
       std::string place = op.payload->hasSeparateIo && !tensor.resetByte
                               ? formatv("r{0}", region).str()
                           : tensor.offset

@@ -28,6 +28,15 @@ inline constexpr llvm::StringLiteral npuOperatorName = "ethos-u";
 /// The tensor that stands for region 3, if that holds resident weights.
 constexpr llvm::StringLiteral residentTensorName = "ethosu.resident";
 
+/// The tensor that stands for region 4, if that holds the state.
+constexpr llvm::StringLiteral stateTensorName = "ethosu.state";
+/// The custom code of the NPU operators of a model with strips. It differs so
+/// that an interpreter, which would not pass the bands, refuses the file.
+constexpr llvm::StringLiteral stepOperatorName = "ethos-u-step";
+/// The metadata of such a model: a JSON array with the fields of each
+/// `#ethosu.strips`.
+constexpr llvm::StringLiteral stripsName = "ethosu.strips";
+
 /// Whether `file` claims to be a TFLite model.
 bool isTFLiteFile(llvm::StringRef file);
 

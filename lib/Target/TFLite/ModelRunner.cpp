@@ -35,6 +35,7 @@ llvm::Expected<ModelRunner> ModelRunner::create(const CompiledModel &model) {
     return createStringError("the tensors take 2 GiB or more");
   runner.memory.resize(size);
   for (auto [index, tensor] : llvm::enumerate(runner.graph.tensors)) {
+    runner.wholes.emplace_back(tensor.strips ? tensor.numBytes : 0);
     if (tensor.resetByte)
       llvm::fill(runner.getTensor(index), *tensor.resetByte);
     llvm::copy(tensor.data, runner.getTensor(index).begin());
@@ -43,6 +44,8 @@ llvm::Expected<ModelRunner> ModelRunner::create(const CompiledModel &model) {
 }
 
 llvm::MutableArrayRef<uint8_t> ModelRunner::getTensor(unsigned index) {
+  if (graph.tensors[index].strips)
+    return wholes[index];
   return {memory.data() + places[index].begin,
           memory.data() + places[index].end};
 }
@@ -54,8 +57,18 @@ Error ModelRunner::run() {
     for (ByteRange region : getRegions(graph, op, places))
       regions.push_back(
           {{memory.data() + region.begin, memory.data() + region.end}});
+    for (unsigned tensor : graph.inputs) {
+      ByteRange band = graph.tensors[tensor].getBand(index);
+      std::copy_n(wholes[tensor].begin() + band.begin, band.end - band.begin,
+                  memory.begin() + places[tensor].begin);
+    }
     if (Error error = program.run(regions))
       return graph.locate(std::move(error), index);
+    for (unsigned tensor : graph.outputs) {
+      ByteRange band = graph.tensors[tensor].getBand(index);
+      std::copy_n(memory.begin() + places[tensor].begin, band.end - band.begin,
+                  wholes[tensor].begin() + band.begin);
+    }
   }
   return Error::success();
 }

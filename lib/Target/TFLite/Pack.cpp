@@ -28,6 +28,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/JSON.h"
 
 using namespace mlir;
 using namespace ethosu;
@@ -223,10 +224,18 @@ LogicalResult Packer::pack(npu::InvokeOp invoke) {
                                           outputs, offsets)});
   if (residentBytes)
     operands.push_back(createResident(loc));
+  // The state is region 4, and fills the place of region 3 if that is unused.
+  if (auto base = module->getAttrOfType<IntegerAttr>(separateStateAttrName))
+    operands.resize(
+        2 + hw::stateRegion,
+        createRange(loc, tflite::stateTensorName, base.getInt(),
+                    regions.getArena() - residentBytes - base.getInt()));
   operands.append(inputs);
-  auto op =
-      tfl::OpaqueOp::create(builder, loc, ValueRange(outputs).getTypes(),
-                            operands, tflite::npuOperatorName, customOptions);
+  auto op = tfl::OpaqueOp::create(
+      builder, loc, ValueRange(outputs).getTypes(), operands,
+      module->hasAttr(stripsAttrName) ? tflite::stepOperatorName
+                                      : tflite::npuOperatorName,
+      customOptions);
   SmallVector<tfl::TensorInfoAttr> infos;
   for (auto [output, offset] : llvm::zip_equal(outputs, offsets))
     infos.push_back(tfl::getTensorInfo(output).withArenaOffset(offset));
@@ -268,7 +277,7 @@ LogicalResult Packer::pack(func::FuncOp function) {
 
 LogicalResult Packer::protectLastingTensors(func::FuncOp main) {
   int64_t end = tflite::getUnprotectedEnd(main, regions.getArena());
-  if (end == 0)
+  if (end == 0 || module->hasAttr(stripsAttrName))
     return success();
   FailureOr<hw::Payload> payload = getEmptyPayload(module);
   if (failed(payload))
@@ -344,6 +353,18 @@ static void addMetadata(ModuleOp module, StringRef name, ArrayRef<char> bytes) {
                   builder.getArrayAttr(entries));
 }
 
+static std::string printStrips(ArrayAttr all) {
+  llvm::json::Array list;
+  for (auto strips : all.getAsRange<StripsAttr>())
+    list.push_back(llvm::json::Object{
+        {"is_input", strips.getIsInput()},
+        {"edge", strips.getEdge()},
+        {"rows", strips.getRows()},
+        {"band_rows", strips.getBandRows()},
+        {"steps", llvm::json::Array(strips.getSteps().asArrayRef())}});
+  return llvm::formatv("{0}", llvm::json::Value(std::move(list)));
+}
+
 LogicalResult ethosu::packForTFLite(ModuleOp module) {
   convertTosaVariables(module);
   if (module.getOps<npu::RegionsOp>().empty() &&
@@ -374,6 +395,9 @@ LogicalResult ethosu::packForTFLite(ModuleOp module) {
               llvm::arrayRefFromStringRef<char>(origin));
   if (module->hasAttr(preserveInputsAttrName))
     addMetadata(module, preserveInputsAttrName, {1});
+  if (auto strips = module->getAttrOfType<ArrayAttr>(stripsAttrName))
+    addMetadata(module, tflite::stripsName,
+                llvm::arrayRefFromStringRef<char>(printStrips(strips)));
   tflite::dropInnerPorts(module);
   for (Operation &op : llvm::make_early_inc_range(*module.getBody()))
     if (isa<npu::ProgramOp, npu::RegionsOp>(op))

@@ -47,7 +47,8 @@ std::vector<ByteRange> tflite::placeTensors(const CompiledGraph &graph) {
   int64_t end = 0;
   auto place = [&](unsigned index, std::optional<int64_t> offset = {}) {
     const CompiledTensor &tensor = graph.tensors[index];
-    int64_t size = tensor.data.empty() ? tensor.numBytes : tensor.data.size();
+    int64_t size =
+        tensor.data.empty() ? tensor.getPlacedBytes() : tensor.data.size();
     int64_t begin = offset.value_or(llvm::alignTo(end, tensorAlignment));
     places[index] = {begin, begin + size};
     end = std::max(end, begin + size);

@@ -11,9 +11,11 @@ target_sources(EthosUTransforms PRIVATE
   Chain.cpp
   Copies.cpp
   FastForm.cpp
+  Forms.cpp
   Order.cpp
   Outline.cpp
   Pieces.cpp
   PlaceEdges.cpp
   ResolveMovement.cpp
-  Restructure.cpp)
+  Restructure.cpp
+  StreamEdges.cpp)

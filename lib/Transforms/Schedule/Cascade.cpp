@@ -5,15 +5,16 @@
 //===----------------------------------------------------------------------===//
 
 #include "Backend/Common/Lowering/Scoring.h"
-#include "Cascader/Search.h"
 #include "Dialect/EthosU/Annotations.h"
 #include "Dialect/EthosU/Deployment.h"
 #include "Dialect/NPU/NPUOps.h"
-#include "Network.h"
-#include "Support/Limits.h"
+#include "EthosU/Hardware/Payload.h"
+#include "Forms.h"
+#include "Support/ErrorKind.h"
 #include "Transforms/Passes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/InterleavedRange.h"
 
 namespace ethosu {
 #define GEN_PASS_DEF_CASCADE
@@ -23,6 +24,10 @@ namespace ethosu {
 using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::cascader;
+
+/// With a cache, the default goal takes this many times the cycles for a
+/// smaller arena. Raising it shrinks more arenas.
+constexpr double arenaSlowdown = 1.01;
 
 llvm::cl::ValuesClass ethosu::getGoalValues() {
   return llvm::cl::values(
@@ -43,128 +48,6 @@ static void moveArena(Plan &plan, int64_t distance) {
         address += distance;
 }
 
-/// The largest tensors that are alive where `plan` needs the most memory.
-static std::string describePeak(const Network &network, const Plan &plan) {
-  constexpr size_t mostNamed = 4;
-  SmallVector<std::pair<int64_t, std::string>> alive;
-  DenseSet<unsigned> owners;
-  for (auto [tensor, buffer] : llvm::zip(network.graph.tensors, plan.buffers)) {
-    if (tensor.isConstant || tensor.lifetime.end <= plan.busiest.begin ||
-        tensor.lifetime.begin >= plan.busiest.end ||
-        !owners.insert(tensor.owner).second)
-      continue;
-    auto source =
-        network.ops[tensor.lifetime.begin]->getLoc()->findInstanceOf<NameLoc>();
-    // Converters join the names of the layers that they fuse.
-    std::string name =
-        tensor.lifetime.begin == 0 ? "an input or a state"
-        : source
-            ? "'" + source.getName().getValue().split(';').first.str() + "'"
-            : "a tensor";
-    if (buffer.ringRows)
-      name = llvm::formatv("{0} rows of {1}", buffer.ringRows, name);
-    alive.emplace_back(buffer.getBytes(tensor), name);
-  }
-  llvm::sort(alive, std::greater<>());
-  SmallVector<std::string> texts;
-  for (auto &[bytes, name] : ArrayRef(alive).take_front(mostNamed))
-    texts.push_back(llvm::formatv("{0} ({1} bytes)", name, bytes));
-  if (alive.size() > mostNamed)
-    texts.push_back(llvm::formatv("{0} smaller", alive.size() - mostNamed));
-  return llvm::join(texts, ", ");
-}
-
-namespace {
-/// The networks of a module, each in its own form and perhaps in the leaner
-/// ones that --ethosu-restructure has added.
-class Forms {
-public:
-  Forms(ModuleOp module, const Backend &backend)
-      : module(module), backend(backend), selector(backend.createSelector()) {}
-
-  LogicalResult search(int64_t hostAlignment);
-  /// Leaves the module with the form that each point plans, and with no other.
-  void keep(ArrayRef<const Point *> points);
-
-  ModuleOp module;
-  const Backend &backend;
-  std::unique_ptr<KernelSelector> selector;
-  /// Indexed by Network::Form.
-  std::vector<std::vector<Network>> networks;
-  /// For each network, over all of its forms.
-  std::vector<std::vector<Point>> fronts;
-
-private:
-  LogicalResult readNextForm();
-};
-} // namespace
-
-static bool hasLeanForm(const Network &network) {
-  return llvm::any_of(network.calls, [](const Network::Call &call) {
-    return call.callee->hasAttr(leanFormAttrName);
-  });
-}
-
-LogicalResult Forms::readNextForm() {
-  FailureOr<std::vector<Network>> found =
-      Network::getAll(module, backend, *selector, networks.size());
-  if (succeeded(found))
-    networks.push_back(std::move(*found));
-  return found;
-}
-
-LogicalResult Forms::search(int64_t hostAlignment) {
-  auto find = [&](Network &network, ArrayRef<Point> baseline = {}) {
-    network.graph.hostAlignment = hostAlignment;
-    std::vector<Point> front = findFront(network.graph, backend.getSystem(),
-                                         selector->getKernels(), baseline);
-    // Such plans' commands would take gigabytes to make, only to be refused.
-    std::erase_if(front, [&](const Point &point) {
-      return point.plan.countStripes(network.graph) > limits::stripes;
-    });
-    return front;
-  };
-  if (failed(readNextForm()))
-    return failure();
-  for (Network &network : networks.front())
-    if (fronts.emplace_back(find(network)).empty())
-      return emitError(
-          module.getLoc(),
-          limits::describeExcess("the model", limits::stripes, "stripes"));
-
-  for (unsigned form = 1; llvm::any_of(networks.back(), hasLeanForm); ++form) {
-    if (failed(readNextForm()))
-      return failure();
-    for (auto [front, previous, network] :
-         llvm::zip_equal(fronts, networks[form - 1], networks[form])) {
-      if (!hasLeanForm(previous))
-        continue;
-      for (Point &point : find(network, front))
-        front.emplace_back(std::move(point)).form = form;
-      front = keepFront(std::move(front));
-    }
-  }
-  return success();
-}
-
-void Forms::keep(ArrayRef<const Point *> points) {
-  for (auto [index, point] : llvm::enumerate(points)) {
-    for (auto [position, call] :
-         llvm::enumerate(networks[point->form][index].calls)) {
-      llvm::SmallSetVector<func::FuncOp, 4> forms;
-      for (std::vector<Network> &form : networks)
-        forms.insert(form[index].calls[position].callee);
-      func::FuncOp own = forms.front();
-      own->removeAttr(leanFormAttrName);
-      // The ops themselves move, so the chosen network stays valid.
-      if (call.callee != own)
-        own.getBody().takeBody(std::exchange(call.callee, own).getBody());
-      for (func::FuncOp other : llvm::drop_begin(forms))
-        other.erase();
-    }
-  }
-}
-
 namespace {
 struct CascadePass : ethosu::impl::CascadeBase<CascadePass> {
   using Base::Base;
@@ -176,7 +59,8 @@ struct CascadePass : ethosu::impl::CascadeBase<CascadePass> {
   LogicalResult run();
   Request getRequest(const hw::System &system);
   void report(ArrayRef<Point> front, const Point &chosen, Scorer score);
-  FailureOr<SmallVector<const Point *>> choose(const Forms &forms);
+  FailureOr<SmallVector<Point, 1>> choose(const Forms &forms);
+  LogicalResult shrinkArenas(const Forms &forms, MutableArrayRef<Point> points);
 };
 } // namespace
 
@@ -184,6 +68,9 @@ Request CascadePass::getRequest(const hw::System &system) {
   Request request{goal, system.mode.cacheBytes};
   if (limit >= 0)
     request.limit = limit;
+  if (arenaLimit >= 0 && !system.mode.hasFastRegion())
+    request.limit =
+        std::min<int64_t>(request.limit.value_or(INT64_MAX), arenaLimit);
   if (auto bound = getOperation()->getAttrOfType<IntegerAttr>(
           goal == Goal::Size ? sizeBoundAttrName : performanceBoundAttrName))
     request.bound = bound.getInt();
@@ -220,7 +107,66 @@ void CascadePass::report(ArrayRef<Point> front, const Point &chosen,
                           builder.getDenseI64ArrayAttr(figures));
 }
 
-FailureOr<SmallVector<const Point *>> CascadePass::choose(const Forms &forms) {
+/// What `plan` holds at its peak, in figures that add up to `total`.
+static std::string describePeak(const Network &network, const Plan &plan,
+                                int64_t total) {
+  constexpr size_t mostNamed = 4;
+  auto alive = plan.peak.alive;
+  llvm::sort(alive, [](auto a, auto b) {
+    return std::pair(-a.second, a.first) < std::pair(-b.second, b.first);
+  });
+  SmallVector<std::string> texts;
+  for (auto [index, bytes] : ArrayRef(alive).take_front(mostNamed)) {
+    const Tensor &tensor = network.graph.tensors[index];
+    auto source =
+        network.ops[tensor.lifetime.begin]->getLoc()->findInstanceOf<NameLoc>();
+    // Converters join the names of the layers that they fuse.
+    std::string name =
+        tensor.lifetime.begin == 0 ? "an input or a state"
+        : source
+            ? "'" + source.getName().getValue().split(';').first.str() + "'"
+            : "a tensor";
+    if (!network.values[index].empty())
+      name += " " + llvm::interleaved_array(
+                        getShape(network.values[index].front()), ",")
+                        .str();
+    if (int64_t rows = plan.buffers[index].ringRows)
+      name = llvm::formatv("{0} rows of {1}", rows, name);
+    else if (tensor.isBand || bytes < tensor.bytes)
+      name = (tensor.isBand ? "a band of " : "part of ") + name;
+    texts.push_back(llvm::formatv("{0} ({1} bytes)", name, bytes));
+  }
+  auto sum = [](auto entries) {
+    return llvm::sum_of(llvm::make_second_range(entries));
+  };
+  if (alive.size() > mostNamed)
+    texts.push_back(llvm::formatv("{0} smaller ({1} bytes)",
+                                  alive.size() - mostNamed,
+                                  sum(ArrayRef(alive).drop_front(mostNamed))));
+  if (int64_t rest = total - sum(ArrayRef(alive)); rest > 0)
+    texts.push_back(
+        llvm::formatv("gaps and other subgraphs ({0} bytes)", rest));
+  return llvm::join(texts, ", ");
+}
+
+/// Reports that a model whose largest network has `point` needs `least` bytes
+/// of `memory`.
+static LogicalResult refuse(const Forms &forms, size_t index,
+                            const Point &point, const Twine &memory,
+                            int64_t least, int64_t limit) {
+  const Network &network = forms.getNetwork(index, point);
+  InFlightDiagnostic error = emitError(forms.module->getLoc())
+                             << "the model needs at least " << least
+                             << " bytes of " << memory << ", but the limit is "
+                             << limit << "; at its peak it holds "
+                             << describePeak(network, point.plan, least);
+  error.attachNote(network.ops[point.plan.peak.part]->getLoc())
+      << "the peak is at";
+  setErrorKind(error, ErrorKind::DoesNotFit);
+  return error;
+}
+
+FailureOr<SmallVector<Point, 1>> CascadePass::choose(const Forms &forms) {
   const hw::System &system = forms.backend.getSystem();
   JointFront joint(forms.fronts, system, hostAlignment);
   int64_t least = joint.getFront().front().bytes;
@@ -230,14 +176,8 @@ FailureOr<SmallVector<const Point *>> CascadePass::choose(const Forms &forms) {
   if (least > allowed) {
     auto largest = std::ranges::max_element(
         forms.fronts, {}, [](auto &front) { return front.front().bytes; });
-    const Point &point = largest->front();
-    return emitError(getOperation().getLoc())
-           << "the model needs at least " << least
-           << " bytes of SRAM, but the limit is " << allowed
-           << "; at its peak it holds "
-           << describePeak(
-                  forms.networks[point.form][largest - forms.fronts.begin()],
-                  point.plan);
+    return refuse(forms, largest - forms.fronts.begin(), largest->front(),
+                  "SRAM", least, allowed);
   }
 
   DenseMap<const Point *, int64_t> scores;
@@ -245,9 +185,9 @@ FailureOr<SmallVector<const Point *>> CascadePass::choose(const Forms &forms) {
     int64_t cycles = 0;
     for (auto [index, point] : llvm::enumerate(joint.getMembers(whole))) {
       auto [entry, isNew] = scores.try_emplace(point);
-      const Network &network = forms.networks[point->form][index];
       if (isNew)
-        entry->second = scorePlan(network, point->plan, *forms.selector);
+        entry->second = scorePlan(forms.getNetwork(index, *point), point->plan,
+                                  *forms.selector);
       cycles += entry->second;
     }
     return cycles;
@@ -255,33 +195,113 @@ FailureOr<SmallVector<const Point *>> CascadePass::choose(const Forms &forms) {
   ArrayRef<Point> front = joint.getFront();
   const Point &chosen = *pick(front, request, score);
   report(front, chosen, score);
-  return llvm::to_vector(joint.getMembers(chosen));
+  return SmallVector<Point, 1>(
+      llvm::make_pointee_range(joint.getMembers(chosen)));
+}
+
+/// Whether `plan` keeps a tensor in the arena that only the NPU touches.
+static bool spills(const Graph &graph, const Plan &plan) {
+  return llvm::any_of(
+      llvm::zip_equal(graph.tensors, plan.buffers), [](auto own) {
+        auto [tensor, buffer] = own;
+        return !tensor.isShared && buffer.region == hw::arenaRegion;
+      });
+}
+
+/// With a cache, trades for a smaller arena the cycles that the goal allows,
+/// and as many more as the limit on the arena takes.
+LogicalResult CascadePass::shrinkArenas(const Forms &forms,
+                                        MutableArrayRef<Point> points) {
+  std::optional<int64_t> cacheLimit =
+      getRequest(forms.backend.getSystem()).limit;
+  bool isFast = goal == Goal::Performance;
+  int64_t total = 0;
+  for (auto [index, point] : llvm::enumerate(points)) {
+    int64_t fewest = forms.fronts[index].back().plan.cycles;
+    int64_t mostCycles =
+        isFast ? point.plan.cycles * arenaSlowdown
+        : goal == Goal::Size
+            ? std::max<int64_t>(fewest * sizeSlowdown, point.plan.cycles)
+            : INT64_MAX;
+    if (!isFast || spills(forms.getNetwork(index, point).graph, point.plan))
+      point = forms.shrinkArena(
+          index, point, isFast ? cacheLimit.value_or(point.bytes) : point.bytes,
+          mostCycles, /*isThorough=*/!isFast);
+    total += llvm::alignTo(forms.getArenaBytes(index, point), hostAlignment);
+  }
+
+  for (auto [index, point] : llvm::enumerate(points)) {
+    if (arenaLimit < 0 || total <= arenaLimit)
+      return success();
+    int64_t cacheBytes = cacheLimit.value_or(forms.fronts[index].back().bytes);
+    total -= llvm::alignTo(forms.getArenaBytes(index, point), hostAlignment);
+    std::optional<Point> fitting =
+        total < arenaLimit
+            ? forms.planWithin(
+                  index, cacheBytes,
+                  llvm::alignDown(arenaLimit - total, int64_t(hostAlignment)))
+            : std::nullopt;
+    point = fitting ? *fitting
+                    : forms.shrinkArena(index, point, cacheBytes, INT64_MAX,
+                                        /*isThorough=*/true);
+    total += llvm::alignTo(forms.getArenaBytes(index, point), hostAlignment);
+  }
+  if (arenaLimit < 0 || total <= arenaLimit)
+    return success();
+  Point &first = points.front();
+  llvm::erase_if(first.plan.peak.alive, [&](auto entry) {
+    return first.plan.buffers[entry.first].region != hw::arenaRegion;
+  });
+  return refuse(forms, 0, first, "arena", total, arenaLimit);
+}
+
+/// Gives the tensors that have regions of their own a place from `end` on.
+static void placeSeparate(const Graph &graph, Plan &plan, int64_t &end) {
+  for (auto [tensor, buffer] : llvm::zip_equal(graph.tensors, plan.buffers)) {
+    if (!tensor.isSeparate)
+      continue;
+    buffer.address =
+        llvm::alignTo(end, std::max(graph.hostAlignment, hw::cacheLineBytes));
+    end = buffer.address + tensor.bytes;
+  }
 }
 
 LogicalResult CascadePass::run() {
   ModuleOp module = getOperation();
+  Builder builder(module);
   if (preserveInputs)
-    module->setAttr(preserveInputsAttrName, UnitAttr::get(&getContext()));
+    module->setAttr(preserveInputsAttrName, builder.getUnitAttr());
+  // The size of region 1 is not known yet.
+  if (separateIo)
+    module->setAttr(separateIoAttrName, builder.getI64IntegerAttr(0));
   std::unique_ptr<Backend> backend = Backend::get(module);
   if (!backend || failed(verifyHostAlignment(module, hostAlignment)))
     return failure();
   Forms forms(module, *backend);
   if (failed(forms.search(hostAlignment)))
     return failure();
-  auto points = choose(forms);
-  if (failed(points))
+  FailureOr<SmallVector<Point, 1>> points = choose(forms);
+  if (failed(points) || (backend->getSystem().mode.hasFastRegion() &&
+                         failed(shrinkArenas(forms, *points))))
     return failure();
   forms.keep(*points);
 
-  int64_t arenaBytes = 0;
+  int64_t end = 0;
   for (auto [index, point] : llvm::enumerate(*points)) {
-    const Network &network = forms.networks[point->form][index];
-    Plan plan = point->plan;
-    confirmStaging(network.graph, plan, forms.selector->getKernels());
-    int64_t own = plan.getBytes(network.graph, hw::arenaRegion);
-    arenaBytes = llvm::alignTo(arenaBytes, hostAlignment);
-    moveArena(plan, std::exchange(arenaBytes, arenaBytes + own));
-    network.annotate(plan);
+    confirmStaging(forms.getNetwork(index, point).graph, point.plan,
+                   forms.selector->getKernels());
+    int64_t own = forms.getArenaBytes(index, point);
+    end = llvm::alignTo(end, hostAlignment);
+    moveArena(point.plan, std::exchange(end, end + own));
+  }
+  // A runtime gives an empty tensor no aligned address.
+  end = std::max(end, alignment);
+  if (module->hasAttr(separateIoAttrName))
+    module->setAttr(separateIoAttrName, builder.getI64IntegerAttr(end));
+  for (auto [index, point] : llvm::enumerate(*points)) {
+    const Network &network = forms.getNetwork(index, point);
+    placeSeparate(network.graph, point.plan, end);
+    network.annotate(point.plan);
   }
   return success();
 }

@@ -6,6 +6,7 @@
 
 #include "Network.h"
 #include "Dialect/EthosU/Annotations.h"
+#include "Dialect/EthosU/Deployment.h"
 #include "Dialect/EthosU/LayerOps.h"
 #include "Dialect/EthosU/MovementOps.h"
 #include "Stages.h"
@@ -42,6 +43,7 @@ private:
   void addHostPart(Operation *op, ValueRange inputs, ValueRange outputs);
   LogicalResult addCall(func::CallOp call, func::FuncOp callee);
   LogicalResult addState(StoreStateOp op);
+  LogicalResult addBand(ComputeOpInterface copy, Part &part);
   LogicalResult addChain(ArrayRef<ComputeOpInterface> chain);
   LogicalResult addBody(Block &body);
   std::optional<Access> getAccess(Value value, Role role, unsigned lanes);
@@ -115,6 +117,8 @@ void NetworkBuilder::addHostPart(Operation *op, ValueRange inputs,
   Part part;
   addHostValues(inputs, part.inputs);
   addHostValues(outputs, part.outputs);
+  part.runsForward = op->hasAttr(runsForwardAttrName) &&
+                     part.inputs.size() == 1 && part.outputs.size() == 1;
   addPart(op, std::move(part));
 }
 
@@ -153,6 +157,32 @@ std::optional<Access> NetworkBuilder::getAccess(Value value, Role role,
   return access;
 }
 
+/// Whether `value`, whose reshapes lead to `user`, has no other use.
+static bool isOnlyFor(Value value, function_ref<bool(Operation *)> isUser) {
+  if (!value.hasOneUse())
+    return false;
+  auto view = dyn_cast<ViewOp>(*value.user_begin());
+  return view ? view.isReshape() && isOnlyFor(view, isUser)
+              : isUser(*value.user_begin());
+}
+
+/// Shrinks the host's side of `copy` to one band.
+LogicalResult NetworkBuilder::addBand(ComputeOpInterface copy, Part &part) {
+  Value source = skipViews(copy->getOperand(0));
+  bool isInput = isa<BlockArgument>(source) &&
+                 isOnlyFor(source, [&](Operation *op) { return op == copy; });
+  part.bandRows = copy->getAttrOfType<IntegerAttr>(bandRowsAttrName).getInt();
+  if (isInput == isOnlyFor(copy->getResult(0), llvm::IsaPred<func::ReturnOp>) ||
+      part.bandRows >= part.getShape().height)
+    return copy.emitOpError("must copy several bands, either from an argument "
+                            "or to a result that nothing else uses");
+  const Access &access = isInput ? part.inputs.front() : part.outputs.front();
+  cascader::Tensor &tensor = network.graph.tensors[access.tensor];
+  tensor.bytes = part.bandRows * access.strideY;
+  tensor.isBand = true;
+  return success();
+}
+
 /// An op on its own is a chain of one.
 LogicalResult NetworkBuilder::addChain(ArrayRef<ComputeOpInterface> chain) {
   ComputeOpInterface op = chain.front(), last = chain.back();
@@ -184,6 +214,8 @@ LogicalResult NetworkBuilder::addChain(ArrayRef<ComputeOpInterface> chain) {
   if (!output)
     return reportUnresolved();
   part.outputs.push_back(*output);
+  if (op->hasAttr(bandRowsAttrName) && failed(addBand(op, part)))
+    return failure();
   // No cascade may hold both the old contents of a tensor and the new.
   if (states.contains(output->tensor)) {
     overwritten.insert(output->tensor);
@@ -328,6 +360,29 @@ LogicalResult NetworkBuilder::addCall(func::CallOp op, func::FuncOp callee) {
   return success();
 }
 
+/// State comes from an op of the host that has no operands.
+static bool isState(Value operand) {
+  Operation *op = skipCasts(operand).getDefiningOp();
+  return op && op->getNumOperands() == 0 && !isa<func::CallOp>(op);
+}
+
+SmallVector<unsigned> Network::Call::getStates() const {
+  SmallVector<unsigned> tensors;
+  for (auto [operand, tensor] : llvm::zip_equal(op->getOperands(), inputs))
+    if (isState(operand))
+      tensors.push_back(tensor);
+  return tensors;
+}
+
+SmallVector<unsigned> Network::Call::getEdges() const {
+  SmallVector<unsigned> tensors;
+  for (auto [operand, tensor] : llvm::zip_equal(op->getOperands(), inputs))
+    if (!isState(operand))
+      tensors.push_back(tensor);
+  llvm::append_range(tensors, outputs);
+  return tensors;
+}
+
 FailureOr<Network> NetworkBuilder::build() && {
   addHostPart(block.getParentOp(), {}, block.getArguments());
   for (Operation &op : block) {
@@ -347,6 +402,14 @@ FailureOr<Network> NetworkBuilder::build() && {
   for (unsigned state : states)
     network.graph.parts.back().inputs.push_back(
         Access::getWhole(state, network.graph.tensors[state].bytes));
+  if (symbols.getOp()->hasAttr(separateIoAttrName)) {
+    if (llvm::any_of(network.graph.parts, std::mem_fn(&Part::bandRows)))
+      return emitError(UnknownLoc::get(symbols.getOp()->getContext()),
+                       "strips lie in the arena; drop --separate-io-regions");
+    for (const Network::Call &call : network.calls)
+      for (unsigned tensor : call.getEdges())
+        network.graph.tensors[tensor].isSeparate = true;
+  }
   network.graph.hasCache = backend.getSystem().mode.hasFastRegion();
   network.graph.finalize();
   return std::move(network);

@@ -29,6 +29,10 @@ struct Network {
     hw::Range parts;
     /// The tensors of the arguments and of the results.
     llvm::SmallVector<unsigned> inputs, outputs;
+
+    /// The inputs that are state, and the other inputs with the outputs.
+    llvm::SmallVector<unsigned> getStates() const;
+    llvm::SmallVector<unsigned> getEdges() const;
   };
 
   /// One network for each block of the host. The NPU functions must hold no

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Pieces.h"
-#include "Dialect/EthosU/Constants.h"
+#include "Dialect/EthosU/Annotations.h"
 #include "Transforms/Decompose/Decompose.h"
 #include "Transforms/Utils/OpUtils.h"
 #include "Transforms/Utils/WindowCall.h"
@@ -62,7 +62,8 @@ std::optional<Slice> Slice::get(ViewOp view) {
 static bool isSliceable(ComputeOpInterface op) {
   if (auto convolution = dyn_cast<Conv2DOp>(*op))
     return WindowCall(convolution).isPointwise();
-  return isElementwise(op) && llvm::all_of(op->getOperands(), [&](Value input) {
+  return isElementwise(op) && !op->hasAttr(bandRowsAttrName) &&
+         llvm::all_of(op->getOperands(), [&](Value input) {
            return getNumElements(input) == 1 ||
                   getShape(input) == getShape(op->getResult(0));
          });

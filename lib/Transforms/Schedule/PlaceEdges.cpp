@@ -5,10 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Dialect/EthosU/Annotations.h"
-#include "Dialect/EthosU/Casts.h"
 #include "Dialect/EthosU/Deployment.h"
 #include "EthosU/Hardware/Payload.h"
 #include "Network.h"
+#include "Storage.h"
 #include "Transforms/Passes.h"
 
 namespace ethosu {
@@ -29,8 +29,10 @@ public:
   LogicalResult read(ModuleOp module);
   void write() const;
 
-  /// Returns the size of what stays in region 1.
-  int64_t separateEdges();
+  /// Moves some tensors of each call above all others, and returns the size of
+  /// what stays below them.
+  using Selector = SmallVector<unsigned> (Network::Call::*)() const;
+  int64_t separate(Selector getTensors);
 
 private:
   struct Slot {
@@ -84,23 +86,11 @@ std::vector<Arena::Slot> Arena::getSlots() {
   return slots;
 }
 
-/// The inputs of `call` but for state, which stays in the arena.
-static SmallVector<unsigned> getSeparateInputs(Network::Call call) {
-  SmallVector<unsigned> tensors;
-  for (auto [operand, tensor] : llvm::zip(call.op.getOperands(), call.inputs))
-    if (Operation *op = skipCasts(operand).getDefiningOp();
-        !op || op->getNumOperands() > 0 || isa<func::CallOp>(op))
-      tensors.push_back(tensor);
-  return tensors;
-}
-
-int64_t Arena::separateEdges() {
+int64_t Arena::separate(Selector getTensors) {
   llvm::MapVector<int64_t *, int64_t> edges;
   for (auto [network, plan] : llvm::zip_equal(networks, plans)) {
     for (const Network::Call &call : network.calls) {
-      SmallVector<unsigned> tensors = getSeparateInputs(call);
-      llvm::append_range(tensors, call.outputs);
-      for (unsigned tensor : tensors)
+      for (unsigned tensor : (call.*getTensors)())
         edges[&plan.buffers[tensor].address] =
             network.graph.tensors[tensor].bytes;
     }
@@ -148,14 +138,27 @@ LogicalResult PlaceEdges::run() {
     return emitError(module.getLoc(), "the payload must be COP1 or COP2");
   if (copFormat == "COP2" || separateIo)
     module->setAttr(cop2AttrName, builder.getUnitAttr());
-  if (!separateIo)
+  if (!separateIo && !separateState)
     return success();
+  if (separateState && (separateIo || module->hasAttr(separateIoAttrName)))
+    return emitError(UnknownLoc::get(&getContext()),
+                     "--separate-state and --separate-io-regions both need "
+                     "region 4; drop one of them");
+  if (separateState && !getOnlyCall(module, "--separate-state"))
+    return failure();
 
   Arena arena(hostAlignment);
   if (failed(arena.read(module)))
     return failure();
-  module->setAttr(separateIoAttrName,
-                  builder.getI64IntegerAttr(arena.separateEdges()));
+  if (separateIo)
+    module->setAttr(
+        separateIoAttrName,
+        builder.getI64IntegerAttr(arena.separate(&Network::Call::getEdges)));
+  else
+    module->setAttr(separateStateAttrName,
+                    builder.getI64IntegerAttr(llvm::alignTo(
+                        arena.separate(&Network::Call::getStates),
+                        std::max<int64_t>(hostAlignment, hw::cacheLineBytes))));
   arena.write();
   return success();
 }

@@ -20,6 +20,33 @@ SmallVector<func::FuncOp> ethosu::getNpuFunctions(ModuleOp module) {
       });
 }
 
+func::CallOp ethosu::getOnlyCall(ModuleOp module, StringRef flag) {
+  SmallVector<func::CallOp> calls;
+  Operation *onHost = nullptr;
+  for (func::FuncOp function : module.getOps<func::FuncOp>())
+    if (!function->hasAttr(npuAttrName))
+      function.getBody().walk([&](Operation *op) {
+        if (auto call = dyn_cast<func::CallOp>(op))
+          calls.push_back(call);
+        else if (!onHost && op->hasAttr(cpuReasonAttrName))
+          onHost = op;
+      });
+  if (!onHost && calls.size() == 1 &&
+      llvm::range_size(module.getOps<func::FuncOp>()) ==
+          1 + getNpuFunctions(module).size())
+    return calls.front();
+  InFlightDiagnostic error =
+      emitError(onHost ? onHost->getLoc()
+                       : UnknownLoc::get(module.getContext()))
+      << flag << " needs a model that is one graph, wholly on the NPU";
+  if (onHost)
+    error << ", but " << onHost->getName().stripDialect().upper()
+          << " stays on the CPU ("
+          << onHost->getAttrOfType<StringAttr>(cpuReasonAttrName).getValue()
+          << ")";
+  return nullptr;
+}
+
 std::optional<Storage> Storage::get(Value value,
                                     function_ref<bool(Value)> isKnownRoot) {
   auto getThrough = [&](const IndexMap &map,
@@ -72,7 +99,9 @@ bool ethosu::canExtendChain(const Backend &backend,
                             ArrayRef<ComputeOpInterface> chain,
                             ComputeOpInterface link) {
   Value result = chain.back()->getResult(0);
-  return result.hasOneUse() && *result.user_begin() == link &&
+  return !chain.front()->hasAttr(bandRowsAttrName) &&
+         !link->hasAttr(bandRowsAttrName) && result.hasOneUse() &&
+         *result.user_begin() == link &&
          getShape(result) == getShape(link->getResult(0)) &&
          backend.canChain(chain, link);
 }

@@ -17,6 +17,10 @@ namespace ethosu {
 /// The functions of `module` that run on the NPU.
 llvm::SmallVector<mlir::func::FuncOp> getNpuFunctions(mlir::ModuleOp module);
 
+/// The call of a model that needs no interpreter. Otherwise reports that `flag`
+/// needs such a model, and returns null.
+mlir::func::CallOp getOnlyCall(mlir::ModuleOp module, llvm::StringRef flag);
+
 /// Where the elements of a value lie, once movement is resolved.
 struct Storage {
   /// The value that has a buffer of its own.

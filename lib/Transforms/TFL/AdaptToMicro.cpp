@@ -254,6 +254,16 @@ static LogicalResult convolveInstead(TransposeConvOp op,
        {"fused_activation_function", op.getFusedActivationFunctionAttr()}}));
 }
 
+/// Every kernel library quantises floats in one forward loop. C lets a store of
+/// a byte alias any load, so no compiler moves such a store ahead of a load.
+static void markForwardLoop(QuantizeOp op) {
+  auto result = dyn_cast<quant::UniformQuantizedType>(
+      getElementTypeOrSelf(op->getResult(0)));
+  if (result && result.getStorageTypeIntegralWidth() == 8 &&
+      getElementTypeOrSelf(op->getOperand(0)).isF32())
+    op->setAttr(runsForwardAttrName, UnitAttr::get(op.getContext()));
+}
+
 namespace {
 /// These kernels take their axes, sizes and indices to be int32.
 struct NarrowIndices : OpInterfaceRewritePattern<BuiltinOp> {
@@ -296,6 +306,7 @@ struct AdaptToMicroPass : tfl::impl::AdaptToMicroBase<AdaptToMicroPass> {
     // An operator gets one pattern, and the others make their own indices.
     patterns.add<NarrowIndices>(&getContext(), /*benefit=*/0);
     walkAndApplyPatterns(getOperation(), std::move(patterns));
+    getOperation().walk(markForwardLoop);
     getOperation().walk([](ConstOp op) {
       if (op.use_empty())
         op.erase();

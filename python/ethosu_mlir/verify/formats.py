@@ -41,7 +41,7 @@ _ORIGINALS: Mapping[bytes, Callable[[bytes], Original]] = {
     _TEXT: TosaModel.from_mlir,
 }
 _COMPILED: Mapping[bytes, Callable[[bytes], Compiled]] = {
-    b"TFL3": lambda data: _tflite().CompiledModel(data),
+    b"TFL3": lambda data: _tflite().read_compiled(data),
     b"PK\3\4": RawModel,
 }
 

@@ -15,8 +15,16 @@
 
 #include "EthosU/Hardware/Origin.h"
 #include "EthosU/Hardware/Payload.h"
+#include "EthosU/Simulator/ByteSet.h"
 
 namespace ethosu::tflite {
+
+/// How an input or an output comes or goes a band of rows at a time.
+struct Strips {
+  int64_t rows = 0, bandRows = 0;
+  /// For each band, the NPU operator that reads or writes it.
+  std::vector<int64_t> steps;
+};
 
 struct CompiledTensor {
   llvm::StringRef name;
@@ -35,6 +43,15 @@ struct CompiledTensor {
   /// 0, unless the whole tensor has one scale.
   double scale = 0;
   int64_t zeroPoint = 0;
+  /// If set, the arena has only one band of it, at `offset`.
+  std::optional<Strips> strips;
+
+  /// What it takes in the arena.
+  int64_t getPlacedBytes() const {
+    return strips ? numBytes / strips->rows * strips->bandRows : numBytes;
+  }
+  /// Which of its bytes are the band of NPU operator `step`. Empty without one.
+  sim::ByteRange getBand(size_t step) const;
 
   /// As in `int8[1,12] 'logits'`.
   std::string describe() const;
@@ -100,6 +117,9 @@ struct CompiledModel {
   int64_t getPlannedBytes() const;
   /// The size of the fast region's tensor, if that is not the arena's.
   int64_t getFastBytes() const;
+  bool hasStrips() const;
+  /// The tensor that stands for the state, if that has a region of its own.
+  const CompiledTensor *getSeparateState() const;
 };
 
 /// The built-in memory mode that the streams show signs of, if they do. It is

@@ -31,6 +31,7 @@ public:
   static llvm::Expected<ModelRunner> create(const CompiledModel &model);
 
   /// The bytes of a tensor of the main graph. A run may overwrite the inputs.
+  /// A tensor with strips is whole here, and a run passes its bands.
   llvm::MutableArrayRef<uint8_t> getTensor(unsigned index);
 
   /// Runs one inference.
@@ -45,6 +46,8 @@ private:
   /// Where each tensor lies in `memory`.
   std::vector<sim::ByteRange> places;
   std::vector<uint8_t> memory;
+  /// For each tensor with strips, all of it.
+  std::vector<std::vector<uint8_t>> wholes;
 };
 
 } // namespace ethosu::tflite

@@ -26,6 +26,7 @@ public:
 
 private:
   void addSlice(const Step &step, Range channels);
+  void addBands(const Step &step);
 
   const Graph &graph;
   const Plan &plan;
@@ -36,6 +37,9 @@ private:
   llvm::DenseMap<unsigned, llvm::SmallVector<hw::Span, 1>> tables;
   /// The slices that the current cascade has streamed.
   size_t numStreamed = 0;
+  /// The number of the current program, and its parts that have copied a band.
+  unsigned program = 0;
+  llvm::SmallVector<unsigned, 2> bandParts;
 };
 } // namespace
 
@@ -43,6 +47,7 @@ void Expander::addSlice(const Step &step, Range channels) {
   const Schedule &schedule = plan.schedules[step.part];
   const Part &part = graph.parts[step.part];
   Issue issue{{part.kernel->id, schedule.configuration}, step.part, channels};
+  issue.step = program;
 
   auto [entry, isFirst] = tables.try_emplace(step.part);
   if (isFirst)
@@ -84,6 +89,23 @@ void Expander::addSlice(const Step &step, Range channels) {
   }
 }
 
+/// A program ends where a band would be used for the second time.
+void Expander::addBands(const Step &step) {
+  const Part &part = graph.parts[step.part];
+  for (int64_t row = step.rows.begin; row < step.rows.end;
+       row += part.bandRows) {
+    if (llvm::is_contained(bandParts, step.part)) {
+      ++program;
+      bandParts.clear();
+      // The driver may reset the NPU, or switch it off, between two programs.
+      slots = TableSlots(selector.backend.getLimits().tables);
+    }
+    bandParts.push_back(step.part);
+    addSlice({step.part, {row, std::min(row + part.bandRows, step.rows.end)}},
+             {0, part.getShape().depth});
+  }
+}
+
 void Expander::expand(Run cascade) {
   numStreamed = 0;
   std::vector<Step> steps = traceCascade(graph, plan, cascade);
@@ -91,6 +113,10 @@ void Expander::expand(Run cascade) {
     llvm::ArrayRef<Step> together =
         rest.take_front(1 + rest.front().handsOnSlices);
     rest = rest.drop_front(together.size());
+    if (graph.parts[together.front().part].bandRows) {
+      addBands(together.front());
+      continue;
+    }
     int64_t depth = graph.parts[together.front().part].getShape().depth;
     int64_t slice = plan.schedules[together.front().part].stripe.depth;
     for (int64_t first = 0; first < depth; first += slice)

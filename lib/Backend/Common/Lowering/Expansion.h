@@ -22,6 +22,8 @@ struct Issue : Stripe {
   /// Whether that buffer has only the scales.
   bool stagesScalesOnly = false;
   llvm::SmallVector<Copy, 1> tableLoads;
+  /// How many times the host has filled or emptied a band before it.
+  unsigned step = 0;
 
   cascader::WeightSlice getSlice() const {
     return {kernel, channels, configuration};

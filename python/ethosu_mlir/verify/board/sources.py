@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 from elftools.elf.elffile import ELFFile
 
 from ethosu_mlir.compiler import Compilation
@@ -19,7 +20,7 @@ from ethosu_mlir.verify.board.runner import MODEL_ADDRESS, Board, OnBoard
 from ethosu_mlir.verify.board.tflite import InterpretedModel, fit_device
 from ethosu_mlir.verify.network import Array, Compiled
 from ethosu_mlir.verify.tflite.model import Model
-from ethosu_mlir.verify.tflite.networks import CompiledModel
+from ethosu_mlir.verify.tflite.networks import read_compiled
 
 _GCC = "arm-none-eabi-gcc"
 _TOOLCHAIN = "install the Debian packages gcc-arm-none-eabi and libnewlib-arm-none-eabi"
@@ -36,6 +37,18 @@ int ethosu_invoke_v3(struct ethosu_driver *, const void *, int, uint64_t *, cons
 # Memory that the firmware leaves unused.
 _ARENA_ADDRESS = 0xA0000000
 _FAST_ADDRESS = 0x9E000000
+_STATE_ADDRESS = 0x9A000000
+# By region, where the inputs and the outputs lie.
+_EDGE_ADDRESSES = {1: _ARENA_ADDRESS, 3: 0x92000000, 4: 0x93000000}
+# The firmware is called with at most four arguments, so a function of ours passes the rest.
+_CALLER = """
+#include "{header}"
+int call_entry(struct ethosu_driver *driver, int step) {{
+  uint8_t *arena = (uint8_t *){arena}, *fast = (uint8_t *){fast}, *state = (uint8_t *){state};
+  uint8_t *inputs = (uint8_t *){inputs}, *outputs = (uint8_t *){outputs};
+  return {name}({arguments});
+}}
+"""
 # After the arena, so many bytes must stay as they were.
 _GUARD_BYTES = 4096
 
@@ -55,6 +68,13 @@ class _Sources:
             raise InputError(f"{self.header_name} does not define {name}")
         return int(found[1])
 
+    def defines(self, macro: str) -> bool:
+        return f"#define {self.prefix.upper()}_{macro} " in self.header
+
+    def find_entry(self) -> re.Match[str] | None:
+        """The name and the parameters of the function that runs an inference, or a step of one."""
+        return re.search(rf"^int ({self.prefix}_(?:invoke|step))\(([^)]*)\)", self.header, re.M)
+
 
 def open_sources(origin: Source, data: bytes, timeout: float) -> Compiled:
     """The entry point runs on the driver alone. Without one, the array goes to the interpreter."""
@@ -65,7 +85,7 @@ def open_sources(origin: Source, data: bytes, timeout: float) -> Compiled:
         raise InputError("not the C source that ethosu-compile writes")
     sources = _Sources(text, include[1], _read_header(origin, include[1]), array[1])
     model = bytes.fromhex("".join(re.findall(r"0x([0-9a-fA-F]{2})", array[2])))
-    if f"{sources.prefix}_invoke(" in sources.header:
+    if sources.find_entry():
         return _EntryPoint(sources, model, timeout)
     return InterpretedModel(model, timeout, sources.number("RECOMMENDED_ARENA_BYTES"))
 
@@ -85,28 +105,49 @@ class _EntryPoint(OnBoard):
         super().__init__()
         if not shutil.which(_GCC):
             raise InputError(f"this needs a compiler for the Cortex-M55: {_TOOLCHAIN}")
-        outline = CompiledModel(model)
+        outline = read_compiled(model)
         self.entries = outline.entries
         self.npu_operators, self.cpu_operators = outline.npu_operators, outline.cpu_operators
         self._sources, self._model, self._timeout = sources, model, timeout
-        self._arena_bytes = sources.number("ARENA_BYTES")
+        self._has_state = "uint8_t *state" in sources.header
+        self._arena_bytes = sources.number("SCRATCH_BYTES" if self._has_state else "ARENA_BYTES")
+        self._steps = sources.number("NUM_STEPS") if sources.defines("NUM_STEPS") else 1
 
     def run(self, entry: int, inputs: Sequence[Array]) -> list[Array]:
         board = self._board or self._boot()
         firmware = board.machine.image
-        for position, array in enumerate(inputs):
-            board.machine.write(self._locate(f"INPUT{position}"), array.tobytes())
+        taken = [b""] * len(self.entries[0].outputs)
         driver = board.call(firmware.address("ethosu_reserve_driver"))
-        # An entry point that takes no fast memory ignores the last argument.
-        if board.call(self._function("invoke"), driver, _ARENA_ADDRESS, _FAST_ADDRESS):
-            raise board.refusal()
+        for step in range(self._steps):
+            for position, array in enumerate(inputs):
+                band = self._find_band(board, f"INPUT{position}", step, whole_at=0)
+                if data := array.tobytes()[band]:
+                    board.machine.write(self._locate(f"INPUT{position}"), data)
+            if board.call(self._symbols["call_entry"].start, driver, step):
+                raise board.refusal()
+            for position in range(len(taken)):
+                band = self._find_band(board, f"OUTPUT{position}", step, self._steps - 1)
+                if size := band.stop - band.start:
+                    taken[position] += board.machine.read(self._locate(f"OUTPUT{position}"), size)
         board.call(firmware.address("ethosu_release_driver"), driver)
         if self._read_guard(board) != self._guard:
             raise ExecutionError(f"it writes beyond the {self._arena_bytes} bytes of its arena")
+        if self._has_state:
+            board.fill_with_noise(_ARENA_ADDRESS, self._arena_bytes)
         return [
-            board.read_tensor(self._locate(f"OUTPUT{position}"), tensor)
-            for position, tensor in enumerate(self.entries[0].outputs)
+            np.frombuffer(data, tensor.dtype).reshape(tensor.shape)
+            for data, tensor in zip(taken, self.entries[0].outputs, strict=True)
         ]
+
+    def _find_band(self, board: Board, edge: str, step: int, whole_at: int) -> slice:
+        """The bytes that change hands at `step`. An edge without strips does so at `whole_at`."""
+        size = self._sources.number(f"{edge}_BYTES")
+        if not self._sources.defines(f"{edge}_BAND_BYTES"):
+            return slice(0, size if step == whole_at else 0)
+        entry = board.machine.read(self._find_symbol(f"{edge.lower()}_band") + 4 * step, 4)
+        band = int.from_bytes(entry, "little", signed=True)
+        band_bytes = self._sources.number(f"{edge}_BAND_BYTES")
+        return slice(max(band, 0) * band_bytes, min((band + 1) * band_bytes, size))
 
     def _boot(self) -> Board:
         board = self._board = Board("tflm", fit_device(Model(self._model)), self._timeout)
@@ -116,17 +157,22 @@ class _EntryPoint(OnBoard):
             board.machine.write(segment["p_vaddr"], segment.data())
         board.fill_with_noise(_ARENA_ADDRESS, self._arena_bytes + _GUARD_BYTES)
         self._guard = self._read_guard(board)
-        board.call(self._function("reset"), _ARENA_ADDRESS)
+        if self._has_state:
+            board.fill_with_noise(_STATE_ADDRESS, self._sources.number("STATE_BYTES"))
+        lasting = _STATE_ADDRESS if self._has_state else _ARENA_ADDRESS
+        board.call(self._find_symbol("reset"), lasting)
         return board
 
-    def _function(self, name: str) -> int:
+    def _find_symbol(self, name: str) -> int:
         symbol = f"{self._sources.prefix}_{name}"
         if symbol not in self._symbols:
             raise InputError(f"the C source does not define {symbol}")
         return self._symbols[symbol].start
 
     def _locate(self, edge: str) -> int:
-        return _ARENA_ADDRESS + self._sources.number(f"{edge}_OFFSET")
+        sources = self._sources
+        region = sources.number(f"{edge}_REGION") if sources.defines(f"{edge}_REGION") else 1
+        return _EDGE_ADDRESSES[region] + sources.number(f"{edge}_OFFSET")
 
     def _read_guard(self, board: Board) -> bytes:
         return board.machine.read(_ARENA_ADDRESS + self._arena_bytes, _GUARD_BYTES)
@@ -134,10 +180,27 @@ class _EntryPoint(OnBoard):
     def notes(self) -> list[str]:
         if not self._board:
             return []
+        function = "step" if self._steps > 1 else "invoke"
         return [
-            self._board.describe(f"{self._sources.prefix}_invoke and the driver"),
+            self._board.describe(f"{self._sources.prefix}_{function} and the driver"),
             f"Arena: {self._arena_bytes} bytes, with no interpreter",
         ]
+
+
+def _write_caller(sources: _Sources) -> str:
+    entry = sources.find_entry()
+    assert entry
+    arguments = re.findall(r"(\w+)\s*(?:,|$)", entry[2])
+    return _CALLER.format(
+        header=sources.header_name,
+        arena=_ARENA_ADDRESS,
+        fast=_FAST_ADDRESS,
+        state=_STATE_ADDRESS,
+        inputs=_EDGE_ADDRESSES[3],
+        outputs=_EDGE_ADDRESSES[4],
+        name=entry[1],
+        arguments=", ".join(arguments),
+    )
 
 
 def _link(sources: _Sources, firmware: Image) -> bytes:
@@ -149,7 +212,8 @@ def _link(sources: _Sources, firmware: Image) -> bytes:
         (folder / sources.header_name).write_text(sources.header, "utf-8")
         (folder / "model.c").write_text(sources.source, "utf-8")
         (folder / "driver/firmware.elf").write_bytes(firmware.elf)
-        command = [_GCC, *_FLAGS, "-Idriver", "model.c", "-o", "model.elf"]
+        (folder / "driver/caller.c").write_text(_write_caller(sources), "utf-8")
+        command = [_GCC, *_FLAGS, "-I.", "-Idriver", "model.c", "driver/caller.c", "-omodel.elf"]
         command += [f"-Wl,-Ttext={MODEL_ADDRESS:#x}", "-Wl,--just-symbols=driver/firmware.elf"]
         result = subprocess.run(
             command, cwd=folder, capture_output=True, text=True, errors="replace", check=False

@@ -11,7 +11,7 @@ from ethosu_mlir.verify.board.npu import Device, choose_device
 from ethosu_mlir.verify.board.runner import Board, OnBoard, RefusalError
 from ethosu_mlir.verify.network import Array
 from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, Model, Operator
-from ethosu_mlir.verify.tflite.networks import CompiledModel
+from ethosu_mlir.verify.tflite.networks import StripModel, read_compiled
 
 # What an image gives its driver for region 2. The U55's gives none, and uses the arena.
 _FAST_BYTES = 384 * 1024
@@ -58,7 +58,9 @@ class InterpretedModel(OnBoard):
 
     def __init__(self, data: bytes, timeout: float, promised_arena: int | None = None) -> None:
         super().__init__()
-        outline = CompiledModel(data)
+        outline = read_compiled(data)
+        if isinstance(outline, StripModel):
+            raise FirmwareLimitError("its interpreter cannot pass bands; compile to C")
         self.entries = outline.entries
         self.npu_operators, self.cpu_operators = outline.npu_operators, outline.cpu_operators
         self._data, self._timeout, self._promised_arena = data, timeout, promised_arena

@@ -14,6 +14,8 @@ from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, Model, Operator, Tenso
 
 _FIRST_INPUT = 4
 _MOST_BASES = 8
+# The tensor that stands for region 4, if that holds the state.
+STATE = "ethosu.state"
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Operands:
         unwritten = [t not in written and t.data is None and not t.is_variable for t in inputs[:2]]
         if header.has_separate_io and unwritten == [True, True]:
             inputs = inputs[2:]
+        inputs = [tensor for tensor in inputs if tensor.name != STATE or tensor in written]
         bases = [*operator.inputs[1:], *operator.outputs][:_MOST_BASES]
         return cls(payload, constants, scratch, fast, inputs, operator.outputs, bases, header)
 

@@ -16,6 +16,21 @@ from ethosu_mlir.verify.tflite.memory import Arena
 from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, Model, Operator, Subgraph, Tensor
 from ethosu_mlir.verify.tflite.planner import PRESERVE_INPUTS, check_lasting_tensors
 
+# What a vectorised loop may write before it reads.
+_FORWARD_LEAD = 64
+
+
+def _is_ahead(operator: Operator, lead: int) -> bool:
+    """Whether it is a forward loop from floats to bytes, whose reads stay ahead of its writes."""
+    source, output = operator.inputs[0], operator.outputs[0]
+    return (
+        operator.name == "QUANTIZE"
+        and source.type_name == "FLOAT32"
+        and output.type_name in ("INT8", "UINT8")
+        and len(output.type.scales) == 1
+        and lead >= _FORWARD_LEAD
+    )
+
 
 def _copy(source: Region, destination: Region) -> None:
     destination.data[:] = source.data
@@ -97,6 +112,8 @@ class Firmware(Executor):
                     and not position
                     and offsets[source] == offsets[output]
                 ):
+                    continue
+                if _is_ahead(operator, offsets[source] - offsets[output]):
                     continue
                 raise ExecutionError(
                     f"its output '{output.name}' overlaps its input '{source.name}' in the arena"

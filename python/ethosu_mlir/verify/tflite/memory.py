@@ -73,7 +73,7 @@ class Arena(Memory):
     """
 
     def __init__(self, model: Model) -> None:
-        self.offsets = _read_plan(model)
+        self.offsets = read_plan(model)
         ends = (offset + tensor.byte_size for tensor, offset in self.offsets.items())
         self._arena = Region.allocate(max(ends, default=0))
         self._regions = {t: self._arena.view(at, t.byte_size) for t, at in self.offsets.items()}
@@ -158,7 +158,7 @@ class Arena(Memory):
         return tensor in self.offsets and value.nbytes == tensor.byte_size
 
 
-def _read_plan(model: Model) -> dict[Tensor, int]:
+def read_plan(model: Model) -> dict[Tensor, int]:
     plan = model.metadata.get(PLAN)
     if plan is None:
         return {}

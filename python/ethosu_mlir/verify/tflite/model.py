@@ -14,6 +14,9 @@ from ethosu_mlir.verify.network import STALE, Array, TensorType
 from ethosu_mlir.verify.tflite.flatbuffer import ALIGNMENT, OPERATOR_NAMES, TYPE_NAMES, unpack
 
 NPU_OPERATOR = "ethos-u"
+# What the NPU operators of a model with strips are called in its file, and its metadata.
+_STEP_OPERATOR = "ethos-u-step"
+STRIPS = "ethosu.strips"
 
 _T = TypeVar("_T")
 # Other types, such as int4, pass through as bytes.
@@ -178,6 +181,7 @@ class Model:
         name = _builtin_name(code)
         if name == "CUSTOM":
             name = _text(code.customCode)
+            name = NPU_OPERATOR if name == _STEP_OPERATOR else name
         callees = [getattr(raw.builtinOptions, option, -1) for option in _CALLEES.get(name, ())]
         if isinstance(raw.builtinOptions2, schema.StableHLOCompositeOptionsT):
             callees = [raw.builtinOptions2.decompositionSubgraphIndex]

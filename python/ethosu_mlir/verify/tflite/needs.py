@@ -13,7 +13,7 @@ from ethosu_mlir.verify.tflite.planner import find_uncalled_npu_operator
 
 def find_needs(model: Model, offsets: Mapping[Tensor, int]) -> list[str]:
     """Each line completes "The firmware must"."""
-    return list(dict.fromkeys([*_find_runtime_needs(model), *_find_driver_needs(model, offsets)]))
+    return list(dict.fromkeys([*_find_runtime_needs(model), *find_driver_needs(model, offsets)]))
 
 
 def _find_runtime_needs(model: Model) -> Iterator[str]:
@@ -34,7 +34,7 @@ def _find_runtime_needs(model: Model) -> Iterator[str]:
         )
 
 
-def _find_driver_needs(model: Model, offsets: Mapping[Tensor, int]) -> Iterator[str]:
+def find_driver_needs(model: Model, offsets: Mapping[Tensor, int]) -> Iterator[str]:
     for operator, operands in read_operands(model).items():
         header, constants = operands.header, operands.constants.data
         yield from header.needs(0 if operands.mirrors_scratch else operands.fast.byte_size)

@@ -16,8 +16,9 @@ from ethosu_mlir.verify.tflite.firmware import Firmware
 from ethosu_mlir.verify.tflite.kernel import RESHAPES, WEIGHTED
 from ethosu_mlir.verify.tflite.layers import find_layers
 from ethosu_mlir.verify.tflite.memory import Memory
-from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, Model, Operator, Subgraph
-from ethosu_mlir.verify.tflite.needs import find_needs
+from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, STRIPS, Model, Operator, Subgraph
+from ethosu_mlir.verify.tflite.needs import find_driver_needs, find_needs
+from ethosu_mlir.verify.tflite.strips import StripRunner
 from ethosu_mlir.verify.tflite.worker import Backend
 
 # What it costs to hand an operator to an interpreter, and to make one value, in multiplications.
@@ -127,9 +128,14 @@ class OriginalModel(Original):
         return notes
 
 
+def read_compiled(data: bytes) -> Compiled:
+    model = Model(data)
+    return StripModel(model) if STRIPS in model.metadata else CompiledModel(model)
+
+
 class CompiledModel(Compiled):
-    def __init__(self, data: bytes) -> None:
-        self._model = Model(data)
+    def __init__(self, model: Model) -> None:
+        self._model = model
         self._subgraphs, self.entries = _find_entries(self._model)
         self.is_transparent = ORIGIN in self._model.metadata
         self._warnings: list[str] = []
@@ -158,6 +164,35 @@ class CompiledModel(Compiled):
     def _firmware(self) -> Firmware:
         # Made on first use, since a broken plan is a failed verification and not a bad file.
         return Firmware(self._model)
+
+
+class StripModel(Compiled):
+    """A model whose input or output goes in bands, which no interpreter runs."""
+
+    is_transparent = True
+    cpu_operators = ()
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self.entries = _find_entries(model)[1]
+        self.npu_operators = sum(op.name == NPU_OPERATOR for op in model.subgraphs[0].operators)
+
+    def run(self, entry: int, inputs: Sequence[Array]) -> list[Array]:
+        return self._runner.infer(inputs)
+
+    def histories(self) -> list[Array]:
+        return self._runner.histories()
+
+    def needs(self) -> list[str]:
+        return [
+            f"call the {self.npu_operators} steps of the C output in turn, with their bands: an "
+            "interpreter cannot run a model with strips",
+            *dict.fromkeys(find_driver_needs(self._model, {})),
+        ]
+
+    @functools.cached_property
+    def _runner(self) -> StripRunner:
+        return StripRunner(self._model)
 
 
 def _work(operator: Operator) -> int:
