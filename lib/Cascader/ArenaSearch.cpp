@@ -12,9 +12,10 @@ using namespace ethosu::cascader;
 /// Bisection ends within this share of the arena. Raising either ends the
 /// search sooner, with a larger arena.
 constexpr double quickResolution = 1.0 / 4, thoroughResolution = 1.0 / 128;
-/// A thorough search that fails is repeated with this beam. Raising it may find
-/// a smaller plan, but takes longer.
-constexpr size_t wideBeam = 8;
+/// A thorough search that fails is repeated with a beam of `wideBeamWork` over
+/// the planner's work. Raising either may find a smaller plan, but takes
+/// longer.
+constexpr size_t wideBeamWork = 6000, maxWideBeam = 16;
 
 ArenaSearch::ArenaSearch(const Graph &graph, std::vector<hw::Layout> layouts,
                          const hw::System &system, const Kernels &kernels)
@@ -27,8 +28,9 @@ std::optional<Plan> ArenaSearch::planWithin(int64_t cacheBytes,
   cacheBytes = llvm::alignDown(cacheBytes, alignment);
   arenaBytes = llvm::alignDown(arenaBytes, alignment);
   std::optional<Route> route = planner.findRoute(cacheBytes, {}, arenaBytes);
-  if (!route && isThorough)
-    route = planner.findRoute(cacheBytes, {wideBeam, wideBeam}, arenaBytes);
+  if (size_t beam = std::min(wideBeamWork / planner.getWork(), maxWideBeam);
+      !route && isThorough && beam > 0)
+    route = planner.findRoute(cacheBytes, {beam + 1, beam + 1}, arenaBytes);
   if (!route)
     return std::nullopt;
   return planner.getPlan(*route, cacheBytes);

@@ -25,6 +25,14 @@ Access Access::getWhole(unsigned tensor, int64_t bytes) {
   return {tensor, {1, 1, bytes}, 1, 0, bytes, bytes};
 }
 
+Range Access::getHull(int64_t height) const {
+  Range hull{offset, offset + elementBytes};
+  for (int64_t reach : {(height - 1) * strideY, (shape.width - 1) * strideX,
+                        (shape.depth - 1) * channelStep * elementBytes})
+    (reach < 0 ? hull.begin : hull.end) += reach;
+  return hull;
+}
+
 Range Access::getRows(Range outputRows) const {
   Range own = propagator[0].propagate(outputRows).range;
   int64_t first = own.begin * rowStep, last = (own.end - 1) * rowStep;
@@ -155,18 +163,10 @@ static void deriveRows(Tensor &tensor, const Uses &uses) {
 
   for (const Use &use : uses) {
     Access &access = *use.access;
-    int64_t across = (access.shape.width - 1) * access.strideX;
-    int64_t deep =
-        (access.shape.depth - 1) * access.channelStep * access.elementBytes;
-    int64_t begin = access.offset + std::min<int64_t>(across, 0) +
-                    std::min<int64_t>(deep, 0);
-    int64_t end = access.offset + std::max<int64_t>(across, 0) +
-                  std::max<int64_t>(deep, 0) + access.elementBytes;
-    access.firstRows = {begin / rowBytes,
-                        llvm::divideCeilSigned(end, rowBytes)};
-    int64_t down = (access.shape.height - 1) * access.strideY;
-    access.bytes = {begin + std::min<int64_t>(down, 0),
-                    end + std::max<int64_t>(down, 0)};
+    Range first = access.getHull(1);
+    access.firstRows = {first.begin / rowBytes,
+                        llvm::divideCeilSigned(first.end, rowBytes)};
+    access.bytes = access.getHull();
     access.rowStep = access.shape.height > 1 ? access.strideY / rowBytes : 1;
     tensor.isShared |= !use.part->kernel;
     tensor.allowsRing &= access.firstRows.size() == 1 && access.rowStep > 0;

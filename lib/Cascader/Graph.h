@@ -83,6 +83,9 @@ struct Access {
   Range bytes;
 
   static Access getWhole(unsigned tensor, int64_t bytes);
+  /// From the first byte that its first `height` rows touch to the last.
+  Range getHull(int64_t height) const;
+  Range getHull() const { return getHull(shape.height); }
   /// The tensor's rows that `outputRows` of the part touch.
   Range getRows(Range outputRows) const;
   /// How many of its rows a part must write to complete `rows` of the tensor.

@@ -77,6 +77,8 @@ cascader::place(const Graph &graph, const Trace &trace, Allocations placed,
     const TracedBuffer &buffer = buffers[index];
     int64_t bytes = llvm::alignTo(buffer.bytes, alignment);
     forbidden.clear();
+    if (strategy.lowest)
+      forbidden.push_back({-1, strategy.lowest});
     forbidTaken(freeSpace, region, bytes, forbidden);
     for (unsigned other : done)
       if (placed[other].region == region)
@@ -97,18 +99,30 @@ cascader::place(const Graph &graph, const Trace &trace, Allocations placed,
           buffer.owner, region, {*address, *address + buffer.bytes}};
     return address.has_value();
   };
-  for (bool survivors : {strategy.survivorsFirst, !strategy.survivorsFirst}) {
-    for (auto [index, buffer] : llvm::enumerate(buffers)) {
-      if (!buffer.isBorn || buffer.survives != survivors)
-        continue;
-      bool inArena = graph.tensors[buffer.owner].isShared ||
-                     (survivors && strategy.spills);
-      if (!tryRegion(index, inArena ? hw::arenaRegion : sram) &&
-          (inArena || !strategy.overflows ||
-           !tryRegion(index, hw::arenaRegion)))
-        return std::nullopt;
-      settle(index);
-    }
+  auto tryBuffer = [&](unsigned index) {
+    const TracedBuffer &buffer = buffers[index];
+    bool inArena = graph.tensors[buffer.owner].isShared ||
+                   (buffer.survives && strategy.spills);
+    if (!tryRegion(index, inArena ? hw::arenaRegion : sram) &&
+        (inArena || !strategy.overflows || !tryRegion(index, hw::arenaRegion)))
+      return false;
+    settle(index);
+    return true;
+  };
+
+  llvm::SmallVector<unsigned> order;
+  for (bool survivors : {strategy.survivorsFirst, !strategy.survivorsFirst})
+    for (auto [index, buffer] : llvm::enumerate(buffers))
+      if (buffer.isBorn && buffer.survives == survivors)
+        order.push_back(index);
+  size_t numInherited = done.size();
+  for (unsigned retries = isOnHost ? 0 : strategy.retries;; --retries) {
+    unsigned *stuck = llvm::find_if_not(order, tryBuffer);
+    if (stuck == order.end())
+      return placed;
+    if (retries == 0 || stuck == order.begin())
+      return std::nullopt;
+    std::rotate(order.begin(), stuck, stuck + 1);
+    done.truncate(numInherited);
   }
-  return placed;
 }

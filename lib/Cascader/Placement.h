@@ -19,6 +19,10 @@ struct FitStrategy {
   bool spills;
   /// Whether any buffer goes there that does not fit in SRAM.
   bool overflows = false;
+  /// How often to start again, with the buffer that found no place going first.
+  unsigned retries = 0;
+  /// No buffer starts below this.
+  int64_t lowest = 0;
 };
 
 /// Completes `placed`, which has an entry for each buffer of `trace`, with

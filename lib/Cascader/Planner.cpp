@@ -30,6 +30,9 @@ constexpr int64_t heightMultiple = 2;
 /// Thinner stripes are slower, so the search stops once this many heights have
 /// fitted. More may leave better room for later runs, but take longer.
 constexpr unsigned maxFittingHeights = 3;
+/// How many further orders of a run's buffers a thorough search tries. More may
+/// find a smaller plan, but take longer.
+constexpr unsigned thoroughRetries = 8;
 /// The states that a cut keeps for being fast. More may give a faster route,
 /// but each is extended by every candidate.
 constexpr size_t fastStates = 2;
@@ -87,13 +90,26 @@ Planner::Planner(const Graph &graph, std::vector<hw::Layout> layouts,
     for (int64_t last = begin + 1;
          last < begin + maxCascadeParts && graph.parts[last].kernel; ++last) {
       if (!isClosed[last])
-        narrowest = std::min(narrowest, cuts[last]);
+        narrowest = std::min(narrowest, getBytesNear(last));
       if (narrowest <= cuts[begin])
         break;
       if (narrowest > cuts[last + 1] && !isClosed[last + 1])
         addCandidate({begin, last + 1});
     }
   }
+}
+
+/// What a run saves by not ending at `cut`. An input's planes that are copied
+/// into pixels cannot grow over their source, so just before the cut both are
+/// whole.
+int64_t Planner::getBytesNear(int64_t cut) const {
+  const Part &part = storage.graph.parts[cut - 1];
+  const Access &output = part.outputs.front();
+  bool interleaves =
+      storage.graph.tensors[part.inputs.front().tensor].isShared &&
+      output.shape.depth == 1 && output.shape.width > 1 &&
+      output.strideX > output.elementBytes;
+  return std::max(storage.cutBytes[cut], storage.cutBytes[cut - interleaves]);
 }
 
 void Planner::closeCutsOfBands() {
@@ -332,7 +348,7 @@ getStrategies(const Trace &trace, bool canSpill, bool canOverflow) {
   // pointless if its result goes to the arena.
   if (canSpill && (trace.run.size() > 1 || !trace.isStriped()))
     strategies.push_back({false, false, false, true});
-  if (canSpill && canOverflow)
+  if (canOverflow)
     strategies.push_back({true, false, false, true});
   return strategies;
 }
@@ -344,7 +360,7 @@ bool Planner::extend(const State &from, const Trace &trace, int64_t budget,
   if ((!canSpill || isArenaBounded()) && trace.peakBytes > getTotal(budget))
     return false;
   auto hasOversized = [&](bool survives) {
-    return !isArenaBounded() &&
+    return !mayOverflow &&
            llvm::any_of(trace.buffers, [&](const TracedBuffer &own) {
              return own.isBorn && own.survives == survives &&
                     own.bytes > budget &&
@@ -363,19 +379,23 @@ bool Planner::extend(const State &from, const Trace &trace, int64_t budget,
   untouched.enter(trace, inherited);
   llvm::SmallVector<Allocations, 2> tried;
   std::array<bool, 2> hasFitted = {};
-  for (FitStrategy strategy :
-       getStrategies(trace, canSpill, isArenaBounded())) {
+  auto strategies = getStrategies(trace, canSpill, mayOverflow);
+  // The first cascade may pack best with its input among its rings.
+  for (int64_t place = 1; trace.run.begin == 0 && place <= inputPlaces; ++place)
+    strategies.push_back({.lowest = (budget - trace.totalBytes) * place /
+                                    (inputPlaces + 1) / alignment * alignment});
+  for (FitStrategy strategy : strategies) {
     if (!strategy.spills &&
         (mustSpill || (!isThorough && hasFitted[strategy.survivorsHigh])))
       continue;
+    strategy.retries = inputPlaces ? thoroughRetries : 0;
     std::optional<Allocations> placed =
         place(storage.graph, trace, inherited, untouched, strategy);
     hasFitted[strategy.survivorsHigh] |= placed.has_value();
     if (!placed || llvm::is_contained(tried, *placed))
       continue;
     tried.push_back(*placed);
-    fits |=
-        !strategy.spills && !(strategy.overflows && trace.peakBytes > budget);
+    fits |= !strategy.spills;
 
     State state{from.prefix,
                 {&trace, *placed},
@@ -408,7 +428,8 @@ bool Planner::extendBothDirections(const State &from, Candidate &candidate,
   // From the top down, an output that overlaps its input starts below it, so a
   // series of such runs reaches address 0. From the bottom up it starts above.
   if (trace.isStriped() && trace.totalBytes > budget && !candidate.hasBands &&
-      (trace.peakBytes <= getTotal(budget) || candidate.isDirected))
+      (trace.peakBytes <= (mayOverflow ? getTotal(budget) : budget) ||
+       candidate.isDirected))
     fits |=
         extend(from, getTrace(candidate, index, isSliced, /*bottomUp=*/true),
                budget, into);
@@ -489,13 +510,22 @@ void Planner::prune(States &states, int64_t budget, BeamWidth beam,
 std::optional<Route> Planner::findRoute(int64_t budget, BeamWidth beam,
                                         int64_t arenaBytes) {
   isThorough = beam.later > 0;
+  inputPlaces = beam.inputPlaces;
   arenaBudget = arenaBytes;
   // For each cut, how many parts before it lack room when they run alone. A
-  // cascade is tried only if it contains such a part.
-  std::vector<unsigned> numTight = {0};
-  for (auto &starting : candidates)
-    numTight.push_back(numTight.back() + (getWantedBytes(getTrace(
-                                              starting.front(), 0)) > budget));
+  // cascade is tried only if it contains such a part, and may overflow into the
+  // arena only if that part lacks room in both memories together.
+  auto countTight = [&](int64_t bytes) {
+    std::vector<unsigned> counts = {0};
+    for (auto &starting : candidates)
+      counts.push_back(counts.back() +
+                       (getWantedBytes(getTrace(starting.front(), 0)) > bytes));
+    return counts;
+  };
+  std::vector<unsigned> numTight = countTight(budget),
+                        numTightInBoth = isArenaBounded()
+                                             ? countTight(getTotal(budget))
+                                             : std::vector<unsigned>();
 
   std::vector<States> cuts(candidates.size() + 1);
   cuts[0].push_back(std::make_unique<State>(
@@ -509,12 +539,16 @@ std::optional<Route> Planner::findRoute(int64_t budget, BeamWidth beam,
       if (cut > 0)
         state->prefix =
             &prefixes.emplace_back(state->prefix, std::move(state->last));
-      for (Candidate &candidate : starting)
-        if (Range run = candidate.run;
-            !isClosed[run.end] &&
-            (run.size() == 1 || candidate.hasBands ||
-             (getTotal(budget) > 0 && numTight[run.end] > numTight[run.begin])))
-          advance(*state, candidate, budget, cuts[run.end]);
+      for (Candidate &candidate : starting) {
+        auto [begin, end] = candidate.run;
+        mayOverflow =
+            isArenaBounded() &&
+            (candidate.hasBands || numTightInBoth[end] > numTightInBoth[begin]);
+        if (!isClosed[end] &&
+            (end - begin == 1 || candidate.hasBands || mayOverflow ||
+             (budget > 0 && numTight[end] > numTight[begin])))
+          advance(*state, candidate, budget, cuts[end]);
+      }
     }
     if (beam.later)
       followLifetimes(alive, cut);

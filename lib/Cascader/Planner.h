@@ -43,6 +43,8 @@ public:
   /// finds routes in tighter budgets, but takes longer.
   struct BeamWidth {
     size_t now = 2, later = 0;
+    /// How many places between the two ends of SRAM the inputs are tried in.
+    int64_t inputPlaces = 0;
   };
   /// With a cache, `budget` is that. A bounded arena may then hold any buffer,
   /// and an endless one only the results of runs.
@@ -76,6 +78,7 @@ private:
   int64_t getTotal(int64_t budget) const {
     return budget + (isArenaBounded() ? arenaBudget : 0);
   }
+  int64_t getBytesNear(int64_t cut) const;
   void closeCutsOfBands();
   void addCandidate(Range run);
   const Trace &getTrace(Candidate &candidate, size_t index,
@@ -106,7 +109,10 @@ private:
   Range bottleneck;
   /// Whether to try more ways to place a run, once one has fitted.
   bool isThorough = false;
+  int64_t inputPlaces = 0;
   int64_t arenaBudget = FreeSpace::endless;
+  /// Whether the current candidate may have any of its buffers in that arena.
+  bool mayOverflow = false;
   /// For each cut, whether no run may end there, since all of an input or an
   /// output that goes in bands would then be alive.
   std::vector<bool> isClosed;

@@ -28,6 +28,12 @@ constexpr double maxPadding = 0.5;
 /// has this share of the possible gain. Raising the first suggests a smaller
 /// and slower plan; raising the second, a faster and larger one.
 constexpr double tolerableDelay = 0.1, mostOfTheGain = 0.8;
+/// The search for a smaller plan tries so many budgets, each with a beam of
+/// `widestBeamWork` over the planner's work and with so many places for the
+/// inputs. Raising any may find a smaller plan, but takes longer.
+constexpr int64_t smallerBudgets = 12, inputPlaces = 12;
+constexpr size_t minWidestBeam = 32, maxWidestBeam = 256,
+                 widestBeamWork = 100'000;
 
 std::vector<hw::Layout> cascader::chooseLayouts(const Graph &graph,
                                                 double padding) {
@@ -105,6 +111,29 @@ std::vector<Point> cascader::findFront(const Graph &graph,
   if (padded != dense && baseline.empty() && !isLarge(graph))
     llvm::append_range(front, search(padded, front));
   return keepFront(std::move(front));
+}
+
+std::optional<Point> cascader::findSmaller(const Graph &graph,
+                                           const hw::System &system,
+                                           const Kernels &kernels,
+                                           int64_t bytes) {
+  WeightEstimates weights(graph, kernels);
+  Planner planner(graph, chooseLayouts(graph), system, kernels, weights);
+  int64_t bound = planner.getLowerBound();
+  size_t beam = std::clamp<size_t>(widestBeamWork / planner.getWork(),
+                                   minWidestBeam, maxWidestBeam);
+  // A budget may fail although a smaller one does not, so this does not bisect.
+  int64_t step = llvm::alignTo(
+      std::max<int64_t>({(bytes - bound) / smallerBudgets, bound / 512, 1}),
+      alignment);
+  for (int64_t budget = bound; budget + step / 2 < bytes; budget += step) {
+    if (std::optional<Route> route =
+            planner.findRoute(budget, {beam, beam, inputPlaces})) {
+      Plan plan = planner.getPlan(*route, budget);
+      return Point{plan.getBytes(graph, hw::arenaRegion), std::move(plan)};
+    }
+  }
+  return std::nullopt;
 }
 
 std::vector<Point> cascader::keepFront(std::vector<Point> points) {

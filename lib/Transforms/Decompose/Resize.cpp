@@ -407,21 +407,37 @@ Value Resizer::blendAxes() {
                getScale(getTotal()));
 }
 
+/// All of a row has the same weights, so it can take any depth.
+static Value fillLanes(Rewriter &emit, Value image) {
+  ArrayRef<int64_t> shape = getShape(image);
+  int64_t row = shape[2] * shape[3], lanes = emit.limits.brickDepth;
+  int64_t depth = std::gcd(row, lanes);
+  return depth > shape[3]
+             ? emit.reshape(image, {shape[0], shape[1], row / depth, depth})
+             : image;
+}
+
 Value Resizer::interpolateAxes() {
   auto keep = [](Value sums) { return sums; };
-  Value wide = interpolate(emit, widen(emit, input), 2, axes[1], keep);
-  // All of a row has the same weights, so it can take any depth.
-  SmallVector<int64_t> shape(getShape(wide));
-  int64_t row = shape[2] * shape[3];
-  if (int64_t lanes = emit.limits.brickDepth;
-      shape[3] < lanes && std::gcd(row, lanes) > shape[3])
-    wide = emit.reshape(wide, {shape[0], shape[1], row / std::gcd(row, lanes),
-                               std::gcd(row, lanes)});
+  auto finish = [&](Value sums) {
+    return emitRescale(emit, sums, {{0, getScale(getTotal())}}, output);
+  };
+  // Every stripe takes ops for each run of columns, so those come after the
+  // rows if there are then fewer.
+  SmallVector<int64_t> shape(getShape(input.value));
+  if (op.hasNarrowSums(getTotal()) && getShape(op)[1] < shape[1]) {
+    shape[1] = getShape(op)[1];
+    Value rows =
+        interpolate(emit, widen(emit, input.with(fillLanes(emit, input.value))),
+                    1, axes[0], keep);
+    return finish(fillLanes(
+        emit, interpolate(emit, emit.reshape(rows, shape), 2, axes[1], keep)));
+  }
 
+  Value wide =
+      fillLanes(emit, interpolate(emit, widen(emit, input), 2, axes[1], keep));
   if (op.hasNarrowSums(getTotal()))
-    return interpolate(emit, wide, 1, axes[0], [&](Value sums) {
-      return emitRescale(emit, sums, {{0, getScale(getTotal())}}, output);
-    });
+    return interpolate(emit, wide, 1, axes[0], finish);
   auto [high, low] = splitBits(emit, wide, 8);
   WideSum sum(emit);
   sum.add(interpolate(emit, low, 1, axes[0], keep), 0);

@@ -213,6 +213,50 @@ static Value oversample(WindowCall &call, Emitter &emit,
   return result;
 }
 
+/// Whether `poolElementwise` can compute `call`.
+static bool canPoolElementwise(const WindowCall &call) {
+  // Each row and column of the window takes an op, and sums have 16 bits.
+  constexpr int64_t mostTaps = 11;
+  if (call.isPadded() || call.isUpscaled() ||
+      std::max(call.axes[0].taps, call.axes[1].taps) > mostTaps)
+    return false;
+  if (call.kind == WindowCall::Kind::Max)
+    return true;
+  return call.kind == WindowCall::Kind::Average &&
+         getBits(call.input.value) == 8 && call.input.zeroPoint == 0 &&
+         dividesExactly(call.input, call.getNumTaps(),
+                        getAwayScale(call.getNumTaps()).shift);
+}
+
+/// Combines the rows of each window, and then its columns, one tap at a time.
+/// That takes the same few ops for any number of windows, and keeps the rows.
+static Value poolElementwise(const WindowCall &call, Emitter &emit) {
+  bool isMax = call.kind == WindowCall::Kind::Max;
+  Output partial = isMax ? getOutputLike(call.input) : Output::getPlain(16);
+  Operand image = call.input;
+  for (auto [axis, along] : llvm::enumerate(call.axes)) {
+    auto getTap = [&](int64_t tap) {
+      return image.with(subsample(emit, image.value, axis + 1, tap,
+                                  call.getOutputSize(axis), along.stride));
+    };
+    Operand total = getTap(0);
+    for (int64_t tap = 1; tap < along.taps; ++tap) {
+      Operand next = getTap(tap);
+      if (getBits(next.value) != getBits(total.value))
+        next = emit.identity(next, partial);
+      total = {emit.binary(isMax ? BinaryKind::Max : BinaryKind::Add, total,
+                           next, partial),
+               partial.stage.zeroPoint, partial.stage.isUnsigned};
+    }
+    image = total;
+  }
+  Output output = call.output;
+  if (isMax)
+    return emit.identity(image, output);
+  output.stage.rounding = hw::Rounding::Natural;
+  return emit.identity(image, output, getAwayScale(call.getNumTaps()));
+}
+
 Value decompose::fitStride(WindowCall &call, Rewriter &emit) {
   std::array<int64_t, 2> strides;
   // How many times too much work those strides would do, and how many ops it
@@ -236,11 +280,19 @@ Value decompose::fitStride(WindowCall &call, Rewriter &emit) {
   if (canTile && rowsFit && call.kind == WindowCall::Kind::Conv &&
       x.dilation == 1)
     return foldColumnsIntoDepth(call, emit);
+  auto oversampled = [&] { return oversample(call, emit, strides); };
+  // More tiles would not fit in one cascade with the layer that feeds them, and
+  // gathered windows have other rows than that layer.
+  constexpr int64_t mostCascadedTiles = 48;
+  if (numTiles > mostCascadedTiles && canPoolElementwise(call) &&
+      isEthosUOp(skipViews(call.input.value).getDefiningOp()))
+    return emit.choose(
+        {[&] { return poolElementwise(call, emit); }, oversampled});
   auto tile = [&] {
     return canTile && numTiles <= mostTiles
                ? emitTiled(emit, call.op, rowsFit ? 2 : 1, 1)
                : Value();
   };
-  return emit.choose({tile, [&] { return gatherWindows(call, emit); },
-                      [&] { return oversample(call, emit, strides); }});
+  return emit.choose(
+      {tile, [&] { return gatherWindows(call, emit); }, oversampled});
 }

@@ -18,4 +18,5 @@ target_sources(EthosUTransforms PRIVATE
   PlaceEdges.cpp
   ResolveMovement.cpp
   Restructure.cpp
+  SlidingState.cpp
   StreamEdges.cpp)

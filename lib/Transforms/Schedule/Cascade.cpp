@@ -280,9 +280,18 @@ LogicalResult CascadePass::run() {
   Forms forms(module, *backend);
   if (failed(forms.search(hostAlignment)))
     return failure();
+  // The last few bytes take long to find, so only those who need them wait.
+  const hw::System &system = backend->getSystem();
+  if (!system.mode.hasFastRegion() &&
+      (goal == Goal::Smallest ||
+       JointFront(forms.fronts, system, hostAlignment)
+               .getFront()
+               .front()
+               .bytes > getRequest(system).limit.value_or(INT64_MAX)))
+    forms.searchSmaller();
   FailureOr<SmallVector<Point, 1>> points = choose(forms);
-  if (failed(points) || (backend->getSystem().mode.hasFastRegion() &&
-                         failed(shrinkArenas(forms, *points))))
+  if (failed(points) ||
+      (system.mode.hasFastRegion() && failed(shrinkArenas(forms, *points))))
     return failure();
   forms.keep(*points);
 

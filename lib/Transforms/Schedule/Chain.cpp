@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Dialect/EthosU/Annotations.h"
+#include "Dialect/EthosU/LayerOps.h"
 #include "Resolution.h"
 #include "Storage.h"
 #include "Transforms/Passes.h"
@@ -52,8 +53,13 @@ bool ethosu::chainOps(Block &body, const Backend &backend, bool chainsJoins) {
   // By their last op.
   DenseMap<Operation *, Links> chains;
   Operation *previous = nullptr;
-  for (ComputeOpInterface op :
-       llvm::to_vector(body.getOps<ComputeOpInterface>())) {
+  for (Operation *next : llvm::to_vector(llvm::make_pointer_range(body))) {
+    // An op that waited beyond a store might find the new state.
+    if (isa<StoreStateOp>(next))
+      chains.clear();
+    auto op = dyn_cast<ComputeOpInterface>(next);
+    if (!op)
+      continue;
     // The producer that has just run comes first, since it need not move.
     SmallVector<Operation *, 3> producers;
     for (Value input : op->getOperands())

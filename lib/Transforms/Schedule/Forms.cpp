@@ -84,6 +84,23 @@ LogicalResult Forms::search(int64_t hostAlignment) {
   return success();
 }
 
+void Forms::searchSmaller() {
+  for (auto [index, front] : llvm::enumerate(fronts)) {
+    for (unsigned form = count(index); form-- > 0;) {
+      const Graph &graph = networks[form][index].graph;
+      if (graph.findWholeReader())
+        continue;
+      std::optional<Point> point =
+          findSmaller(graph, backend.getSystem(), selector->getKernels(),
+                      front.front().bytes);
+      if (point && !hasTooManyStripes(graph, point->plan)) {
+        front.emplace_back(std::move(*point)).form = form;
+        front = keepFront(std::move(front));
+      }
+    }
+  }
+}
+
 std::optional<Point> Forms::planWithin(size_t index, int64_t cacheBytes,
                                        int64_t arenaBytes) const {
   std::optional<Point> best;

@@ -22,6 +22,8 @@ public:
       : module(module), backend(backend), selector(backend.createSelector()) {}
 
   mlir::LogicalResult search(int64_t hostAlignment);
+  /// Searches far more widely for the smallest plan of each network.
+  void searchSmaller();
   /// Leaves the module with the form that each point plans, and with no other.
   void keep(llvm::ArrayRef<Point> points);
 

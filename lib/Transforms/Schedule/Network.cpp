@@ -57,10 +57,14 @@ private:
   Network::Form form;
   Network network;
   DenseMap<Value, unsigned> tensorOf;
+  struct State {
+    /// Its tensor is longer if new samples are appended to it.
+    int64_t bytes = 0;
+    /// The ops so far have overwritten nothing from here on.
+    int64_t overwrittenEnd = 0;
+  };
   /// The tensors that the NPU overwrites for the next inference.
-  SetVector<unsigned> states;
-  /// Those that the ops so far have begun to overwrite.
-  DenseSet<unsigned> overwritten;
+  llvm::MapVector<unsigned, State> states;
 };
 } // namespace
 
@@ -203,8 +207,6 @@ LogicalResult NetworkBuilder::addChain(ArrayRef<ComputeOpInterface> chain) {
           access->propagator.begin());
     // Arm's compiler lets a chain overwrite only what its first op reads.
     access->isOverwritable = reader == op;
-    if (overwritten.contains(access->tensor))
-      return op.emitOpError("reads state that has been overwritten");
     part.inputs.push_back(*access);
   }
   if (last != op)
@@ -217,17 +219,37 @@ LogicalResult NetworkBuilder::addChain(ArrayRef<ComputeOpInterface> chain) {
   if (op->hasAttr(bandRowsAttrName) && failed(addBand(op, part)))
     return failure();
   // No cascade may hold both the old contents of a tensor and the new.
-  if (states.contains(output->tensor)) {
-    overwritten.insert(output->tensor);
+  if (auto *state = states.find(output->tensor);
+      state != states.end() && output->offset < state->second.bytes) {
+    state->second.overwrittenEnd =
+        std::max(state->second.overwrittenEnd, output->getHull().end);
     addPart(op, {});
   }
+  for (const Access &input : part.inputs)
+    if (input.getHull().begin < states.lookup(input.tensor).overwrittenEnd)
+      return op.emitOpError("reads state that has been overwritten");
   addPart(op, std::move(part));
   return success();
 }
 
+/// The assembly that appends new samples to the state `value` in place, if any.
+static AssembleOp getWindow(Value value) {
+  if (!value.hasNUses(2) ||
+      llvm::none_of(value.getUsers(), llvm::IsaPred<StoreStateOp>))
+    return nullptr;
+  for (OpOperand &use : value.getUses())
+    if (auto window = dyn_cast<AssembleOp>(use.getOwner());
+        window && window.getMap(use.getOperandNumber()).isIdentity() &&
+        llvm::none_of(window->getUsers(), llvm::IsaPred<AssembleOp>))
+      return window;
+  return nullptr;
+}
+
 /// Whether each piece of `op` is computed, and so can be written in its place.
 static bool hasOwnPieces(AssembleOp op) {
-  return llvm::all_of(op.getPieces(), [](Value piece) {
+  return llvm::all_of(op.getPieces(), [&](Value piece) {
+    if (isa<BlockArgument>(piece))
+      return getWindow(piece) == op;
     return isa_and_nonnull<ComputeOpInterface, AssembleOp>(
                piece.getDefiningOp()) &&
            llvm::count_if(piece.getUsers(), llvm::IsaPred<AssembleOp>) == 1;
@@ -273,8 +295,12 @@ LogicalResult NetworkBuilder::addState(StoreStateOp op) {
       tensorOf.contains(storage->root))
     return op.emitOpError("needs a copy, from --ethosu-resolve-movement");
   unsigned tensor = tensorOf[op.getState()];
-  states.insert(tensor);
+  states.insert({tensor, {getSizeOrZero(op.getState())}});
   bind(storage->root, tensor);
+  if (AssembleOp window = getWindow(op.getState())) {
+    network.graph.tensors[tensor].bytes = getSizeOrZero(window);
+    bind(window, tensor);
+  }
   return success();
 }
 
@@ -399,9 +425,9 @@ FailureOr<Network> NetworkBuilder::build() && {
   }
   if (symbols.getOp()->hasAttr(preserveInputsAttrName))
     addHostValues(block.getArguments(), network.graph.parts.back().inputs);
-  for (unsigned state : states)
+  for (auto [tensor, state] : states)
     network.graph.parts.back().inputs.push_back(
-        Access::getWhole(state, network.graph.tensors[state].bytes));
+        Access::getWhole(tensor, state.bytes));
   if (symbols.getOp()->hasAttr(separateIoAttrName)) {
     if (llvm::any_of(network.graph.parts, std::mem_fn(&Part::bandRows)))
       return emitError(UnknownLoc::get(symbols.getOp()->getContext()),

@@ -40,7 +40,8 @@ static SmallVector<Operation *> getReaders(StoreStateOp store) {
   SmallVector<Operation *> readers(store.getState().getUsers());
   llvm::erase(readers, store);
   for (unsigned index = 0; index < readers.size(); ++index)
-    if (Operation *reader = readers[index]; isa<ViewOp, BitcastOp>(reader))
+    if (Operation *reader = readers[index];
+        isa<ViewOp, BitcastOp, AssembleOp>(reader))
       llvm::append_range(readers, reader->getUsers());
   llvm::sort(readers, std::mem_fn(&Operation::isBeforeInBlock));
   return readers;

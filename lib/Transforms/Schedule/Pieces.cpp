@@ -171,9 +171,7 @@ static void assembleLate(AssembleOp op) {
   op.erase();
 }
 
-/// Does that to the results that have the steps of some projection, and are no
-/// larger than its input, since at the end they exist twice.
-static void assembleStepsLate(Block &body) {
+void ethosu::assembleStepsLate(Block &body) {
   DenseMap<size_t, int64_t> inputBytes;
   for (Conv2DOp op : body.getOps<Conv2DOp>())
     if (size_t count = getSteps(op).size())
@@ -312,4 +310,45 @@ bool ethosu::computeInPieces(Block &body) {
     eraseIfUnused(op);
   }
   return !feeders.empty();
+}
+
+bool ethosu::copyPiecesLate(Block &body) {
+  // Each further form takes time to plan, so the empty part of a concatenation
+  // must be at least this share of the largest tensor, for so many ops.
+  constexpr int64_t leastShareDivisor = 4, leastOps = 3;
+  DenseMap<Operation *, int64_t> positions;
+  int64_t count = 0, largest = 0;
+  for (Operation &op : body) {
+    count += isa<ComputeOpInterface>(op);
+    positions[&op] = count;
+    if (isa<ComputeOpInterface, AssembleOp>(op))
+      largest = std::max(largest, getNumBytes(op.getResult(0)));
+  }
+
+  bool changed = false;
+  for (AssembleOp op : llvm::to_vector(body.getOps<AssembleOp>())) {
+    SmallVector<OpOperand *> pieces(
+        llvm::make_pointer_range(op->getOpOperands()));
+    auto getPosition = [&](OpOperand *piece) {
+      return positions.lookup(piece->get().getDefiningOp());
+    };
+    std::ranges::sort(pieces, {}, getPosition);
+    int64_t empty = getNumBytes(op);
+    size_t numEarly = 0;
+    for (size_t index = 0; index + 1 < pieces.size(); ++index) {
+      empty -= getNumBytes(pieces[index]->get());
+      if (empty * leastShareDivisor >= largest &&
+          getPosition(pieces[index + 1]) - getPosition(pieces[index]) >
+              leastOps)
+        numEarly = index + 1;
+    }
+    OpBuilder builder(op);
+    for (OpOperand *piece : ArrayRef(pieces).take_front(numEarly)) {
+      if (!isImage(piece->get()))
+        continue;
+      piece->set(Emitter(builder, op.getLoc()).copy(piece->get()));
+      changed = true;
+    }
+  }
+  return changed;
 }

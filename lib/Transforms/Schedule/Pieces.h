@@ -21,6 +21,15 @@ bool computeInPieces(mlir::Block &body);
 /// there were any.
 bool projectInGroups(mlir::Block &body);
 
+/// Puts the steps of a recurrent layer's result together only at its end, if
+/// that result is no larger than the layer's input, since it then exists twice.
+void assembleStepsLate(mlir::Block &body);
+
+/// A concatenation takes all its bytes once it has one piece. Where a small
+/// piece is made long before the rest, as by a skip connection, keeps it apart
+/// until then. Expects ordered ops. Returns whether there were any.
+bool copyPiecesLate(mlir::Block &body);
+
 } // namespace ethosu
 
 #endif // ETHOSU_LIB_TRANSFORMS_SCHEDULE_PIECES_H

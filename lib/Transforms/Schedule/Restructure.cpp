@@ -13,10 +13,12 @@
 
 #include "Dialect/EthosU/Annotations.h"
 #include "Dialect/EthosU/Arithmetic.h"
+#include "Dialect/EthosU/LayerOps.h"
 #include "Dialect/EthosU/MovementOps.h"
 #include "FastForm.h"
 #include "Pieces.h"
 #include "Resolution.h"
+#include "SlidingState.h"
 #include "Storage.h"
 #include "Transforms/Decompose/Decompose.h"
 #include "Transforms/Passes.h"
@@ -127,11 +129,44 @@ static void turnUpright(WindowCall &call, Emitter &emit) {
       *value = emit.reshape(*value, getUprightShape(*value));
 }
 
+/// The convolution that transposes planes into pixels has a single output row.
+/// A copy for each plane is slower, but has the rows of the image.
+static Value interleavePlanes(const WindowCall &call, Emitter &emit) {
+  int64_t planes = call.getInputSize(0), pixels = call.getInputSize(1);
+  Value result = call.op->getResult(0);
+  auto image =
+      result.use_empty() ? nullptr : dyn_cast<ViewOp>(*result.user_begin());
+  Output same = getOutputLike(call.input);
+  same.stage.rounding = call.output.stage.rounding;
+  if (call.kind != WindowCall::Kind::Conv || call.getInputDepth() != 1 ||
+      call.getOutputDepth() != planes || call.axes[0] != WindowAxis{planes} ||
+      !call.axes[1].isPointwise() || !image || !isImage(image) ||
+      getShape(image)[1] == 1 || pixels % getShape(image)[1] != 0 ||
+      call.output.bits != same.bits || call.output.stage != same.stage ||
+      !llvm::all_of(call.channels, [](const hw::ChannelScale &channel) {
+        return channel == hw::ChannelScale();
+      }))
+    return nullptr;
+  for (auto [index, weight] : llvm::enumerate(call.readWeights()))
+    if (weight != (index % (planes + 1) == 0))
+      return nullptr;
+  int64_t rows = getShape(image)[1];
+  SmallVector<Piece> pieces;
+  for (int64_t plane = 0; plane < planes; ++plane)
+    pieces.push_back({emit.copy(emit.reshape(
+                          emit.slice(call.input.value, 1, {plane, plane + 1}),
+                          {1, rows, pixels / rows, 1})),
+                      IndexMap(plane, {pixels}, {planes})});
+  return emit.assemble(getShape(result), pieces);
+}
+
 static Value rewriteWindowOp(WindowOpInterface op, Emitter &emit,
                              const hw::Limits &limits) {
   WindowCall call(op);
   if (Value streamed = streamDense(call, emit, limits))
     return streamed;
+  if (Value interleaved = interleavePlanes(call, emit))
+    return interleaved;
   bool isFlat = call.getInputSize(0) == 1 && call.axes[0].isPointwise() &&
                 call.getInputSize(1) > 1;
   if (isFlat)
@@ -144,8 +179,43 @@ static Value rewriteWindowOp(WindowOpInterface op, Emitter &emit,
   return emit.reshape(call.emit(emit), getShape(op->getResult(0)));
 }
 
+/// Softmaxes and products keep 32 bits for each element, in a row for each
+/// head. This gives each pixel of such an op a row, if it reads no neighbour.
+static Value stackWidePixels(ComputeOpInterface op, Emitter &emit,
+                             const hw::Limits &limits) {
+  constexpr int64_t mostRows = 8, leastWidth = 16;
+  Value result = op->getResult(0);
+  int64_t height = getShape(result)[1], width = getShape(result)[2];
+  auto window = dyn_cast<WindowOpInterface>(*op);
+  bool isEncoded = isa<EncodedConv2DOp>(*op);
+  if (height > mostRows || width < leastWidth ||
+      height * width > limits.extent ||
+      std::max(getBits(op->getOperand(0)), getBits(result)) != 32 ||
+      op->hasAttr(bandRowsAttrName) ||
+      !(isEncoded || isElementwise(op) ||
+        (window && WindowCall(window).isPointwise())))
+    return nullptr;
+  SmallVector<Value> inputs =
+      op->getOperands().take_front(isEncoded ? 1 : op.getNumInputs());
+  auto countPixels = [](Value value) {
+    return getShape(value)[1] * getShape(value)[2];
+  };
+  if (llvm::any_of(inputs, [&](Value input) {
+        return countPixels(input) != 1 && countPixels(input) != height * width;
+      }))
+    return nullptr;
+  for (Value &input : inputs)
+    input = emit.reshape(input, {1, countPixels(input), 1, getShape(input)[3]});
+  return emit.reshape(
+      rebuild(emit, op, inputs, {1, height * width, 1, getShape(result)[3]})
+          ->getResult(0),
+      getShape(result));
+}
+
 static Value rewrite(ComputeOpInterface op, Emitter &emit,
                      const hw::Limits &limits) {
+  if (Value stacked = stackWidePixels(op, emit, limits))
+    return stacked;
   Value result = op->getResult(0);
   if (!isLarge(result) && !isLarge(op->getOperand(0)))
     return nullptr;
@@ -163,6 +233,7 @@ static Value rewrite(ComputeOpInterface op, Emitter &emit,
 
 /// Returns whether it changed `body`.
 static bool restructure(Block &body, const Backend &backend) {
+  assembleStepsLate(body);
   bool changed = computeInPieces(body);
   for (auto op : llvm::to_vector(body.getOps<ComputeOpInterface>())) {
     OpBuilder builder(op);
@@ -196,6 +267,17 @@ void ethosu::addLeanForm(func::FuncOp function, OwningOpRef<func::FuncOp> lean,
   function->setAttr(leanFormAttrName, FlatSymbolRefAttr::get(name));
 }
 
+/// Whether some state of `function` can slide in `most` copies, but not in
+/// `few`.
+static bool slidesMore(func::FuncOp function, const hw::Limits &limits,
+                       int64_t few, int64_t most) {
+  if (function.getOps<StoreStateOp>().empty())
+    return false;
+  OwningOpRef<func::FuncOp> trial = function.clone();
+  slideStateInPlace(trial->front(), limits, few);
+  return slideStateInPlace(trial->front(), limits, most);
+}
+
 /// Makes `function` the first of a list of forms, each leaner than the last.
 static void addForms(func::FuncOp function, const Backend &backend,
                      SymbolTable &symbols) {
@@ -210,7 +292,24 @@ static void addForms(func::FuncOp function, const Backend &backend,
   bool hasFast =
       tryForm([&](Block &body) { return fillMacArray(body, backend); });
   tryForm(projectInGroups);
-  tryForm([&](Block &body) { return restructure(body, backend); });
+  // The few copies of a short state cost less than the one that they replace.
+  constexpr int64_t fewCopies = 4, mostCopies = 32;
+  const hw::Limits &limits = backend.getLimits();
+  size_t numFaster = forms.size();
+  tryForm([&](Block &body) {
+    return restructure(body, backend) ||
+           slidesMore(function, limits, fewCopies, mostCopies);
+  });
+  tryForm([&](Block &body) {
+    if (!copyPiecesLate(body))
+      return false;
+    restructure(body, backend);
+    return true;
+  });
+  slideStateInPlace(function.front(), limits, fewCopies);
+  for (auto [index, form] : llvm::enumerate(forms))
+    slideStateInPlace(form->front(), limits,
+                      index < numFaster ? fewCopies : mostCopies);
   if (hasFast) {
     Region own;
     own.takeBody(function.getBody());

@@ -27,7 +27,7 @@ using namespace ethosu::decompose;
 using namespace ethosu::u55;
 
 /// The most bytes of weights for one convolution, which all need SRAM at once.
-constexpr int64_t mostStreamBytes = 32 << 10;
+constexpr int64_t mostStreamBytes = 12 << 10;
 
 //===----------------------------------------------------------------------===//
 // Streams
@@ -172,6 +172,8 @@ static Value convolveMatrix(const Product &product, Rewriter &emit) {
   int64_t step =
       roundUp(ceilDiv(columns, ceilDiv(columns, most)), encodedBlockDepth);
   int64_t cores = target.getNumCores();
+  // All at once, the bytes can take the place of the operand.
+  Value bytes = encodeBytes(emit, rhs);
   SmallVector<Value> results;
   for (int64_t first = 0, count = 0; first < columns; first += count) {
     // No core may be left without a channel.
@@ -182,10 +184,10 @@ static Value convolveMatrix(const Product &product, Rewriter &emit) {
     StreamBuilder streams(emit, target, slab, getOffset(rhs));
     for (auto [core, records] : llvm::enumerate(target.encodeScales(own))) {
       streams.addScales(records);
-      Value some = emit.slice(rhs.value, {first + int64_t(core), 0},
+      Value some = emit.slice(bytes, {first + int64_t(core), 0},
                               {ceilDiv(count - int64_t(core), cores), depth},
                               {cores, 1});
-      streams.addWeights(encodeBytes(emit, rhs.with(some)));
+      streams.addWeights(some);
     }
     results.push_back(EncodedConv2DOp::create(
         emit.getBuilder(), emit.getLoc(),
@@ -194,6 +196,30 @@ static Value convolveMatrix(const Product &product, Rewriter &emit) {
         /*depthwise=*/false, output.stage));
   }
   return emit.concat(results, 3);
+}
+
+/// The unsigned low bytes of int16 values, and their signed high ones.
+static std::array<Operand, 2> splitBytes(Emitter &emit, Value value) {
+  // Taking half a step away makes natural rounding round down.
+  Value high = emit.binary(BinaryKind::Sub, value, emit.scalar(value, 128),
+                           Output::getPlain(16), {1, 8});
+  Output byte = Output::getPlain(8);
+  Value narrowHigh = emit.identity(high, byte);
+  byte.stage.isUnsigned = true;
+  Value low =
+      emit.binary(BinaryKind::Sub, value, high, byte, {}, emit.factors(1, 256));
+  return {Operand(low, 0, /*isUnsigned=*/true), narrowHigh};
+}
+
+/// Each matrix is finished before the next, so that only its sums have 32 bits.
+static Value convolveBytes(const Product &product, Rewriter &emit) {
+  if (getBits(product.rhs.value) == 8)
+    return convolveMatrix(product, emit);
+  // So many products of int16 and a byte fit 32 bits.
+  constexpr int64_t step = 256;
+  return sumByteProducts(
+      product, emit, splitBytes(emit, product.rhs.value), step,
+      [&](const Product &part) { return convolveMatrix(part, emit); });
 }
 
 static Value convolveMatrices(const Product &product, Rewriter &emit) {
@@ -222,34 +248,11 @@ static Value convolveMatrices(const Product &product, Rewriter &emit) {
   };
   SmallVector<Value> results;
   for (int64_t index = 0; index < count; ++index)
-    results.push_back(convolveMatrix({product.lhs.with(getMatrix(lhs, index)),
-                                      product.rhs.with(getMatrix(rhs, index)),
-                                      product.channels, product.output},
-                                     emit));
+    results.push_back(convolveBytes({product.lhs.with(getMatrix(lhs, index)),
+                                     product.rhs.with(getMatrix(rhs, index)),
+                                     product.channels, product.output},
+                                    emit));
   return emit.reshape(emit.concat(results, 2), shape);
-}
-
-/// The unsigned low bytes of int16 values, and their signed high ones.
-static std::array<Operand, 2> splitBytes(Emitter &emit, Value value) {
-  // Taking half a step away makes natural rounding round down.
-  Value high = emit.binary(BinaryKind::Sub, value, emit.scalar(value, 128),
-                           Output::getPlain(16), {1, 8});
-  Output byte = Output::getPlain(8);
-  Value narrowHigh = emit.identity(high, byte);
-  byte.stage.isUnsigned = true;
-  Value low =
-      emit.binary(BinaryKind::Sub, value, high, byte, {}, emit.factors(1, 256));
-  return {Operand(low, 0, /*isUnsigned=*/true), narrowHigh};
-}
-
-static Value convolveBytes(const Product &product, Rewriter &emit) {
-  if (getBits(product.rhs.value) == 8)
-    return convolveMatrices(product, emit);
-  // So many products of int16 and a byte fit 32 bits.
-  constexpr int64_t step = 256;
-  return sumByteProducts(
-      product, emit, splitBytes(emit, product.rhs.value), step,
-      [&](const Product &part) { return convolveMatrices(part, emit); });
 }
 
 static bool canConvolve(MatMulOp op, const hw::Limits &limits) {
@@ -272,7 +275,7 @@ static Value convolveProduct(MatMulOp op, Rewriter &emit) {
     return {};
   auto convolve = [&] {
     return rewriteProduct(op, emit, [&](const Product &product) {
-      return convolveBytes(product, emit);
+      return convolveMatrices(product, emit);
     });
   };
   // Encoding pays once each weight serves a few rows. From this size on, a
