@@ -263,12 +263,16 @@ int64_t BudgetSweep::getMostBytes() {
 
 /// Whether this form is faster than the baseline, by the factor `margin`,
 /// halfway up the first step in which the baseline's bytes more than double.
+/// Such steps come from weights that layers share, and that fit or do not.
 bool BudgetSweep::fillsStep(int64_t bound, double margin) {
   const Point *low =
       llvm::adjacent_find(baseline, [&](const Point &a, const Point &b) {
         return b.bytes > 2 * std::max(a.bytes, bound);
       });
-  if (low == baseline.end() || system.mode.hasFastRegion())
+  if (low == baseline.end() || system.mode.hasFastRegion() ||
+      llvm::none_of(graph.parts, [](const Part &part) {
+        return part.lastSharer.has_value();
+      }))
     return false;
   std::optional<Sample> middle = sample(getMidpoint(bound, low[1].bytes));
   return middle && middle->cycles * margin < low->plan.cycles;

@@ -21,10 +21,17 @@ void Gaps::remove(Range taken) {
   if (first == last)
     return;
   Range before{first->begin, taken.begin}, after{taken.end, last[-1].end};
-  first = ranges.erase(first, last);
-  for (Range rest : {after, before})
-    if (!rest.empty())
-      first = ranges.insert(first, rest);
+  // The search mostly takes from one end of a gap, which moves no other gap.
+  if (!before.empty())
+    *first++ = before;
+  if (!after.empty() && first == last) {
+    ranges.insert(first, after);
+    return;
+  }
+  if (!after.empty())
+    *first++ = after;
+  if (first != last)
+    ranges.erase(first, last);
 }
 
 void Gaps::add(Range freed) {
@@ -35,7 +42,13 @@ void Gaps::add(Range freed) {
   for (; last != ranges.end() && last->begin <= freed.end; ++last)
     freed = {std::min(freed.begin, last->begin),
              std::max(freed.end, last->end)};
-  ranges.insert(ranges.erase(first, last), freed);
+  if (first == last) {
+    ranges.insert(first, freed);
+    return;
+  }
+  *first = freed;
+  if (first + 1 != last)
+    ranges.erase(first + 1, last);
 }
 
 std::optional<int64_t> Gaps::find(int64_t bytes) const {

@@ -41,12 +41,17 @@ static std::optional<int64_t> firstFit(llvm::MutableArrayRef<Range> forbidden,
   if (high)
     for (Range &range : forbidden)
       range = {last - range.end, last - range.begin};
-  // llvm::sort would go through qsort, which is slow for so few.
-  std::ranges::sort(forbidden, {}, &Range::begin);
+  // A few ranges are passed over again sooner than they are sorted.
+  constexpr size_t mostUnsorted = 16;
+  if (forbidden.size() > mostUnsorted)
+    std::ranges::sort(forbidden, {}, &Range::begin);
   int64_t address = 0;
-  for (Range range : forbidden)
-    if (range.begin < address)
-      address = std::max(address, range.end);
+  for (int64_t before = -1; before != address && address <= last;) {
+    before = address;
+    for (Range range : forbidden)
+      if (range.begin < address)
+        address = std::max(address, range.end);
+  }
   if (address > last)
     return std::nullopt;
   return high ? last - address : address;
@@ -54,17 +59,19 @@ static std::optional<int64_t> firstFit(llvm::MutableArrayRef<Range> forbidden,
 
 std::optional<Allocations>
 cascader::place(const Graph &graph, const Trace &trace, Allocations placed,
-                FreeSpace freeSpace, FitStrategy strategy) {
+                const FreeSpace &untouched, FitStrategy strategy) {
   llvm::ArrayRef<TracedBuffer> buffers = trace.buffers;
-  unsigned sram = freeSpace.getSram();
+  unsigned sram = untouched.getSram();
   llvm::SmallVector<unsigned> done;
   // The tensors of a step of the host, which may be thousands, are all whole
   // and alive together. So they need no distances from one another.
   const Part &first = graph.parts[trace.run.begin];
   bool isOnHost = !first.kernel && !first.runsForward;
+  std::optional<FreeSpace> onHost;
+  const FreeSpace &freeSpace = isOnHost ? onHost.emplace(untouched) : untouched;
   auto settle = [&](unsigned index) {
     if (isOnHost)
-      freeSpace.take(placed[index], buffers[index].before);
+      onHost->take(placed[index], buffers[index].before);
     else
       done.push_back(index);
   };

@@ -26,9 +26,9 @@ struct FitStrategy {
 };
 
 /// Completes `placed`, which has an entry for each buffer of `trace`, with
-/// the buffers that are born there. They go into the gaps of `freeSpace`.
+/// the buffers that are born there. They go into the gaps of `untouched`.
 std::optional<Allocations> place(const Graph &graph, const Trace &trace,
-                                 Allocations placed, FreeSpace freeSpace,
+                                 Allocations placed, const FreeSpace &untouched,
                                  FitStrategy strategy);
 
 } // namespace ethosu::cascader

@@ -72,9 +72,9 @@ namespace {
 /// What some indices take in each mode.
 class IndexCost {
 public:
-  void add(unsigned index, int32_t count) {
+  void add(unsigned index, uint16_t count) {
     for (unsigned lane = 0; lane < numLanes; ++lane)
-      bits[lane] += indexBits[index][lane] * count;
+      bits[lane] += uint32_t(indexBits[index][lane]) * count;
     largest = std::max<int32_t>(largest, index);
   }
 

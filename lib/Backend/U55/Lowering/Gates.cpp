@@ -37,16 +37,22 @@ static bool isExact(BinaryElementwiseOp op, Operand input) {
   hw::Scale scale = op.getScale();
   Output output = getOutput(op);
   IntRange range = getRange(input);
+  // No rounding has a threshold between two multiples of this bit's value.
+  uint32_t lowestBit = std::clamp(scale.shift, 1u, 31u) - 1;
   for (int64_t gate = 0; gate <= largestGate; ++gate) {
     int64_t multiplier = applyScale(gate * getFactor(scale), {1, factorShift},
                                     hw::Rounding::Natural);
     if (multiplier > INT32_MAX)
       return false;
     for (int64_t x = range.min - input.zeroPoint;
-         x <= range.max - input.zeroPoint; ++x)
-      if (evaluate(x * largestGate, {uint32_t(multiplier), scale.shift},
+         x <= range.max - input.zeroPoint; ++x) {
+      auto [low, high] = std::minmax(
+          {x * largestGate * multiplier, x * gate * int64_t(scale.multiplier)});
+      if ((low - 1) >> lowestBit != high >> lowestBit &&
+          evaluate(x * largestGate, {uint32_t(multiplier), scale.shift},
                    output) != evaluate(x * gate, scale, output))
         return false;
+    }
   }
   return true;
 }
