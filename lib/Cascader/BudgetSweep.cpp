@@ -51,10 +51,6 @@ constexpr int64_t laterFormDivisor = 4;
 /// plans that need more SRAM. Raising the second ends the search sooner.
 constexpr int64_t maxExtension = 2;
 constexpr double minExtensionGain = 0.05;
-/// Near the least SRAM most states are dead ends, so a search that fails is
-/// repeated with a beam of `wideBeamWork` over the planner's work, within these
-/// bounds. Raising any may find a smaller plan, but takes longer.
-constexpr size_t minWideBeam = 2, maxWideBeam = 128, wideBeamWork = 6000;
 /// Resolutions coarsen in proportion to work above this, that of some fifty
 /// layers. Raising it gives large networks finer fronts, but takes longer.
 constexpr double usualWork = 2000;
@@ -94,7 +90,7 @@ private:
   int64_t getMostBytes();
   bool areNeighbours(int64_t low, int64_t high) const;
   Sample stage(KnownRoute &route, int64_t budget);
-  std::optional<Sample> sample(int64_t budget, Planner::BeamWidth beam = {});
+  std::optional<Sample> sample(int64_t budget);
   Sample improve(Sample low, int64_t budget, bool reroutes);
   Sample trySmallerRoutes(Sample best);
   Sample findLeast(int64_t bound);
@@ -147,9 +143,8 @@ BudgetSweep::Sample BudgetSweep::stage(KnownRoute &route, int64_t budget) {
   return {budget, cycles, &route};
 }
 
-std::optional<BudgetSweep::Sample>
-BudgetSweep::sample(int64_t budget, Planner::BeamWidth beam) {
-  std::optional<Route> route = planner.findRoute(budget, beam);
+std::optional<BudgetSweep::Sample> BudgetSweep::sample(int64_t budget) {
+  std::optional<Route> route = planner.findRoute(budget, {});
   if (!route)
     return std::nullopt;
   return stage(routes.emplace_back(KnownRoute{std::move(*route), budget}),
@@ -207,20 +202,12 @@ BudgetSweep::Sample BudgetSweep::findLeast(int64_t bound) {
   int64_t step = llvm::alignTo(
       int64_t(firstStepResolutions * budget * byteResolution * coarseness) + 1,
       alignment);
-  size_t beam = std::clamp<size_t>(wideBeamWork / planner.getWork(),
-                                   minWideBeam, maxWideBeam);
-  auto attempt = [&](int64_t bytes) {
-    std::optional<Sample> found = sample(bytes);
-    if (found || isDominated(baseline, bytes, INT64_MAX))
-      return found;
-    return sample(bytes, {beam, beam});
-  };
   std::optional<Sample> least;
-  for (; !(least = attempt(budget)); step *= 2)
+  for (; !(least = sample(budget)); step *= 2)
     tooFew = std::exchange(budget, budget + step);
   while (!areNeighbours(tooFew, least->bytes)) {
     budget = getMidpoint(tooFew, least->bytes);
-    if (std::optional<Sample> fitting = attempt(budget))
+    if (std::optional<Sample> fitting = sample(budget))
       least = fitting;
     else
       tooFew = budget;

@@ -34,6 +34,9 @@ constexpr double tolerableDelay = 0.1, mostOfTheGain = 0.8;
 constexpr int64_t smallerBudgets = 12, inputPlaces = 12;
 constexpr size_t minWidestBeam = 32, maxWidestBeam = 256,
                  widestBeamWork = 100'000;
+/// Goals other than the smallest try one budget, and with a beam this much
+/// narrower.
+constexpr size_t singleBudgetBeamDivisor = 16;
 
 std::vector<hw::Layout> cascader::chooseLayouts(const Graph &graph,
                                                 double padding) {
@@ -116,17 +119,21 @@ std::vector<Point> cascader::findFront(const Graph &graph,
 std::optional<Point> cascader::findSmaller(const Graph &graph,
                                            const hw::System &system,
                                            const Kernels &kernels,
-                                           int64_t bytes) {
+                                           Range budgets) {
   WeightEstimates weights(graph, kernels);
   Planner planner(graph, chooseLayouts(graph), system, kernels, weights);
-  int64_t bound = planner.getLowerBound();
+  int64_t bound = std::max<int64_t>(planner.getLowerBound(),
+                                    llvm::alignDown(budgets.begin, alignment));
   size_t beam = std::clamp<size_t>(widestBeamWork / planner.getWork(),
                                    minWidestBeam, maxWidestBeam);
+  if (budgets.size() == 1)
+    beam /= singleBudgetBeamDivisor;
   // A budget may fail although a smaller one does not, so this does not bisect.
-  int64_t step = llvm::alignTo(
-      std::max<int64_t>({(bytes - bound) / smallerBudgets, bound / 512, 1}),
-      alignment);
-  for (int64_t budget = bound; budget + step / 2 < bytes; budget += step) {
+  int64_t step =
+      llvm::alignTo(std::max<int64_t>({(budgets.end - bound) / smallerBudgets,
+                                       bound / 512, 1}),
+                    alignment);
+  for (int64_t budget = bound; budget < budgets.end; budget += step) {
     if (std::optional<Route> route =
             planner.findRoute(budget, {beam, beam, inputPlaces})) {
       Plan plan = planner.getPlan(*route, budget);

@@ -49,10 +49,10 @@ std::vector<Point> findFront(const Graph &graph, const hw::System &system,
                              const Kernels &kernels,
                              llvm::ArrayRef<Point> baseline = {});
 
-/// A plan in fewer than `bytes`, if a far wider search than that of the front
-/// finds one. It is for a system without a cache.
+/// The smallest plan for one of `budgets` that a far wider search than that of
+/// the front finds. It is for a system without a cache.
 std::optional<Point> findSmaller(const Graph &graph, const hw::System &system,
-                                 const Kernels &kernels, int64_t bytes);
+                                 const Kernels &kernels, Range budgets);
 
 /// The front of several networks that each run once. One may call another, so
 /// each has its own part of the arena. They share a fast region, which holds

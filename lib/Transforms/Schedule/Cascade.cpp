@@ -60,6 +60,7 @@ struct CascadePass : ethosu::impl::CascadeBase<CascadePass> {
   Request getRequest(const hw::System &system);
   void report(ArrayRef<Point> front, const Point &chosen, Scorer score);
   FailureOr<SmallVector<Point, 1>> choose(const Forms &forms);
+  void searchSmallerIfNeeded(Forms &forms);
   LogicalResult shrinkArenas(const Forms &forms, MutableArrayRef<Point> points);
 };
 } // namespace
@@ -164,6 +165,18 @@ static LogicalResult refuse(const Forms &forms, size_t index,
       << "the peak is at";
   setErrorKind(error, ErrorKind::DoesNotFit);
   return error;
+}
+
+/// The last few bytes take long to find, so only those who need them wait.
+void CascadePass::searchSmallerIfNeeded(Forms &forms) {
+  const hw::System &system = forms.backend.getSystem();
+  Request request = getRequest(system);
+  int64_t least =
+      JointFront(forms.fronts, system, hostAlignment).getFront().front().bytes;
+  if (goal == Goal::Smallest || least > request.limit.value_or(INT64_MAX))
+    forms.searchSmaller(std::nullopt);
+  else if (request.bound && (goal == Goal::Size || !request.limit))
+    forms.searchSmaller(request.bound);
 }
 
 FailureOr<SmallVector<Point, 1>> CascadePass::choose(const Forms &forms) {
@@ -280,15 +293,9 @@ LogicalResult CascadePass::run() {
   Forms forms(module, *backend);
   if (failed(forms.search(hostAlignment)))
     return failure();
-  // The last few bytes take long to find, so only those who need them wait.
   const hw::System &system = backend->getSystem();
-  if (!system.mode.hasFastRegion() &&
-      (goal == Goal::Smallest ||
-       JointFront(forms.fronts, system, hostAlignment)
-               .getFront()
-               .front()
-               .bytes > getRequest(system).limit.value_or(INT64_MAX)))
-    forms.searchSmaller();
+  if (!system.mode.hasFastRegion())
+    searchSmallerIfNeeded(forms);
   FailureOr<SmallVector<Point, 1>> points = choose(forms);
   if (failed(points) ||
       (system.mode.hasFastRegion() && failed(shrinkArenas(forms, *points))))

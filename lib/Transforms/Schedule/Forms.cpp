@@ -84,15 +84,15 @@ LogicalResult Forms::search(int64_t hostAlignment) {
   return success();
 }
 
-void Forms::searchSmaller() {
+void Forms::searchSmaller(std::optional<int64_t> enough) {
   for (auto [index, front] : llvm::enumerate(fronts)) {
     for (unsigned form = count(index); form-- > 0;) {
       const Graph &graph = networks[form][index].graph;
-      if (graph.findWholeReader())
+      if (graph.findWholeReader() || front.front().bytes <= enough)
         continue;
-      std::optional<Point> point =
-          findSmaller(graph, backend.getSystem(), selector->getKernels(),
-                      front.front().bytes);
+      std::optional<Point> point = findSmaller(
+          graph, backend.getSystem(), selector->getKernels(),
+          enough ? Range{*enough, *enough + 1} : Range{0, front.front().bytes});
       if (point && !hasTooManyStripes(graph, point->plan)) {
         front.emplace_back(std::move(*point)).form = form;
         front = keepFront(std::move(front));

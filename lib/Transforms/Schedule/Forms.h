@@ -22,8 +22,9 @@ public:
       : module(module), backend(backend), selector(backend.createSelector()) {}
 
   mlir::LogicalResult search(int64_t hostAlignment);
-  /// Searches far more widely for the smallest plan of each network.
-  void searchSmaller();
+  /// Searches far more widely for a smaller plan of each network: the smallest,
+  /// or else just one in `enough` bytes.
+  void searchSmaller(std::optional<int64_t> enough);
   /// Leaves the module with the form that each point plans, and with no other.
   void keep(llvm::ArrayRef<Point> points);
 
