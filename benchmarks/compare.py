@@ -216,13 +216,17 @@ def print_row(*cells: object) -> None:
     sys.stdout.flush()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+def parse_arguments(
+    description: str, **switches: str
+) -> tuple[argparse.Namespace, list[str], list[Path]]:
+    """Also gives the flags of the system, and the models. Each of `switches` has its help."""
+    parser = argparse.ArgumentParser(description=description.splitlines()[0])
     parser.add_argument("models", type=Path, nargs="+", help=".tflite files, or folders of them")
     parser.add_argument("--accelerator-config", default="ethos-u55-128")
     parser.add_argument("--system-config", default="Ethos_U55_High_End_Embedded")
     parser.add_argument("--memory-mode", default="Shared_Sram")
-    parser.add_argument("--placement", action="store_true", help="only list the CPU operators")
+    for name, text in switches.items():
+        parser.add_argument(f"--{name}", action="store_true", help=text)
     arguments = parser.parse_args()
     system = ["--system-config", arguments.system_config, "--memory-mode", arguments.memory_mode]
     models = [
@@ -230,7 +234,11 @@ def main() -> None:
         for path in arguments.models
         for model in (sorted(path.glob("*.tflite")) if path.is_dir() else [path])
     ]
+    return arguments, system, models
 
+
+def main() -> None:
+    arguments, system, models = parse_arguments(__doc__, placement="only list the CPU operators")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(arguments.accelerator_config, system, Path(folder))
         (print_placement if arguments.placement else print_ratios)(bench, models)

@@ -116,10 +116,9 @@ std::vector<Point> cascader::findFront(const Graph &graph,
   return keepFront(std::move(front));
 }
 
-std::optional<Point> cascader::findSmaller(const Graph &graph,
-                                           const hw::System &system,
-                                           const Kernels &kernels,
-                                           Range budgets) {
+static std::optional<Plan> searchWidely(const Graph &graph,
+                                        const hw::System &system,
+                                        const Kernels &kernels, Range budgets) {
   WeightEstimates weights(graph, kernels);
   Planner planner(graph, chooseLayouts(graph), system, kernels, weights);
   int64_t bound = std::max<int64_t>(planner.getLowerBound(),
@@ -133,14 +132,36 @@ std::optional<Point> cascader::findSmaller(const Graph &graph,
       llvm::alignTo(std::max<int64_t>({(budgets.end - bound) / smallerBudgets,
                                        bound / 512, 1}),
                     alignment);
-  for (int64_t budget = bound; budget < budgets.end; budget += step) {
+  for (int64_t budget = bound; budget < budgets.end; budget += step)
     if (std::optional<Route> route =
-            planner.findRoute(budget, {beam, beam, inputPlaces})) {
-      Plan plan = planner.getPlan(*route, budget);
-      return Point{plan.getBytes(graph, hw::arenaRegion), std::move(plan)};
-    }
-  }
+            planner.findRoute(budget, {beam, beam, inputPlaces}))
+      return planner.getPlan(*route, budget);
   return std::nullopt;
+}
+
+std::optional<Point> cascader::findSmaller(const Graph &graph,
+                                           const hw::System &system,
+                                           const Kernels &kernels,
+                                           Range budgets) {
+  std::optional<Point> best;
+  auto search = [&](const Graph &searched) {
+    if (std::optional<Plan> plan =
+            searchWidely(searched, system, kernels, budgets)) {
+      budgets.end = plan->getBytes(graph, hw::arenaRegion);
+      best = {budgets.end, std::move(*plan)};
+    }
+  };
+  search(graph);
+  if (llvm::none_of(graph.tensors, std::mem_fn(&Tensor::isSeparate)))
+    return best;
+  // First fit can do better with more tensors to place, and taking them out of
+  // such a plan leaves a valid one.
+  Graph joined = graph;
+  for (Tensor &tensor : joined.tensors)
+    tensor.isSeparate = false;
+  joined.finalize();
+  search(joined);
+  return best;
 }
 
 std::vector<Point> cascader::keepFront(std::vector<Point> points) {

@@ -97,7 +97,7 @@ void Writer::writeStepDeclarations() {
       << R"(/* For each step: the band of an input to write before it, or of an output to
  * read after it, or else -1. Band b starts at row b * BAND_ROWS. */
 )";
-  for (const std::string &table : make_first_range(getBandTables()))
+  for (const auto &[table, tensor] : getBandTables())
     header << "extern const int32_t " << table << ";\n";
 }
 

@@ -132,7 +132,8 @@ static std::string describePeak(const Network &network, const Plan &plan,
                         getShape(network.values[index].front()), ",")
                         .str();
     if (int64_t rows = plan.buffers[index].ringRows)
-      name = llvm::formatv("{0} rows of {1}", rows, name);
+      name =
+          llvm::formatv("{0} row{1} of {2}", rows, rows == 1 ? "" : "s", name);
     else if (tensor.isBand || bytes < tensor.bytes)
       name = (tensor.isBand ? "a band of " : "part of ") + name;
     texts.push_back(llvm::formatv("{0} ({1} bytes)", name, bytes));

@@ -45,6 +45,15 @@ def test_bottlenecks_are_exact(configs):
     assert tally.left.total() < 0.15 * tally.operators, tally
 
 
+@families
+@pytest.mark.parametrize("style", [{}, BOTTLENECKS], ids=["branching", "bottlenecks"])
+def test_strips_and_small_arenas_are_exact(style, configs):
+    tally = Tally(style, configs, share_moved=1)
+    seeds = range(1000, 1000 + 2 * BATCH)
+    assert not [failure for seed in seeds if (failure := tally.run("tflite", seed))]
+    assert tally.with_strips >= 4, tally
+
+
 @pytest.mark.parametrize("front_end", GENERATORS)
 def test_generators_reach_every_supported_operator(front_end):
     table = (ROOT / "docs/supported-operators.md").read_text()

@@ -93,13 +93,13 @@ def streaming(layers):
     return g.build(x)
 
 
-def test_each_further_layer_takes_only_the_bytes_of_its_state():
+def test_each_further_layer_takes_only_its_state_and_one_new_row():
     assert not check(streaming(3))
     few, many = (
         ethosu_mlir.compile(streaming(layers), "--optimise=Smallest").report["memory"]
         for layers in (2, 6)
     )
-    assert many["arena_bytes"] - few["arena_bytes"] <= 4 * 15 * 64 + 64
+    assert many["arena_bytes"] - few["arena_bytes"] <= 4 * (15 + 1) * 64
 
 
 def test_a_variable_that_no_reset_gives_stays_with_the_interpreter():

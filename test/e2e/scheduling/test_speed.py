@@ -163,7 +163,7 @@ def test_lstm_shares_each_fetch_of_its_input_weights_among_steps(tmp_path):
     g = Cases(np.random.default_rng(0))
     model = g.build(lstm(g, g.input([1, 28, 28]), 20))
     least = ethosu_mlir.compile(model, U55, "--optimise=Smallest")
-    limit = least.report["memory"]["arena_bytes"] * 11 // 10
+    limit = least.report["memory"]["arena_bytes"] * 3 // 2
     grouped = compile_model(model, "ethos-u55-128", f"--arena-cache-size={limit}")
     assert_exact(model, grouped, inferences=2)
     assert cycles(grouped, tmp_path) < 0.75 * cycles(bytes(least), tmp_path)

@@ -36,6 +36,9 @@ _SYSTEMS = {
 }
 _SMALLEST = ("--optimise", "Smallest")
 _LIMIT = "--arena-cache-size"
+_ARENA_LIMIT = "--arena-size"
+# How the compiler says that a graph cannot have strips, or such a small arena.
+_DECLINES = r"--stream-\w+ (cannot|needs)|bytes of arena, but the limit"
 _RESIDENT = "--resident-size"
 _ALIGNED = ("--cpu-tensor-alignment", "128")
 # A graph takes well under a second, and shrinking one about a minute.
@@ -74,6 +77,23 @@ def _draw_flags(rng, model, configs):
     ]
 
 
+def _draw_memory_flags(rng, flags, outcome):
+    """Other flags for a graph that is wholly on the NPU, which move its edges or its arena."""
+    kept = [flag for flag in flags if flag[0] not in (_LIMIT, "--output-format")]
+    rows = [("--band-rows", rng.integers(1, 4))]
+    choices = [
+        [("--stream-input",), *rows],
+        [("--stream-output",), *rows],
+        [("--stream-input",), ("--stream-output",), ("--separate-state",), *rows],
+    ]
+    if all(flag[0] != _RESIDENT for flag in flags):
+        choices.append([("--separate-io-regions",)])
+    if any("Dedicated_Sram" in flag for flag in flags):
+        cache, arena = rng.integers(outcome.sram + 1), rng.integers(1, 2 * outcome.arena + 2)
+        choices.append([(_LIMIT, cache), (_ARENA_LIMIT, arena)])
+    return kept + choices[rng.integers(len(choices))]
+
+
 @dataclass
 class Outcome:
     failure: str | None = None
@@ -84,6 +104,8 @@ class Outcome:
     # The SRAM of each plan that the compiler could have chosen.
     front: list = field(default_factory=list)
     sram: int = 0
+    arena: int = 0
+    has_strips: bool = False
 
 
 def attempt(model, flags, inferences):
@@ -96,6 +118,8 @@ def attempt(model, flags, inferences):
     try:
         compiled = ethosu_mlir.compile(model, *words)
     except InputError as error:
+        if re.search(_DECLINES, str(error)):
+            return outcome
         if not (listed := str(error).partition("stay on the host: ")[2]):
             return Outcome(failure=str(error))
         for kind, count, reason in re.findall(r"(\S+)(?: x(\d+))? \((.*?)\)(?:; |$)", listed):
@@ -107,9 +131,13 @@ def attempt(model, flags, inferences):
     outcome.left = [(op["kind"], op["reason"]) for op in report["operators"] if "reason" in op]
     outcome.front = [plan["sram_bytes"] for plan in report["front"]]
     outcome.sram = report["memory"]["fast_bytes" if "Dedicated_Sram" in words else "arena_bytes"]
+    outcome.arena = report["memory"]["arena_bytes"]
+    outcome.has_strips = any("bands" in edge for edge in report["inputs"] + report["outputs"])
     resident = int(words[words.index(_RESIDENT) + 1]) if _RESIDENT in words else 0
     if _LIMIT in words and outcome.sram > int(words[words.index(_LIMIT) + 1]) + resident:
         outcome.failure = f"the limit is broken: the model needs {outcome.sram} bytes"
+    elif _ARENA_LIMIT in words and outcome.arena > int(words[words.index(_ARENA_LIMIT) + 1]):
+        outcome.failure = f"the limit is broken: the arena has {outcome.arena} bytes"
     elif expected:
         outcome.failure = expected.verify(bytes(compiled)).failure
     return outcome
@@ -147,9 +175,12 @@ class Tally:
     # Arguments for the generator.
     style: dict = field(default_factory=dict)
     configs: Sequence = tuple(CONFIGS)
+    # The share of the graphs that are also tried with `_draw_memory_flags`.
+    share_moved: float = 0.3
     graphs: int = 0
     operators: int = 0
     failures: int = 0
+    with_strips: int = 0
     refusals: Counter = field(default_factory=Counter)
     left: Counter = field(default_factory=Counter)
 
@@ -184,6 +215,10 @@ class Tally:
                 limit = max(limit, attempt(model, [*flags, _SMALLEST], inferences).sram)
             flags.append((_LIMIT, str(limit)))
             outcome = attempt(model, flags, inferences)
+        if not outcome.failure and not outcome.left and rng.random() < self.share_moved:
+            flags = _draw_memory_flags(rng, flags, outcome)
+            outcome = attempt(model, flags, inferences)
+            self.with_strips += outcome.has_strips
         if not outcome.failure:
             return None
 
@@ -196,7 +231,8 @@ class Tally:
         share = 1 - self.left.total() / self.operators
         lines = [
             f"{self.graphs} graphs: {self.failures} failed, and the reference refused "
-            f"{self.refusals.total()}. {share:.1%} of {self.operators} operators reached the NPU."
+            f"{self.refusals.total()}. {share:.1%} of {self.operators} operators reached the NPU, "
+            f"and {self.with_strips} graphs also ran in strips."
         ]
         reasons = Counter(reason for _, reason in self.left.elements())
         lines += [f"{count:7} on the CPU: {reason}" for reason, count in reasons.most_common()]
