@@ -1,15 +1,15 @@
 """Fails if our streams combine registers in a way that neither Vela's do nor the docs list.
 
-Usage: build/venv/bin/python benchmarks/registers.py MODELS [--system NPU,CONFIG,MODE] [--cache DIR]
+Usage: build/venv/bin/python benchmarks/registers.py MODELS [--no-extensions] [--cache DIR] ...
 
+Vela's streams are those for the models, and for random graphs.
 The list is read from docs/internals/extensions.md, so there is no second one to keep in step.
 """
 
 import argparse
 import importlib.metadata
-import os
+import itertools
 import re
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,11 +17,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
-import combinations
-import u85_combinations
-
-ROOT = Path(__file__).resolve().parents[1]
-TOOLS = Path(os.environ.get("ETHOSU_BUILD_DIR", ROOT / "build")) / "bin"
+from vela_evidence import ROOT, TOOLS, CompileError, find_combinations, run, survey_random_graphs
 
 SYSTEMS = [
     "ethos-u55-32,Ethos_U55_Deep_Embedded,Sram_Only",
@@ -33,10 +29,6 @@ SYSTEMS = [
 ]
 OUR_GOALS = ["Performance", "Size", "Smallest"]
 VELA_GOALS = ["Performance", "Size"]
-
-
-class CompileError(Exception):
-    pass
 
 
 @dataclass(frozen=True)
@@ -68,19 +60,6 @@ class Job:
                 if "has no ethos-u operator" in str(error):
                     return ""
                 raise
-
-
-def find_combinations(disassembly: str, product: str) -> dict[str, str]:
-    if product == "u85":
-        return u85_combinations.find_combinations(disassembly)
-    return combinations.find_combinations(disassembly, product)
-
-
-def run(*command: object) -> str:
-    result = subprocess.run([*map(str, command)], capture_output=True, text=True, check=False)
-    if result.returncode:
-        raise CompileError((result.stderr or result.stdout).strip().rpartition("\n")[2])
-    return result.stdout
 
 
 def disassemble_vela(job: Job, cache: Path) -> str:
@@ -122,23 +101,38 @@ def find_models(paths: Iterable[Path]) -> Iterator[Path]:
             yield path
 
 
-def compare(models: Sequence[Path], systems: Sequence[str], cache: Path) -> bool:
-    """Prints what is not Vela's, and returns whether the docs list all of it."""
-    theirs: set[str] = set()
-    ours: dict[str, str] = {}
-    for model in models:
-        for system in systems:
-            for job in (Job(model, system, goal) for goal in VELA_GOALS):
-                theirs |= find_combinations(disassemble_vela(job, cache), job.product).keys()
-            for job in (Job(model, system, goal) for goal in OUR_GOALS):
-                try:
-                    text = job.disassemble([TOOLS / "ethosu-compile"])
-                except CompileError as error:
-                    sys.exit(f"cannot compile {job}: {error}")
-                for combination, line in find_combinations(text, job.product).items():
-                    ours.setdefault(combination, f"{job}\n    {line}")
+def survey_vela(models: Sequence[Path], systems: Sequence[str], cache: Path) -> set[str]:
+    found = survey_random_graphs(cache)
+    for job in (Job(*each) for each in itertools.product(models, systems, VELA_GOALS)):
+        found |= find_combinations(disassemble_vela(job, cache), job.product).keys()
+    return found
 
-    extensions = read_extensions()
+
+def write_proven_settings(theirs: set[str]) -> None:
+    """Gives each back end the list by which --no-extensions goes."""
+    heading = "# The settings in Vela's streams. benchmarks/registers.py --update writes this.\n"
+    for generation in ("U55", "U85"):
+        own = (each for each in theirs if each.startswith("u85 ") == (generation == "U85"))
+        lines = sorted(each.removeprefix("u85 ") + "\n" for each in own)
+        path = ROOT / "lib/Backend" / generation / "Simulator/ProvenSettings.txt"
+        path.write_text("".join([heading, *lines]))
+
+
+def compare(
+    models: Sequence[Path], systems: Sequence[str], theirs: set[str], has_extensions: bool
+) -> bool:
+    """Prints what is not Vela's, and returns whether all of that is allowed."""
+    ours: dict[str, str] = {}
+    compiler = [TOOLS / "ethosu-compile", *([] if has_extensions else ["--no-extensions"])]
+    for job in (Job(*each) for each in itertools.product(models, systems, OUR_GOALS)):
+        try:
+            text = job.disassemble(compiler)
+        except CompileError as error:
+            sys.exit(f"cannot compile {job}: {error}")
+        for combination, line in find_combinations(text, job.product).items():
+            ours.setdefault(combination, f"{job}\n    {line}")
+
+    extensions = read_extensions() if has_extensions else []
     novel = sorted(ours.keys() - theirs)
     unlisted = [own for own in novel if not any(each.fullmatch(own) for each in extensions)]
     for combination in novel:
@@ -163,6 +157,12 @@ def main() -> None:
         help=f"a system to compile for; may be repeated (default: {' '.join(SYSTEMS)})",
     )
     parser.add_argument("--cache", type=Path, help="a folder that keeps Vela's streams")
+    parser.add_argument(
+        "--no-extensions", action="store_true", help="compile with that flag, and allow none"
+    )
+    parser.add_argument(
+        "--update", action="store_true", help="only rewrite the compiler's lists of Vela's settings"
+    )
     arguments = parser.parse_args()
     systems = arguments.system or SYSTEMS
     if not all(re.fullmatch(r"ethos-[\w-]+,[^,]+,[^,]+", system) for system in systems):
@@ -175,7 +175,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         cache = arguments.cache or Path(folder)
         cache.mkdir(parents=True, exist_ok=True)
-        sys.exit(not compare(models, systems, cache))
+        theirs = survey_vela(models, systems, cache)
+    if arguments.update:
+        write_proven_settings(theirs)
+    else:
+        sys.exit(not compare(models, systems, theirs, not arguments.no_extensions))
 
 
 if __name__ == "__main__":

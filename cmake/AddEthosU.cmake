@@ -56,6 +56,13 @@ function(_ethosu_configure_target name)
   endif()
 endfunction()
 
+# Makes the text of `file` a string literal, which `#include "<file>.inc"` gives.
+function(ethosu_embed_text file)
+  file(READ ${file} text)
+  file(CONFIGURE OUTPUT ${file}.inc CONTENT "R\"text(@text@)text\"\n" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+endfunction()
+
 # Installs EthosUName as EthosU::Name, in the package's component C or CXX.
 function(ethosu_install name component)
   string(REGEX REPLACE "^EthosU" "" short_name ${name})

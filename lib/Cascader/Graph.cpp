@@ -202,6 +202,12 @@ static void deriveBricks(Tensor &tensor, const Uses &uses) {
       uses, [&](const Use &use) { return fitsBricks(tensor, use); });
 }
 
+static bool suitsPlainRing(const Use &use) {
+  return use.isWrite ||
+         (use.access == use.part->inputs.begin() &&
+          (use.part->hasWeights() || use.part->kernel->readsSlices));
+}
+
 void Graph::finalize() {
   std::vector<Uses> uses = collectUses(*this);
   std::vector<Range> lifetimes;
@@ -224,6 +230,9 @@ void Graph::finalize() {
     }
     deriveRows(tensor, uses[index]);
     deriveBricks(tensor, uses[index]);
+    if (hasPlainRings)
+      tensor.allowsRing &=
+          tensor.allowsBricks && llvm::all_of(uses[index], suitsPlainRing);
   }
   for (Tensor &tensor : tensors)
     tensor = tensors[tensor.owner];
@@ -242,6 +251,7 @@ bool Graph::canHandOnSlices(unsigned producer) const {
   const Access &written = first.outputs.front(), &read = second.inputs.front();
   const Tensor &tensor = tensors[written.tensor];
   return read.tensor == written.tensor && tensor.allowsBricks &&
+         tensor.allowsRing &&
          tensor.lifetime == Range{producer, producer + 2} &&
          written.shape == tensor.shape && read.shape == tensor.shape;
 }

@@ -150,6 +150,9 @@ struct Graph {
   /// Whether the NPU has quicker memory than the arena. If so, no tensor shares
   /// its bytes with one of the host's, which would tie it to the arena.
   bool hasCache = false;
+  /// Whether a rolling buffer must be in bricks, and read only by
+  /// convolutions and pools, as it is for Arm's compiler.
+  bool hasPlainRings = false;
   /// The tensors that the host touches start on multiples of this.
   int64_t hostAlignment = alignment;
 

@@ -42,13 +42,14 @@ std::vector<hw::Layout> cascader::chooseLayouts(const Graph &graph,
                                                 double padding) {
   std::vector<hw::Layout> layouts;
   layouts.reserve(graph.tensors.size());
-  for (const Tensor &tensor : graph.tensors)
-    layouts.push_back(tensor.allowsBricks &&
-                              tensor.getPitch(hw::Layout::NHCWB16) <=
-                                  tensor.getPitch(hw::Layout::NHWC) *
-                                      (1 + padding)
-                          ? hw::Layout::NHCWB16
-                          : hw::Layout::NHWC);
+  for (const Tensor &tensor : graph.tensors) {
+    bool isWorthIt =
+        tensor.getPitch(hw::Layout::NHCWB16) <=
+            tensor.getPitch(hw::Layout::NHWC) * (1 + padding) ||
+        (graph.hasPlainRings && tensor.allowsRing && tensor.shape.height > 1);
+    layouts.push_back(tensor.allowsBricks && isWorthIt ? hw::Layout::NHCWB16
+                                                       : hw::Layout::NHWC);
+  }
   return layouts;
 }
 

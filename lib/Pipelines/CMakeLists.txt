@@ -3,6 +3,7 @@ set(LLVM_TARGET_DEFINITIONS Options.td)
 tablegen(LLVM Options.inc -gen-opt-parser-defs)
 add_public_tablegen_target(EthosUOptionsIncGen)
 
+ethosu_embed_text(SelfTest.mlir)
 ethosu_add_library(EthosUPipelines MLIR
   CommandLine.cpp
   Compile.cpp
@@ -12,6 +13,7 @@ ethosu_add_library(EthosUPipelines MLIR
   Pipeline.cpp
   Registration.cpp
   Remedies.cpp
+  SelfTest.cpp
 
   DEPENDS EthosUOptionsIncGen
   LINK EthosUCSources EthosURaw LLVMOption EthosUTosaImport MLIRParser

@@ -210,7 +210,9 @@ void Reader::readOptions() {
 
 void Reader::readAction() {
   using enum CommandLine::Action;
-  for (auto [id, action] : {std::pair(OPT_ListConfigs, ListConfigs),
+  for (auto [id, action] : {std::pair(OPT_SelfTest, SelfTest),
+                            {OPT_ListBoards, ListBoards},
+                            {OPT_ListConfigs, ListConfigs},
                             {OPT_ListConfigFiles, ListConfigFiles},
                             {OPT_SupportedOpsReport, SupportedOperators},
                             {OPT_Version, Version},
@@ -225,6 +227,11 @@ void Reader::readAction() {
           "expected one model, not '" + join(models, "' and '") + "'");
   if (!models.empty())
     line.modelPath = models.front();
+  if (line.action == SelfTest)
+    require(models.empty() && args.hasArg(OPT_Board, OPT_AcceleratorConfig) &&
+                args.hasArg(OPT_OutputFile),
+            "--self-test takes no model, and needs --board or "
+            "--accelerator-config, and -o FILE.c");
 }
 
 void Reader::readOutput() {
@@ -239,6 +246,10 @@ void Reader::readOutput() {
                              {{"tflite", OutputFormat::TFLite},
                               {"raw", OutputFormat::Raw},
                               {"c", OutputFormat::C}});
+  line.testInputs = args.getAllArgValues(OPT_TestInput);
+  line.hasTestVector = args.hasArg(OPT_TestVector, OPT_TestInput);
+  require(!line.hasTestVector || options.format == OutputFormat::C,
+          "a test vector is part of the C output; give -o FILE.c");
   if (options.format == OutputFormat::C) {
     require(line.outputPath != "-",
             "for C, -o must name the source file; the header goes beside it");

@@ -149,7 +149,8 @@ struct Announcer : PassInstrumentation {
 } // namespace
 
 static LogicalResult lower(ModuleOp module, const CompileOptions &options,
-                           Observer &observer) {
+                           Observer &observer,
+                           const Observer::CpuReasons &reasons) {
   auto run = [&](auto addPasses, const auto &...arguments) {
     PassManager passes(module.getContext());
 #ifdef NDEBUG
@@ -162,7 +163,7 @@ static LogicalResult lower(ModuleOp module, const CompileOptions &options,
   };
   if (failed(run(addPreparation, options)))
     return failure();
-  observer.readSource(module);
+  observer.readSource(module, reasons);
   if (failed(run(addPlanning, options)) ||
       failed(refuseInvalidOperators(module)) ||
       (options.explain && failed(observer.readPlan(module))) ||
@@ -174,17 +175,20 @@ static LogicalResult lower(ModuleOp module, const CompileOptions &options,
 static LogicalResult translate(std::unique_ptr<llvm::MemoryBuffer> model,
                                const CompileOptions &options,
                                MLIRContext &context, Compilation &compilation,
-                               Observer &observer, std::string &raw) {
+                               Observer &observer,
+                               const Observer::CpuReasons &reasons,
+                               std::string &raw) {
   announce(options, "reading");
   OwningOpRef<ModuleOp> module = read(std::move(model), context);
-  if (!module || failed(lower(*module, options, observer)))
+  if (!module || failed(lower(*module, options, observer, reasons)))
     return failure();
   announce(options, "writing");
   if (options.sramLimit >= 0)
     compilation.system.mode.cacheBytes = options.sramLimit;
   compilation.hasNewEdges = !options.inputShapes.empty() ||
-                            !options.ioTypes.empty() || options.streamsInput ||
-                            options.streamsOutput;
+                            !options.ioTypes.empty() ||
+                            !options.exposedTensors.empty() ||
+                            options.streamsInput || options.streamsOutput;
   return write(*module, options.format, compilation.bytes, raw);
 }
 
@@ -246,18 +250,21 @@ static llvm::Error checkOptions(const CompileOptions &options,
   auto sections = hw::Configuration::read(options.configFiles);
   if (!sections)
     return sections.takeError();
-  llvm::Expected<hw::System> system = sections->getSystem(
-      options.accelerator, options.systemConfig, options.memoryMode);
+  llvm::Expected<hw::System> system =
+      sections->getSystem({options.accelerator, options.systemConfig,
+                           options.memoryMode, options.board});
   if (!system)
     return system.takeError();
   warnings = sections->getWarnings(*system);
   return checkIgnoredOperators(options);
 }
 
-/// Sets `kind` to that of its error, if it fails.
+/// Sets `kind` to that of its error, if it fails. Adds to `reasons` each
+/// operator that turns out to need an extension which it may not have.
 static llvm::Expected<Compilation>
 compileOnce(std::unique_ptr<llvm::MemoryBuffer> model,
-            const CompileOptions &options, ErrorKind &kind) {
+            const CompileOptions &options, ErrorKind &kind,
+            Observer::CpuReasons &reasons) {
   std::string file = model->getBufferIdentifier().str();
   Compilation compilation{.name = llvm::sys::path::stem(file).str()};
   if (llvm::Error error = checkOptions(options, compilation.warnings))
@@ -276,10 +283,17 @@ compileOnce(std::unique_ptr<llvm::MemoryBuffer> model,
         message.empty()) {
       message = describe(diagnostic);
       kind = getErrorKind(diagnostic);
-      for (const Diagnostic &note : diagnostic.getNotes())
+      for (const Diagnostic &note : diagnostic.getNotes()) {
         if (kind != ErrorKind::Other)
           message += printable("; " + note.str() + " " +
                                observer.describeSource(note.getLocation()));
+        if (std::optional<size_t> source =
+                observer.findSource(note.getLocation());
+            source && kind == ErrorKind::NeedsExtensions)
+          reasons.try_emplace(*source, "the setting " + note.str() +
+                                           " it, which Arm's compiler does not "
+                                           "use; drop --no-extensions");
+      }
     }
     if (diagnostic.getSeverity() == DiagnosticSeverity::Warning)
       compilation.warnings.push_back(describe(diagnostic));
@@ -287,7 +301,7 @@ compileOnce(std::unique_ptr<llvm::MemoryBuffer> model,
 
   std::string raw;
   if (failed(translate(std::move(model), options, context, compilation,
-                       observer, raw)))
+                       observer, reasons, raw)))
     return llvm::createFileError(file, llvm::createStringError(message));
   if (llvm::Error error = check(options, compilation))
     return llvm::createFileError(
@@ -303,7 +317,8 @@ compileOnce(std::unique_ptr<llvm::MemoryBuffer> model,
                 options.cpuTensorAlignment);
     if (!sources)
       return llvm::createFileError(file, sources.takeError());
-    compilation.bytes = std::move(sources->source);
+    compilation.modelFile =
+        std::exchange(compilation.bytes, std::move(sources->source));
     compilation.header = std::move(sources->header);
     llvm::append_range(compilation.warnings, sources->warnings);
   }
@@ -317,10 +332,19 @@ ethosu::compile(std::unique_ptr<llvm::MemoryBuffer> model,
                 const CompileOptions &options) {
   ErrorKind kind = ErrorKind::Other;
   auto attempt = [&](const CompileOptions &own) {
-    return compileOnce(
-        llvm::MemoryBuffer::getMemBuffer(*model,
-                                         /*RequiresNullTerminator=*/false),
-        own, kind);
+    // Which operators need an extension shows only in the finished commands.
+    Observer::CpuReasons reasons;
+    while (true) {
+      size_t known = reasons.size();
+      llvm::Expected<Compilation> result = compileOnce(
+          llvm::MemoryBuffer::getMemBuffer(*model,
+                                           /*RequiresNullTerminator=*/false),
+          own, kind, reasons);
+      if (result || reasons.size() == known)
+        return result;
+      llvm::consumeError(result.takeError());
+      kind = ErrorKind::Other;
+    }
   };
   llvm::Expected<Compilation> compilation = attempt(options);
   if (compilation || kind != ErrorKind::DoesNotFit)

@@ -81,7 +81,7 @@ static int64_t getWeightBytes(Operation &op) {
              : 0;
 }
 
-void Observer::readSource(ModuleOp module) {
+void Observer::readSource(ModuleOp module, const CpuReasons &reasons) {
   std::vector<SourceOperator> &operators = compilation.operators;
   module.walk<WalkOrder::PreOrder>([&](Operation *op) {
     compilation.sourceWeightBytes += getWeightBytes(*op);
@@ -90,7 +90,13 @@ void Observer::readSource(ModuleOp module) {
     if (isa<UnknownLoc>(op->getLoc()) || sources.contains(op->getLoc()))
       distinguish(op, operators.size());
     sources[op->getLoc()] = operators.size();
+    if (auto reason = reasons.find(operators.size()); reason != reasons.end())
+      op->setDiscardableAttr(keepOnCpuAttrName,
+                             StringAttr::get(op->getContext(), reason->second));
     operators.push_back({getOperatorKind(op), getSourceName(op->getLoc())});
+    if (op->getNumResults() > 0)
+      if (auto type = dyn_cast<RankedTensorType>(op->getResult(0).getType()))
+        operators.back().shape = type.getShape();
     if (operators.back().kind == "RESCALE")
       if (Operation *producer = op->getOperand(0).getDefiningOp())
         if (std::optional<size_t> source = findSource(producer->getLoc()))

@@ -10,6 +10,8 @@
 #include "EthosU/Pipelines/Compile.h"
 #include "Transforms/Schedule/Network.h"
 
+#include <map>
+
 namespace ethosu {
 
 /// Such as CONV_2D.
@@ -18,20 +20,24 @@ std::string getOperatorKind(mlir::Operation *op);
 std::string getSourceName(mlir::Location loc);
 
 /// Fills in what a Compilation says about its model. It follows operators by
-/// their locations, and changes nothing else in the IR.
+/// their locations.
 class Observer {
 public:
   explicit Observer(Compilation &compilation) : compilation(compilation) {}
 
-  void readSource(mlir::ModuleOp module);
+  /// The reasons to keep operators on the CPU, by their places in
+  /// Compilation::operators.
+  using CpuReasons = std::map<size_t, std::string>;
+  void readSource(mlir::ModuleOp module, const CpuReasons &reasons);
   /// Only needed for an explanation.
   mlir::LogicalResult readPlan(mlir::ModuleOp module);
   mlir::LogicalResult readResult(mlir::ModuleOp module);
   /// Such as `CONV_2D 'stem'`, for what has the location `loc`.
   std::string describeSource(mlir::Location loc) const;
+  /// Its place in Compilation::operators.
+  std::optional<size_t> findSource(mlir::Location loc) const;
 
 private:
-  std::optional<size_t> findSource(mlir::Location loc) const;
   mlir::LogicalResult addSteps(const Network &network,
                                const Network::Runs &runs);
   void creditRescaledOperators();

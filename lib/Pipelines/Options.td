@@ -37,6 +37,10 @@ class Section<string title> : OptionGroup<title>, HelpText<title>;
 
 def Target : Section<"TARGET">;
 let Group = Target in {
+  defm Board : Setting<"board", "NAME",
+    "board", "readName",
+    "Sets the NPU, the system, the mode and the limit; other flags override it">;
+  def ListBoards : Switch<"list-boards", "Print the boards, and exit">;
   defm AcceleratorConfig : Setting<"accelerator-config", "NPU",
     "accelerator", "readName",
     "ethos-u55-32, -64, -128, -256 (default); ethos-u65-256, -512; "
@@ -50,6 +54,9 @@ let Group = Target in {
   defm MemoryMode : Setting<"memory-mode", "NAME",
     "memoryMode", "readName",
     "Which memory holds what, such as Shared_Sram">;
+  def NoExtensions : Switch<"no-extensions",
+    "Use only the settings of the NPU that Arm's compiler also uses">,
+    Sets<"noExtensions", "readSwitch">;
   def ListConfigFiles : Switch<"list-config-files",
     "Print the name of the built-in file, and exit">;
   defm ListConfigs : Valued<"list-configs", "FILE",
@@ -79,6 +86,12 @@ let Group = Model in {
   defm IgnoreOps : Setting<"ignore-ops", "A,B",
     "ignoredOperators", "readList",
     "Kinds of operator to keep on the CPU">;
+  defm KeepOnCpu : Setting<"keep-on-cpu", "NAME",
+    "cpuOperators", "readAll",
+    "One operator to keep on the CPU, by its result's name or by its number">;
+  defm Expose : Setting<"expose", "NAME",
+    "exposedTensors", "readAll",
+    "An inner tensor to add to the outputs, by name or by its operator's number">;
   defm InputShape : Setting<"input-shape", "SHAPE",
     "inputShapes", "readAll",
     "For open dimensions: 1,96,96,3 or NAME=1,96,96,3; one for each input">;
@@ -114,6 +127,12 @@ let Group = Output in {
   def SeparateState : Switch<"separate-state",
     "Put the state in region 4, so that models can share an arena; for C">,
     Sets<"separateState", "readSwitch">;
+  def TestVector : Switch<"test-vector",
+    "Add to the C an input, its outputs, and a function that checks them">;
+  defm TestInput : Valued<"test-input", "FILE",
+    "That input, as .npy or raw bytes; one for each (default: noise)">;
+  def SelfTest : Switch<"self-test",
+    "In place of a model, write C that tests a board's NPU">;
   defm CpuTensorAlignment : Setting<"cpu-tensor-alignment", "BYTES",
     "cpuTensorAlignment", "readAlignment",
     "Of every tensor that the CPU sees (default: 16)">;

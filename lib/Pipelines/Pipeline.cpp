@@ -64,7 +64,11 @@ void ethosu::addPreparation(OpPassManager &passes,
   passes.addPass(createCheckLimits());
   passes.addPass(createAttachSystem({options.accelerator, options.systemConfig,
                                      options.memoryMode,
-                                     llvm::to_vector(options.configFiles)}));
+                                     llvm::to_vector(options.configFiles),
+                                     options.board, options.noExtensions}));
+  passes.addPass(
+      createSelectOperators({llvm::to_vector(options.cpuOperators),
+                             llvm::to_vector(options.exposedTensors)}));
   if (!llvm::is_contained(findOperators(options.ignoredOperators),
                           "STABLEHLO_COMPOSITE"))
     passes.addPass(tfl::createInlineComposites());
@@ -104,6 +108,7 @@ void ethosu::addCodeGeneration(OpPassManager &passes,
   passes.addPass(createEncodeWeights({options.residentBytes}));
   passes.addPass(createPrefetch());
   passes.addPass(createSynchronize());
+  passes.addPass(createCheckExtensions());
 }
 
 void ethosu::buildPipeline(OpPassManager &passes,

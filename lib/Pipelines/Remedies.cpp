@@ -31,6 +31,10 @@ static Remedies getRemedies(const CompileOptions &options,
   };
   add(!options.ignoredOperators.empty(), "without --ignore-ops",
       [](CompileOptions &own) { own.ignoredOperators.clear(); });
+  add(!options.exposedTensors.empty(), "without --expose",
+      [](CompileOptions &own) { own.exposedTensors.clear(); });
+  add(!options.cpuOperators.empty(), "without --keep-on-cpu",
+      [](CompileOptions &own) { own.cpuOperators.clear(); });
   add(options.preserveInputs, "without --preserve-inputs",
       [](CompileOptions &own) { own.preserveInputs = false; });
   std::set<std::string> types;
@@ -43,6 +47,8 @@ static Remedies getRemedies(const CompileOptions &options,
              std::mem_fn(&CpuOperator::hasInexactLowering)),
       "with --allow-inexact",
       [](CompileOptions &own) { own.allowInexact = true; });
+  add(options.noExtensions, "without --no-extensions",
+      [](CompileOptions &own) { own.noExtensions = false; });
   if (options.format == OutputFormat::Raw)
     return remedies;
   add(!options.streamsInput, "with --stream-input",

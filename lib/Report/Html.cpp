@@ -11,7 +11,7 @@ using namespace llvm;
 
 /// It draws itself from the JSON report, which takes the place of the marker.
 constexpr StringLiteral page =
-#include "Page.inc"
+#include "Report/Page.html.inc"
     ;
 
 Error ethosu::printHtml(const Compilation &compilation, raw_ostream &os) {

@@ -11,8 +11,28 @@
 #include "Support/Printable.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
+#include <set>
+
 using namespace llvm;
 using namespace ethosu;
+
+Error ethosu::printInfo(const tflite::CompiledModel &model, raw_ostream &os) {
+  if (Error error = tflite::printModelInfo(model, os))
+    return error;
+  std::set<std::string> settings;
+  for (const tflite::CompiledOperator *op : model.getNpuOperators()) {
+    auto stream =
+        hw::DecodedStream::decode(*op->payload->target, op->payload->words);
+    if (!stream)
+      return stream.takeError();
+    for (size_t index = 0; index < (*stream)->getNumCommands(); ++index)
+      for (std::string &setting : (*stream)->findExtensions(index))
+        settings.insert(std::move(setting));
+  }
+  for (StringRef setting : settings)
+    os << "Extension       " << setting << '\n';
+  return Error::success();
+}
 
 Error ethosu::printDisassembly(const tflite::CompiledModel &model,
                                raw_ostream &os) {

@@ -12,6 +12,11 @@
 
 namespace ethosu {
 
+/// Prints what `printModelInfo` does, and each setting of the commands that
+/// Arm's compiler does not use.
+llvm::Error printInfo(const tflite::CompiledModel &model,
+                      llvm::raw_ostream &os);
+
 /// Prints the operators in order: for the NPU's, the regions and the commands.
 llvm::Error printDisassembly(const tflite::CompiledModel &model,
                              llvm::raw_ostream &os);

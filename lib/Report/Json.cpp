@@ -79,7 +79,10 @@ Object Writer::describe(const Timeline::Activity &activity) const {
                 {"end", activity.time.end},
                 {"cycles", activity.cycles},
                 {"cycles_by_cause", describeCauses(activity.cyclesByCause)},
-                {"kernel_operations", activity.numOperations}};
+                {"kernel_operations", activity.numOperations},
+                {"macs", activity.macs},
+                {"command_bytes", activity.commandBytes},
+                {"constant_bytes", activity.constantBytes}};
 }
 
 Object Writer::describeOperator(size_t index) const {
@@ -87,6 +90,7 @@ Object Writer::describeOperator(size_t index) const {
   Object object = timeline ? describe(timeline->operators[index]) : Object();
   object["kind"] = toText(op.kind);
   object["name"] = toText(op.name);
+  object["shape"] = op.shape;
   object["runs_on"] = op.cpuReason ? "CPU" : "NPU";
   if (op.cpuReason)
     object["reason"] = toText(*op.cpuReason);
@@ -131,11 +135,13 @@ void Writer::writeTotals() {
                        {"system_config", toText(system.config.name)},
                        {"memory_mode", toText(system.mode.name)},
                        {"clock_hz", system.config.clockHz},
+                       {"macs_per_cycle", system.target->getNumMacs()},
                        {"ports", Array{getLabel(system.config.ports[0]),
                                        getLabel(system.config.ports[1])}}});
   out.attribute("memory",
                 Object{{"sram_bytes", estimates.getSramBytes()},
                        {"arena_bytes", compilation.arenaBytes},
+                       {"sram_limit_bytes", system.mode.cacheBytes},
                        {"arena_in", getMemory(hw::arenaRegion)},
                        {"resident_bytes", compilation.residentBytes},
                        {"separate_io_bytes", compilation.separateIoBytes},

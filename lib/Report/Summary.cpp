@@ -151,7 +151,7 @@ llvm::Error ethosu::printSummary(const Compilation &compilation,
 
 void ethosu::printPlacement(const Compilation &compilation,
                             llvm::raw_ostream &os) {
-  for (const auto &[kind, name, reason] : compilation.operators)
+  for (const auto &[kind, name, reason, shape] : compilation.operators)
     os << printable(formatv("   {0}: {1} = {2}{3}", reason ? "CPU" : "NPU",
                             kind, name, reason ? " (" + *reason + ")" : ""))
        << '\n';

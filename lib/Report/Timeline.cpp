@@ -6,7 +6,9 @@
 
 #include "Timeline.h"
 #include "Backend/Common/Simulator/Machine.h"
+#include "EthosU/Hardware/Payload.h"
 #include "EthosU/Simulator/ByteSet.h"
+#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -31,6 +33,9 @@ void Timeline::Activity::add(const Activity &other) {
   cover(time, other.time);
   cycles += other.cycles;
   numOperations += other.numOperations;
+  macs += other.macs;
+  commandBytes += other.commandBytes;
+  constantBytes += other.constantBytes;
   for (auto [total, part] : zip_equal(cyclesByCause, other.cyclesByCause))
     total += part;
 }
@@ -49,6 +54,7 @@ private:
   void addKernel(size_t step, const sim::CommandSummary::Operation &op,
                  Range time);
   void addCopy(size_t step, hw::Span destination, Range time);
+  void addConstants(size_t step, const sim::CommandSummary &command);
   Error addStream(const Explanation::Stream &stream);
 
   const Compilation &compilation;
@@ -58,6 +64,8 @@ private:
   std::vector<std::vector<bool>> isTouched;
   /// By step and by address, the buffers that weights are copied to.
   std::map<std::pair<size_t, int64_t>, size_t> copies;
+  /// For each byte of the constants, whether a step has been charged for it.
+  BitVector isCharged;
 };
 } // namespace
 
@@ -79,7 +87,8 @@ static Timeline::Buffer slice(const Explanation::Buffer &buffer) {
 }
 
 Builder::Builder(const Compilation &compilation)
-    : compilation(compilation), explanation(*compilation.explanation) {
+    : compilation(compilation), explanation(*compilation.explanation),
+      isCharged(compilation.constantBytes) {
   result.steps.resize(explanation.steps.size());
   result.operators.resize(compilation.operators.size());
   for (const Explanation::Buffer &buffer : explanation.buffers)
@@ -128,6 +137,7 @@ void Builder::addKernel(size_t index, const sim::CommandSummary::Operation &op,
                         Range time) {
   const Explanation::Step &step = explanation.steps[index];
   ++result.steps[index].numOperations;
+  result.steps[index].macs += op.macs;
   cover(result.steps[index].time, time);
   for (auto [buffer, input] : zip(step.inputs, op.inputs))
     touch(buffer, input, time);
@@ -158,6 +168,34 @@ void Builder::addCopy(size_t step, hw::Span destination, Range time) {
   cover(buffer.slices.front().time, time);
 }
 
+void Builder::addConstants(size_t step, const sim::CommandSummary &command) {
+  SmallVector<hw::Span> spans;
+  if (command.copy)
+    spans.push_back(command.copy->source);
+  if (const auto &op = command.operation) {
+    append_range(spans, concat<const hw::Span>(op->weights, op->scales));
+    for (const hw::FeatureMap &map : op->inputs) {
+      auto [height, width, depth] = map.shape;
+      int64_t last = map.getAddress(height - 1, width - 1, depth - 1);
+      spans.push_back(
+          {map.region, map.bases[0], last + map.elementBytes - map.bases[0]});
+    }
+  }
+  for (auto [region, offset, length] : spans) {
+    // The constants end with what is copied to the resident region.
+    if (compilation.residentBytes && region == hw::residentRegion)
+      offset += compilation.constantBytes - compilation.residentBytes;
+    else if (region != hw::constantRegion)
+      continue;
+    unsigned end = offset + length;
+    for (int byte = isCharged.find_first_unset_in(offset, end); byte >= 0;
+         byte = isCharged.find_first_unset_in(byte, end)) {
+      isCharged.set(byte);
+      ++result.steps[step].constantBytes;
+    }
+  }
+}
+
 Error Builder::addStream(const Explanation::Stream &stream) {
   const hw::System &system = compilation.system;
   auto profiled = sim::decodeAndProfile(stream.words, system);
@@ -170,10 +208,15 @@ Error Builder::addStream(const Explanation::Stream &stream) {
     result.steps[step].cycles += entry.cycles;
     result.steps[step].cyclesByCause[unsigned(entry.cause)] += entry.cycles;
   }
+  size_t wordsBefore = 0;
   for (auto [index, step] : enumerate(stream.steps)) {
     const sim::CommandProfile &entry = profile.commands[index];
     Range time{result.end + entry.start, result.end + entry.end};
     sim::CommandSummary command = decoded->summarize(index);
+    size_t numWords = command.position + 1 - wordsBefore;
+    wordsBefore += numWords;
+    result.steps[step].commandBytes += numWords * sizeof(uint32_t);
+    addConstants(step, command);
     if (command.operation)
       addKernel(step, *command.operation, time);
     else if (command.copy && command.copy->destination)

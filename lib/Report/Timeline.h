@@ -26,7 +26,10 @@ struct Timeline {
   /// The work of a step or of an operator.
   struct Activity {
     hw::Range time;
-    int64_t cycles = 0, numOperations = 0;
+    int64_t cycles = 0, numOperations = 0, macs = 0;
+    /// What it takes of the flash. Constants that several read count once, for
+    /// the first.
+    int64_t commandBytes = 0, constantBytes = 0;
     /// A command's cycles all go to its chief cause.
     std::array<int64_t, sim::numCauses> cyclesByCause = {};
 

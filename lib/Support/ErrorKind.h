@@ -11,9 +11,9 @@
 
 namespace ethosu {
 
-/// An error of any kind but the first has a note, which the name of the source
-/// operator at the note's location completes.
-enum class ErrorKind { Other, DoesNotFit, NeedsWholeInput };
+/// An error of any kind but the first has notes, each of which the name of the
+/// source operator at its location completes.
+enum class ErrorKind { Other, DoesNotFit, NeedsWholeInput, NeedsExtensions };
 
 inline void setErrorKind(mlir::InFlightDiagnostic &error, ErrorKind kind) {
   error.getUnderlyingDiagnostic()->getMetadata().emplace_back(int(kind));

@@ -10,6 +10,7 @@ ethosu_add_library(EthosUTransforms MLIR
   Fit/Trial.cpp
   Prepare/AttachSystem.cpp
   Prepare/CheckLimits.cpp
+  Prepare/SelectOperators.cpp
   Simplify/Chains.cpp
   Simplify/Channels.cpp
   Simplify/Groups.cpp

@@ -29,8 +29,28 @@ def AttachSystem : Pass<"ethosu-attach-system", "::mlir::ModuleOp"> {
     Option<"memoryMode", "memory-mode", "std::string", "",
            "Which memory holds the constants, the arena and the cache">,
     ListOption<"files", "config", "std::string", "Configuration files">,
+    Option<"board", "board", "std::string", "",
+           "A board, which gives what the other options do not">,
+    Option<"noExtensions", "no-extensions", "bool", "false",
+           "Set `ethosu.no_extensions`, to use only what Arm's compiler does">,
   ];
   let dependentDialects = ["EthosUDialect"];
+}
+
+def SelectOperators : Pass<"ethosu-select-operators", "::mlir::ModuleOp"> {
+  let summary = "Keeps chosen operators on the CPU, and exposes chosen tensors";
+  let description = [{
+    Each option names a tensor, or gives the number of an operator in the first
+    function, from 0. An operator to keep gets `ethosu.keep_on_cpu`. A tensor to
+    expose is added to the results of the first function.
+  }];
+  let options = [
+    ListOption<"keepOnCpu", "keep-on-cpu", "std::string",
+               "Operators to keep on the CPU">,
+    ListOption<"expose", "expose", "std::string",
+               "Tensors to add to the outputs">,
+  ];
+  let dependentDialects = ["EthosUDialect", "::ethosu::tfl::TFLDialect"];
 }
 
 def CheckLimits : Pass<"ethosu-check-limits", "::mlir::ModuleOp"> {

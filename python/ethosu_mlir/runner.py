@@ -12,8 +12,8 @@ from ethosu_mlir.errors import InputError
 from ethosu_mlir.files import Source, open_file
 from ethosu_mlir.simulator import last_error, library
 from ethosu_mlir.verify.formats import read_compiled
-from ethosu_mlir.verify.inputs import convert_input, refuse_shape
 from ethosu_mlir.verify.network import Array, Entry, Network, TensorType
+from ethosu_mlir.verify.user_data import convert_input, refuse_shape
 
 
 class _NpuModel(Network):

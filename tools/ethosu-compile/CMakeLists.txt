@@ -1,3 +1,3 @@
 ethosu_add_tool(ethosu-compile MLIR
   ethosu-compile.cpp
-  LINK EthosUToolCommon EthosUReport)
+  LINK EthosUToolInference EthosUReport)

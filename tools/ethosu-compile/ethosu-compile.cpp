@@ -4,12 +4,14 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Common/Inference.h"
 #include "../Common/Output.h"
 #include "../Common/Progress.h"
 #include "../Common/Version.h"
 #include "Backend/Common/Model/Configuration.h"
 #include "EthosU/Pipelines/CommandLine.h"
 #include "EthosU/Report/Summary.h"
+#include "Pipelines/SelfTest.h"
 #include "Report/Html.h"
 #include "Report/Json.h"
 #include "Report/SupportedOperators.h"
@@ -18,6 +20,7 @@
 #include "Target/C/Export.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -64,6 +67,7 @@ static Error checkIsOurs(StringRef path) {
 static std::vector<std::string> getInputPaths(const CommandLine &line) {
   std::vector<std::string> inputs = line.options.configFiles;
   inputs.push_back(line.modelPath);
+  append_range(inputs, line.testInputs);
   return inputs;
 }
 
@@ -77,6 +81,19 @@ static Error writeReportOf(const CommandLine &line,
     error->text += "; the report shows the smallest plan";
   }
   return Error(std::move(error));
+}
+
+/// Writes the C again, now that the compiled model can be run.
+static void addTestVector(const CommandLine &line, Compilation &compilation) {
+  StringRef file = compilation.modelFile;
+  Inference inference = check(infer(check(tflite::CompiledModel::read(file)),
+                                    file, {line.testInputs, /*seed=*/0}));
+  TestVector vector{inference.inputs, inference.outputs};
+  CSources sources =
+      check(exportC(file, compilation.system, line.options.sourceName,
+                    line.options.cpuTensorAlignment, &vector));
+  compilation.bytes = std::move(sources.source);
+  compilation.header = std::move(sources.header);
 }
 
 /// The model comes last, so that a build never takes a failed run for done.
@@ -134,6 +151,21 @@ static void printReports(const CommandLine &line,
     printVelaCycles(estimates, os << '\n');
 }
 
+static void printBoards(const CommandLine &line) {
+  auto sections = check(hw::Configuration::read(line.options.configFiles));
+  constexpr const char *row = "{0,-18} {1,-14} {2,-28} {3,-21} {4,9}  {5}\n";
+  outs() << formatv(row, "--board", "NPU", "System", "Memory mode", "SRAM, KiB",
+                    "");
+  for (const hw::Board &board : check(sections.getBoards())) {
+    hw::System system = check(sections.getSystem({.board = board.name}));
+    std::optional<int64_t> limit = system.mode.cacheBytes;
+    outs() << formatv(row, board.name, system.target->getName(),
+                      system.config.name, system.mode.name,
+                      limit ? std::to_string(*limit / 1024) : "any",
+                      board.description);
+  }
+}
+
 static void run(const CommandLine &line) {
   switch (line.action) {
   case CommandLine::Action::Help:
@@ -153,6 +185,12 @@ static void run(const CommandLine &line) {
       outs() << "   " << name << '\n';
     return;
   }
+  case CommandLine::Action::ListBoards:
+    return printBoards(line);
+  case CommandLine::Action::SelfTest:
+    return check(
+        writeOutputs({{line.outputPath, check(buildSelfTest(line.options))}},
+                     line.options.configFiles));
   case CommandLine::Action::Compile:
     if (line.options.format == OutputFormat::C)
       check(checkIsOurs(line.outputPath == getHeaderPath(line)
@@ -163,7 +201,9 @@ static void run(const CommandLine &line) {
                        [&](std::unique_ptr<DoesNotFitError> error) {
                          return writeReportOf(line, std::move(error));
                        }));
-    const Compilation &compilation = *result;
+    Compilation &compilation = *result;
+    if (line.hasTestVector)
+      addTestVector(line, compilation);
     Estimates estimates = check(Estimates::get(compilation));
     writeFiles(line, compilation, estimates);
     return printReports(line, compilation, estimates);

@@ -2,4 +2,4 @@ ethosu_add_tool(ethosu-run
   ethosu-run.cpp
   RunModel.cpp
   RunStream.cpp
-  LINK EthosUToolCommon EthosUInspection EthosURawModel)
+  LINK EthosUToolInference EthosUInspection EthosURawModel)

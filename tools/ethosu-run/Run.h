@@ -14,12 +14,13 @@
 
 namespace ethosu {
 
-/// Each way of running owns its options, and exits on an error. `path` is the
-/// file that is being run.
+/// Each way of running owns its options, and exits on an error. `path` names
+/// the file that is being run, and `file` has its bytes.
 extern llvm::cl::OptionCategory modelOptions, streamOptions;
 bool hasModelOptions();
 bool hasStreamOptions();
-void runModel(const tflite::CompiledModel &model, llvm::StringRef path);
+void runModel(const tflite::CompiledModel &model, llvm::StringRef file,
+              llvm::StringRef path);
 void runStream(sim::Program &program, llvm::StringRef path);
 
 inline llvm::ExitOnError check("ethosu-run: error: ");

@@ -4,13 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Common/Inference.h"
 #include "../Common/Output.h"
 #include "EthosU/Target/TFLite/ModelRunner.h"
 #include "Run.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
-
-#include <random>
 
 using namespace ethosu;
 using namespace llvm;
@@ -18,34 +17,16 @@ using namespace llvm;
 cl::OptionCategory ethosu::modelOptions("Options for a model");
 static cl::list<std::string>
     inputs("input", cl::cat(modelOptions), cl::value_desc("file"),
-           cl::desc("Raw bytes of the next input (default: zeros)"));
+           cl::desc("The next input, as .npy or raw bytes (default: zeros)"));
 static cl::list<std::string>
     outputs("output", cl::cat(modelOptions), cl::value_desc("file"),
-            cl::desc("Where the next output goes (default: print its start)"));
+            cl::desc("Where the next output goes, as .npy or raw bytes "
+                     "(default: print its start)"));
 static cl::opt<unsigned> seed("seed", cl::cat(modelOptions),
                               cl::desc("Use noise from this seed as input"));
 
 bool ethosu::hasModelOptions() {
   return !inputs.empty() || !outputs.empty() || seed.getNumOccurrences();
-}
-
-static void setInputs(const tflite::CompiledGraph &graph,
-                      tflite::ModelRunner &runner) {
-  std::mt19937 noise(seed);
-  for (auto [position, index] : enumerate(graph.inputs)) {
-    MutableArrayRef<uint8_t> bytes = runner.getTensor(index);
-    if (inputs.empty()) {
-      for (uint8_t &byte : bytes)
-        byte = seed.getNumOccurrences() ? noise() : 0;
-      continue;
-    }
-    std::unique_ptr<MemoryBuffer> file = readFile(inputs[position]);
-    require(file->getBufferSize() == bytes.size(),
-            formatv("'{0}' has {1} bytes, but the input {2} takes {3}",
-                    inputs[position], file->getBufferSize(),
-                    graph.tensors[index].describe(), bytes.size()));
-    copy(file->getBuffer(), bytes.begin());
-  }
 }
 
 static void checkCount(const cl::list<std::string> &files, size_t count) {
@@ -63,36 +44,38 @@ static void checkProof(const tflite::CompiledModel &model, StringRef path) {
     warnIfUnproven(path, std::move(finding));
 }
 
-static void checkMixedModel(const tflite::CompiledModel &model,
-                            StringRef path) {
-  checkFile(path, tflite::checkModel(model));
-  checkProof(model, path);
-  std::string verdict = formatv(
-      "the command streams break no static rule, but were not run: the model "
-      "has {0} CPU operator(s). Run it with 'ethosu-verify ORIGINAL {1}'",
-      model.getCpuOperators().size(), path);
-  require(inputs.empty() && outputs.empty(), verdict);
-  outs() << path << ": " << verdict << '\n';
-}
-
-void ethosu::runModel(const tflite::CompiledModel &model, StringRef path) {
-  if (!model.getCpuOperators().empty())
-    return checkMixedModel(model, path);
+void ethosu::runModel(const tflite::CompiledModel &model, StringRef file,
+                      StringRef path) {
+  // The interpreters are an extra, which a mere check should not need.
+  if (size_t count = model.getCpuOperators().size();
+      count && !hasModelOptions()) {
+    checkFile(path, tflite::checkModel(model));
+    checkProof(model, path);
+    outs() << formatv(
+        "{0}: the command streams break no static rule. To run the "
+        "model, with its {1} CPU operator(s), give --input or --seed\n",
+        path, count);
+    return;
+  }
   const tflite::CompiledGraph &graph = model.graphs.front();
   checkCount(inputs, graph.inputs.size());
   checkCount(outputs, graph.outputs.size());
 
-  auto runner = checkFile(path, tflite::ModelRunner::create(model));
-  setInputs(graph, runner);
-  checkFile(path, runner.run());
+  InferenceRequest request{inputs, std::nullopt, any_of(outputs, isArrayPath)};
+  if (seed.getNumOccurrences())
+    request.seed = seed;
+  Inference inference = checkFile(path, infer(model, file, request));
   checkProof(model, path);
   std::vector<OutputFile> files;
-  for (auto [position, index] : enumerate(graph.outputs)) {
-    ArrayRef<uint8_t> bytes = runner.getTensor(index);
+  for (auto [position, bytes] : enumerate(inference.outputs)) {
     if (outputs.empty())
-      outs() << graph.tensors[index].preview(bytes) << '\n';
+      outs() << graph.tensors[graph.outputs[position]].preview(
+                    arrayRefFromStringRef(bytes))
+             << '\n';
     else
-      files.push_back({outputs[position], toStringRef(bytes)});
+      files.push_back({outputs[position], isArrayPath(outputs[position])
+                                              ? inference.outputArrays[position]
+                                              : bytes});
   }
   std::vector<std::string> sources = inputs;
   sources.push_back(path.str());

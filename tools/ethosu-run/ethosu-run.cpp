@@ -42,6 +42,9 @@ static cl::opt<std::string>
 static cl::opt<std::string>
     memoryMode("memory-mode", cl::cat(forProfiles), cl::value_desc("name"),
                cl::desc("Which memory holds each region"));
+static cl::opt<std::string> board("board", cl::cat(forProfiles),
+                                  cl::value_desc("name"),
+                                  cl::desc("A board, which gives both"));
 
 static void checkAccelerator(const hw::Target &target) {
   require(accelerator.empty() ||
@@ -56,6 +59,14 @@ static hw::System getSystem(const hw::Target &target, const hw::Origin &known) {
       configFiles.empty()
           ? checkFile(path, hw::Configuration::parse(known.configuration))
           : check(hw::Configuration::read(configFiles));
+  if (!board.empty()) {
+    hw::System system =
+        check(sections.getSystem({"", systemConfig, memoryMode, board}));
+    require(system.target == &target,
+            formatv("'{0}' is compiled for {1}, but {2} has {3}", path,
+                    target.getName(), board, system.target->getName()));
+    return system;
+  }
   return check(sections.getSystem(
       target,
       systemConfig.empty() ? known.systemConfig : systemConfig.getValue(),
@@ -71,13 +82,13 @@ static hw::Origin getOrigin(const tflite::CompiledModel &model) {
 /// Whether the options ask for a report in place of a run.
 static bool isReporting() { return info || disassemble || profile; }
 
-static void handleModel(const tflite::CompiledModel &model) {
+static void handleModel(const tflite::CompiledModel &model, StringRef file) {
   require(!hasStreamOptions(),
           "a model takes --input and --output, not regions");
   if (model.target)
     checkAccelerator(*model.target);
   if (info)
-    checkFile(path, tflite::printModelInfo(model, outs()));
+    checkFile(path, printInfo(model, outs()));
   require(model.target || info,
           "'" + path + "' has no ethos-u operator; compile it first");
   if (disassemble)
@@ -87,7 +98,7 @@ static void handleModel(const tflite::CompiledModel &model) {
               printProfile(model, getSystem(*model.target, getOrigin(model)),
                            outs()));
   if (!isReporting())
-    runModel(model, path);
+    runModel(model, file, path);
 }
 
 static hw::Payload readBareStream(StringRef file) {
@@ -140,10 +151,10 @@ int main(int argc, char **argv) {
     handleStream(
         checkFile(path, hw::readPayload(arrayRefFromStringRef(bytes))));
   else if (BumpPtrAllocator storage; bytes.starts_with("PK\3\4"))
-    handleModel(checkFile(path, readRawModel(path, storage)));
+    handleModel(checkFile(path, readRawModel(path, storage)), bytes);
   else if (isBareStream(bytes))
     handleStream(readBareStream(bytes));
   else
-    handleModel(checkFile(path, tflite::CompiledModel::read(bytes)));
+    handleModel(checkFile(path, tflite::CompiledModel::read(bytes)), bytes);
   return 0;
 }

@@ -61,6 +61,8 @@ struct System {
   const Target *target = nullptr;
   SystemConfig config;
   MemoryMode mode;
+  /// Whether commands may have settings that Arm's compiler does not use.
+  bool allowsExtensions = true;
 
   /// Looks up built-in names; an empty one selects the default. The error for
   /// an unknown name is one line that lists the known ones. A combination that

@@ -52,6 +52,8 @@ public:
   virtual uint32_t getIdWord() const = 0;
   /// The bits of the config word that the driver does not compare.
   virtual uint32_t getIgnoredConfigBits() const = 0;
+  /// The multiplications of 8 bits in one cycle.
+  int64_t getNumMacs() const { return 1 << (getConfigWord() & 15); }
 };
 
 } // namespace ethosu::hw

@@ -21,6 +21,8 @@ struct CommandLine {
     ListConfigFiles,
     /// Of the one file in `options.configFiles`.
     ListConfigs,
+    ListBoards,
+    SelfTest,
   };
   Action action = Action::Compile;
   CompileOptions options;
@@ -34,6 +36,9 @@ struct CommandLine {
        printsOperatorCycles = false;
   /// Lines for standard error, about flags that have no effect.
   std::vector<std::string> notes;
+  /// Whether C output gets a test vector, and the files of its inputs.
+  bool hasTestVector = false;
+  std::vector<std::string> testInputs;
 
   /// Where the compiled model goes: `outputPath`, or where Vela would put it.
   std::string getOutputPath() const;

@@ -64,6 +64,13 @@ struct CompileOptions {
   int64_t bandRows = 0;
   /// Whether the state has a region of its own, apart from the scratch memory.
   bool separateState = false;
+  /// A board, which gives the names and the limit that are left out above.
+  std::string board;
+  /// Whether to use only the settings of the NPU that Arm's compiler also uses.
+  bool noExtensions = false;
+  /// Operators to keep on the CPU, and inner tensors to add to the outputs.
+  /// Each is the name of a tensor, or the number of the operator that gives it.
+  std::vector<std::string> cpuOperators, exposedTensors;
 };
 
 /// Adds the passes from a source dialect to finished `npu` IR.
@@ -74,6 +81,8 @@ struct SourceOperator {
   std::string kind, name;
   /// Absent if it is left to the NPU.
   std::optional<std::string> cpuReason;
+  /// That of its first result.
+  std::vector<int64_t> shape;
 };
 
 struct CpuOperator {
@@ -142,6 +151,8 @@ struct Compilation {
   int64_t cpuInstructions = 0;
   /// The part of the arena that is state, if that has a region of its own.
   int64_t separateStateBytes = 0;
+  /// For C, the .tflite file that the source holds.
+  std::string modelFile;
 };
 
 /// The error of a model that needs more memory than a limit allows.

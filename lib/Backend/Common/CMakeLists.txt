@@ -1,3 +1,4 @@
+ethosu_embed_text(Model/Boards.ini)
 target_sources(EthosUHardware PRIVATE
   Codec/ByteSlices.cpp
   Codec/Compress.cpp
@@ -24,6 +25,7 @@ target_sources(EthosUSimulator PRIVATE
   Simulator/Program.cpp
   Simulator/RegionTracker.cpp
   Simulator/Rules.cpp
+  Simulator/Settings.cpp
   Simulator/SlidingWindow.cpp)
 # Every end-to-end test waits on these loops, so they vectorise in any build.
 set_source_files_properties(Simulator/FeatureMaps.cpp Simulator/SlidingWindow.cpp

@@ -13,10 +13,12 @@ target_sources(EthosUHardware PRIVATE
 
 ethosu_add_library(EthosUU85Kernels Model/U85Kernels.cpp LINK EthosUCascader)
 
+ethosu_embed_text(Simulator/ProvenSettings.txt)
 target_sources(EthosUSimulator PRIVATE
   Simulator/Disassembler.cpp
   Simulator/Elementwise.cpp
   Simulator/Executor.cpp
+  Simulator/Extensions.cpp
   Simulator/Footprint.cpp
   Simulator/Hazards.cpp
   Simulator/OutputStage.cpp

@@ -11,6 +11,17 @@
 using namespace mlir;
 using namespace ethosu;
 
+std::optional<Refusal> ethosu::findUserRefusal(Operation *op,
+                                               StringRef operatorName,
+                                               ArrayRef<std::string> ignored) {
+  if (auto reason = op->getAttrOfType<StringAttr>(keepOnCpuAttrName))
+    return Refusal::getUnsupported(reason);
+  if (llvm::is_contained(ignored, operatorName))
+    return Refusal::getUnsupported(
+        "it is named in --ignore-ops; remove it from that list");
+  return std::nullopt;
+}
+
 void ethosu::keepOnHost(Operation *op, const Refusal &refusal) {
   MLIRContext *context = op->getContext();
   op->setDiscardableAttr(cpuReasonAttrName,

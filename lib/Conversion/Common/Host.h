@@ -12,9 +12,6 @@
 
 namespace ethosu {
 
-constexpr llvm::StringLiteral ignoredReason =
-    "it is named in --ignore-ops; remove it from that list";
-
 /// Why an operator stays on the CPU: for tools, and in words for the user.
 struct Refusal {
   RefusalKind kind;
@@ -24,6 +21,11 @@ struct Refusal {
     return {RefusalKind::Unsupported, reason.str()};
   }
 };
+
+/// Why the user wants `op`, which is of the kind `operatorName`, on the CPU.
+std::optional<Refusal> findUserRefusal(mlir::Operation *op,
+                                       llvm::StringRef operatorName,
+                                       llvm::ArrayRef<std::string> ignored);
 
 void keepOnHost(mlir::Operation *op, const Refusal &refusal);
 

@@ -99,7 +99,8 @@ bool Lowering::requirePlain(Value tensor, StringRef role) {
 }
 
 bool Lowering::isIgnored(Operation *other) const {
-  return llvm::is_contained(state.ignoredOperators, getOperatorName(other));
+  return findUserRefusal(other, getOperatorName(other), state.ignoredOperators)
+      .has_value();
 }
 
 //===----------------------------------------------------------------------===//

@@ -241,8 +241,8 @@ std::optional<Refusal> FunctionConverter::apply(const OperatorPattern &pattern,
 
 std::optional<Refusal> FunctionConverter::lower(Operation *op) {
   StringRef name = getOperatorName(op);
-  if (llvm::is_contained(state.ignoredOperators, name))
-    return Refusal::getUnsupported(ignoredReason);
+  if (auto refusal = findUserRefusal(op, name, state.ignoredOperators))
+    return refusal;
   if (variables.contains(op))
     return variables.lower(op, state);
 
@@ -278,7 +278,8 @@ void FunctionConverter::keepIslandOnHost(QuantizeOp op,
                                          const Refusal &refusal) {
   for (Operation *member : getIsland(op.getInput()))
     if (!state.lowered.contains(member) &&
-        !llvm::is_contained(state.ignoredOperators, getOperatorName(member)))
+        !findUserRefusal(member, getOperatorName(member),
+                         state.ignoredOperators))
       keepOnHost(member, {refusal.kind,
                           "it is in a float island whose QUANTIZE stays: " +
                               refusal.reason});

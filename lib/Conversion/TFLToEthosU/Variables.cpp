@@ -105,12 +105,14 @@ static void eraseWithOperands(Operation *op) {
 
 Variables::Variables(ModuleOp module, ArrayRef<std::string> ignored) {
   auto functions = module.getOps<func::FuncOp>();
+  WalkResult search = module.walk([&](Operation *op) {
+    return isa<CallOnceOp, VarHandleOp, ReadVariableOp, AssignVariableOp>(op) &&
+                   findUserRefusal(op, getOperatorName(op), ignored)
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  });
   if (functions.empty() || (*functions.begin()).isExternal() ||
-      llvm::any_of(ignored, [](StringRef name) {
-        return llvm::is_contained(
-            {"CALL_ONCE", "VAR_HANDLE", "READ_VARIABLE", "ASSIGN_VARIABLE"},
-            name);
-      }))
+      search.wasInterrupted())
     return;
   func::FuncOp main = *functions.begin();
   CallOnceOp call = findInitialCall(module, main);

@@ -192,8 +192,9 @@ Value BlockConverter::foldOrAbsorb(Value converted, Lowering &lowering) {
 
 std::optional<Refusal> BlockConverter::lower(Operation *op) {
   StringRef name = op->getName().getStringRef();
-  if (llvm::is_contained(ignoredOperators, getOperatorName(name)))
-    return Refusal::getUnsupported(ignoredReason);
+  if (auto refusal =
+          findUserRefusal(op, getOperatorName(name), ignoredOperators))
+    return refusal;
   auto entry = getPatterns().find(name);
   if (entry == getPatterns().end())
     return Refusal::getUnsupported(explainMissingPattern(op));

@@ -34,7 +34,11 @@ constexpr llvm::StringLiteral npuAttrName = "ethosu.npu";
 constexpr llvm::StringLiteral leanFormAttrName = "ethosu.lean_form";
 /// On a source op that stays on the host: a StringAttr that says why.
 constexpr llvm::StringLiteral cpuReasonAttrName = "ethosu.cpu_reason";
-/// Beside that reason: a RefusalKindAttr, unless the kind is `unsupported`.
+/// On a source op, a StringAttr: the conversions must leave it on the host, for
+/// this reason.
+constexpr llvm::StringLiteral keepOnCpuAttrName = "ethosu.keep_on_cpu";
+/// Beside `ethosu.cpu_reason`: a RefusalKindAttr, unless the kind is
+/// `unsupported`.
 constexpr llvm::StringLiteral refusalAttrName = "ethosu.refusal";
 /// On an op with a scale, a UnitAttr: no valid input takes a sum of two
 /// operands, or the scaled value with its zero point, out of int32. So it makes

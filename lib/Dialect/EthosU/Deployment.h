@@ -19,6 +19,8 @@ namespace ethosu {
 /// A StringAttr: a configuration file with one system configuration and one
 /// memory mode, which take the place of the built-in ones in `ethosu.system`.
 constexpr llvm::StringLiteral configurationAttrName = "ethosu.configuration";
+/// A UnitAttr: commands may have only the settings that Arm's compiler uses.
+constexpr llvm::StringLiteral noExtensionsAttrName = "ethosu.no_extensions";
 /// A UnitAttr: the driver's payloads are COP2.
 constexpr llvm::StringLiteral cop2AttrName = "ethosu.cop2";
 /// An IntegerAttr: the size of region 1. The host keeps the inputs and outputs

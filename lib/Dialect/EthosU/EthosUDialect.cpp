@@ -66,7 +66,8 @@ LogicalResult EthosUDialect::verifyOperationAttribute(Operation *op,
     return require(isa<ModuleOp>(op) && isa<IntegerAttr>(value) &&
                        cast<IntegerAttr>(value).getType().isSignlessInteger(64),
                    "an i64 on a module");
-  if (name == preserveInputsAttrName || name == cop2AttrName)
+  if (name == preserveInputsAttrName || name == cop2AttrName ||
+      name == noExtensionsAttrName)
     return require(isa<ModuleOp>(op) && isa<UnitAttr>(value),
                    "a unit attribute on a module");
   if (name == frontAttrName || name == alternativesAttrName)
@@ -100,7 +101,7 @@ LogicalResult EthosUDialect::verifyOperationAttribute(Operation *op,
   if (name == leanFormAttrName)
     return require(op->hasAttr(npuAttrName) && isa<FlatSymbolRefAttr>(value),
                    "a symbol on an NPU function");
-  if (name == cpuReasonAttrName)
+  if (name == cpuReasonAttrName || name == keepOnCpuAttrName)
     return require(isa<StringAttr>(value), "a string");
   if (name == noOverflowAttrName)
     return require(isa<ScaledOpInterface>(op) && isa<UnitAttr>(value),
@@ -137,12 +138,12 @@ FailureOr<hw::System> ethosu::getSystem(ModuleOp module) {
            << "the module has no '" << systemAttrName
            << "'; --ethosu-attach-system gives it one";
   auto text = module->getAttrOfType<StringAttr>(configurationAttrName);
-  if (!text)
-    return names.getValue();
   llvm::Expected<hw::System> system =
-      hw::Configuration::parseSystem(names.getAccelerator(), text);
+      text ? hw::Configuration::parseSystem(names.getAccelerator(), text)
+           : names.getValue();
   if (!system)
     return mlir::emitError(module.getLoc(), llvm::toString(system.takeError()));
+  system->allowsExtensions = !module->hasAttr(noExtensionsAttrName);
   return *system;
 }
 

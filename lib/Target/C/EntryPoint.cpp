@@ -36,15 +36,26 @@ std::string Writer::getResetSignature() const {
                  state ? "state" : "arena");
 }
 
-/// It follows the memory mode and the flags, so that a new plan keeps it.
+/// They follow the memory mode and the flags, so that a new plan keeps them.
+SmallVector<StringRef> Writer::getBuffers() const {
+  SmallVector<StringRef> names = {"arena"};
+  if (system.mode.hasFastRegion())
+    names.push_back("fast");
+  if (state)
+    names.push_back("state");
+  if (!separate.empty())
+    names.append({"inputs", "outputs"});
+  return names;
+}
+
 std::string Writer::getEntrySignature() const {
-  return formatv(
-      "int {0}_{1}(struct ethosu_driver *driver, uint8_t *arena{2}{3}{4}{5})",
-      prefix, model.hasStrips() ? "step" : "invoke",
-      system.mode.hasFastRegion() ? ", uint8_t *fast" : "",
-      state ? ", uint8_t *state" : "",
-      separate.empty() ? "" : ",\n    const uint8_t *inputs, uint8_t *outputs",
-      model.hasStrips() ? ", int step" : "");
+  std::string signature =
+      formatv("int {0}_{1}(struct ethosu_driver *driver", prefix,
+              model.hasStrips() ? "step" : "invoke");
+  for (StringRef buffer : getBuffers())
+    signature += formatv(",{0} uint8_t *{1}",
+                         buffer == "inputs" ? "\n    const" : "", buffer);
+  return signature + (model.hasStrips() ? ", int step)" : ")");
 }
 
 std::vector<std::pair<std::string, const CompiledTensor *>>
@@ -155,7 +166,7 @@ static const uint8_t resident[{0}_RESIDENT_BYTES] __attribute__((aligned({2})))
     {0}_RESIDENT_ATTRIBUTE = {{)",
                     StringRef(prefix).upper(), locateLasting(*tensor.offset),
                     hw::cacheLineBytes);
-  writeBytes(tensor.data);
+  writeBytes(source, tensor.data);
   source << "#endif\n";
 }
 

@@ -46,6 +46,7 @@ void populatePReluPatterns(RewriteSet &patterns);
 void populatePadPatterns(RewriteSet &patterns);
 void populateRankPatterns(RewriteSet &patterns);
 void populateReducePatterns(RewriteSet &patterns);
+void populateChannelSumPatterns(RewriteSet &patterns);
 void populateRescalePatterns(RewriteSet &patterns);
 void populateResizePatterns(RewriteSet &patterns);
 void populateScaledAddPatterns(RewriteSet &patterns);

@@ -17,7 +17,7 @@ using namespace ethosu::decompose;
 //===----------------------------------------------------------------------===//
 
 /// An identity of a narrow input, as a binary op with a scalar.
-static Value emitScaled(Emitter &emit, Operand input, const Output &output,
+static Value emitScaled(Rewriter &emit, Operand input, const Output &output,
                         hw::Scale scale) {
   auto getScalar = [&](int64_t value) {
     return Operand(emit.scalar(input.value, value), 0, input.isUnsigned);
@@ -25,6 +25,9 @@ static Value emitScaled(Emitter &emit, Operand input, const Output &output,
   if (hasWideZeroPoint(input))
     return emit.binary(BinaryKind::Sub, {input.value, 0, input.isUnsigned},
                        getScalar(input.zeroPoint), output, scale);
+  // Arm's compiler has a table of 32 bits only after a subtraction.
+  if (output.stage.table && !emit.backend.allowsExtensions())
+    return emit.binary(BinaryKind::Sub, input, getScalar(0), output, scale);
   return emit.binary(BinaryKind::Mul, input, getScalar(1), output, scale);
 }
 

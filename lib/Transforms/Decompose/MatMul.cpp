@@ -209,7 +209,8 @@ static Value multiplyElements(const Product &product, Rewriter &emit) {
   // Narrow products are best summed along the width, since the bus then moves
   // whole rows. That takes enough columns to fill the channels.
   unsigned axis = bits == 8 && shape.back() >= emit.limits.brickDepth &&
-                          depth <= emit.limits.kernelArea
+                          depth <= emit.limits.kernelArea &&
+                          emit.backend.allowsExtensions()
                       ? 2
                       : 3;
   if (axis == 2)

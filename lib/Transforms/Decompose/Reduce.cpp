@@ -175,3 +175,18 @@ static Value expandReduce(ReduceOp op, Rewriter &emit) {
 void decompose::populateReducePatterns(RewriteSet &patterns) {
   patterns.addRequired("expand-reduce", expandReduce);
 }
+
+/// Arm's compiler never sums channels that have a zero point. A convolution by
+/// ones takes as long.
+static Value convolveChannelSum(PoolingOp op, Rewriter &emit) {
+  Operand input = getInput(op);
+  if (op.getKind() != PoolingKind::ChannelSum || getBits(input.value) != 8 ||
+      input.zeroPoint == 0)
+    return {};
+  Value ones = emit.constant({1, 1, 1, getShape(input.value)[3]}, 8, 1);
+  return emit.conv(input, ones, {}, {{0, op.getScale()}}, getOutput(op));
+}
+
+void decompose::populateChannelSumPatterns(RewriteSet &patterns) {
+  patterns.addRequired("convolve-channel-sum", convolveChannelSum);
+}

@@ -38,7 +38,7 @@ llvm::Error AttachSystem::attach(ModuleOp module) {
   if (!sections)
     return sections.takeError();
   // Another accelerator starts from its own defaults.
-  if (npu.empty() && module->hasAttr(systemAttrName)) {
+  if (npu.empty() && board.empty() && module->hasAttr(systemAttrName)) {
     FailureOr<hw::System> old = getSystem(module);
     if (failed(old))
       return llvm::createStringError("the module's system is not valid");
@@ -50,13 +50,15 @@ llvm::Error AttachSystem::attach(ModuleOp module) {
           hw::Configuration::parse(hw::Configuration::print(*old)));
   }
   llvm::Expected<hw::System> system =
-      sections->getSystem(npu, configName, modeName);
+      sections->getSystem({npu, configName, modeName, board});
   if (!system)
     return system.takeError();
 
   Builder builder(module);
   StringRef name = system->target->getName();
-  if (sections->empty()) {
+  if (noExtensions)
+    module->setAttr(noExtensionsAttrName, builder.getUnitAttr());
+  if (sections->empty() && hw::Configuration::isBuiltIn(*system)) {
     module->setAttr(systemAttrName,
                     builder.getAttr<SystemAttr>(name, system->config.name,
                                                 system->mode.name));

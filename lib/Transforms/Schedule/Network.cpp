@@ -437,6 +437,7 @@ FailureOr<Network> NetworkBuilder::build() && {
         network.graph.tensors[tensor].isSeparate = true;
   }
   network.graph.hasCache = backend.getSystem().mode.hasFastRegion();
+  network.graph.hasPlainRings = !backend.allowsExtensions();
   network.graph.finalize();
   return std::move(network);
 }

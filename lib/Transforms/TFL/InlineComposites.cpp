@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Dialect/EthosU/Annotations.h"
 #include "Dialect/TFL/TFLOps.h"
 #include "Dialect/TFL/Tensors.h"
 #include "Entries.h"
@@ -91,7 +92,7 @@ void InlineCompositesPass::runOnOperation() {
   while (!worklist.empty()) {
     OpaqueOp composite = worklist.pop_back_val();
     func::FuncOp function = findDecomposition(composite, symbols);
-    if (!function)
+    if (!function || composite->hasAttr(keepOnCpuAttrName))
       continue;
     decompositions.insert(function);
     for (Operation *op : replaceWithBody(composite, function.front())) {

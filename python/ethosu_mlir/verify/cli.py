@@ -7,11 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-import numpy as np
-
 from ethosu_mlir.errors import FirmwareLimitError, InputError
-from ethosu_mlir.verify.network import Array
 from ethosu_mlir.verify.reference import FIRMWARE_TIMEOUT, verify
+from ethosu_mlir.verify.user_data import load
 
 
 class _Parser(argparse.ArgumentParser):
@@ -49,8 +47,24 @@ def _parser() -> _Parser:
         action="append",
         default=[],
         metavar="X.npy",
-        help="also run this array; repeat it for each of the model's inputs, in order. "
-        "An extra leading axis holds several inferences",
+        help="also run this .npy array, these raw bytes, or each such file of a folder; repeat it "
+        "for each of the model's inputs, in order. Floats are quantised, and an extra leading "
+        "axis holds several inferences",
+    )
+    parser.add_argument(
+        "--dump",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="what a board gave for the first --input, as raw bytes, or in hexadecimal in a .txt; "
+        "repeat it for each output, in order",
+    )
+    parser.add_argument(
+        "--tolerance",
+        type=_count,
+        metavar="STEPS",
+        help="let each output be so many steps off, for a model compiled with --allow-inexact",
     )
     parser.add_argument(
         "--inferences",
@@ -78,16 +92,6 @@ def _parser() -> _Parser:
     return parser
 
 
-def _load_array(path: Path) -> Array:
-    try:
-        with path.open("rb") as file:
-            return np.lib.format.read_array(file)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except ValueError:
-        raise InputError(f"{path}: not a complete .npy file of numbers") from None
-
-
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         parser = _parser()
@@ -96,11 +100,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         report = verify(
             options.original,
             options.compiled,
-            inputs=[_load_array(path) for path in options.input],
+            inputs=[load(path) for path in options.input],
             inferences=options.inferences,
             seed=options.seed,
             firmware=options.firmware,
             firmware_timeout=options.firmware_timeout,
+            tolerance=options.tolerance,
+            dumps=[load(path) for path in options.dump],
         )
     except FirmwareLimitError as error:
         print(f"NOT RUN: Arm's firmware cannot run this model: {error}")

@@ -31,6 +31,8 @@ _FEWEST_TRIALS = 24
 _MOST_STEPS = 4000
 # After a wrong layer, all are unconfirmed, and each costs a search.
 _MOST_FINDINGS = 5
+# One operation of an NPU does the work of at most so many layers.
+_MOST_FUSED = 4
 
 # A layer, and the place of one of its results.
 _Key = tuple[Layer, int]
@@ -68,16 +70,15 @@ class Trace:
     compared: Sequence[Array]
 
 
-def _separate_sites(traces: Sequence[Trace]) -> list[Trace]:
+def _separate_sites(traces: Sequence[Trace], copies: dict[object, Layer]) -> list[Trace]:
     """Gives each inlined copy of a layer a history of its own."""
 
-    @functools.cache
-    def copy(layer: Layer, site: object) -> Layer:
-        # A call that was left in place has one history for all its sites.
-        return replace(layer, is_stored=False)
-
     def separate(step: Step) -> Step:
-        return replace(step, layer=copy(step.layer, step.site)) if step.site else step
+        if not step.site:
+            return step
+        # A call that was left in place has one history for all its sites.
+        layer = copies.setdefault((step.layer, step.site), replace(step.layer, is_stored=False))
+        return replace(step, layer=layer, site=())
 
     return [replace(trace, steps=list(map(separate, trace.steps))) for trace in traces]
 
@@ -106,6 +107,12 @@ class _Result:
 
     def is_found(self, pool: _Pool) -> bool:
         return not pool.lacks(self._histories).any()
+
+    def is_partly_found(self, pool: _Pool) -> bool:
+        """Whether many more of its histories are there than of the decoys, which come by chance."""
+        if not self._histories.size:
+            return False
+        return bool(pool.lacks(self._decoys).mean() - pool.lacks(self._histories).mean() > 0.1)
 
     def is_telling(self, pool: _Pool) -> bool:
         """Whether a wrong tensor would not have been found too, as it is after few inferences."""
@@ -136,11 +143,14 @@ class Findings:
     mismatch: str | None
     # The layers in which an error could have gone unseen, and why.
     gaps: dict[Layer, str]
+    # The layer that gives that tensor.
+    wrong: Layer | None = None
 
 
 class InnerTensors:
     def __init__(self, traces: Sequence[Trace]) -> None:
-        traces = _separate_sites(traces)
+        self._copies: dict[object, Layer] = {}
+        traces = _separate_sites(traces, self._copies)
         self._compared = {id(array) for trace in traces for array in trace.compared}
         # Each run of each layer: its trace, and its place in that.
         self._runs: dict[Layer, list[tuple[Trace, int]]] = {}
@@ -173,7 +183,9 @@ class InnerTensors:
             # An element may be missing because nothing needs it, but not if an output does.
             is_due = missing is not None and is_transparent and layer.is_stored
             if is_due and self._shows(layer, _invert, missing, set()):
-                return Findings(len(confirmed), self._blame(layer, pool), {})
+                trace, place = self._runs[layer][0]
+                first = next(iter(self.locate(histories, trace, trace.steps[place].results)), layer)
+                return Findings(len(confirmed), self._blame(layer, pool), {}, first)
             if not self._is_watched(layer, missing, watched):
                 error = "an error of one step" if layer.clamp else "an error"
                 gaps[layer] = (
@@ -185,6 +197,56 @@ class InnerTensors:
             if len(gaps) == _MOST_FINDINGS:
                 break
         return Findings(len(confirmed), None, dict(reversed(gaps.items())))
+
+    def locate(
+        self, histories: Sequence[Array], trace: Trace, wrong: Sequence[Array]
+    ) -> list[Layer]:
+        """The first layer whose result differs, of those that lead to the `wrong` outputs.
+
+        A result that was fused away is missing too, so the layers that may be fused with that one
+        follow it. There are none if the histories are too short to tell.
+        """
+        pool = _Pool(histories)
+        [trace] = _separate_sites([trace], self._copies)
+        # Going backwards, the search stops at each tensor that is confirmed.
+        suspects = {id(array) for array in wrong}
+        missing: list[Step] = []
+        for step in reversed(trace.steps):
+            places = [i for i, array in enumerate(step.results) if id(array) in suspects]
+            results = [own for i in places if (own := self._results.get((step.layer, i)))]
+            if not places or not step.layer.matters:
+                continue
+            if not all(result.is_found(pool) for result in results):
+                missing.insert(0, step)
+            elif results and all(result.is_telling(pool) for result in results):
+                continue
+            suspects.update(id(array) for array in step.inputs)
+        # Old values of a state have no history in the compiled model, if they stay in place.
+        missing = [step for step in missing if not step.layer.only_moves] or missing
+        while missing and self._is_only_partly_needed(missing[0].layer, pool):
+            del missing[0]
+        return self._list_fused(missing, pool)
+
+    def _is_only_partly_needed(self, layer: Layer, pool: _Pool) -> bool:
+        result = self._results.get((layer, 0))
+        if not result or layer.is_output or not result.is_partly_found(pool):
+            return False
+        missing = result.find_missing(pool)
+        return bool(missing.any()) and not self._shows(layer, _invert, missing, set())
+
+    def _list_fused(self, missing: Sequence[Step], pool: _Pool) -> list[Layer]:
+        """The first of `missing`, and those that read it until one has surely been stored."""
+        group = list(missing[:1])
+        for step in missing[1:]:
+            last = group[-1]
+            result = self._results.get((last.layer, 0))
+            if last.layer.is_stored or (result and result.is_partly_found(pool)):
+                break
+            if any(array is own for array in step.inputs for own in last.results):
+                if step.layer.has_weights and any(own.layer.has_weights for own in group):
+                    break
+                group.append(step)
+        return [step.layer for step in group[:_MOST_FUSED]]
 
     def _find_branch_conditions(self) -> set[_Key]:
         """The booleans that no layer reads. Even unseen, they show in which layers run."""
@@ -226,7 +288,7 @@ class InnerTensors:
     def _blame(self, wrong: Layer, pool: _Pool) -> str:
         missing = self._results[wrong, 0].find_missing(pool)
         return (
-            f"the result of {wrong.label} differs in {missing.sum()} of {missing.size} elements, "
+            f"the result of {wrong.title} differs in {missing.sum()} of {missing.size} elements, "
             f"first at {np.argwhere(missing)[0].tolist()}, though the outputs hide that"
         )
 

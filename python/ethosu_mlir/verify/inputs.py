@@ -1,4 +1,4 @@
-"""The inputs to verify on: seeded patterns, and the user's own arrays."""
+"""The seeded patterns to verify on."""
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ethosu_mlir.errors import InputError
 from ethosu_mlir.verify.network import Array, Domain, TensorType
 
 Shape = tuple[int, ...]
@@ -20,6 +19,9 @@ class Stimulus:
 
     name: str
     arrays: Sequence[Array]
+    is_from_user: bool = False
+    # Of the user's floats that had to be quantised, the share that lay outside the inputs' range.
+    clipped: float = 0
 
 
 def _axes(shape: Shape) -> list[Array]:
@@ -119,44 +121,3 @@ def generate(
             for t, domain in zip(tensors, domains, strict=True)
         ]
         yield Stimulus(("quiet " if loudness < 0.7 else "") + pattern.__name__[1:], arrays)
-
-
-def _samples(array: Array, tensor: TensorType, position: int) -> Array:
-    """Checks an array of the user's, and gives it a leading axis of inferences."""
-    if array.shape in (tensor.shape, tensor.shape[1:] if tensor.shape[:1] == (1,) else None):
-        array = array.reshape(1, *tensor.shape)
-    elif tensor.shape[:1] == (1,) and array.shape[1:] == tensor.shape[1:]:
-        array = array[:, np.newaxis]
-    if array.shape[1:] != tensor.shape or not len(array):
-        raise refuse_shape(array, tensor, position)
-    return convert_input(array, tensor, position)
-
-
-def refuse_shape(array: Array, tensor: TensorType, position: int) -> InputError:
-    return InputError(f"input {position} is {tensor}, but its array has shape {list(array.shape)}")
-
-
-def convert_input(array: Array, tensor: TensorType, position: int) -> Array:
-    """Gives an array of the user's the input's type, unless that would change its meaning."""
-    problem = f"input {position} is {tensor}, but its array"
-    if array.dtype.kind not in ("biuf" if tensor.dtype.kind in "fc" else "biu"):
-        raise InputError(f"{problem} has type {array.dtype}")
-    converted = array.astype(tensor.dtype)
-    if tensor.dtype.kind not in "fc" and not np.array_equal(converted, array):
-        raise InputError(f"{problem} has values outside that type")
-    return converted
-
-
-def from_user(arrays: Sequence[Array], tensors: Sequence[TensorType]) -> Iterator[Stimulus]:
-    """Deals arrays to the inputs in order. An array may stack the values of many inferences."""
-    if not arrays:
-        return
-    count = len(tensors)
-    if not count or len(arrays) % count:
-        raise InputError(f"the model has {count} inputs, but {len(arrays)} arrays were given")
-    for start in range(0, len(arrays), count):
-        stacks = [_samples(arrays[start + i], tensor, i) for i, tensor in enumerate(tensors)]
-        if len({len(stack) for stack in stacks}) > 1:
-            raise InputError("the input arrays hold different numbers of inferences")
-        for sample in zip(*stacks, strict=True):
-            yield Stimulus("your input", [np.asarray(array) for array in sample])

@@ -57,6 +57,8 @@ class Entry:
     outputs: Sequence[TensorType]
     # The positions of the inputs and the outputs that a signature names.
     labels: Mapping[str, int] = field(default_factory=dict)
+    # Those of the outputs' tensors, if the format has any.
+    output_names: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,15 @@ class Layer:
     rerun: Callable[[Sequence[Array]], list[Array]] | None = None
     # For a decision: how far these inputs are from changing it.
     margin: Callable[[Sequence[Array]], float] | None = None
+    # That of its result, by which the compiler's flags know it.
+    name: str = ""
+    has_weights: bool = False
+    # Whether each element of its result is one of its inputs'.
+    only_moves: bool = False
+
+    @property
+    def title(self) -> str:
+        return f"{self.label} '{self.name}'" if self.name else self.label
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,6 +150,10 @@ class Original(Network):
     @abstractmethod
     def domains(self, entry: int) -> list[Domain]:
         """The domain of each input."""
+
+    def find_step(self, entry: int, output: int) -> float | None:
+        """The scale that a float output was dequantised from, if it was."""
+        return None
 
     def logits(self, entry: int) -> list[Logits]:
         """What the last inference fed to the classifiers at the entry's outputs."""

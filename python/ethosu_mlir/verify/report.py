@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ethosu_mlir.verify.accuracy import Accuracy
 from ethosu_mlir.verify.network import STALE, Array, Entry
 
 _MOST_LISTED = 10
@@ -30,6 +31,12 @@ class Report:
     inner_tensors: int = 0
     # The parts of the model in which an error could have gone unseen, each with its reason.
     unexercised: Sequence[str] = ()
+    # After a mismatch: the first operator of the original whose result differs, if that shows.
+    first_difference: str | None = None
+    # The error of each output, if any differs: on the user's inputs, or else on all.
+    accuracy: Sequence[Accuracy] = ()
+    # How many steps the outputs were allowed to be off.
+    tolerance: float | None = None
 
     @property
     def ok(self) -> bool:
@@ -43,10 +50,14 @@ class Report:
         ]
         lines += [f"The firmware must {need}" for need in self.needs]
         lines += [f"warning: {warning}" for warning in self.warnings]
+        lines += [f"Accuracy over {own.inferences} inferences: {own}" for own in self.accuracy]
+        if self.first_difference:
+            lines.append(f"First difference: {self.first_difference}")
         if self.failure:
             return "\n".join([*lines, f"FAILED: {self.failure}"])
+        likeness = "identical" if self.tolerance is None else f"within {self.tolerance:g} step(s)"
         agreement = (
-            f"identical over {self.inferences} inferences; compared {self.values} output values, "
+            f"{likeness} over {self.inferences} inferences; compared {self.values} output values, "
             f"{self.distinct_values} distinct, and {self.inner_tensors} tensors inside"
         )
         if not self.unexercised:
@@ -104,15 +115,19 @@ def describe_new_edges(declared: Sequence[Entry], taken: Sequence[Entry]) -> lis
             ("input", old.inputs, new.inputs),
             ("output", old.outputs, new.outputs),
         )
-        for position, (a, b) in enumerate(zip(before, after, strict=True))
+        for position, (a, b) in enumerate(zip(before, after, strict=False))
         if a != b
+    ] + [
+        f"Edge: output {position} of '{old.name}' is the tensor '{new.output_names[position]}'"
+        for old, new in zip(declared, taken, strict=True)
+        for position in range(len(old.outputs), len(new.outputs))
     ]
 
 
 def compare_outputs(expected: Sequence[Array], actual: Sequence[Array]) -> str | None:
     """Where the first output that differs does so, and by how much."""
     for position, (want, got) in enumerate(zip(expected, actual, strict=True)):
-        if difference := _compare(want, got):
+        if difference := compare(want, got):
             return f"output {position} {difference}"
     return None
 
@@ -120,12 +135,12 @@ def compare_outputs(expected: Sequence[Array], actual: Sequence[Array]) -> str |
 def compare_handed_over(expected: Mapping[str, Array], actual: Mapping[str, Array]) -> str | None:
     """Where a name is missing, the stand-in's results still depend on the array."""
     for name, want in expected.items():
-        if name in actual and (difference := _compare(want, actual[name])):
+        if name in actual and (difference := compare(want, actual[name])):
             return f"{name} {difference}"
     return None
 
 
-def _compare(want: Array, got: Array) -> str | None:
+def compare(want: Array, got: Array) -> str | None:
     if want.shape != got.shape:
         return f"has shape {list(got.shape)}, not {list(want.shape)}"
     return None if want.tobytes() == got.tobytes() else _describe_difference(want, got)

@@ -162,7 +162,7 @@ def test_resuming_from_the_text_after_each_pass_gives_the_same_bytes(seed, confi
     options = {"optimise": "Size", "ignore-ops": CPU_OPERATOR}
     settings = " ".join(f"{name}={value}" for name, value in options.items())
     passes = list_passes(f"--ethosu-pipeline=accelerator-config={config} {settings}")
-    assert passes[-1] == "npu-synchronize"
+    assert "npu-synchronize" in passes
 
     text = run_tool("ethosu-translate", "--import-tflite", stdin=model)
     for step in passes:

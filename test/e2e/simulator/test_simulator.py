@@ -145,10 +145,10 @@ def test_input_is_zeros_or_seeded_noise(model, tmp_path):
     assert noise == run_tool("ethosu-run", model, "--seed", 1) != zeros
 
 
-def test_mixed_model_is_checked_but_not_run(mixed_model, tmp_path):
-    assert b"ethosu-verify" in run_tool("ethosu-run", mixed_model)
-    result = try_tool("ethosu-run", mixed_model, "--output", tmp_path / "output.bin")
-    assert_one_line_error(result, "CPU operator", "ethosu-verify")
+def test_mixed_model_is_run_only_if_it_is_given_data(mixed_model):
+    assert b"break no static rule" in run_tool("ethosu-run", mixed_model)
+    outputs = run_tool("ethosu-run", mixed_model, "--seed=1").decode().splitlines()
+    assert [line.partition(" ")[0] for line in outputs] == ["int8[1,6,6,18]", "int8[1,12,12,18]"]
 
 
 def test_output_that_is_never_written_is_refused(mixed_model, tmp_path):

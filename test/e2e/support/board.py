@@ -1,10 +1,15 @@
 """Runs compiled models and generated C in Arm's firmware, on QEMU."""
 
 import re
+import subprocess
 
+from elftools.elf.elffile import ELFFile
+
+from ethosu_mlir.verify.board.images import read_symbols
+from ethosu_mlir.verify.board.runner import MODEL_ADDRESS
 from ethosu_mlir.verify.tflite.flatbuffer import pack, unpack
 from ethosu_mlir.verify.tflite.model import NPU_OPERATOR, Model
-from support.environment import run_tool
+from support.environment import STUBS, run_tool
 from support.harness import reference
 from support.tflite.schema import make_buffer
 from support.tflite.surgery import read
@@ -50,3 +55,16 @@ def write_sources(folder, model, *flags, edit=lambda text: text):
     run_tool("ethosu-compile", folder / "net.tflite", "-o", source, *flags)
     source.write_text(edit(source.read_text()))
     return source
+
+
+def load_sources(board, *sources):
+    """Builds C against the driver and the library of a board's firmware. Returns its symbols."""
+    firmware, program = (sources[0].with_name(name) for name in ("firmware.elf", "program.elf"))
+    firmware.write_bytes(board.machine.image.elf)
+    flags = ["-mcpu=cortex-m55", "-mfloat-abi=hard", "-O2", "-mlong-calls", "-nostdlib", "-Wl,-e,0"]
+    flags += [f"-I{STUBS}", f"-Wl,-Ttext={MODEL_ADDRESS:#x}", f"-Wl,--just-symbols={firmware}"]
+    subprocess.run(["arm-none-eabi-gcc", *flags, *sources, "-o", program], check=True)
+    with program.open("rb") as file:
+        for segment in ELFFile(file).iter_segments("PT_LOAD"):
+            board.machine.write(segment["p_vaddr"], segment.data())
+    return read_symbols(program.read_bytes())

@@ -182,7 +182,7 @@ def test_inner_mismatch_names_its_operator():
     model = g.build(g.op("CONV_2D", [inner, weights, bias], scale=4.0, zero_point=0, **window()))
     wrong = move_biases(model, 0, channels=[0])
     failure = verify(model, compile_model(wrong), inferences=8).failure
-    assert "the result of operator 0 (CONV_2D) differs in 36 of 576 elements" in failure
+    assert "the result of operator 0 (CONV_2D) 't0_3' differs in 36 of 576 elements" in failure
 
 
 def test_tensors_of_another_compiler_are_confirmed_too():

@@ -78,7 +78,8 @@ def assert_refused(*arguments, naming):
     ("array", "cause"),
     [
         (np.zeros([2, 2], np.int8), "shape [2, 2]"),
-        (np.zeros(SHAPE, np.float32), "type float32"),
+        (np.zeros(SHAPE, np.complex64), "type complex64"),
+        (np.full(SHAPE, np.nan), "not numbers"),
         (np.full(SHAPE, 200), "values outside"),
         (np.array([{}]), "not a complete .npy"),
     ],

@@ -55,6 +55,9 @@ public:
 
   const hw::System &getSystem() const { return system; }
   const hw::Limits &getLimits() const { return system.target->getLimits(); }
+  /// If not, the back end avoids what it can of the settings that Arm's
+  /// compiler does not use, and --npu-check-extensions finds the rest.
+  bool allowsExtensions() const { return system.allowsExtensions; }
 
   /// Why no expansion can make the NPU compute `op` exactly, if none can. It
   /// has the form "its indices are computed at run time; make them a constant".

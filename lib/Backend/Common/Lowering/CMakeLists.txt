@@ -13,6 +13,7 @@ add_public_tablegen_target(EthosUCodeGenerationIncGen)
 
 # What builds on the generations.
 target_sources(EthosUBackends PRIVATE
+  CheckExtensions.cpp
   EncodeWeights.cpp
   EthosUToNPU.cpp
   Expansion.cpp

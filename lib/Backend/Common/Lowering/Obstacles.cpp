@@ -45,6 +45,27 @@ static void checkWindow(ObstacleChecker &check, const WindowCall &call,
                 "a sum cannot have padding");
 }
 
+static bool isChannelSum(Operation *op) {
+  auto pool = dyn_cast<PoolingOp>(op);
+  return pool && pool.getKind() == PoolingKind::ChannelSum;
+}
+
+bool ethosu::isUnusualInput(ComputeOpInterface op, Operand firstInput) {
+  return isChannelSum(op) ||
+         (isa<ConvolutionOpInterface>(*op) &&
+          firstInput.isUnsigned != op.getOutput().isUnsigned);
+}
+
+bool ethosu::isUnusualOutput(ComputeOpInterface op, const Output &output) {
+  if (isChannelSum(op) || (!isa<IdentityOp>(op) &&
+                           getInput(op).isUnsigned != output.stage.isUnsigned))
+    return true;
+  // Arm's compiler widens by a table only after the subtraction of a softmax.
+  auto binary = dyn_cast<BinaryElementwiseOp>(*op);
+  return output.bits > getBits(op->getResult(0)) &&
+         !(binary && binary.getKind() == BinaryKind::Sub);
+}
+
 ObstacleChecker::ObstacleChecker(Operation *op, const Backend &backend) {
   auto compute = dyn_cast<ComputeOpInterface>(op);
   require(compute ? backend.hasOperation(op)

@@ -30,6 +30,10 @@ public:
   std::optional<std::string> obstacle;
 };
 
+/// Whether it may take an extension to give `op` a new input or output.
+bool isUnusualInput(ComputeOpInterface op, Operand firstInput);
+bool isUnusualOutput(ComputeOpInterface op, const Output &output);
+
 } // namespace ethosu
 
 #endif // ETHOSU_LIB_BACKEND_COMMON_LOWERING_OBSTACLES_H

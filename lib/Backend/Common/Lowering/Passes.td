@@ -55,4 +55,13 @@ def Synchronize : Pass<"npu-synchronize", "::mlir::ModuleOp"> {
   }];
 }
 
+def CheckExtensions : Pass<"npu-check-extensions", "::mlir::ModuleOp"> {
+  let summary = "Refuses settings that Arm's compiler does not use, if asked to";
+  let description = [{
+    Does nothing unless the module has `ethosu.no_extensions`. The passes before
+    it then avoid most such settings. This one has a note for each command that
+    has one still, so that its source operator can be kept on the CPU.
+  }];
+}
+
 #endif // ETHOSU_LIB_BACKEND_COMMON_LOWERING_PASSES_TD

@@ -58,7 +58,7 @@ static LogicalResult addSavings(ProgramOp program, const Backend &backend,
   stream.reserve(order.size());
   for (size_t index : order)
     stream.push_back(std::move((*commands)[index]));
-  stream = synchronize(std::move(stream), backend.getLimits().concurrency);
+  stream = synchronize(std::move(stream), backend);
   llvm::Expected<sim::ProfiledStream> profiled = sim::decodeAndProfile(
       backend.encodeCommands(stream), backend.getSystem());
   if (!profiled)

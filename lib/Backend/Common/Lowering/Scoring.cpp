@@ -135,8 +135,7 @@ static llvm::Expected<sim::Profile> profile(Sketch &sketch, Range parts,
   const hw::System &system = backend.getSystem();
   auto stream = hw::DecodedStream::decode(
       *system.target,
-      backend.encodeCommands(
-          synchronize(std::move(ordered), backend.getLimits().concurrency)));
+      backend.encodeCommands(synchronize(std::move(ordered), backend)));
   return stream ? (*stream)->profile(system) : stream.takeError();
 }
 

@@ -23,7 +23,7 @@ std::vector<size_t> findPrefetchOrder(llvm::ArrayRef<Command> commands,
 
 /// `commands` with the waits that they lack, and the highest safe BLOCKDEPs.
 std::vector<Command> synchronize(std::vector<Command> commands,
-                                 hw::Concurrency queues);
+                                 const Backend &backend);
 
 } // namespace ethosu
 

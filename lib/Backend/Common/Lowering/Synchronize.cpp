@@ -7,6 +7,7 @@
 #include "Passes.h"
 #include "Programs.h"
 #include "Sequence.h"
+#include "Support/StepFunction.h"
 
 #include <deque>
 
@@ -23,14 +24,16 @@ namespace {
 /// The commands of one kind that may be incomplete, oldest first.
 class Queue {
 public:
-  explicit Queue(unsigned depth) : depth(depth) {}
+  /// No wait leaves more than `longestWait` of them.
+  Queue(unsigned depth, unsigned longestWait)
+      : depth(depth), longestWait(longestWait) {}
 
   /// The most commands that may stay incomplete if none is to conflict with
   /// `next`; nothing if all may.
   std::optional<unsigned> findWait(const Traffic &next) const {
     for (auto [newer, earlier] : llvm::enumerate(llvm::reverse(pending)))
       if (earlier.conflictsWith(next))
-        return newer;
+        return std::min<unsigned>(newer, longestWait);
     return std::nullopt;
   }
   void wait(unsigned count) {
@@ -44,14 +47,17 @@ public:
   bool empty() const { return pending.empty(); }
 
 private:
-  unsigned depth;
+  unsigned depth, longestWait;
   std::deque<Traffic> pending;
 };
 
 class Synchronizer {
 public:
-  explicit Synchronizer(hw::Concurrency queues)
-      : kernels(queues.kernelOperations), dmas(queues.dmas) {}
+  explicit Synchronizer(const Backend &backend)
+      : queues(backend.getLimits().concurrency),
+        kernels(queues.kernelOperations, queues.kernelOperations),
+        dmas(queues.dmas,
+             backend.allowsExtensions() ? queues.dmas : queues.provenDmaWait) {}
 
   void visit(const std::unique_ptr<Task> &task);
   void visit(const Copy &copy) {
@@ -59,6 +65,12 @@ public:
   }
   void visit(hw::KernelWait wait) { kernels.wait(wait.count); }
   void visit(hw::DmaWait wait) { dmas.wait(wait.count); }
+  /// Makes the next command wait for every kernel operation.
+  void finishKernels() {
+    if (!kernels.empty())
+      waits.emplace_back(hw::KernelWait{0});
+    kernels.wait(0);
+  }
 
   /// The waits that have to come before the command that was last visited.
   SmallVector<Command, 2> waits;
@@ -75,10 +87,45 @@ private:
   }
   void issueCopy(Traffic traffic);
 
+  hw::Concurrency queues;
   Queue kernels, dmas;
   const Task *previous = nullptr;
 };
+
+/// Finds the weights that a kernel operation has written. A full queue would
+/// prove them complete too, but the extension is defined with KERNEL_WAIT 0.
+class WrittenWeights {
+public:
+  /// Takes each command in turn, and says whether it is the first to read some.
+  bool visit(const Command &command);
+
+private:
+  void mark(const hw::Span &span, bool isByKernel) {
+    isFresh[span.region].assign(span.offset, span.offset + span.length,
+                                isByKernel);
+  }
+  std::array<StepFunction<bool>, hw::tableRegion + 1> isFresh;
+};
 } // namespace
+
+bool WrittenWeights::visit(const Command &command) {
+  if (const auto *copy = std::get_if<Copy>(&command))
+    mark(copy->destination, false);
+  const auto *task = std::get_if<std::unique_ptr<Task>>(&command);
+  if (!task)
+    return false;
+  Traffic traffic = (*task)->getTraffic();
+  bool readsFresh = false;
+  for (const hw::Span &span : traffic.streams) {
+    readsFresh |= llvm::is_contained(
+        isFresh[span.region].getValues(span.offset, span.offset + span.length),
+        true);
+    mark(span, false);
+  }
+  for (const hw::Span &span : traffic.writes)
+    mark(span, true);
+  return readsFresh;
+}
 
 void Synchronizer::issueCopy(Traffic traffic) {
   waitFor<hw::KernelWait>(kernels, traffic);
@@ -99,8 +146,8 @@ void Synchronizer::visit(const std::unique_ptr<Task> &task) {
 }
 
 std::vector<Command> ethosu::synchronize(std::vector<Command> commands,
-                                         hw::Concurrency queues) {
-  Synchronizer synchronizer(queues);
+                                         const Backend &backend) {
+  Synchronizer synchronizer(backend);
   std::vector<Command> result;
   for (Command &command : commands) {
     std::visit([&](auto &own) { synchronizer.visit(own); }, command);
@@ -113,9 +160,12 @@ std::vector<Command> ethosu::synchronize(std::vector<Command> commands,
 
 static void addWaits(Block &body, std::vector<Command> commands,
                      const Backend &backend) {
-  Synchronizer synchronizer(backend.getLimits().concurrency);
+  Synchronizer synchronizer(backend);
   Block::iterator op = body.begin();
+  WrittenWeights written;
   for (Command &command : commands) {
+    if (written.visit(command))
+      synchronizer.finishKernels();
     std::visit([&](auto &own) { synchronizer.visit(own); }, command);
     OpBuilder builder(&*op);
     for (const Command &wait : std::exchange(synchronizer.waits, {}))

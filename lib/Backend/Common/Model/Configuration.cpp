@@ -24,6 +24,7 @@ using namespace ethosu::hw;
 
 constexpr StringLiteral configPrefix = "System_Config.";
 constexpr StringLiteral modePrefix = "Memory_Mode.";
+constexpr StringLiteral boardPrefix = "Board.";
 constexpr StringRef memoryNames[] = {"Sram", "Dram", "OnChipFlash",
                                      "OffChipFlash"};
 constexpr StringRef portNames[] = {"Axi0", "Axi1"};
@@ -49,6 +50,8 @@ public:
             key.str(), format("%g", least), format("%g", most), *text);
     return isValid ? number : least;
   }
+
+  std::string getText(const Twine &key) { return take(key.str()).value_or(""); }
 
   /// The index of the value among `choices`. The first is the default.
   unsigned getChoice(const Twine &key, ArrayRef<StringRef> choices) {
@@ -112,13 +115,57 @@ static MemoryMode readMode(StringRef name, Fields &fields) {
           fields.getNumber("arena_cache_size", 0, 0x1p40)};
 }
 
-Expected<System> Configuration::getSystem(StringRef accelerator,
-                                          StringRef systemConfig,
-                                          StringRef memoryMode) const {
-  Expected<System> system = System::get(accelerator);
-  if (!system)
-    return system;
-  return getSystem(*system->target, systemConfig, memoryMode);
+Expected<Board> Configuration::getBoard(StringRef name) const {
+  Expected<Section> section = resolve((boardPrefix + name).str());
+  if (!section)
+    return section.takeError();
+  Fields fields(section->values);
+  Board board{section->name.substr(boardPrefix.size()),
+              fields.getText("description"),
+              fields.getText("accelerator_config"),
+              fields.getText("system_config"),
+              fields.getText("memory_mode"),
+              fields.getNumber("arena_cache_size", 0, 0x1p40)};
+  if (Error error = fields.finish(section->name))
+    return error;
+  if (board.accelerator.empty())
+    return makeError("[{0}] has no accelerator_config", section->name);
+  return board;
+}
+
+Expected<std::vector<Board>> Configuration::getBoards() const {
+  std::vector<Board> boards;
+  for (const Section &section :
+       concat<const Section>(getBuiltInBoards().sections, sections)) {
+    StringRef name = section.name;
+    bool isReplaced = find(name) && find(name) != &section;
+    if (name.consume_front_insensitive(boardPrefix) && !isReplaced)
+      if (Error error = getBoard(name).moveInto(boards.emplace_back()))
+        return error;
+  }
+  return boards;
+}
+
+Expected<System> Configuration::getSystem(SystemNames names) const {
+  Board board;
+  if (!names.board.empty())
+    if (Error error = getBoard(names.board).moveInto(board))
+      return error;
+  auto choose = [](StringRef given, StringRef fallback) {
+    return given.empty() ? fallback : given;
+  };
+  Expected<System> defaults =
+      System::get(choose(names.accelerator, board.accelerator));
+  if (!defaults)
+    return defaults;
+  Expected<System> system = getSystem(
+      *defaults->target, choose(names.systemConfig, board.systemConfig),
+      choose(names.memoryMode, board.memoryMode));
+  // A mode that the user names may have a limit of its own.
+  if (system && board.sramLimit &&
+      (names.memoryMode.empty() || !system->mode.cacheBytes))
+    system->mode.cacheBytes = board.sramLimit;
+  return system;
 }
 
 Expected<System> Configuration::getSystem(const Target &target,
@@ -147,7 +194,8 @@ Expected<System> Configuration::getSystem(const Target &target,
     return error;
   limitPorts(target, system->config);
   // A built-in configuration is for one product.
-  if (!find((configPrefix + name).str()))
+  if (std::string section = (configPrefix + name).str();
+      !find(section) && getBuiltIn().find(section))
     if (Error error =
             getBuiltInConfig(*system->target, system->config.name).takeError())
       return error;
@@ -209,8 +257,21 @@ Expected<System> Configuration::parseSystem(StringRef accelerator,
         return name;
     return StringRef();
   };
-  return file->getSystem(accelerator, getName(configPrefix),
-                         getName(modePrefix));
+  return file->getSystem(
+      {accelerator, getName(configPrefix), getName(modePrefix)});
+}
+
+bool Configuration::isBuiltIn(const System &system) {
+  std::optional<System> builtIn = expectedToOptional(
+      System::get(*system.target, system.config.name, system.mode.name));
+  return builtIn && print(*builtIn) == print(system);
+}
+
+const Configuration &Configuration::getBuiltInBoards() {
+  static const Configuration boards = cantFail(parse(
+#include "Backend/Common/Model/Boards.ini.inc"
+      ));
+  return boards;
 }
 
 const Configuration &Configuration::getBuiltIn() {
@@ -333,7 +394,11 @@ Configuration::getWarnings(const System &system) const {
             formatv("the built-in [{0}] is used, and not [{1}], which may be "
                     "misspelt",
                     name, section.name));
-  if (warnings.empty() && !empty() && !find(used[0]) && !find(used[1]))
+  bool hasBoards = any_of(sections, [](const Section &section) {
+    return StringRef(section.name).starts_with_insensitive(boardPrefix);
+  });
+  if (warnings.empty() && !empty() && !find(used[0]) && !find(used[1]) &&
+      !hasBoards)
     warnings.push_back(formatv(
         "the configuration files have no effect, since they have neither [{0}] "
         "nor [{1}]; see --system-config and --memory-mode",
@@ -348,9 +413,11 @@ static Error reportUnknown(StringRef section, ArrayRef<std::string> known) {
     if (other.consume_front_insensitive((kind + ".").str()))
       alike.push_back(other);
   std::string suggestion = suggestNearest(name, alike);
-  // The name may be right, and its kind wrong.
+  // The name may be right, and its kind wrong. A board's system has about its
+  // name.
   for (StringRef other : known)
-    if (other.split('.').second.equals_insensitive(name))
+    if (other.split('.').second.equals_insensitive(name) &&
+        !section.starts_with_insensitive(boardPrefix))
       suggestion = ("; did you mean [" + other + "]?").str();
   if (suggestion.empty() && !alike.empty())
     suggestion = "; choose one of " + join(alike, ", ");
@@ -363,10 +430,13 @@ Expected<Configuration::Section> Configuration::resolve(StringRef name) const {
   SmallVector<const Section *> chain, builtIns;
   while (!name.empty()) {
     const Section *own = find(name), *builtIn = getBuiltIn().find(name);
+    if (!builtIn)
+      builtIn = getBuiltInBoards().find(name);
     if (!own && !builtIn) {
       std::vector<std::string> known = getSectionNames();
       if (!empty())
         append_range(known, getBuiltIn().getSectionNames());
+      append_range(known, getBuiltInBoards().getSectionNames());
       return reportUnknown(name, known);
     }
     if (result.name.empty())

@@ -20,6 +20,8 @@ struct Concurrency {
   unsigned kernelOperations;
   unsigned dmas;
   unsigned maxBlockDependency;
+  /// The most copies that a wait of Arm's compiler leaves incomplete.
+  unsigned provenDmaWait = 0;
 };
 
 /// The part of `tableRegion` that holds activation tables.

@@ -21,9 +21,7 @@ Origin Origin::get(const System &system) {
   Origin origin{getCompilerVersion().str(), system.config.name,
                 system.mode.name, Configuration::print(system)};
   // The record goes to flash, so it says no more than it must.
-  std::optional<System> builtIn = expectedToOptional(System::get(
-      system.target->getName(), origin.systemConfig, origin.memoryMode));
-  if (builtIn && Configuration::print(*builtIn) == origin.configuration)
+  if (Configuration::isBuiltIn(system))
     origin.configuration.clear();
   return origin;
 }

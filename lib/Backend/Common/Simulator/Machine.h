@@ -86,6 +86,9 @@ public:
   /// Fails for the first command that can be simulated, but is not known to
   /// work on an NPU. docs/internals/extensions.md gives the evidence.
   virtual llvm::Error checkProvenGround() const = 0;
+  /// The settings of a command that Arm's compiler does not use; see
+  /// Settings.h.
+  virtual std::vector<std::string> findExtensions(size_t command) const = 0;
 
   /// Fails if a command has no clear meaning.
   virtual llvm::Expected<sim::Profile> profile(const System &system) const = 0;

@@ -85,7 +85,7 @@ Column Sum::getTerms(unsigned index, const Gain &gain) const {
 // The same arithmetic
 //===----------------------------------------------------------------------===//
 
-static Value matchFactors(Sum sum, Emitter &emit) {
+static Value matchFactors(Sum sum, Rewriter &emit) {
   auto &[a, b] = sum.gains;
   if (!a.isFactor() || !b.isFactor())
     return {};
@@ -96,7 +96,8 @@ static Value matchFactors(Sum sum, Emitter &emit) {
     b.factor /= 2;
     --sum.scale.shift;
   }
-  if (std::max(a.factor, b.factor) > largestFactor)
+  if (std::max(a.factor, b.factor) > largestFactor ||
+      (a.factor != b.factor && !emit.backend.allowsExtensions()))
     return {};
   if (a.factor == 1 && b.factor == 1)
     return emit.binary(sum.kind, sum.operands[0], sum.operands[1], sum.output,
@@ -265,10 +266,11 @@ static SmallVector<Factors> getNearbyFactors(const Sum &sum) {
   return llvm::to_vector(llvm::make_second_range(found));
 }
 
-static Value searchFactors(const Sum &sum, const Ties &ties, Emitter &emit) {
+static Value searchFactors(const Sum &sum, const Ties &ties, Rewriter &emit) {
   unsigned coarser = !sum.getFiner();
   for (Factors factors : getNearbyFactors(sum)) {
-    if (sum.isReversed && factors[0] != factors[1])
+    if ((sum.isReversed || !emit.backend.allowsExtensions()) &&
+        factors[0] != factors[1])
       continue;
     double ideal =
         toReal(sum.scale) * toReal(sum.gains[coarser]) / factors[coarser];

@@ -31,6 +31,8 @@ Reason U55Backend::findRefusal(Operation *op) const {
            "fewer";
   if (Reason reason = findCommonRefusal(op, getLimits()))
     return reason;
+  if (isa<EncodedConv2DOp>(op) && !allowsExtensions())
+    return "weights that the NPU writes are an extension";
   if (isRowOp(op) && !isa<EncodedConv2DOp>(op))
     return isa<RowScatterOp>(op) ? "the NPU's addresses are fixed; move it to "
                                    "an end of the model, or use a U85"

@@ -114,6 +114,15 @@ static void setStreams(Prototype &prototype, Selection &selection,
   selection.inputs.push_back(&op.getStreamsMutable());
 }
 
+/// Of the settings that give the same results, takes those of Arm's compiler.
+static void preferArmsSpelling(KernelOperation &kernel) {
+  // The two ways to round differ only for a shift of over 31.
+  if (u55::isElementwise(kernel.kind) && kernel.kind != Kind::Shr &&
+      kernel.rounding == hw::Rounding::Natural &&
+      kernel.ofmScale.value_or(hw::Scale()).shift <= 31)
+    kernel.rounding = hw::Rounding::TFL;
+}
+
 Selection U55Selector::select(ArrayRef<ComputeOpInterface> chain) {
   ComputeOpInterface op = chain.front();
   Prototype prototype;
@@ -142,6 +151,8 @@ Selection U55Selector::select(ArrayRef<ComputeOpInterface> chain) {
         if (kernel.kind != Kind::Clz)
           kernel.ofmScale = unary.getScale();
       });
+  if (!backend.allowsExtensions())
+    preferArmsSpelling(kernel);
   selection.kernel = add(prototype);
   SmallVector<std::vector<uint8_t>, 1> tables;
   if (DenseIntElementsAttr table = op.getOutput().table)

@@ -79,7 +79,14 @@ static Value fitReversedFactors(BinaryElementwiseOp op, Rewriter &emit) {
                      op.getScale(), op.getOperandScalingAttr());
 }
 
+static Value avoidUnequalFactors(BinaryElementwiseOp op, Rewriter &emit) {
+  return hasUnequalFactors(op) && !emit.backend.allowsExtensions()
+             ? emitInInt32(emit, op)
+             : Value();
+}
+
 void u55::populateSumPatterns(RewriteSet &patterns) {
+  patterns.addRequired("avoid-unequal-factors", avoidUnequalFactors);
   patterns.addRequired("fit-wide-result", fitWideResult);
   patterns.addRequired("fit-reversed-factors", fitReversedFactors);
 }

@@ -6,6 +6,7 @@
 
 #include "U55Backend.h"
 
+#include "Backend/Common/Lowering/Obstacles.h"
 #include "ProvenForms.h"
 #include "Selection.h"
 #include "Transforms/Decompose/Decompose.h"
@@ -15,6 +16,8 @@ using namespace ethosu;
 using namespace ethosu::u55;
 
 bool U55Backend::canProduce(ComputeOpInterface op, const Output &output) const {
+  if (!allowsExtensions() && isUnusualOutput(op, output))
+    return false;
   if (needsOneType(op) && haveOneType(getInput(op), getOutput(op)))
     return haveOneType(getInput(op), output);
   auto binary = dyn_cast<BinaryElementwiseOp>(*op);
@@ -27,6 +30,8 @@ bool U55Backend::canProduce(ComputeOpInterface op, const Output &output) const {
 }
 
 bool U55Backend::canRead(ComputeOpInterface op, Operand firstInput) const {
+  if (!allowsExtensions() && isUnusualInput(op, firstInput))
+    return false;
   return !needsOneType(op) || haveOneType(firstInput, getOutput(op));
 }
 
@@ -119,8 +124,12 @@ void U55Backend::populateFitPatterns(RewriteSet &patterns,
   populateTwoSidedBroadcastPatterns(patterns);
   populateRankPatterns(patterns);
   populateChannelFactorPatterns(patterns);
-  populateGatePatterns(patterns);
-  populateProductPatterns(patterns);
+  if (allowsExtensions()) {
+    populateGatePatterns(patterns);
+    populateProductPatterns(patterns);
+  } else {
+    populateChannelSumPatterns(patterns);
+  }
   populateMatMulPatterns(patterns);
   populatePadPatterns(patterns);
   populateReducePatterns(patterns);

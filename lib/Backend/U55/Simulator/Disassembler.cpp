@@ -17,7 +17,7 @@ using llvm::formatv;
 using llvm::raw_ostream;
 using llvm::StringRef;
 
-static StringRef getName(hw::Rounding rounding) {
+StringRef u55::getName(hw::Rounding rounding) {
   return pickName(rounding, {"tfl", "truncate", "natural"});
 }
 

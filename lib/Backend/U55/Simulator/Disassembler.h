@@ -19,6 +19,8 @@ llvm::StringRef getMnemonic(const Command &command);
 /// kind, and the registers that it reads, but for those at an obvious default.
 void disassemble(const CommandList &stream, llvm::raw_ostream &os);
 
+llvm::StringRef getName(hw::Rounding rounding);
+
 } // namespace ethosu::u55
 
 #endif // ETHOSU_LIB_BACKEND_U55_SIMULATOR_DISASSEMBLER_H

@@ -48,6 +48,9 @@ public:
   llvm::Error checkProvenGround() const override {
     return u55::checkProvenGround(target, stream);
   }
+  std::vector<std::string> findExtensions(size_t index) const override {
+    return u55::findExtensions(target, stream, index);
+  }
   llvm::Expected<Profile> profile(const System &system) const override {
     return u55::profile(stream, system);
   }

@@ -21,6 +21,11 @@ llvm::Expected<StreamEffects> checkRules(const U55Target &target,
                                          const CommandList &stream,
                                          llvm::ArrayRef<RegionState> regions);
 
+/// As `DecodedStream::findExtensions`.
+std::vector<std::string> findExtensions(const U55Target &target,
+                                        const CommandList &stream,
+                                        size_t index);
+
 /// Fails if a command has no clear meaning.
 llvm::Expected<Profile> profile(const CommandList &stream,
                                 const System &system);

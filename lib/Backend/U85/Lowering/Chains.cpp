@@ -23,6 +23,14 @@ static bool canStartChain(Operation *op) {
          !isCopy(op);
 }
 
+/// Whether Arm's compiler is known to chain ops like `op` in every way.
+static bool isChainedByArm(Operation *op) {
+  if (auto binary = dyn_cast<BinaryElementwiseOp>(op))
+    return llvm::is_contained(
+        {BinaryKind::Add, BinaryKind::Sub, BinaryKind::Mul}, binary.getKind());
+  return isa<ConvolutionOpInterface, ScaledAddOp, IdentityOp>(op);
+}
+
 /// Whether the table memory holds the tables of all of `ops` at once, wherever
 /// the earlier ones happen to lie.
 static bool haveRoomForTables(ArrayRef<ComputeOpInterface> ops) {
@@ -43,8 +51,10 @@ bool U85Backend::canChain(ArrayRef<ComputeOpInterface> chain,
       !canStartChain(chain.front()) || !ethosu::isElementwise(link) ||
       isCopy(link))
     return false;
-  // A chaining buffer is read with the type that it was written with.
   ComputeOpInterface last = chain.back();
+  if (!allowsExtensions() && !(isChainedByArm(last) && isChainedByArm(link)))
+    return false;
+  // A chaining buffer is read with the type that it was written with.
   if (link.getInputFormat(0).getIsUnsigned() != last.getOutput().isUnsigned)
     return false;
 

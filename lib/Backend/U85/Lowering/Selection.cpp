@@ -69,6 +69,33 @@ static void addToChain(Prototype &prototype, Selection &selection,
   prototype.chain.push_back(std::move(kernel));
 }
 
+/// Of the settings that give the same results, takes those of Arm's compiler.
+static void preferArmsSpelling(u85::KernelOperation &kernel) {
+  using u85::OperationKind, u85::RoundingMode;
+  // A scale with a short shift rounds only once, whatever its headroom.
+  constexpr uint32_t usualHeadroom = 20;
+  for (u85::RoundedScale *input : {&kernel.ifmScale, &kernel.ifm2Scale})
+    if (kernel.ifm.elementBytes == 1 && !kernel.ifm.isSigned &&
+        hw::Scale(*input) != hw::Scale() &&
+        input->shift <= 31 - usualHeadroom && input->headroom <= usualHeadroom)
+      *input = {*input, RoundingMode::Double, usualHeadroom};
+  if (kernel.kind == OperationKind::Add &&
+      kernel.table == u85::TableKind::Int8ToInt32 &&
+      kernel.ifm2.storage == u85::Storage::None &&
+      kernel.scalar == kernel.ifm2.zeroPoint)
+    kernel.kind = OperationKind::Sub;
+  u85::RoundedScale &scale = kernel.ofmScale;
+  if (scale.rounding != RoundingMode::Natural)
+    return;
+  // The two ways to round differ only for a shift of over 31.
+  if (u85::isElementwise(kernel.kind) && kernel.kind != OperationKind::Shr &&
+      scale.shift <= 31)
+    scale.rounding = RoundingMode::Double;
+  // A nearest neighbour has no fraction to round.
+  if (kernel.kind == OperationKind::ResizeNearest && scale.shift == 16)
+    scale.rounding = RoundingMode::Symmetric;
+}
+
 Selection U85Selector::select(ArrayRef<ComputeOpInterface> chain) {
   ComputeOpInterface head = chain.front();
   Prototype prototype;
@@ -79,6 +106,8 @@ Selection U85Selector::select(ArrayRef<ComputeOpInterface> chain) {
        isa<RowGatherOp>(head) ? chain.drop_front() : chain) {
     addToChain(prototype, selection, op,
                std::exchange(chained, op->getResult(0)));
+    if (!backend.allowsExtensions())
+      preferArmsSpelling(prototype.chain.back());
     auto lookup = dyn_cast<LookupOp>(*op);
     if (DenseIntElementsAttr table =
             lookup ? lookup.getTable() : op.getOutput().table)

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "U85Backend.h"
+#include "Backend/Common/Lowering/Obstacles.h"
 #include "Backend/U85/Model/BlockSearch.h"
 #include "Backend/U85/Model/Orientation.h"
 #include "Backend/U85/Model/Timing.h"
@@ -23,7 +24,8 @@ static bool needsOneType(Operation *op) {
 }
 
 bool U85Backend::canProduce(ComputeOpInterface op, const Output &output) const {
-  if (!u85::fitsOutputUnit(output))
+  if (!u85::fitsOutputUnit(output) ||
+      (!allowsExtensions() && isUnusualOutput(op, output)))
     return false;
   if (needsOneType(op) && haveOneType(getInput(op), getOutput(op)))
     return haveOneType(getInput(op), output);
@@ -44,6 +46,8 @@ bool U85Backend::canProduce(ComputeOpInterface op, const Output &output) const {
 bool U85Backend::canRead(ComputeOpInterface op,
                          ethosu::Operand firstInput) const {
   if (u85::isUInt16(firstInput) && !ethosu::isElementwise(op))
+    return false;
+  if (!allowsExtensions() && isUnusualInput(op, firstInput))
     return false;
   // Arm's compiler never sums channels that have a zero point.
   if (auto pool = dyn_cast<PoolingOp>(*op);
@@ -131,6 +135,7 @@ void U85Backend::populateFitPatterns(RewriteSet &patterns,
   // the numbers.
   u85::populateElementwisePatterns(patterns);
   u85::populateScalePatterns(patterns);
+  populateChannelSumPatterns(patterns);
   u85::populateOverflowPatterns(patterns);
   populateRankPatterns(patterns);
   populateWindowPatterns(patterns);

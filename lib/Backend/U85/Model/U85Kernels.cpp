@@ -99,7 +99,8 @@ static void orient(KernelOperation &op, const FeatureMap &output) {
 /// Gives the first operation of a chain all that depends on its stripe and its
 /// operands.
 static void adaptHead(KernelOperation &head, Kind kind,
-                      const cascader::Operands &operands) {
+                      const cascader::Operands &operands,
+                      const System &system) {
   if (isWindowed(head.kind))
     head.padding = operands.padding;
   // The input of a stripe starts at the first pixel that it samples.
@@ -108,8 +109,11 @@ static void adaptHead(KernelOperation &head, Kind kind,
     offset = offset < 0 ? offset : offset % divisor;
   }
   // Only a pool can write in every order, and it copies int32 twice as fast.
+  // Arm's compiler also uses one to change the signedness of bytes.
+  bool followsArm = !system.allowsExtensions && head.ofm.elementBytes == 1 &&
+                    head.ifm.elementBytes == 1 && !head.ifm.hasTypeOf(head.ofm);
   if (kind != Kind::Chain && !head.ifm.isUInt16() &&
-      (head.isReoriented() ||
+      (head.isReoriented() || followsArm ||
        (kind != Kind::Identity && head.ifm.elementBytes == 4)))
     usePool(head);
   // It reads no IFM, but Arm's compiler still points that at the same bytes.
@@ -142,7 +146,7 @@ Chain U85Kernels::getChain(cascader::KernelId kernel,
     }
   }
   orient(chain.back(), output);
-  adaptHead(chain.front(), prototype.kind, operands);
+  adaptHead(chain.front(), prototype.kind, operands, system);
   return chain;
 }
 

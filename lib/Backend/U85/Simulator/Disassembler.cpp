@@ -80,19 +80,24 @@ static void printOperands(raw_ostream &os, const KernelOperation &op) {
     os << " reverse=" << axes[*op.reversedAxis];
 }
 
-static void printRounding(raw_ostream &os, const RoundedScale &scale) {
-  os << pickName(scale.rounding, {"double", "natural", "double_upward",
-                                  "symmetric", "toward_zero", "floor"});
-  if (scale.headroom)
-    os << "+" << scale.headroom;
+std::string u85::describeRounding(const RoundedScale &scale) {
+  StringRef name =
+      pickName(scale.rounding, {"double", "natural", "double_upward",
+                                "symmetric", "toward_zero", "floor"});
+  return scale.headroom ? (name + "+" + llvm::Twine(scale.headroom)).str()
+                        : name.str();
+}
+
+StringRef u85::getName(TableKind table) {
+  return pickName(table, {"", "u8", "", "", "i8", "i8_to_i16", "", "i8_to_i32",
+                          "i16", "i16_to_i32", "tanh", "sigmoid"});
 }
 
 static void printInputScale(raw_ostream &os, StringRef name,
                             const RoundedScale &scale) {
   if (Scale(scale) == Scale())
     return;
-  os << formatv(" {0}={1},", name, toString(scale));
-  printRounding(os, scale);
+  os << formatv(" {0}={1},{2}", name, toString(scale), describeRounding(scale));
 }
 
 static void printAccumulation(raw_ostream &os, const KernelOperation &op) {
@@ -114,15 +119,11 @@ static void printOutputStage(raw_ostream &os, const KernelOperation &op) {
     os << " scales=" << toString(*op.scales);
   else
     os << " scale=" << toString(op.ofmScale);
-  os << " round=";
-  printRounding(os, op.ofmScale);
+  os << " round=" << describeRounding(op.ofmScale);
   if (op.isClamped)
     os << formatv(" clamp={0}..{1}", op.activationMin, op.activationMax);
   if (op.table != TableKind::None)
-    os << formatv(" table={0},{1}", op.tableSlot,
-                  pickName(op.table, {"", "u8", "", "", "i8", "i8_to_i16", "",
-                                      "i8_to_i32", "i16", "i16_to_i32", "tanh",
-                                      "sigmoid"}));
+    os << formatv(" table={0},{1}", op.tableSlot, getName(op.table));
 }
 
 static void printCommand(raw_ostream &os, const KernelOperation &op) {

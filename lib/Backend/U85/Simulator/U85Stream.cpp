@@ -66,6 +66,9 @@ public:
     return u85::checkProvenGround(stream);
   }
 
+  std::vector<std::string> findExtensions(size_t index) const override {
+    return u85::findExtensions(stream, index);
+  }
   llvm::Expected<Profile> profile(const System &system) const override {
     return u85::profile(stream, system);
   }

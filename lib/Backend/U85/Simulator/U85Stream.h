@@ -30,12 +30,19 @@ llvm::Expected<StreamEffects> checkRules(const U85Target &target,
 /// is not known to rely on.
 llvm::Error checkProvenGround(const CommandList &stream);
 
+/// As `DecodedStream::findExtensions`.
+std::vector<std::string> findExtensions(const CommandList &stream,
+                                        size_t index);
+
 /// Fails if a command has no clear meaning, or is a branch.
 llvm::Expected<Profile> profile(const CommandList &stream,
                                 const System &system);
 
 /// Such as `conv` or `dma_wait`.
 llvm::StringRef getMnemonic(const Command &command);
+/// Such as `double+20`, and `i8_to_i32`.
+std::string describeRounding(const RoundedScale &scale);
+llvm::StringRef getName(TableKind table);
 void disassemble(const CommandList &stream, llvm::raw_ostream &os);
 
 /// A CommandError for command `index` of `stream`.

@@ -1,4 +1,4 @@
-"""Calls an original model as firmware calls one compiled with --input-shape or --io-type.
+"""Calls an original as firmware calls a model compiled with --input-shape, --io-type or --expose.
 
 The original is not edited. It runs whole, on inputs of the shapes that it leaves open, and an
 integer edge is taken only with the very quantisation that the original has next to that edge.
@@ -36,6 +36,8 @@ def fit_outputs(subgraph: Subgraph, compiled: Entry) -> list[Tensor]:
         if op.name == "DEQUANTIZE" and op.inputs and op.outputs
     }
     tensors = list(subgraph.outputs)
+    inner = {tensor.name: tensor for op in subgraph.operators for tensor in op.outputs}
+    tensors += [inner[name] for name in compiled.output_names[len(tensors) :] if name in inner]
     for position, (tensor, wanted) in enumerate(zip(tensors, compiled.outputs, strict=False)):
         if tensor in sources and _stands_for(sources[tensor].type, tensor, wanted):
             tensors[position] = sources[tensor]

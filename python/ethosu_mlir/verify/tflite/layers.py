@@ -18,6 +18,7 @@ _ARITHMETIC = (*WEIGHTED, "BATCH_MATMUL", "SVDF", "UNIDIRECTIONAL_SEQUENCE_LSTM"
 _ELEMENTWISE = ("ADD", "SUB", "MUL", "PRELU")
 # These only move tensors between subgraphs and variables, and are no layers.
 _PLUMBING = ("VAR_HANDLE", "READ_VARIABLE", "ASSIGN_VARIABLE")
+_MOVES = ("CONCATENATION", "SLICE", "STRIDED_SLICE", "SPLIT", "SPLIT_V", "PACK", "UNPACK")
 _SHAPE_READERS = ("SHAPE", "RANK", "ZEROS_LIKE")
 # The real values that each fused activation lets through, by its number in the schema.
 _ACTIVATIONS = {1: (0, math.inf), 2: (-1, 1), 3: (0, 6)}
@@ -51,6 +52,10 @@ def find_layers(entries: Sequence[Subgraph], executor: Executor) -> dict[Operato
                 is_stored=all(each.name in WEIGHTED for each in (operator, *readers[result])),
                 rerun=functools.partial(_rerun, executor, operator),
                 margin=_find_margin(operator),
+                # Converters join the names of the layers that they fuse.
+                name=result.name.partition(";")[0],
+                has_weights=operator.name in WEIGHTED,
+                only_moves=operator.name in (*RESHAPES, *_MOVES),
             )
     return layers
 

@@ -45,6 +45,7 @@ def _find_entries(model: Model) -> tuple[list[Subgraph], list[Entry]]:
                 inputs=[tensor.type for tensor in subgraph.inputs],
                 outputs=[tensor.type for tensor in subgraph.outputs],
                 labels=signature.labels if signature else {},
+                output_names=[tensor.name for tensor in subgraph.outputs],
             )
         )
     return subgraphs, entries
@@ -74,7 +75,10 @@ class OriginalModel(Original):
             inputs = fit_inputs(subgraph, wanted)
             self._outputs[index] = fit_outputs(subgraph, wanted)
             outputs = [tensor.type for tensor in self._outputs[index]]
-            entries[index] = replace(entries[index], inputs=inputs, outputs=outputs)
+            names = [tensor.name for tensor in self._outputs[index]]
+            entries[index] = replace(
+                entries[index], inputs=inputs, outputs=outputs, output_names=names
+            )
             for given, tensor in zip(inputs, subgraph.inputs, strict=True):
                 growth = max(growth, math.prod(given.shape) // max(tensor.size, 1))
         self.entries = entries
@@ -103,6 +107,13 @@ class OriginalModel(Original):
         return [
             find_domain(tensor, given, subgraph, self._executor.model) for tensor, given in inputs
         ]
+
+    def find_step(self, entry: int, output: int) -> float | None:
+        tensor = self._outputs[entry][output]
+        for operator in self._subgraphs[entry].operators:
+            if operator.name == "DEQUANTIZE" and tensor in operator.outputs:
+                return max(operator.inputs[0].type.scales, default=None)
+        return None
 
     def logits(self, entry: int) -> list[Logits]:
         return [

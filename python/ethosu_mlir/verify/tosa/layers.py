@@ -51,7 +51,11 @@ def find_stages(graph: Graph) -> dict[str, Stage]:
                 clamp = (limits.min, limits.max)
             is_output = name in outputs
             layer = Layer(
-                f"the operator that gives '{name}'", has_sums or is_output, is_output, clamp
+                label=f"the operator that gives '{name}'",
+                matters=has_sums or is_output,
+                is_output=is_output,
+                clamp=clamp,
+                has_weights=has_sums,
             )
             sources[name], stages[name] = {name}, Stage(layer, sorted(before))
     return stages

@@ -37,8 +37,8 @@ _SYSTEMS = {
 _SMALLEST = ("--optimise", "Smallest")
 _LIMIT = "--arena-cache-size"
 _ARENA_LIMIT = "--arena-size"
-# How the compiler says that a graph cannot have strips, or such a small arena.
-_DECLINES = r"--stream-\w+ (cannot|needs)|bytes of arena, but the limit"
+# How the compiler says that a graph cannot have strips, such a small arena, or no extension.
+_DECLINES = r"--stream-\w+ (cannot|needs)|bytes of arena, but the limit|--no-extensions cannot"
 _RESIDENT = "--resident-size"
 _ALIGNED = ("--cpu-tensor-alignment", "128")
 # A graph takes well under a second, and shrinking one about a minute.
@@ -77,14 +77,15 @@ def _draw_flags(rng, model, configs):
     ]
 
 
-def _draw_memory_flags(rng, flags, outcome):
-    """Other flags for a graph that is wholly on the NPU, which move its edges or its arena."""
+def _draw_other_flags(rng, flags, outcome):
+    """Flags for a graph that is wholly on the NPU, which change its edges, arena or settings."""
     kept = [flag for flag in flags if flag[0] not in (_LIMIT, "--output-format")]
     rows = [("--band-rows", rng.integers(1, 4))]
     choices = [
         [("--stream-input",), *rows],
         [("--stream-output",), *rows],
         [("--stream-input",), ("--stream-output",), ("--separate-state",), *rows],
+        [("--no-extensions",)],
     ]
     if all(flag[0] != _RESIDENT for flag in flags):
         choices.append([("--separate-io-regions",)])
@@ -175,7 +176,7 @@ class Tally:
     # Arguments for the generator.
     style: dict = field(default_factory=dict)
     configs: Sequence = tuple(CONFIGS)
-    # The share of the graphs that are also tried with `_draw_memory_flags`.
+    # The share of the graphs that are also tried with `_draw_other_flags`.
     share_moved: float = 0.3
     graphs: int = 0
     operators: int = 0
@@ -216,7 +217,7 @@ class Tally:
             flags.append((_LIMIT, str(limit)))
             outcome = attempt(model, flags, inferences)
         if not outcome.failure and not outcome.left and rng.random() < self.share_moved:
-            flags = _draw_memory_flags(rng, flags, outcome)
+            flags = _draw_other_flags(rng, flags, outcome)
             outcome = attempt(model, flags, inferences)
             self.with_strips += outcome.has_strips
         if not outcome.failure:

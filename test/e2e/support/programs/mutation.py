@@ -16,7 +16,8 @@ from ethosu_mlir.verify import Reference
 from support.generators.tflite_branching import random_model
 from support.tflite.surgery import find_mutable_layers, move_biases, negate_weights
 
-OK, MISMATCH, NOT_EXERCISED = "OK", "mismatch", "not exercised"
+OK, NOT_EXERCISED = "OK", "not exercised"
+TRACED, MISMATCH = "traced to their operator", "other mismatches"
 
 
 def judge_mutants(model, count, seed):
@@ -39,6 +40,8 @@ def judge_mutants(model, count, seed):
         layer, mutate = choices[index]
         report = reference.verify(bytes(ethosu_mlir.compile(mutate(model, layer))))
         verdict = MISMATCH if report.failure else NOT_EXERCISED if report.unexercised else OK
+        if (report.first_difference or "").startswith(f"operator {layer} ("):
+            verdict = TRACED
         yield f"{mutate.__name__} of operator {layer}", verdict
 
 
@@ -56,8 +59,10 @@ def main():
     for name, model in models.items():
         for mutant, verdict in judge_mutants(model, arguments.mutants, arguments.seed):
             verdicts[verdict] += 1
-            if verdict == OK:
-                print(f"OK for {name} after {mutant}", flush=True)
+            if verdict in (OK, MISMATCH):
+                print(
+                    f"{name}, after {mutant}: {'OK' if verdict == OK else 'not traced'}", flush=True
+                )
     print(f"{verdicts.total()} mutants:", ", ".join(f"{n} {v}" for v, n in verdicts.most_common()))
     return 100 * verdicts[OK] >= verdicts.total()
 
