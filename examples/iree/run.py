@@ -1,6 +1,6 @@
-"""Runs a TOSA model on IREE and a simulated NPU together, and checks the results.
+"""Runs a module on IREE and a simulated NPU together, and checks it against IREE alone.
 
-pip install 'ethosu-mlir[tosa]' -r examples/iree/requirements.txt
+pip install ethosu-mlir -r examples/iree/requirements.txt
 python examples/iree/run.py examples/iree/mixed.mlir
 """
 
@@ -17,18 +17,21 @@ from iree.compiler import ir
 
 from ethosu_mlir.native import run_tool
 from ethosu_mlir.simulator import Program, Region
-from ethosu_mlir.verify import Reference
-from ethosu_mlir.verify.report import compare_outputs
+
+INFERENCES = 20
 
 
-def partition(model: Path, accelerator: str) -> bytes:
-    """The host's module, in which each NPU function is external and carries its commands."""
+def read_module(model: Path) -> bytes:
     source = model.read_bytes()
     if source[4:8] == b"TOSA":
-        source = run_tool("ethosu-translate", "--import-tosa", model)
+        return run_tool("ethosu-translate", "--import-tosa", model)
+    return source
+
+
+def partition(source: bytes, accelerator: str) -> bytes:
+    """The host's module, in which each NPU function is external and carries its commands."""
     pipeline = f"--ethosu-pipeline=accelerator-config={accelerator}"
-    finished = run_tool("ethosu-opt", pipeline, stdin=source)
-    return run_tool("ethosu-translate", "--export-host", stdin=finished)
+    return run_tool("ethosu-opt", pipeline, "--npu-detach-programs", stdin=source)
 
 
 def read_bytes(attribute: ir.Attribute) -> np.ndarray:
@@ -116,34 +119,55 @@ class Driver:
         ).ref
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("model", type=Path, help="a .tosa file, or TOSA as MLIR")
-    parser.add_argument("--accelerator-config", default="ethos-u55-128")
-    options = parser.parse_args()
-
-    host = partition(options.model, options.accelerator_config)
+def load(source: bytes, config: rt.Config, *imports: rt.VmModule) -> rt.FunctionInvoker:
+    """Has IREE compile a module for this machine, and returns its function `main`."""
     bytecode = iree.compiler.compile_str(
-        host,
+        # IREE's version of MLIR has another syntax for some of TOSA's ops.
+        run_tool("ethosu-opt", "--mlir-print-op-generic", stdin=source),
         input_type="tosa",
         target_backends=["llvm-cpu"],
         extra_args=["--iree-llvmcpu-target-cpu=generic"],
     )
+    module = rt.VmModule.copy_buffer(config.vm_instance, bytecode)
+    return rt.load_vm_modules(*imports, module, config=config)[-1].main
 
+
+def make_inputs(host: ir.Module, rng: np.random.Generator) -> list[np.ndarray]:
+    [main] = (op for op in host.body if op.attributes["sym_name"].value == "main")
+    inputs = []
+    for tensor in main.attributes["function_type"].value.inputs:
+        if str(tensor.element_type) == "f32":
+            inputs.append(rng.uniform(-1, 1, tensor.shape).astype(np.float32))
+        else:
+            dtype = f"i{count_bits(tensor.element_type) // 8}"
+            inputs.append(rng.integers(-128, 128, tensor.shape).astype(dtype))
+    return inputs
+
+
+def infer(function: rt.FunctionInvoker, inputs: list[np.ndarray]) -> list[np.ndarray]:
+    results = function(*inputs)
+    return [each.to_host() for each in (results if isinstance(results, tuple) else [results])]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("model", type=Path, help="a .tosa file, or MLIR that holds TOSA")
+    parser.add_argument("--accelerator-config", default="ethos-u55-128")
+    options = parser.parse_args()
+
+    source = read_module(options.model)
+    host = partition(source, options.accelerator_config)
     config = rt.Config("local-sync")
     parsed = ir.Module.parse(host, ir.Context())
     driver = Driver(parsed, config.device)
-    compiled = rt.VmModule.copy_buffer(config.vm_instance, bytecode)
-    _, module = rt.load_vm_modules(driver.create_module(parsed), compiled, config=config)
+    with_npu, alone = load(host, config, driver.create_module(parsed)), load(source, config)
 
-    # The TOSA reference model runs the whole of the original.
-    inferences = Reference(options.model).inferences
-    for inference in inferences:
-        results = module.main(*inference.stimulus.arrays)
-        outputs = [r.to_host() for r in (results if isinstance(results, tuple) else [results])]
-        if failure := compare_outputs(inference.outputs, outputs):
-            sys.exit(f"FAILED: {failure}")
-    print(f"OK: identical over {len(inferences)} inferences, with {driver.calls} calls to the NPU")
+    rng = np.random.default_rng(0)
+    for inference in range(INFERENCES):
+        inputs = make_inputs(parsed, rng)
+        if not all(map(np.array_equal, infer(with_npu, inputs), infer(alone, inputs))):
+            sys.exit(f"FAILED: inference {inference} differs")
+    print(f"OK: identical over {INFERENCES} inferences, with {driver.calls} calls to the NPU")
 
 
 if __name__ == "__main__":

@@ -245,7 +245,8 @@ bool Graph::canHandOnSlices(unsigned producer) const {
   if (!first.kernel || !first.kernel->writesSlices || first.getGranule() != 1)
     return false;
   const Part &second = parts[producer + 1];
-  if (!second.kernel || !second.kernel->readsSlices ||
+  // A band leaves with all its channels.
+  if (!second.kernel || !second.kernel->readsSlices || second.bandRows ||
       second.getGranule() != 1 || second.canOverwrite(second.inputs.front()))
     return false;
   const Access &written = first.outputs.front(), &read = second.inputs.front();

@@ -40,7 +40,9 @@ static void locate(hw::FeatureMap &map, const Access &access,
                    const hw::Box &box, const Tensor &tensor,
                    const Buffer &buffer) {
   // Every band lies at the same place.
-  int64_t firstRow = tensor.isBand ? 0 : box.origin.height;
+  int64_t firstRow = box.origin.height;
+  if (tensor.isBand)
+    firstRow %= tensor.bytes / access.strideY;
   int64_t offset = access.offset + firstRow * access.strideY +
                    box.origin.width * access.strideX +
                    box.origin.depth * access.channelStep * access.elementBytes;

@@ -23,7 +23,8 @@ def TFLToEthosU : Pass<"tfl-to-ethosu", "::mlir::ModuleOp"> {
     Every other operator gains an `ethosu.cpu_reason`, which names the
     constraint that it breaks and what to change in the model.
 
-    With `allow-inexact`, the module's `ethosu.inexact` lists the operators whose
+    With `allow-inexact`, a float32 operator between DEQUANTIZE and QUANTIZE first
+    becomes the integer operator. The module's `ethosu.inexact` lists the operators whose
     results may differ from the reference's, each with its largest error.
   }];
   let options = [
@@ -50,15 +51,31 @@ def TosaToEthosU : Pass<"tosa-to-ethosu", "::mlir::ModuleOp"> {
 
     Every other operator gains an `ethosu.cpu_reason`, which names the
     constraint that it breaks and what to change in the graph. An operator that
-    breaks one of the specification's ERROR_IF conditions is an error.
+    breaks one of the specification's ERROR_IF conditions is an error. Ops of
+    other dialects are the host's.
+
+    With `keep-state`, variables become state of the NPU's own, and the module
+    gains `ethosu.persistent_region`.
   }];
   let options = [
     ListOption<"ignoreOps", "ignore-ops", "std::string",
                "Operators to keep on the CPU, such as CONV2D">,
     Option<"remarks", "remarks", "bool", "true",
            "Also give each reason as a remark">,
+    Option<"keepsState", "keep-state", "bool", "false",
+           "Keep variables on the NPU, for raw output">,
   ];
-  let dependentDialects = ["EthosUDialect"];
+  let dependentDialects = ["EthosUDialect", "::ethosu::tfl::TFLDialect"];
+}
+
+def DetachPrograms : Pass<"npu-detach-programs", "::mlir::ModuleOp"> {
+  let summary = "Makes each NPU program an external function";
+  let description = [{
+    Expects finished `npu` IR, and leaves only upstream dialects, for another
+    compiler. The function's attributes hold the program's commands, and the
+    places of its tensors.
+  }];
+  let dependentDialects = ["::mlir::func::FuncDialect"];
 }
 
 #endif // ETHOSU_LIB_CONVERSION_PASSES_TD

@@ -18,6 +18,8 @@ ethosu_add_library(EthosUPipelines MLIR
   DEPENDS EthosUOptionsIncGen
   LINK EthosUCSources EthosURaw LLVMOption EthosUTosaImport MLIRParser
        EthosUCompiledModel EthosUTFLite EthosUTFLToEthosU
-       EthosUTosaToEthosU EthosUTFLTransforms
-       EthosUTransforms MLIRFuncDialect MLIRQuantDialect)
+       EthosUTosaToEthosU EthosUTFLTransforms EthosUTosaTransforms
+       EthosUTransforms EthosUNPUToHost MLIRArithDialect MLIRFuncDialect
+       MLIRFuncInlinerExtension MLIRLinalgDialect MLIRMathDialect MLIRQuantDialect
+       MLIRSCFDialect MLIRTensorDialect)
 target_include_directories(EthosUPipelines SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

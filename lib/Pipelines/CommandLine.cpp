@@ -373,3 +373,9 @@ std::string CommandLine::getSummaryPath(const hw::System &system) const {
     return "";
   return getVelaPath(*this, "_summary_" + system.config.name + ".csv");
 }
+
+std::string CommandLine::getLayersPath() const {
+  if (!printsOperatorCycles || (!outputPath.empty() && outputDirectory.empty()))
+    return "";
+  return getVelaPath(*this, "_per-layer.csv");
+}

@@ -95,6 +95,12 @@ static OwningOpRef<ModuleOp> read(std::unique_ptr<llvm::MemoryBuffer> model,
   return nullptr;
 }
 
+static bool belongsToHostCompiler(Operation *op) {
+  return llvm::is_contained(
+      {"affine", "arith", "linalg", "math", "memref", "scf", "tensor"},
+      op->getName().getDialectNamespace());
+}
+
 /// Only a .tflite file has room for host operators, and only for its own and
 /// for the variables that become its own.
 static LogicalResult refuseHostOperators(ModuleOp module, OutputFormat format) {
@@ -105,6 +111,12 @@ static LogicalResult refuseHostOperators(ModuleOp module, OutputFormat format) {
                     op->getName().getStringRef().starts_with("tosa.variable");
     if (reason && (format == OutputFormat::Raw || !isTFLite))
       ++counts[{getOperatorKind(op), reason}];
+    if (!belongsToHostCompiler(op))
+      return WalkResult::advance();
+    ++counts[{op->getName().getStringRef().str(),
+              "only another compiler can run it; use ethosu-opt "
+              "--ethosu-pipeline --npu-detach-programs"}];
+    return WalkResult::skip();
   });
   if (counts.empty())
     return success();
@@ -161,7 +173,10 @@ static LogicalResult lower(ModuleOp module, const CompileOptions &options,
     addPasses(passes, arguments...);
     return passes.run(module);
   };
-  if (failed(run(addPreparation, options)))
+  // Those passes load dialects, which would be a tenth of a small model's time.
+  bool hasTosa = module.getContext()->getLoadedDialect("tosa");
+  if ((hasTosa && failed(run(addTosaPreparation, options))) ||
+      failed(run(addPreparation, options)))
     return failure();
   observer.readSource(module, reasons);
   if (failed(run(addPlanning, options)) ||
@@ -256,6 +271,9 @@ static llvm::Error checkOptions(const CompileOptions &options,
   if (!system)
     return system.takeError();
   warnings = sections->getWarnings(*system);
+  if (options.persistentRegion && options.format != OutputFormat::Raw)
+    return llvm::createStringError("--separate-persistent-region is for raw "
+                                   "output; for C, give --separate-state");
   return checkIgnoredOperators(options);
 }
 

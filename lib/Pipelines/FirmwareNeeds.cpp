@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "FirmwareNeeds.h"
+#include "Dialect/EthosU/Deployment.h"
 #include "Target/TFLite/Micro.h"
 #include "Target/TFLite/Model.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -54,13 +55,19 @@ static void addDriverNeeds(const CompiledModel &model,
   addRoutes(system, payload.hasSeparateIo, needs);
   if (model.getSeparateState() && system.mode.arenaPort == 1 &&
       system.target->getBus().canWritePort1)
-    needs.emplace_back(
-        "route region 4, the state, through AXI port 1 (NPU_REGIONCFG_4)");
+    needs.push_back(formatv(
+        "route region {0}, the state, through AXI port 1 (NPU_REGIONCFG_{0})",
+        format == OutputFormat::Raw ? persistentRegion : hw::stateRegion));
 }
 
-static void addRawState(const CompiledGraph &graph, Needs &needs) {
+static void addRawState(const CompiledModel &model, Needs &needs) {
+  if (model.getSeparateState()) {
+    needs.emplace_back("keep the state in region 5, as ExecuTorch's runtime "
+                       "does if it is built with ETHOSU_PERSISTENT_REGION");
+    return;
+  }
   int64_t bytes = 0;
-  for (const CompiledTensor &tensor : graph.tensors)
+  for (const CompiledTensor &tensor : model.graphs.front().tensors)
     if (tensor.resetByte)
       bytes += tensor.numBytes;
   if (bytes)
@@ -128,7 +135,7 @@ Needs ethosu::getFirmwareNeeds(const CompiledModel &model,
                                const hw::System &system, OutputFormat format) {
   Needs needs;
   if (format == OutputFormat::Raw) {
-    addRawState(model.graphs.front(), needs);
+    addRawState(model, needs);
   } else if (model.hasStrips()) {
     needs.push_back(formatv(
         "call the {0} steps of the C output in turn, with their bands: an "

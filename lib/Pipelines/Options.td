@@ -127,6 +127,9 @@ let Group = Output in {
   def SeparateState : Switch<"separate-state",
     "Put the state in region 4, so that models can share an arena; for C">,
     Sets<"separateState", "readSwitch">;
+  def SeparatePersistentRegion : Switch<"separate-persistent-region",
+    "Put the state in region 5, where ExecuTorch keeps it; for raw output">,
+    Sets<"persistentRegion", "readSwitch">;
   def TestVector : Switch<"test-vector",
     "Add to the C an input, its outputs, and a function that checks them">;
   defm TestInput : Valued<"test-input", "FILE",
@@ -151,7 +154,7 @@ let Group = Reports in {
   def VerboseCycleEstimate : Switch<"verbose-cycle-estimate",
     "Also print cycles and traffic by memory">;
   def VerbosePerformance : Switch<"verbose-performance",
-    "Also print the cycles of each operator">;
+    "Also print the cycles of each operator, and write them as CSV">;
   def VerboseAll : Switch<"verbose-all", "All of the --verbose flags">;
   def SupportedOpsReport : Switch<"supported-ops-report",
     "Print the operators that run on the NPU, and exit">;

@@ -11,6 +11,9 @@
 
 namespace ethosu {
 
+/// Makes one static graph of the TOSA in a module. Other models can skip it.
+void addTosaPreparation(mlir::OpPassManager &passes,
+                        const CompileOptions &options);
 /// A flag of ethosu-compile that only sets one of the CompileOptions.
 struct Setting {
   /// Without its dashes.

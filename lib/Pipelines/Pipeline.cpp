@@ -59,6 +59,13 @@ llvm::Error ethosu::checkIgnoredOperators(const CompileOptions &options) {
   return llvm::Error::success();
 }
 
+void ethosu::addTosaPreparation(OpPassManager &passes,
+                                const CompileOptions &options) {
+  passes.addPass(createInlineCalls());
+  passes.addPass(createAdoptConstants());
+  passes.addPass(createInferShapes({llvm::to_vector(options.inputShapes)}));
+}
+
 void ethosu::addPreparation(OpPassManager &passes,
                             const CompileOptions &options) {
   passes.addPass(createCheckLimits());
@@ -82,8 +89,15 @@ void ethosu::addPlanning(OpPassManager &passes, const CompileOptions &options) {
   passes.addPass(createBoundSram({options.preserveInputs}));
   passes.addPass(createTFLToEthosU(
       {findOperators(options.ignoredOperators), options.allowInexact}));
+  // Only folding brings some inputs next to their QUANTIZE.
+  if (options.allowInexact)
+    passes.addPass(
+        tfl::createQuantizeEdges({llvm::to_vector(options.ioTypes)}));
   passes.addPass(tfl::createAdaptToMicro());
-  passes.addPass(createTosaToEthosU({findOperators(options.ignoredOperators)}));
+  passes.addPass(
+      createTosaToEthosU({.ignoreOps = findOperators(options.ignoredOperators),
+                          .keepsState = options.persistentRegion ||
+                                        options.format == OutputFormat::Raw}));
   passes.addPass(createSimplify());
   passes.addPass(createFit());
   passes.addPass(createSimplify());
@@ -97,9 +111,10 @@ void ethosu::addPlanning(OpPassManager &passes, const CompileOptions &options) {
   passes.addPass(createCascade(
       {options.goal, options.sramLimit, options.preserveInputs, options.explain,
        options.cpuTensorAlignment, options.arenaLimit, options.separateIo}));
-  passes.addPass(createPlaceEdges(
-      {options.cpuTensorAlignment, options.separateIo,
-       options.useCop2 ? "COP2" : "COP1", options.separateState}));
+  passes.addPass(
+      createPlaceEdges({options.cpuTensorAlignment, options.separateIo,
+                        options.useCop2 ? "COP2" : "COP1",
+                        options.separateState, options.persistentRegion}));
 }
 
 void ethosu::addCodeGeneration(OpPassManager &passes,
@@ -113,6 +128,7 @@ void ethosu::addCodeGeneration(OpPassManager &passes,
 
 void ethosu::buildPipeline(OpPassManager &passes,
                            const CompileOptions &options) {
+  addTosaPreparation(passes, options);
   addPreparation(passes, options);
   addPlanning(passes, options);
   addCodeGeneration(passes, options);

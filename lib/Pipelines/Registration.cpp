@@ -12,8 +12,14 @@
 #include "Dialect/TFL/TFLDialect.h"
 #include "Transforms/Passes.h"
 #include "Transforms/TFL/Passes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/Extensions/InlinerExtension.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
 
 using namespace mlir;
@@ -22,6 +28,11 @@ void ethosu::registerDialects(DialectRegistry &registry) {
   registry.insert<EthosUDialect, npu::NPUDialect, func::FuncDialect,
                   quant::QuantDialect, tfl::TFLDialect, tosa::TosaDialect>();
   Backend::registerDialects(registry);
+  // What a host compiler has around its TOSA. A dialect costs nothing until a
+  // module uses it.
+  registry.insert<arith::ArithDialect, linalg::LinalgDialect, math::MathDialect,
+                  scf::SCFDialect, tensor::TensorDialect>();
+  func::registerInlinerExtension(registry);
 }
 
 void ethosu::registerPasses() {

@@ -23,23 +23,46 @@ static std::string abbreviate(llvm::StringRef name) {
   return printable(first.str()) + (first.size() < name.size() ? ";..." : "");
 }
 
-/// Operators of one kind that share a reason take one line.
+namespace {
+/// What the summary says of one operator.
+struct Remark {
+  llvm::StringRef kind, name;
+  std::string text;
+};
+} // namespace
+
+/// A longer list would bury the rest of the summary.
+constexpr size_t mostLines = 8;
+
+/// Prints a line for operators of one kind that share a text.
+static void printAlike(llvm::ArrayRef<Remark> remarks, llvm::raw_ostream &os) {
+  const auto &[kind, name, text] = remarks.front();
+  os << "  " << printable(kind.str());
+  if (remarks.size() > 1)
+    os << " x" << remarks.size();
+  else if (!name.empty())
+    os << " '" << abbreviate(name) << "'";
+  os << ": " << printable(text) << '\n';
+}
+
+static std::vector<std::vector<Remark>>
+groupAlike(llvm::ArrayRef<Remark> remarks) {
+  llvm::MapVector<std::pair<llvm::StringRef, llvm::StringRef>,
+                  std::vector<Remark>>
+      groups;
+  for (const Remark &remark : remarks)
+    groups[{remark.kind, remark.text}].push_back(remark);
+  return {groups.values().begin(), groups.values().end()};
+}
+
 static void printCpuOperators(llvm::ArrayRef<CpuOperator> operators,
                               llvm::raw_ostream &os) {
-  llvm::MapVector<std::pair<llvm::StringRef, llvm::StringRef>,
-                  std::vector<llvm::StringRef>>
-      groups;
+  std::vector<Remark> remarks;
   for (const CpuOperator &op : operators)
-    groups[{op.kind, op.reason}].push_back(op.name);
-  constexpr size_t mostLines = 8;
-  for (const auto &[key, names] : groups.getArrayRef().take_front(mostLines)) {
-    os << "  " << printable(key.first.str());
-    if (names.size() > 1)
-      os << " x" << names.size();
-    else if (!names.front().empty())
-      os << " '" << abbreviate(names.front()) << "'";
-    os << ": " << printable(key.second.str()) << '\n';
-  }
+    remarks.push_back({op.kind, op.name, op.reason});
+  std::vector<std::vector<Remark>> groups = groupAlike(remarks);
+  for (const auto &group : llvm::ArrayRef(groups).take_front(mostLines))
+    printAlike(group, os);
   if (groups.size() > mostLines)
     os << "  and more, which --show-cpu-operations lists\n";
 }
@@ -48,10 +71,17 @@ static void printInexactOperators(llvm::ArrayRef<InexactOperator> operators,
                                   llvm::raw_ostream &os) {
   if (!operators.empty())
     os << formatv("Inexact operators = {0}\n", operators.size());
+  std::vector<Remark> remarks;
   for (const auto &[kind, name, steps] : operators)
-    os << formatv("  {0}{1}: off by at most {2} step{3}\n", kind,
-                  name.empty() ? "" : " '" + abbreviate(name) + "'", steps,
-                  steps == 1 ? "" : "s");
+    remarks.push_back(
+        {kind, name,
+         formatv("off by at most {0} step{1}", steps, steps == 1 ? "" : "s")});
+  if (remarks.size() <= mostLines)
+    for (const Remark &remark : remarks)
+      printAlike(remark, os);
+  else
+    for (const std::vector<Remark> &group : groupAlike(remarks))
+      printAlike(group, os);
 }
 
 static void printEdges(llvm::ArrayRef<tfl::Edge> edges, llvm::raw_ostream &os) {

@@ -12,8 +12,6 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
 
-#include <map>
-
 using namespace llvm;
 using namespace ethosu;
 using hw::Range;
@@ -36,6 +34,9 @@ void Timeline::Activity::add(const Activity &other) {
   macs += other.macs;
   commandBytes += other.commandBytes;
   constantBytes += other.constantBytes;
+  computeCycles += other.computeCycles;
+  for (auto [total, part] : zip_equal(portCycles, other.portCycles))
+    total += part;
   for (auto [total, part] : zip_equal(cyclesByCause, other.cyclesByCause))
     total += part;
 }
@@ -204,9 +205,14 @@ Error Builder::addStream(const Explanation::Stream &stream) {
   const auto &[decoded, profile] = *profiled;
   for (auto [index, entry] : enumerate(profile.commands)) {
     // The last is STOP.
-    size_t step = stream.steps[std::min(index, stream.steps.size() - 1)];
-    result.steps[step].cycles += entry.cycles;
-    result.steps[step].cyclesByCause[unsigned(entry.cause)] += entry.cycles;
+    Timeline::Activity &step =
+        result.steps[stream.steps[std::min(index, stream.steps.size() - 1)]];
+    step.cycles += entry.cycles;
+    step.cyclesByCause[unsigned(entry.cause)] += entry.cycles;
+    step.computeCycles +=
+        std::max(entry.cost.macCycles, entry.cost.outputCycles);
+    for (auto [total, load] : zip_equal(step.portCycles, entry.cost.ports))
+      total += load.cycles;
   }
   size_t wordsBefore = 0;
   for (auto [index, step] : enumerate(stream.steps)) {
@@ -226,15 +232,24 @@ Error Builder::addStream(const Explanation::Stream &stream) {
   return Error::success();
 }
 
+int64_t Timeline::getMostBytes(Range time) const {
+  int64_t most = 0;
+  for (auto [when, bytes] : make_range(neededBytes.lower_bound(time.begin),
+                                       neededBytes.lower_bound(time.end)))
+    most = std::max(most, bytes);
+  return most;
+}
+
 /// The most bytes are alive just after some slice is born.
-static Timeline::Peak findPeak(ArrayRef<Timeline::Buffer> buffers,
-                               unsigned region) {
+static void findPeak(Timeline &timeline, unsigned region) {
   struct Entry {
     size_t buffer;
     Timeline::Slice slice;
   };
   std::map<int64_t, std::vector<Entry>> births;
-  for (auto [index, buffer] : enumerate(buffers))
+  for (const Timeline::Activity &activity : timeline.operators)
+    births[activity.time.begin];
+  for (auto [index, buffer] : enumerate(timeline.buffers))
     if (buffer.region == region)
       for (const Timeline::Slice &slice : buffer.slices)
         births[std::max(slice.time.begin, buffer.neededFrom)].push_back(
@@ -253,6 +268,7 @@ static Timeline::Peak findPeak(ArrayRef<Timeline::Buffer> buffers,
     int64_t bytes = 0;
     for (sim::ByteRange range : taken.getRanges())
       bytes += range.end - range.begin;
+    timeline.neededBytes[time] = bytes;
     if (bytes > peak.bytes) {
       peak = {region, time, bytes};
       atPeak = alive;
@@ -265,7 +281,7 @@ static Timeline::Peak findPeak(ArrayRef<Timeline::Buffer> buffers,
   sort(peak.alive, [](auto a, auto b) {
     return std::pair(-a.second, a.first) < std::pair(-b.second, b.first);
   });
-  return peak;
+  timeline.peak = std::move(peak);
 }
 
 Expected<Timeline> Builder::build() && {
@@ -292,8 +308,7 @@ Expected<Timeline> Builder::build() && {
     result.buffers[buffer].neededFrom = result.steps[place.first].time.begin;
   for (Timeline::Buffer &buffer : result.buffers)
     erase_if(buffer.slices, [](auto &slice) { return slice.time.empty(); });
-  result.peak = findPeak(
-      result.buffers, compilation.fastBytes ? hw::fastRegion : hw::arenaRegion);
+  findPeak(result, compilation.fastBytes ? hw::fastRegion : hw::arenaRegion);
   return std::move(result);
 }
 

@@ -17,6 +17,8 @@
 #include "Backend/Common/Simulator/Profile.h"
 #include "EthosU/Pipelines/Compile.h"
 
+#include <map>
+
 namespace ethosu {
 
 struct Timeline {
@@ -30,6 +32,9 @@ struct Timeline {
     /// What it takes of the flash. Constants that several read count once, for
     /// the first.
     int64_t commandBytes = 0, constantBytes = 0;
+    /// How long its commands keep the arithmetic units busy, and each AXI port.
+    int64_t computeCycles = 0;
+    std::array<int64_t, 2> portCycles = {};
     /// A command's cycles all go to its chief cause.
     std::array<int64_t, sim::numCauses> cyclesByCause = {};
 
@@ -64,6 +69,11 @@ struct Timeline {
     std::vector<std::pair<size_t, int64_t>> alive;
   };
   Peak peak;
+  /// The bytes of that region that are needed, from each time when some
+  /// are written or an operator starts.
+  std::map<int64_t, int64_t> neededBytes;
+  /// The most of those within `time`.
+  int64_t getMostBytes(hw::Range time) const;
   int64_t end = 0;
 };
 

@@ -7,6 +7,7 @@
 #include "VelaSummary.h"
 #include "Backend/Common/Model/Limits.h"
 #include "Support/Printable.h"
+#include "Timeline.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -121,9 +122,10 @@ public:
     std::string text = formatv("{0}", format("%.15g", value));
     add(column, all_of(text, isDigit) ? text + ".0" : text);
   }
-  void print(raw_ostream &os) const {
-    os << join(columns, ",") << "\r\n" << join(values, ",") << "\r\n";
+  void printColumns(raw_ostream &os) const {
+    os << join(columns, ",") << "\r\n";
   }
+  void printValues(raw_ostream &os) const { os << join(values, ",") << "\r\n"; }
 
 private:
   std::vector<std::string> columns, values;
@@ -170,5 +172,58 @@ void ethosu::printVelaCsv(const Compilation &compilation,
   for (const MemoryUse &use : memories)
     table.add("cycles_" + use.key + "_access", use.busyCycles);
   table.add("cycles_total", estimates.profile.cycles);
-  table.print(os);
+  table.printColumns(os);
+  table.printValues(os);
+}
+
+static double getPercent(int64_t part, int64_t whole) {
+  return whole ? 100.0 * part / whole : 0;
+}
+
+static Table describeLayer(const SourceOperator &op,
+                           const Timeline::Activity &activity,
+                           const Timeline &timeline, const hw::System &system,
+                           const Estimates &estimates) {
+  Table table;
+  table.add("Original Operator", op.kind);
+  table.add("NNG Operator", op.kind);
+  table.add("Target", op.cpuReason ? "CPU" : "NPU");
+  int64_t bytes = timeline.getMostBytes(activity.time);
+  table.add("Staging Usage", bytes);
+  table.add("Peak% (Staging)", getPercent(bytes, timeline.peak.bytes));
+  table.add("Op Cycles", activity.cycles);
+  table.add("Network% (cycles)",
+            getPercent(activity.cycles, estimates.profile.cycles));
+  table.add("NPU", activity.computeCycles);
+  constexpr StringRef columns[] = {"SRAM AC", "DRAM AC", "OnFlash AC",
+                                   "OffFlash AC"};
+  for (auto [column, use] : zip_equal(columns, estimates.memories)) {
+    int64_t cycles = 0;
+    for (auto [memory, own] :
+         zip_equal(system.config.ports, activity.portCycles))
+      if (getLabel(memory) == use.label)
+        cycles += own;
+    table.add(column, cycles);
+  }
+  table.add("MAC Count", activity.macs);
+  table.add("Network% (MAC)", getPercent(activity.macs, estimates.macs));
+  table.add(
+      "Util% (MAC)",
+      getPercent(activity.macs, activity.cycles * system.target->getNumMacs()));
+  table.add("Name", op.name);
+  return table;
+}
+
+Error ethosu::printVelaLayerCsv(const Compilation &compilation,
+                                const Estimates &estimates, raw_ostream &os) {
+  Expected<Timeline> timeline = Timeline::get(compilation);
+  if (!timeline)
+    return timeline.takeError();
+  describeLayer({}, {}, *timeline, compilation.system, estimates)
+      .printColumns(os);
+  for (auto [op, activity] :
+       zip_equal(compilation.operators, timeline->operators))
+    describeLayer(op, activity, *timeline, compilation.system, estimates)
+        .printValues(os);
+  return Error::success();
 }

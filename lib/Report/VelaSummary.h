@@ -26,6 +26,11 @@ void printVelaCycles(const Estimates &estimates, llvm::raw_ostream &os);
 void printVelaCsv(const Compilation &compilation, const Estimates &estimates,
                   llvm::raw_ostream &os);
 
+/// The same, with a line for each operator. It needs the explanation.
+llvm::Error printVelaLayerCsv(const Compilation &compilation,
+                              const Estimates &estimates,
+                              llvm::raw_ostream &os);
+
 } // namespace ethosu
 
 #endif // ETHOSU_LIB_REPORT_VELASUMMARY_H

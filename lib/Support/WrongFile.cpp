@@ -33,7 +33,9 @@ static StringRef guessFormat(StringRef file) {
   // Both protobufs open with a small version number in field 1.
   if (file.size() > 2 && file[0] == '\x08' &&
       (file[2] == '\x12' || file[2] == '\x3a'))
-    return "an ONNX model or a SavedModel; convert it to TFLite first";
+    return "an ONNX model or a SavedModel. Convert a quantised ONNX model with "
+           "'pip install onnx2tf' and 'onnx2tf -i MODEL.onnx -o DIR', and "
+           "compile DIR/MODEL_float32.tflite with --allow-inexact";
   return "";
 }
 

@@ -29,4 +29,5 @@ ethosu_add_library(EthosUTransforms MLIR
 add_subdirectory(Decompose)
 add_subdirectory(Schedule)
 add_subdirectory(TFL)
+add_subdirectory(Tosa)
 add_subdirectory(Utils)

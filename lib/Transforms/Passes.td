@@ -37,6 +37,35 @@ def AttachSystem : Pass<"ethosu-attach-system", "::mlir::ModuleOp"> {
   let dependentDialects = ["EthosUDialect"];
 }
 
+def InlineCalls : Pass<"ethosu-inline-calls", "::mlir::ModuleOp"> {
+  let summary = "Inlines the functions that hold TOSA";
+  let description = [{
+    The NPU can only fuse and cascade within one function. The host's other
+    functions stay as they are, and so do recursive ones.
+  }];
+}
+
+def AdoptConstants : Pass<"ethosu-adopt-constants", "::mlir::ModuleOp"> {
+  let summary = "Gives TOSA's ops a `tosa.const` for each `arith.constant`";
+}
+
+def InferShapes : Pass<"ethosu-infer-shapes", "::mlir::ModuleOp"> {
+  let summary = "Gives a TOSA graph static shapes";
+  let description = [{
+    Gives the inputs of the first function the shapes that are named, and runs
+    `--tosa-infer-shapes` where a shape is open. The results of a function that
+    nothing calls take their new shapes. Ops of other dialects see the old
+    types, through `tensor.cast`.
+  }];
+  let options = [
+    ListOption<"inputShapes", "input-shape", "std::string",
+               "As for --tfl-resolve-shapes">,
+  ];
+  let dependentDialects = ["::mlir::tensor::TensorDialect",
+                           "::mlir::tosa::TosaDialect",
+                           "::ethosu::tfl::TFLDialect"];
+}
+
 def SelectOperators : Pass<"ethosu-select-operators", "::mlir::ModuleOp"> {
   let summary = "Keeps chosen operators on the CPU, and exposes chosen tensors";
   let description = [{
@@ -248,6 +277,8 @@ def PlaceEdges : Pass<"ethosu-place-edges", "::mlir::ModuleOp"> {
     Option<"copFormat", "cop-format", "std::string", [{"COP1"}], "COP1 or COP2">,
     Option<"separateState", "separate-state", "bool", "false",
            "Put the state above all else, in region 4">,
+    Option<"usesPersistentRegion", "separate-persistent-region", "bool", "false",
+           "The same, in region 5, as where the module has `ethosu.persistent_region`">,
   ];
   let dependentDialects = ["EthosUDialect"];
 }

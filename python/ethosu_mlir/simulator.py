@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Sequence
 from ctypes import POINTER, c_char_p, c_int, c_size_t, c_void_p
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +26,7 @@ class Region:
     defined: NDArray[np.bool_]
 
     @classmethod
-    def allocate(cls, size: int) -> Self:
+    def allocate(cls, size: int) -> "Region":
         return cls(np.zeros(size, np.uint8), np.zeros(size, np.bool_))
 
     def view(self, offset: int, size: int) -> "Region":

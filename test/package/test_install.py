@@ -59,7 +59,7 @@ def test_c_reports_errors(embed, arguments, cause):
 def test_cxx_runs_the_pipeline(embed):
     host = subprocess.check_output([embed / "partition", EXAMPLES / "iree/mixed.mlir"], text=True)
     assert host.count("call @ethosu.") == 2
-    assert "tosa.mul" in host
+    assert "linalg.generic" in host
     assert "tosa.conv2d" not in host
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import venv
@@ -94,6 +95,35 @@ def test_needs_only_what_every_linux_has(bare):
 def test_compiles_and_verifies(full, model):
     full.output("ethosu-compile", model, "-o", "npu.tflite")
     assert "OK: identical" in full.output("ethosu-verify", model, "npu.tflite")
+
+
+@pytest.fixture(scope="module")
+def vela_wheel(tmp_path_factory):
+    # The build leaves files beside its sources.
+    source = shutil.copytree(ROOT / "python/vela", tmp_path_factory.mktemp("vela") / "source")
+    pip("wheel", "--no-deps", "-w", source / "dist", source)
+    [path] = (source / "dist").iterdir()
+    return path
+
+
+VELA_COMMANDS = [["vela"], ["python", "-m", "ethosu.vela"]]
+
+
+@pytest.mark.parametrize("command", VELA_COMMANDS)
+def test_stands_in_for_vela(bare, vela_wheel, command):
+    bare.install(vela_wheel)
+    assert "NPU time:" in bare.output(*command, "model.tflite", "--output-dir", command[0])
+    assert (bare.folder / command[0] / "model_vela.tflite").exists()
+    assert_one_line_error(bare.run(*command, "absent.tflite"), "absent.tflite")
+
+
+@pytest.mark.parametrize("is_vela_last", [False, True])
+def test_refuses_to_sit_beside_vela(vela_wheel, is_vela_last, tmp_path):
+    environment = Environment(tmp_path)
+    for package in [vela_wheel, "ethos-u-vela"][:: 1 if is_vela_last else -1]:
+        environment.install("--no-deps", package)
+    for command in VELA_COMMANDS:
+        assert_one_line_error(environment.run(*command, "model.tflite"), "both installed")
 
 
 def test_is_marked_as_typed(bare):

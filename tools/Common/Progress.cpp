@@ -36,8 +36,10 @@ void Progress::show() {
   auto start = std::chrono::steady_clock::now();
   std::unique_lock lock(mutex);
   size_t width = 0;
-  while (!finished.wait_for(lock, width ? 100ms : 500ms,
-                            [&] { return isFinished; })) {
+  // To wait by the steady clock would need glibc 2.30.
+  while (!finished.wait_until(
+      lock, std::chrono::system_clock::now() + (width ? 100ms : 500ms),
+      [&] { return isFinished; })) {
     std::chrono::duration<double> time =
         std::chrono::steady_clock::now() - start;
     std::string line =

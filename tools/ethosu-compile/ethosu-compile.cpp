@@ -100,7 +100,7 @@ static void addTestVector(const CommandLine &line, Compilation &compilation) {
 static void writeFiles(const CommandLine &line, const Compilation &compilation,
                        const Estimates &estimates) {
   std::vector<OutputFile> files;
-  std::string csv, page, json;
+  std::string csv, layers, page, json;
   if (std::string path = line.getSummaryPath(compilation.system);
       !path.empty()) {
     StringRef folder = sys::path::parent_path(path);
@@ -110,6 +110,10 @@ static void writeFiles(const CommandLine &line, const Compilation &compilation,
     raw_string_ostream os(csv);
     printVelaCsv(compilation, estimates, os);
     files.push_back({path, csv});
+  }
+  if (raw_string_ostream os(layers); !line.getLayersPath().empty()) {
+    check(printVelaLayerCsv(compilation, estimates, os));
+    files.push_back({line.getLayersPath(), layers});
   }
   if (raw_string_ostream os(page); !line.reportPath.empty()) {
     check(printHtml(compilation, os));

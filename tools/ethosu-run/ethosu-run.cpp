@@ -9,6 +9,7 @@
 #include "Backend/Common/Simulator/Machine.h"
 #include "Report/Inspection.h"
 #include "Run.h"
+#include "Support/Printable.h"
 #include "Target/Raw/RawModel.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -20,7 +21,7 @@ using namespace llvm;
 static cl::OptionCategory general("General options");
 static cl::opt<std::string>
     path(cl::Positional, cl::Required, cl::cat(general),
-         cl::desc("<model.tflite | model.npz | payload | stream>"));
+         cl::desc("<model.tflite | model.npz | model.pte | payload | stream>"));
 static cl::opt<bool> info("info", cl::cat(general),
                           cl::desc("Print the NPU, sizes and CPU operators"));
 static cl::opt<bool> disassemble("disassemble", cl::cat(general),
@@ -82,7 +83,9 @@ static hw::Origin getOrigin(const tflite::CompiledModel &model) {
 /// Whether the options ask for a report in place of a run.
 static bool isReporting() { return info || disassemble || profile; }
 
-static void handleModel(const tflite::CompiledModel &model, StringRef file) {
+/// `system` is what the model was compiled for, if only its container says so.
+static void handleModel(const tflite::CompiledModel &model, StringRef file,
+                        const std::optional<hw::Origin> &system = {}) {
   require(!hasStreamOptions(),
           "a model takes --input and --output, not regions");
   if (model.target)
@@ -94,11 +97,31 @@ static void handleModel(const tflite::CompiledModel &model, StringRef file) {
   if (disassemble)
     checkFile(path, printDisassembly(model, outs()));
   if (profile && model.target)
-    checkFile(path,
-              printProfile(model, getSystem(*model.target, getOrigin(model)),
-                           outs()));
+    checkFile(path, printProfile(model,
+                                 getSystem(*model.target,
+                                           system ? *system : getOrigin(model)),
+                                 outs()));
   if (!isReporting())
     runModel(model, file, path);
+}
+
+static void handleProgram(StringRef file) {
+  BumpPtrAllocator storage;
+  std::vector<Delegate> delegates =
+      checkFile(path, readDelegates(file, storage));
+  require(!delegates.empty(),
+          "'" + path + "' has no Ethos-U delegate; export it with one");
+  require(isReporting() || delegates.size() == 1,
+          formatv("'{0}' has {1} delegates, which only ExecuTorch can run in "
+                  "turn; give --info, --profile or --disassemble",
+                  path, delegates.size()));
+  for (auto [index, delegate] : enumerate(delegates)) {
+    if (isReporting())
+      outs() << formatv("{0}Delegate {1}, of the method '{2}'\n",
+                        index ? "\n" : "", index,
+                        printable(delegate.method.str()));
+    handleModel(delegate.model, file, delegate.system);
+  }
 }
 
 static hw::Payload readBareStream(StringRef file) {
@@ -152,6 +175,8 @@ int main(int argc, char **argv) {
         checkFile(path, hw::readPayload(arrayRefFromStringRef(bytes))));
   else if (BumpPtrAllocator storage; bytes.starts_with("PK\3\4"))
     handleModel(checkFile(path, readRawModel(path, storage)), bytes);
+  else if (isExecuTorchProgram(bytes))
+    handleProgram(bytes);
   else if (isBareStream(bytes))
     handleStream(readBareStream(bytes));
   else

@@ -44,6 +44,9 @@ struct CommandLine {
   std::string getOutputPath() const;
   /// Where the CSV summary goes. Empty if only `outputPath` was given.
   std::string getSummaryPath(const hw::System &system) const;
+  /// Where the CSV of the layers goes. Empty unless both it and the summary are
+  /// asked for.
+  std::string getLayersPath() const;
 };
 
 /// Parses `arguments`, which lack the program's name and may lack a model. It

@@ -71,6 +71,8 @@ struct CompileOptions {
   /// Operators to keep on the CPU, and inner tensors to add to the outputs.
   /// Each is the name of a tensor, or the number of the operator that gives it.
   std::vector<std::string> cpuOperators, exposedTensors;
+  /// For raw output: whether all state goes in region 5, as TOSA's always does.
+  bool persistentRegion = false;
 };
 
 /// Adds the passes from a source dialect to finished `npu` IR.

@@ -7,6 +7,7 @@ ethosu_add_library(EthosUTFLToEthosU MLIR
   FixedPoint.cpp
   FixedTensor.cpp
   FloatIslands.cpp
+  Groups.cpp
   Island.cpp
   IslandArithmetic.cpp
   IslandMovement.cpp
@@ -16,12 +17,14 @@ ethosu_add_library(EthosUTFLToEthosU MLIR
   Normalizations.cpp
   Placement.cpp
   Products.cpp
+  RealConstants.cpp
   RealFunctions.cpp
   Rearrangements.cpp
   Reductions.cpp
   Resizes.cpp
   Slices.cpp
   Softmax.cpp
+  SpelledQuantize.cpp
   SVDF.cpp
   Tables.cpp
   TFLToEthosU.cpp

@@ -8,6 +8,7 @@
 #include "Dialect/TFL/Tensors.h"
 #include "Island.h"
 #include "Patterns.h"
+#include "RealConstants.h"
 #include "Tables.h"
 #include "Transforms/Utils/Bounds.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -16,14 +17,6 @@
 using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::tfl;
-
-/// A table whose error is at most this is as good as fixed point, and quicker.
-constexpr int64_t closeSteps = 2;
-
-static int64_t quantize(float real, Quantization result) {
-  return result.saturate(roundToInteger(real / result.scale) +
-                         result.zeroPoint);
-}
 
 /// Exporters quantise indices this way. All but a few of them saturate.
 static Value lowerIndices(QuantizeOp op, Value indices, Lowering &lowering) {

@@ -16,6 +16,10 @@
 
 namespace ethosu::tfl {
 
+/// The most error, in steps, that arithmetic on integers may make in place of
+/// that on floats. A table that is as close is quicker.
+constexpr int64_t closeSteps = 2;
+
 /// Whether `op` turns integers into an island's reals.
 bool isEntrance(mlir::Operation *op);
 
@@ -57,6 +61,15 @@ Quantization getEntranceQuantization(Lowering &lowering, mlir::Operation *op);
 
 /// Whether the NPU takes the one operator of a function, which is only a trial.
 using RunsOnNpu = llvm::function_ref<bool(mlir::Operation *)>;
+
+/// Whether the NPU takes `op`, given its constants and the island before it.
+bool tryOnNpu(mlir::Operation *op, RunsOnNpu runsOnNpu);
+
+/// Whether each element of the result is one of the first operand, or a zero.
+bool isRearrangement(mlir::Operation *op);
+
+/// Whether the shape of `tensor` may change when the model runs.
+bool hasOpenShape(mlir::Value tensor);
 
 /// Moves the operators that only rearrange a float32 tensor out of islands, to
 /// the integers before or after. They give the same results there. One that the

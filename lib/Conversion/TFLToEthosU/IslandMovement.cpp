@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Dialect/TFL/Facts.h"
 #include "Dialect/TFL/Tensors.h"
 #include "Island.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -18,14 +19,16 @@ static bool isConstant(Value tensor) {
   return tensor.getDefiningOp<ConstOp>() && getConstantBytes(tensor);
 }
 
-/// Whether each element of the result is one of the first operand, or a zero.
-static bool isRearrangement(Operation *op) {
+bool tfl::hasOpenShape(Value tensor) {
+  return llvm::is_contained(getSignature(tensor), -1);
+}
+
+bool tfl::isRearrangement(Operation *op) {
   return isa<BroadcastToOp, DepthToSpaceOp, ExpandDimsOp, GatherOp, MirrorPadOp,
              tfl::PadOp, ReshapeOp, ReverseV2Op, SliceOp, SpaceToDepthOp,
              SqueezeOp, StridedSliceOp, TileOp, TransposeOp>(op) &&
          getTypes(op->getResult(0)) == Float32 &&
-         op->getOperand(0).hasOneUse() &&
-         !getTensorInfo(op->getResult(0)).getShapeSignature() &&
+         !hasOpenShape(op->getResult(0)) &&
          llvm::all_of(op->getOperands().drop_front(), isConstant);
 }
 
@@ -38,6 +41,33 @@ static Value cloneAs(OpBuilder &builder, Operation *op, IRMapping &operands,
   return result;
 }
 
+bool tfl::tryOnNpu(Operation *op, RunsOnNpu runsOnNpu) {
+  OpBuilder builder(op->getContext());
+  OwningOpRef<func::FuncOp> trial = func::FuncOp::create(
+      op->getLoc(), "trial", builder.getFunctionType({}, {}));
+  builder.setInsertionPointToEnd(trial->addEntryBlock());
+  SmallVector<Operation *> members;
+  if (isa<QuantizeOp>(op))
+    members = getIsland(op->getOperand(0));
+  members.push_back(op);
+  IRMapping mapping;
+  for (Operation *member : members) {
+    for (Value operand : member->getOperands()) {
+      if (mapping.contains(operand))
+        continue;
+      if (isa_and_present<ConstOp, NoValueOp>(operand.getDefiningOp())) {
+        builder.clone(*operand.getDefiningOp(), mapping);
+        continue;
+      }
+      (void)trial->insertArgument(trial->getNumArguments(), operand.getType(),
+                                  {}, operand.getLoc());
+      mapping.map(operand, trial->getArguments().back());
+    }
+    builder.clone(*member, mapping);
+  }
+  return runsOnNpu(mapping.lookup(op));
+}
+
 /// Whether the NPU could do what `op` does to integers like those of `tensor`.
 static bool canRearrange(Operation *op, Value tensor, RunsOnNpu runsOnNpu) {
   // With one scale, an element can go anywhere.
@@ -46,17 +76,17 @@ static bool canRearrange(Operation *op, Value tensor, RunsOnNpu runsOnNpu) {
       isa<quant::UniformQuantizedPerAxisType>(element))
     return false;
   OpBuilder builder(op->getContext());
-  Type input = RankedTensorType::get(getShape(op->getOperand(0)), element);
-  OwningOpRef<func::FuncOp> trial = func::FuncOp::create(
-      op->getLoc(), "trial", builder.getFunctionType(input, {}));
-  builder.setInsertionPointToEnd(trial->addEntryBlock());
+  Block scratch;
+  builder.setInsertionPointToEnd(&scratch);
   IRMapping mapping;
-  mapping.map(op->getOperand(0), trial->getArgument(0));
-  for (Value constant : op->getOperands().drop_front())
-    builder.clone(*constant.getDefiningOp(), mapping);
-  return runsOnNpu(
+  mapping.map(op->getOperand(0),
+              scratch.addArgument(
+                  RankedTensorType::get(getShape(op->getOperand(0)), element),
+                  op->getLoc()));
+  return tryOnNpu(
       cloneAs(builder, op, mapping, getShape(op->getResult(0)), element)
-          .getDefiningOp());
+          .getDefiningOp(),
+      runsOnNpu);
 }
 
 /// Makes `replacement` the tensor that `op` gave.
@@ -139,7 +169,9 @@ static bool moveAfterIsland(Operation *op, RunsOnNpu runsOnNpu) {
 
 void tfl::moveRearrangementsOut(Block &body, RunsOnNpu runsOnNpu) {
   SmallVector<Operation *> ops(llvm::make_pointer_range(body));
-  llvm::erase_if(ops, [](Operation *op) { return !isRearrangement(op); });
+  llvm::erase_if(ops, [](Operation *op) {
+    return !isRearrangement(op) || !op->getOperand(0).hasOneUse();
+  });
   for (Operation *op : ops)
     if (!moveBeforeIsland(op, runsOnNpu))
       moveAfterIsland(op, runsOnNpu);

@@ -64,6 +64,8 @@ struct ConversionState {
   llvm::DenseSet<mlir::Operation *> lowered;
   llvm::ArrayRef<std::string> ignoredOperators;
   bool allowInexact = false;
+  /// The places of the operators that stand for float ones.
+  llvm::DenseSet<mlir::Location> folded;
   /// Null if the module names no NPU.
   const Backend *backend = nullptr;
 };
@@ -110,6 +112,9 @@ public:
   bool requirePlain(Value tensor, llvm::StringRef role);
   /// Whether the user keeps this kind of operator on the CPU.
   bool isIgnored(mlir::Operation *other) const;
+  /// Whether the operator stands for a float one. To round once is then closer
+  /// than to round twice, as its integer kernel would.
+  bool isFolded() const { return state.folded.contains(getLoc()); }
   /// Whether a pattern has accepted an earlier operator.
   bool isLowered(mlir::Operation *other) const {
     return state.lowered.contains(other);

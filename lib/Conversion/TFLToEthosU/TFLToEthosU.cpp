@@ -7,9 +7,10 @@
 #include "TFLToEthosU.h"
 #include "Conversion/Common/Host.h"
 #include "Conversion/Passes.h"
+#include "Dialect/EthosU/Annotations.h"
 #include "Dialect/EthosU/Inexact.h"
 #include "Dialect/TFL/Tensors.h"
-#include "Island.h"
+#include "Groups.h"
 #include "Patterns.h"
 #include "Placement.h"
 #include "Support/PatternLog.h"
@@ -154,6 +155,9 @@ public:
   void finish();
 
 private:
+  bool runsExactly(Operation *op);
+  void shrinkFloats(Block &block, OnFold onFold);
+  DenseSet<Location> findFoldable();
   std::optional<Refusal> lower(Operation *op);
   std::optional<Refusal> apply(const OperatorPattern &pattern, Operation *op);
   void keepIslandOnHost(QuantizeOp op, const Refusal &refusal);
@@ -295,13 +299,58 @@ void FunctionConverter::handToHost(OpResult result) {
   result.replaceAllUsesWith(replacement);
 }
 
+bool FunctionConverter::runsExactly(Operation *op) {
+  Variables none;
+  FunctionConverter trial(*op->getBlock(), state.backend, none,
+                          state.ignoredOperators, /*allowInexact=*/false,
+                          isInFloatModel, inexact);
+  return !trial.lower(op);
+}
+
+/// Leaves as little of `block` in floats as it can. That is exact unless there
+/// is `onFold`.
+void FunctionConverter::shrinkFloats(Block &block, OnFold onFold) {
+  auto runsOnNpu = [&](Operation *op) { return runsExactly(op); };
+  // Folding would drop the very operators that the user keeps.
+  bool folds = onFold && mayHaveGroups(block) &&
+               !llvm::is_contained(state.ignoredOperators, "QUANTIZE") &&
+               !llvm::is_contained(state.ignoredOperators, "DEQUANTIZE");
+  if (folds)
+    recognizeQuantizes(block, onFold);
+  moveRearrangementsOut(block, runsOnNpu);
+  if (folds)
+    foldGroups(block, runsOnNpu, onFold);
+}
+
+static bool readsFloats(Operation *op) {
+  return llvm::is_contained(llvm::map_range(op->getOperands(), getTypes),
+                            Float32);
+}
+
+/// The places of the float operators that --allow-inexact would fold.
+DenseSet<Location> FunctionConverter::findFoldable() {
+  DenseSet<Location> places;
+  if (state.allowInexact || !mayHaveGroups(body))
+    return places;
+  OwningOpRef<Operation *> copy = body.getParentOp()->clone();
+  Block &block = copy->getRegion(0).front();
+  for (Operation &op : block)
+    if (readsFloats(&op))
+      places.insert(op.getLoc());
+  shrinkFloats(block, [](Operation *, int64_t) {});
+  for (Operation &op : block)
+    if (readsFloats(&op))
+      places.erase(op.getLoc());
+  return places;
+}
+
 void FunctionConverter::lowerAll() {
-  moveRearrangementsOut(body, [&](Operation *op) {
-    FunctionConverter trial(*op->getBlock(), state.backend, variables,
-                            state.ignoredOperators, /*allowInexact=*/false,
-                            isInFloatModel, inexact);
-    return !trial.lower(op);
-  });
+  auto recordError = [&](Operation *op, int64_t steps) {
+    inexact.push_back(describeError(op, steps));
+    state.folded.insert(op->getLoc());
+  };
+  shrinkFloats(body, state.allowInexact ? OnFold(recordError) : OnFold());
+  DenseSet<Location> foldable = findFoldable();
   for (Operation &op : body) {
     if (!isa<BuiltinOp, OpaqueOp>(op))
       continue;
@@ -314,6 +363,12 @@ void FunctionConverter::lowerAll() {
     if (auto quantize = dyn_cast<QuantizeOp>(op))
       keepIslandOnHost(quantize, *refusal);
   }
+  for (Operation &op : body)
+    if (foldable.contains(op.getLoc()) && op.hasAttr(cpuReasonAttrName) &&
+        getRefusalKind(&op) != RefusalKind::Inexact)
+      keepOnHost(&op, {RefusalKind::Inexact,
+                       "it is float32 between DEQUANTIZE and QUANTIZE; fold "
+                       "them into an integer operator with --allow-inexact"});
 }
 
 /// A float operator whose island is lowered is dead, and does not count.

@@ -7,9 +7,11 @@ ethosu_add_library(EthosUTosaToEthosU
   Rescale.cpp
   TosaToEthosU.cpp
   Validation.cpp
+  Variables.cpp
 
   DEPENDS EthosUConversionIncGen
-  LINK EthosUConversionCommon MLIRPass MLIRQuantDialect MLIRTosaDialect
+  LINK EthosUConversionCommon EthosUTFLDialect MLIRPass
+       MLIRQuantDialect MLIRTosaDialect
        MLIRTosaTransforms)
 
 target_precompile_headers(EthosUTosaToEthosU PRIVATE

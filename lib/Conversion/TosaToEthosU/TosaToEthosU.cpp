@@ -8,9 +8,11 @@
 #include "Conversion/Common/Host.h"
 #include "Conversion/Passes.h"
 #include "Dialect/EthosU/Constants.h"
+#include "Dialect/TFL/TFLDialect.h"
 #include "Patterns.h"
 #include "Support/PatternLog.h"
 #include "Transforms/Simplify/Simplify.h"
+#include "Variables.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace ethosu {
@@ -74,10 +76,10 @@ static StringRef explainMissingPattern(Operation *op) {
 static bool requireStatic(Lowering &lowering, Operation *op) {
   for (Value value : llvm::concat<Value>(op->getOperands(), op->getResults())) {
     auto type = dyn_cast<TensorType>(value.getType());
-    if (type &&
-        lowering.require(type.hasStaticShape(),
-                         "it has the dynamic shape {0}; make every size static",
-                         type))
+    if (type && lowering.require(type.hasStaticShape(),
+                                 "it has the dynamic shape {0}; make every "
+                                 "size static, or give --input-shape",
+                                 type))
       lowering.require(type.getNumElements() != 0,
                        "a tensor of it has no elements; remove the operator");
   }
@@ -99,10 +101,11 @@ namespace {
 /// from the host, so nothing is ever fused into a loop or a branch.
 class BlockConverter {
 public:
-  BlockConverter(Block &block, const Backend *backend,
+  BlockConverter(Block &block, const Backend *backend, Variables &variables,
                  ArrayRef<std::string> ignoredOperators)
       : state(block, backend && backend->getLimits().storesWideSums),
-        backend(backend), ignoredOperators(ignoredOperators) {}
+        backend(backend), variables(variables),
+        ignoredOperators(ignoredOperators) {}
 
   void convert();
 
@@ -115,6 +118,7 @@ private:
   ConversionState state;
   /// Null if the module names no NPU.
   const Backend *backend;
+  Variables &variables;
   ArrayRef<std::string> ignoredOperators;
   HostTensors hostTensors;
 };
@@ -127,11 +131,15 @@ struct TosaToEthosUPass : ethosu::impl::TosaToEthosUBase<TosaToEthosUPass> {
     if (failed(validate(getOperation(), TypeRules::Any)) ||
         failed(findBackend(getOperation(), backend)))
       return signalPassFailure();
+    Variables variables;
+    if (keepsState)
+      variables = Variables(getOperation());
     getOperation().walk(copyConstantResults);
     getOperation().walk<WalkOrder::PreOrder>([&](Block *block) {
       if (llvm::any_of(llvm::make_pointer_range(*block), isOperator))
-        BlockConverter(*block, backend.get(), ignoreOps).convert();
+        BlockConverter(*block, backend.get(), variables, ignoreOps).convert();
     });
+    variables.eraseUnused();
     // Only now is it known which constants the inner blocks still need.
     getOperation().walk([&](Operation *op) {
       if (isa<tosa::ConstOp, tosa::ConstShapeOp>(op) && op->use_empty())
@@ -195,6 +203,8 @@ std::optional<Refusal> BlockConverter::lower(Operation *op) {
   if (auto refusal =
           findUserRefusal(op, getOperatorName(name), ignoredOperators))
     return refusal;
+  if (variables.lower(op, state))
+    return std::nullopt;
   auto entry = getPatterns().find(name);
   if (entry == getPatterns().end())
     return Refusal::getUnsupported(explainMissingPattern(op));

@@ -29,6 +29,11 @@ constexpr llvm::StringLiteral separateIoAttrName = "ethosu.separate_io";
 /// An IntegerAttr: the state starts at this offset of the arena, above all
 /// other tensors, and the NPU reaches it as region 4.
 constexpr llvm::StringLiteral separateStateAttrName = "ethosu.separate_state";
+/// A UnitAttr: that region is 5, which ExecuTorch keeps and fills.
+constexpr llvm::StringLiteral persistentRegionAttrName =
+    "ethosu.persistent_region";
+/// An ElementsAttr on the placeholder of such state: what it starts as.
+constexpr llvm::StringLiteral initialValueAttrName = "ethosu.initial_value";
 /// An array of StripsAttr: the inputs and outputs that go in bands.
 constexpr llvm::StringLiteral stripsAttrName = "ethosu.strips";
 /// An IntegerAttr: the most SRAM that firmware expects the default goal to
@@ -41,6 +46,9 @@ constexpr llvm::StringLiteral sizeBoundAttrName = "ethosu.size_bound";
 /// of its alternatives, in the order of `cascader::Alternatives`. It is only
 /// there to be reported.
 constexpr llvm::StringLiteral alternativesAttrName = "ethosu.alternatives";
+
+/// The region in which ExecuTorch keeps a delegate's state.
+constexpr unsigned persistentRegion = 5;
 
 /// Where region 3 or 4 starts, given the host's `offsets` for the inputs or the
 /// outputs of a program, and the size of region 1.

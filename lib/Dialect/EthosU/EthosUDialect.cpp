@@ -67,9 +67,16 @@ LogicalResult EthosUDialect::verifyOperationAttribute(Operation *op,
                        cast<IntegerAttr>(value).getType().isSignlessInteger(64),
                    "an i64 on a module");
   if (name == preserveInputsAttrName || name == cop2AttrName ||
-      name == noExtensionsAttrName)
+      name == noExtensionsAttrName || name == persistentRegionAttrName)
     return require(isa<ModuleOp>(op) && isa<UnitAttr>(value),
                    "a unit attribute on a module");
+  if (name == initialValueAttrName)
+    return require(
+        isa<ElementsAttr>(value) && op->getNumResults() == 1 &&
+            isa<RankedTensorType>(op->getResult(0).getType()) &&
+            cast<ElementsAttr>(value).getShapedType().getShape() ==
+                cast<ShapedType>(op->getResult(0).getType()).getShape(),
+        "a constant of the shape of the result");
   if (name == frontAttrName || name == alternativesAttrName)
     return require(isa<DenseI64ArrayAttr>(value) &&
                        cast<DenseI64ArrayAttr>(value).size() % 2 == 0,

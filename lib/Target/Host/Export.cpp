@@ -83,13 +83,16 @@ LogicalResult ethosu::detachPrograms(ModuleOp module) {
   if (module->hasAttr(residentAttrName))
     return emitError(module.getLoc(), "another compiler's host has no way to "
                                       "load resident weights");
+  if (module->hasAttr(persistentRegionAttrName))
+    return emitError(module.getLoc(),
+                     "only raw output has a persistent region");
   FailureOr<npu::RegionsOp> regions = npu::getRegions(module);
   if (failed(regions))
     return failure();
   if (module->hasAttr(separateIoAttrName))
     return emitError(module.getLoc(), "an external function keeps its tensors "
                                       "in the arena; drop separate-io-regions");
-  module.getContext()->loadDialect<func::FuncDialect>();
+  module.getContext()->getOrLoadDialect<func::FuncDialect>();
   SymbolTable symbols(module);
   SmallVector<Operation *> replaced;
   WalkResult walk = module.walk([&](Operation *op) -> WalkResult {

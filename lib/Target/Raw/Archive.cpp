@@ -37,6 +37,16 @@ void NumPyArchive::addBytes(StringRef key, ArrayRef<uint8_t> bytes) {
   add(key, "|S" + std::to_string(bytes.size()), {}) += toStringRef(bytes);
 }
 
+void NumPyArchive::addStrings(StringRef key, ArrayRef<std::string> strings) {
+  size_t width = 1;
+  for (StringRef each : strings)
+    width = std::max(width, each.size());
+  std::string &file =
+      add(key, "|S" + std::to_string(width), std::ssize(strings));
+  for (const std::string &each : strings)
+    file.append(each).append(width - each.size(), '\0');
+}
+
 void NumPyArchive::addIntegers(StringRef key, ArrayRef<int64_t> values,
                                ArrayRef<int64_t> shape) {
   raw_string_ostream os(add(key, "<i8", shape));

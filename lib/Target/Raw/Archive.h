@@ -20,6 +20,8 @@ class NumPyArchive {
 public:
   /// Adds a scalar of type `S<n>`.
   void addBytes(llvm::StringRef key, llvm::ArrayRef<uint8_t> bytes);
+  /// Adds a vector of that type, whose shorter strings are padded with zeros.
+  void addStrings(llvm::StringRef key, llvm::ArrayRef<std::string> strings);
   /// An empty `shape` makes a scalar.
   void addIntegers(llvm::StringRef key, llvm::ArrayRef<int64_t> values,
                    llvm::ArrayRef<int64_t> shape);

@@ -28,7 +28,10 @@ namespace {
 class Exporter {
 public:
   Exporter(ModuleOp module, npu::RegionsOp regions)
-      : module(module), regions(regions), arenaBytes(regions.getArena()) {}
+      : module(module), regions(regions), arenaBytes(regions.getArena()) {
+    if (auto base = module->getAttrOfType<IntegerAttr>(separateStateAttrName))
+      stateBase = arenaBytes = base.getInt();
+  }
 
   LogicalResult run(raw_ostream &os);
 
@@ -38,11 +41,14 @@ private:
                  unsigned separateRegion);
   hw::Span getPlace(Value value, int64_t bytes);
   LogicalResult addTensors(StringRef role, ValueRange values);
+  LogicalResult addInitialValues();
   void addScratch(const std::string &name, int64_t bytes, int64_t region);
 
   ModuleOp module;
   npu::RegionsOp regions;
   int64_t arenaBytes;
+  /// Where the persistent region starts in the plan, if there is one.
+  std::optional<int64_t> stateBase;
   DenseMap<Value, hw::Span> places;
   SmallVector<Value> variables;
   NumPyArchive archive;
@@ -62,11 +68,14 @@ static bool isVariable(Operation &op) {
 void Exporter::addPlaces(ValueRange values, ArrayRef<int64_t> offsets,
                          unsigned separateRegion) {
   int64_t end = regions.getArena();
-  for (auto [value, offset] : llvm::zip_equal(values, offsets))
-    places[skipCasts(value)] =
-        offset >= end && module->hasAttr(separateIoAttrName)
-            ? hw::Span{separateRegion, offset - getSeparateBase(offsets, end)}
-            : hw::Span{hw::arenaRegion, offset};
+  for (auto [value, offset] : llvm::zip_equal(values, offsets)) {
+    hw::Span place{hw::arenaRegion, offset};
+    if (offset >= end && module->hasAttr(separateIoAttrName))
+      place = {separateRegion, offset - getSeparateBase(offsets, end)};
+    else if (stateBase && offset >= *stateBase)
+      place = {persistentRegion, offset - *stateBase};
+    places[skipCasts(value)] = place;
+  }
 }
 
 /// Learns where the program's tensors lie, and returns its commands.
@@ -146,6 +155,36 @@ LogicalResult Exporter::addTensors(StringRef role, ValueRange values) {
   return success();
 }
 
+LogicalResult Exporter::addInitialValues() {
+  SmallVector<std::string> values;
+  for (Value variable : variables) {
+    auto type = cast<ShapedType>(variable.getType());
+    auto quantized =
+        dyn_cast<quant::UniformQuantizedType>(type.getElementType());
+    // TFLite's state starts as TFLite Micro resets it.
+    std::string &value = values.emplace_back(
+        tfl::getByteSize(type).value_or(0),
+        quantized && getStorageType(quantized).isSignlessInteger(8)
+            ? quantized.getZeroPoint()
+            : 0);
+    if (auto given = variable.getDefiningOp()->getAttrOfType<ElementsAttr>(
+            initialValueAttrName)) {
+      std::optional<ArrayRef<uint8_t>> bytes = tfl::getBytes(given);
+      if (!bytes || bytes->size() != value.size())
+        return emitExportError(variable.getLoc())
+               << "the initial value of a variable has no data";
+      value = llvm::toStringRef(*bytes);
+    }
+  }
+  archive.addStrings("variable_data", values);
+  archive.addIntegers(
+      "variable_data_size",
+      llvm::map_to_vector(
+          values, [](const std::string &x) -> int64_t { return x.size(); }),
+      std::ssize(values));
+  return success();
+}
+
 void Exporter::addScratch(const std::string &name, int64_t bytes,
                           int64_t region) {
   archive.addIntegers(name + "_shape", bytes, 1);
@@ -165,7 +204,8 @@ LogicalResult Exporter::run(raw_ostream &os) {
   if (failed(payload) || failed(system) ||
       failed(addTensors("input", body.getArguments())) ||
       failed(addTensors("output", body.getTerminator()->getOperands())) ||
-      failed(addTensors("variable", variables)))
+      failed(addTensors("variable", variables)) ||
+      (stateBase && failed(addInitialValues())))
     return failure();
 
   archive.addBytes("cmd_data", hw::writePayload(*payload));
@@ -189,7 +229,9 @@ LogicalResult ethosu::exportRaw(ModuleOp module, raw_ostream &os) {
     return emitError(UnknownLoc::get(module.getContext()),
                      "raw output has no way to load resident weights; drop "
                      "--resident-size, or write C");
-  if (module->hasAttr(stripsAttrName) || module->hasAttr(separateStateAttrName))
+  if (module->hasAttr(stripsAttrName) ||
+      (module->hasAttr(separateStateAttrName) &&
+       !module->hasAttr(persistentRegionAttrName)))
     return emitError(UnknownLoc::get(module.getContext()),
                      "raw output can hold neither strips nor separate state; "
                      "write C");

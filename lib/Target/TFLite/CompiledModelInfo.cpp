@@ -9,6 +9,7 @@
 #include "Model.h"
 #include "Support/Printable.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -112,11 +113,17 @@ void tflite::printRegions(const CompiledGraph &graph,
         op.inputs[region] != op.inputs[hw::arenaRegion])
       os << formatv("; r{0}: {1}, {2} bytes\n", region, what,
                     graph.tensors[op.inputs[region]].numBytes);
-  if (op.inputs.size() > hw::stateRegion)
-    if (const CompiledTensor &state = graph.tensors[op.inputs[hw::stateRegion]];
-        state.name == stateTensorName)
-      os << formatv("; r{0}: state, {1} bytes from r1+{2} on\n",
-                    hw::stateRegion, state.numBytes, state.offset.value_or(0));
+  // The state also fills the places of the unused regions before its own.
+  for (size_t region : llvm::reverse(llvm::seq(op.inputs.size()))) {
+    const CompiledTensor &state = graph.tensors[op.inputs[region]];
+    if (state.name != stateTensorName)
+      continue;
+    os << formatv("; r{0}: state, {1} bytes", region, state.numBytes);
+    if (state.offset)
+      os << formatv(" from r1+{0} on", *state.offset);
+    os << '\n';
+    break;
+  }
   auto print = [&](llvm::StringRef role, llvm::ArrayRef<unsigned> tensors,
                    unsigned region) {
     for (unsigned index : tensors) {

@@ -224,10 +224,11 @@ LogicalResult Packer::pack(npu::InvokeOp invoke) {
                                           outputs, offsets)});
   if (residentBytes)
     operands.push_back(createResident(loc));
-  // The state is region 4, and fills the place of region 3 if that is unused.
+  // The state also fills the places of the unused regions before its own.
   if (auto base = module->getAttrOfType<IntegerAttr>(separateStateAttrName))
     operands.resize(
-        2 + hw::stateRegion,
+        2 + (module->hasAttr(persistentRegionAttrName) ? persistentRegion
+                                                       : hw::stateRegion),
         createRange(loc, tflite::stateTensorName, base.getInt(),
                     regions.getArena() - residentBytes - base.getInt()));
   operands.append(inputs);

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Dialect/EthosU/Deployment.h"
 #include "Translation.h"
 #include "mlir/Tools/mlir-translate/Translation.h"
 #include "llvm/Support/SourceMgr.h"
@@ -24,7 +25,10 @@ void ethosu::registerTFLiteTranslations(
       addDialects, llvm::Align(16));
   TranslateFromMLIRRegistration(
       "export-tflite", "Translate the tfl and npu dialects to a .tflite file",
-      [](ModuleOp module, raw_ostream &os) {
+      [](ModuleOp module, raw_ostream &os) -> LogicalResult {
+        if (module->hasAttr(persistentRegionAttrName))
+          return emitError(module.getLoc(),
+                           "only raw output has a persistent region");
         return success(succeeded(packForTFLite(module)) &&
                        succeeded(exportTFLite(module, os)));
       },

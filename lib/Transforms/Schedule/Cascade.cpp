@@ -174,10 +174,18 @@ void CascadePass::searchSmallerIfNeeded(Forms &forms) {
   Request request = getRequest(system);
   int64_t least =
       JointFront(forms.fronts, system, hostAlignment).getFront().front().bytes;
-  if (goal == Goal::Smallest || least > request.limit.value_or(INT64_MAX))
-    forms.searchSmaller(std::nullopt);
-  else if (request.bound && (goal == Goal::Size || !request.limit))
+  if (goal == Goal::Smallest || least > request.limit.value_or(INT64_MAX)) {
+    // A search that aims at one size can find what the wide one misses, and no
+    // other goal may give a smaller plan than this one.
+    SmallVector<std::optional<int64_t>> aims = {std::nullopt};
+    for (StringRef name : {performanceBoundAttrName, sizeBoundAttrName})
+      if (auto bound = getOperation()->getAttrOfType<IntegerAttr>(name);
+          bound && !llvm::is_contained(aims, bound.getInt()))
+        aims.push_back(bound.getInt());
+    forms.searchSmaller(aims);
+  } else if (request.bound && (goal == Goal::Size || !request.limit)) {
     forms.searchSmaller(request.bound);
+  }
 }
 
 FailureOr<SmallVector<Point, 1>> CascadePass::choose(const Forms &forms) {

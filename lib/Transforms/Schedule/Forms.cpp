@@ -84,18 +84,24 @@ LogicalResult Forms::search(int64_t hostAlignment) {
   return success();
 }
 
-void Forms::searchSmaller(std::optional<int64_t> enough) {
+void Forms::searchSmaller(ArrayRef<std::optional<int64_t>> aims) {
   for (auto [index, front] : llvm::enumerate(fronts)) {
-    for (unsigned form = count(index); form-- > 0;) {
-      const Graph &graph = networks[form][index].graph;
-      if (graph.findWholeReader() || front.front().bytes <= enough)
-        continue;
-      std::optional<Point> point = findSmaller(
-          graph, backend.getSystem(), selector->getKernels(),
-          enough ? Range{*enough, *enough + 1} : Range{0, front.front().bytes});
-      if (point && !hasTooManyStripes(graph, point->plan)) {
-        front.emplace_back(std::move(*point)).form = form;
-        front = keepFront(std::move(front));
+    // Each search starts alike, so that it finds what it would alone.
+    int64_t leastAtFirst = front.front().bytes;
+    for (std::optional<int64_t> enough : aims) {
+      int64_t least = leastAtFirst;
+      for (unsigned form = count(index); form-- > 0;) {
+        const Graph &graph = networks[form][index].graph;
+        if (graph.findWholeReader() || least <= enough)
+          continue;
+        std::optional<Point> point =
+            findSmaller(graph, backend.getSystem(), selector->getKernels(),
+                        enough ? Range{*enough, *enough + 1} : Range{0, least});
+        if (point && !hasTooManyStripes(graph, point->plan)) {
+          least = std::min(least, point->bytes);
+          front.emplace_back(std::move(*point)).form = form;
+          front = keepFront(std::move(front));
+        }
       }
     }
   }

@@ -22,9 +22,9 @@ public:
       : module(module), backend(backend), selector(backend.createSelector()) {}
 
   mlir::LogicalResult search(int64_t hostAlignment);
-  /// Searches far more widely for a smaller plan of each network: the smallest,
-  /// or else just one in `enough` bytes.
-  void searchSmaller(std::optional<int64_t> enough);
+  /// Searches far more widely for a smaller plan of each network. Each aim is a
+  /// number of bytes that is enough, or none for the smallest plan.
+  void searchSmaller(llvm::ArrayRef<std::optional<int64_t>> aims);
   /// Leaves the module with the form that each point plans, and with no other.
   void keep(llvm::ArrayRef<Point> points);
 

@@ -6,6 +6,7 @@
 
 #include "Dialect/EthosU/Annotations.h"
 #include "Dialect/EthosU/Deployment.h"
+#include "Dialect/EthosU/LayerOps.h"
 #include "EthosU/Hardware/Payload.h"
 #include "Network.h"
 #include "Storage.h"
@@ -117,6 +118,11 @@ int64_t Arena::separate(Selector getTensors) {
   return arenaBytes;
 }
 
+static bool hasState(ModuleOp module) {
+  return module.walk([](StoreStateOp) { return WalkResult::interrupt(); })
+      .wasInterrupted();
+}
+
 namespace {
 struct PlaceEdges : ethosu::impl::PlaceEdgesBase<PlaceEdges> {
   using Base::Base;
@@ -138,12 +144,22 @@ LogicalResult PlaceEdges::run() {
     return emitError(module.getLoc(), "the payload must be COP1 or COP2");
   if (copFormat == "COP2" || separateIo)
     module->setAttr(cop2AttrName, builder.getUnitAttr());
-  if (!separateIo && !separateState)
+  // ExecuTorch gives the flag before it knows whether a delegate has state.
+  if (usesPersistentRegion && hasState(module))
+    module->setAttr(persistentRegionAttrName, builder.getUnitAttr());
+  bool isPersistent = module->hasAttr(persistentRegionAttrName);
+  if (!separateIo && !separateState && !isPersistent)
     return success();
-  if (separateState && (separateIo || module->hasAttr(separateIoAttrName)))
-    return emitError(UnknownLoc::get(&getContext()),
-                     "--separate-state and --separate-io-regions both need "
-                     "region 4; drop one of them");
+  if (separateIo || module->hasAttr(separateIoAttrName)) {
+    if (separateState)
+      return emitError(UnknownLoc::get(&getContext()),
+                       "--separate-state and --separate-io-regions both need "
+                       "region 4; drop one of them");
+    if (isPersistent)
+      return emitError(UnknownLoc::get(&getContext()),
+                       "raw output with state cannot have "
+                       "--separate-io-regions; drop that flag");
+  }
   if (separateState && !getOnlyCall(module, "--separate-state"))
     return failure();
 

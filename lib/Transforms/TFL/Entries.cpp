@@ -36,8 +36,13 @@ SmallVector<func::FuncOp> tfl::getEntries(ModuleOp module) {
     named.insert(signature.getSubgraph().getAttr());
   SmallVector<func::FuncOp> entries;
   bool isFirst = true;
+  bool hasPublic = llvm::any_of(module.getOps<func::FuncOp>(),
+                                std::mem_fn(&func::FuncOp::isPublic));
   for (auto function : module.getOps<func::FuncOp>()) {
     StringAttr name = function.getSymNameAttr();
+    // In MLIR that was written by hand, helpers often come first.
+    if (function.isPrivate() && isFirst && !named.contains(name) && hasPublic)
+      continue;
     if ((std::exchange(isFirst, false) || named.contains(name)) &&
         !calls.contains(name) && function.getBody().hasOneBlock())
       entries.push_back(function);

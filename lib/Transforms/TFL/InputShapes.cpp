@@ -63,9 +63,17 @@ static std::optional<Shape> parseShape(StringRef text) {
 
 /// Says why `input` cannot have `shape`, or nothing.
 static std::string checkShape(Value input, ArrayRef<int64_t> shape) {
-  if (!isStaticTensor(input))
-    return "is not a tensor of a TFLite model; export it with a fixed shape";
-  Shape signature = getSignature(input);
+  auto type = dyn_cast<TensorType>(input.getType());
+  if (!type)
+    return "is not a tensor";
+  // TFLite keeps the open dimensions beside the type, and TOSA in it.
+  Shape signature(shape.size(), -1);
+  if (type.hasStaticShape())
+    signature = getSignature(input);
+  else if (type.hasRank())
+    signature = llvm::map_to_vector(type.getShape(), [](int64_t extent) {
+      return ShapedType::isDynamic(extent) ? -1 : extent;
+    });
   if (shape.size() != signature.size())
     return llvm::formatv("has rank {0}, not {1}", signature.size(),
                          shape.size());

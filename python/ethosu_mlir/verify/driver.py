@@ -2,7 +2,6 @@
 
 import struct
 from dataclasses import dataclass
-from typing import Self
 
 from ethosu_mlir.errors import ExecutionError
 from ethosu_mlir.simulator import Program
@@ -36,7 +35,7 @@ class Header:
     fast_bytes: int = 0
 
     @classmethod
-    def read(cls, payload: bytes) -> Self:
+    def read(cls, payload: bytes) -> "Header":
         words = struct.unpack_from(f"<{_HEADER_WORDS}I", payload.ljust(4 * _HEADER_WORDS, b"\0"))
         if not payload.startswith(b"COP2"):
             product = words[_COP1_CONFIG] >> 28

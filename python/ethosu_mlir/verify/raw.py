@@ -19,6 +19,8 @@ from ethosu_mlir.verify.network import Array, Compiled, Entry, TensorType
 _AXES = 6
 _ARENA = 1
 _FAST = 2
+# ExecuTorch fills this region once, and keeps it.
+_PERSISTENT = 5
 # What `zipfile` and NumPy raise on an archive that is not what they expect.
 _DAMAGE = (
     EOFError,
@@ -63,9 +65,25 @@ def _read_places(archive: Mapping[str, Array], role: str) -> list[_Place]:
     for place in places:
         if place.element_size not in (1, 2, 4, 8) or min(*place.shape, place.offset) < 0:
             raise InputError(f"one of its {role}s has an impossible shape, element size or offset")
-        if place.region not in (_ARENA, 3, 4):
+        if place.region not in ((_ARENA, _PERSISTENT) if role == "variable" else (_ARENA, 3, 4)):
             raise InputError(f"one of its {role}s is in region {place.region}")
     return places
+
+
+def _read_state(archive: Mapping[str, Array]) -> dict[_Place, Array]:
+    """The bytes that each variable starts as."""
+    places = _read_places(archive, "variable") if "variable_offset" in archive else []
+    # Vela does not record the zero points.
+    zero_points = archive.get("variable_zero_point", [0] * len(places))
+    values = archive.get("variable_data", [b""] * len(places))
+    state: dict[_Place, Array] = {}
+    for place, zero, value in zip(places, zero_points, values, strict=True):
+        if place.region != _PERSISTENT:
+            # As TFLite Micro resets it.
+            state[place] = np.full(place.size, zero if place.element_size == 1 else 0).astype("u1")
+        elif value or place not in state:
+            state[place] = np.frombuffer(bytes(value).ljust(place.size, b"\0"), np.uint8)
+    return state
 
 
 class RawModel(Compiled):
@@ -80,18 +98,12 @@ class RawModel(Compiled):
                 sizes = [int(archive[key][0]) for key in ("scratch_shape", "scratch_fast_shape")]
                 self._inputs = _read_places(archive, "input")
                 self._outputs = _read_places(archive, "output")
-                variables = _read_places(archive, "variable")
+                self._state = _read_state(archive)
                 self.is_transparent = ORIGIN in archive
-                # Vela does not record them.
-                zero_points = archive.get("variable_zero_point", [0] * len(variables))
-            # As TFLite Micro resets them.
-            self._state = {
-                place: np.full(place.size, zero if place.element_size == 1 else 0).astype("u1")
-                for place, zero in zip(variables, zero_points, strict=True)
-            }
-            # Inputs and outputs may have regions of their own, whose sizes are not recorded.
-            for region in (3, 4):
-                places = [p for p in (*self._inputs, *self._outputs) if p.region == region]
+            # Inputs, outputs and state may have regions of their own, whose sizes are not recorded.
+            tensors = (*self._inputs, *self._outputs, *self._state)
+            for region in (3, 4, _PERSISTENT):
+                places = [place for place in tensors if place.region == region]
                 sizes.append(max((p.offset + p.size for p in places), default=0))
             self._regions = list(map(Region.allocate, (len(self._constants), *sizes)))
         except _DAMAGE as error:
@@ -112,7 +124,12 @@ class RawModel(Compiled):
 
     def needs(self) -> list[str]:
         needs = Header.read(self._payload).needs(self._regions[_FAST].data.size)
-        if size := sum(place.size for place in self._state):
+        if any(place.region == _PERSISTENT for place in self._state):
+            needs.append(
+                "keep the state in region 5, as ExecuTorch's runtime does if it is built with "
+                "ETHOSU_PERSISTENT_REGION"
+            )
+        elif size := sum(place.size for place in self._state):
             needs.append(
                 f"reset the {size} bytes of state at variable_offset once, and keep them "
                 "between inferences: ExecuTorch's runtime does neither"

@@ -9,7 +9,7 @@ from ethosu_mlir.errors import InputError
 from support.environment import one_of_each, run_tool, shared_model, try_tool
 from support.generators.tflite_bottlenecks import bottleneck
 from support.generators.tflite_branching import random_model
-from support.harness import assert_exact, disassemble, reference
+from support.harness import assert_exact, check, disassemble, reference
 from support.settings import find_extensions
 from support.tflite.builder import Graph
 
@@ -77,3 +77,11 @@ def test_the_pipeline_alone_refuses_it():
     result = try_tool("ethosu-opt", "--ethosu-pipeline=no-extensions", stdin=text)
     assert result.returncode == 1
     assert b"--no-extensions cannot be met" in result.stderr
+
+
+def test_alike_copies_of_which_only_one_changes_the_sign():
+    """That one is a pool, and cannot share the block of the other."""
+    g = Graph()
+    x = g.input([1, 2, 9, 24], scale=0.5, zero_point=-27)
+    model = g.build(g.op("RELU", [x]), g.op("QUANTIZE", [x], dtype="uint8", scale=0.5))
+    assert not check(model, "ethos-u85-128", "--no-extensions")

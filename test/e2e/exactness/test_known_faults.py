@@ -7,6 +7,7 @@ import pytest
 
 import ethosu_mlir
 from ethosu_mlir.verify import Reference
+from support.generators.tflite_branching import random_model
 from support.harness import check, check_tosa, compile_model
 from support.tflite.builder import window
 from support.tflite.cases import NARROW, SIGNED, Cases, types
@@ -305,3 +306,30 @@ def test_last_point_of_a_table_that_overflows(g):
     y = g.tensor([18, 31], "int16", 2.0**113, 0)
     g.emit("EXP", [g.input([18, 31], "int16", 2.0**-8, 0)], [y])
     assert check(g.build(y)) == []
+
+
+def test_band_whose_rows_wrap_in_a_rolling_buffer():
+    """A U85 copies it with two commands."""
+    g = tosa_builder.Graph()
+    wide = g.cast(g.input([1, 18, 7, 17]), "i32")
+    total = g.op("sub", g.cast(g.input([1, 18, 7, 17], "i16"), "i32"), wide)
+    g.keep(wide)
+    g.keep(g.reshape(g.slice(total, [0] * 4, [1, 17, 7, 17]), [1, 7, 17, 17]))
+    assert check_tosa(str(g), "ethos-u85-1024", "--stream-output", "--band-rows", "2") == {}
+
+
+def test_band_leaves_with_all_its_channels(g):
+    model = g.build(g.conv2d(g.input([1, 5, 5, 1], "int16"), 48, kernel=(3, 10)))
+    system = "--system-config=Ethos_U65_Embedded", "--memory-mode=Shared_Sram"
+    assert not check(model, "ethos-u65-512", *system, "--stream-output")
+
+
+def test_smallest_is_no_larger_than_another_goal():
+    """For this graph, the search that aims at Vela's arena finds less than the wide one."""
+    model = random_model(719752)
+    flags = "--accelerator-config=ethos-u85-1024", "--system-config=Ethos_U85_SYS_Flash_High"
+    arenas = [
+        ethosu_mlir.compile(model, *flags, optimise=goal).report["memory"]["arena_bytes"]
+        for goal in ("Smallest", "Size", "Performance")
+    ]
+    assert arenas[0] == min(arenas)

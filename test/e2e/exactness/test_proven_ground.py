@@ -10,7 +10,8 @@ import pytest
 from ethosu_mlir.errors import ExecutionError
 from ethosu_mlir.verify.formats import open_compiled
 from support.environment import ROOT, assert_one_line_error, run_tool, try_tool
-from support.harness import assert_exact, compile_model
+from support.harness import assert_exact, compile_model, disassemble
+from support.tflite.builder import Graph
 from support.tflite.layers import batch_matmul
 from support.tosa import builder as tosa_builder
 
@@ -214,3 +215,11 @@ def test_unproven_behaviour_is_a_warning_only_in_the_files_of_others(tmp_path):
     assert_one_line_error(try_tool("ethosu-run", path), "P1")
     with pytest.raises(ExecutionError, match="P1"):
         open_compiled(path).run(0, [np.ones([1, 1, 1, 4], np.int8)] * 2)
+
+
+def test_scaled_product_is_not_widened_by_its_own_table():
+    g = Graph()
+    model = g.build(g.op("DEQUANTIZE", [g.op("MUL", [g.input([1, 17, 2]), g.input([1, 1, 2])])]))
+    commands = disassemble(compile_model(model))
+    types = re.findall(r" mul .* ofm\(\S*x(\w+) .* scale=(?!1>>0)", commands)
+    assert set(types) == {"i8"}

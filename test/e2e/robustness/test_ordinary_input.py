@@ -8,7 +8,7 @@ import pytest
 
 import ethosu_mlir
 from support.environment import STUBS, assert_one_line_error, run_tool, try_tool
-from support.harness import check, check_tosa, compile_model
+from support.harness import check, check_tosa, compile_model, run_vela
 from support.tflite.builder import Graph, window
 from support.tflite.graphs import loop, two_towers
 from support.tflite.surgery import operator_names
@@ -70,6 +70,35 @@ def test_velas_names_have_velas_meaning(tmp_path):
     row = read_csv(model, "--accelerator-config=ethos-u55-256")
     assert int(row["nn_macs"]) / 256 <= int(row["cycles_npu"]) < int(row["cycles_total"])
     assert float(row["off_chip_flash_memory_used"]) * 1024 == int(row["total_npu_encoded_weights"])
+
+
+def test_layers_have_velas_columns_and_add_up(tmp_path):
+    g = Graph()
+    x = g.conv2d(g.conv2d(g.input([1, 16, 16, 4]), 32, kernel=3), 8, stride=2)
+    model = tmp_path / "model.tflite"
+    model.write_bytes(g.build(g.op("SOFTMAX", [x], beta=1.0)))
+    flags = ["--verbose-performance", "--accelerator-config=ethos-u55-128", "--output-dir"]
+    run_tool("ethosu-compile", model, "--ignore-ops=SOFTMAX", *flags, tmp_path / "ours")
+    run_vela(model, *flags, tmp_path / "vela")
+
+    def read(pattern):
+        [path] = tmp_path.glob(pattern)
+        return list(csv.DictReader(path.read_text().splitlines()))
+
+    layers, [summary] = read("ours/model_per-layer.csv"), read("ours/*summary*")
+    assert list(layers[0]) == list(read("vela/model_per-layer.csv")[0])
+    assert [layer["Target"] for layer in layers] == ["NPU", "NPU", "CPU"]
+    for column, total in [
+        ("Op Cycles", "cycles_total"),
+        ("NPU", "cycles_npu"),
+        ("MAC Count", "nn_macs"),
+    ]:
+        assert sum(int(layer[column]) for layer in layers) == int(summary[total])
+    for column, total in [("SRAM AC", "sram"), ("OffFlash AC", "off_chip_flash")]:
+        cycles = sum(int(layer[column]) for layer in layers)
+        assert 0 < cycles <= int(summary[f"cycles_{total}_access"])
+    assert max(float(layer["Peak% (Staging)"]) for layer in layers) == 100
+    assert int(layers[-1]["Staging Usage"]) == 2 * 8 * 8 * 8
 
 
 def test_hints_do_not_depend_on_the_report(tmp_path):

@@ -94,7 +94,10 @@ static Buffers useSeparateRegions(Plan &plan, const Network::Call &call,
          getSeparateBase(outputs, end.getInt()));
   }
   if (auto base = module->getAttrOfType<IntegerAttr>(separateStateAttrName))
-    move(call.inputs, inputs, hw::stateRegion, base.getInt());
+    move(call.inputs, inputs,
+         module->hasAttr(persistentRegionAttrName) ? persistentRegion
+                                                   : hw::stateRegion,
+         base.getInt());
   return replaced;
 }
 

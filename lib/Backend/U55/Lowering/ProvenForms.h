@@ -25,6 +25,12 @@ inline bool scalesOperands(BinaryElementwiseOp op) {
                      scaling.getFirst() != 1 || scaling.getSecond() != 1);
 }
 
+/// Whether `op` multiplies anything by more than a shift. Nothing shows that
+/// the NPU then writes 32 bits rightly, even through a table.
+inline bool hasMultiplier(BinaryElementwiseOp op) {
+  return scalesOperands(op) || op.getScale().multiplier != 1;
+}
+
 inline bool hasUnequalFactors(BinaryElementwiseOp op) {
   OperandScalingAttr scaling = op.getOperandScalingAttr();
   return scaling && scaling.getMode() == hw::OperandScaling::Factors &&

@@ -35,7 +35,8 @@ static int64_t getMagnitude(BinaryElementwiseOp op) {
 }
 
 static Value fitWideResult(BinaryElementwiseOp op, Rewriter &emit) {
-  if (getBits(op) != 32 || !scalesOperands(op))
+  if (getBits(op) != 32 ||
+      !(op.getOutput().table ? hasMultiplier(op) : scalesOperands(op)))
     return {};
   Operand lhs = getInput(op, 0), rhs = getInput(op, 1);
   OperandScalingAttr scaling = op.getOperandScalingAttr();

@@ -26,7 +26,7 @@ bool U55Backend::canProduce(ComputeOpInterface op, const Output &output) const {
       (unary && unary.getKind() == UnaryKind::Clz))
     return false;
   return output.bits <= std::min(getBits(op->getResult(0)), 16u) ||
-         (binary && output.bits == 32 && !scalesOperands(binary));
+         (binary && output.bits == 32 && !hasMultiplier(binary));
 }
 
 bool U55Backend::canRead(ComputeOpInterface op, Operand firstInput) const {
@@ -54,7 +54,7 @@ bool U55Backend::canScale(ScaledOpInterface op,
       return output.bits < 32 || getBits(binary.getLhs()) == 32;
     return binary.getKind() != BinaryKind::Shl &&
            (channels.front().scale.multiplier == 1 ||
-            !hasWideElements(op, output));
+            (output.bits < 32 && !hasWideElements(op, output)));
   }
   auto unary = dyn_cast<UnaryElementwiseOp>(*op);
   return !unary || unary.getKind() == UnaryKind::Abs;

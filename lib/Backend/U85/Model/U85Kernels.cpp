@@ -19,16 +19,24 @@ using Kind = Prototype::Kind;
 constexpr int64_t kernelCommandBytes = 56, linkCommandBytes = 100,
                   copyCommandBytes = 32;
 
-static std::vector<int64_t> getTraits(const Prototype &prototype) {
+/// Arm's compiler changes the signedness of bytes by a pool.
+static bool needsArmsPool(const KernelOperation &op, const System &system) {
+  return !system.allowsExtensions && op.ofm.elementBytes == 1 &&
+         op.ifm.elementBytes == 1 && !op.ifm.hasTypeOf(op.ofm);
+}
+
+static std::vector<int64_t> getTraits(const Prototype &prototype,
+                                      const System &system) {
   std::vector<int64_t> traits{int64_t(prototype.kind),
                               prototype.hasScaleStream};
   for (const KernelOperation &op : prototype.chain) {
     const Window &window = op.window;
-    traits.insert(traits.end(), {int64_t(op.kind), window.height, window.width,
-                                 window.strideY, window.strideX,
-                                 window.dilationY, window.dilationX,
-                                 op.sampling[1].divisor, op.sampling[1].step,
-                                 op.ofm.elementBytes, op.accumulators.bits});
+    traits.insert(traits.end(),
+                  {int64_t(op.kind), window.height, window.width,
+                   window.strideY, window.strideX, window.dilationY,
+                   window.dilationX, op.sampling[1].divisor,
+                   op.sampling[1].step, op.ofm.elementBytes,
+                   op.accumulators.bits, needsArmsPool(op, system)});
   }
   return traits;
 }
@@ -36,8 +44,9 @@ static std::vector<int64_t> getTraits(const Prototype &prototype) {
 cascader::Kernel U85Kernels::add(const Prototype &prototype) {
   cascader::Kernel kernel{
       .id = unsigned(prototypes.size()),
-      .family = families.try_emplace(getTraits(prototype), families.size())
-                    .first->second,
+      .family =
+          families.try_emplace(getTraits(prototype, system), families.size())
+              .first->second,
       .hasWeights = prototype.hasScaleStream};
   prototypes.push_back(prototype);
   if (prototype.kind == Kind::Gather || prototype.kind == Kind::Scatter) {
@@ -109,11 +118,8 @@ static void adaptHead(KernelOperation &head, Kind kind,
     offset = offset < 0 ? offset : offset % divisor;
   }
   // Only a pool can write in every order, and it copies int32 twice as fast.
-  // Arm's compiler also uses one to change the signedness of bytes.
-  bool followsArm = !system.allowsExtensions && head.ofm.elementBytes == 1 &&
-                    head.ifm.elementBytes == 1 && !head.ifm.hasTypeOf(head.ofm);
   if (kind != Kind::Chain && !head.ifm.isUInt16() &&
-      (head.isReoriented() || followsArm ||
+      (head.isReoriented() || needsArmsPool(head, system) ||
        (kind != Kind::Identity && head.ifm.elementBytes == 4)))
     usePool(head);
   // It reads no IFM, but Arm's compiler still points that at the same bytes.

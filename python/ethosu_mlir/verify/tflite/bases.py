@@ -6,7 +6,6 @@ driver cleans and invalidates the data cache over those ranges, and no others.
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
 
 from ethosu_mlir.errors import ExecutionError
 from ethosu_mlir.verify.driver import CACHE_LINE, Header
@@ -34,7 +33,7 @@ class Operands:
     header: Header
 
     @classmethod
-    def read(cls, operator: Operator, written: Collection[Tensor]) -> Self:
+    def read(cls, operator: Operator, written: Collection[Tensor]) -> "Operands":
         """`written` holds the tensors of the model that get a value at run time."""
         if len(operator.inputs) < _FIRST_INPUT or operator.inputs[0].data is None:
             raise ExecutionError(

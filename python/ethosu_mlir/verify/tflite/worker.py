@@ -48,12 +48,17 @@ class Worker:
     def __init__(self) -> None:
         self._connection, theirs = multiprocessing.Pipe()
         self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        # It finds the modules that we do, and not those of the current folder.
+        program = (
+            f"import sys; sys.path[:] = {list(map(str, sys.path))!r}; import runpy; "
+            f"runpy.run_module('{__package__}.interpreters', run_name='__main__')"
+        )
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.interpreters"],
+            [sys.executable, "-c", program],
             stdin=theirs.fileno(),
             stdout=self._log,
             stderr=self._log,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
         )
         theirs.close()
         atexit.register(self._close)

@@ -1,4 +1,7 @@
-"""Serialises the TOSA dialect with upstream's code: ethosu-opt only parses and prints."""
+"""Serialises the TOSA dialect with upstream's code.
+
+ethosu-opt only parses, prints, and runs upstream's inliner and inference of shapes.
+"""
 
 import math
 import re
@@ -30,12 +33,24 @@ _IN_TWO_STEPS = """
 {result} = "tosa.rescale"(%sums{n}, {scale}, %zero{n}, {middle}{shape}i32>{rest}"""
 
 
-def to_generic(source: bytes) -> str:
+def to_generic(source: bytes, *passes: str) -> str:
     """Text or bytecode, in the one syntax that tosa-tools shares with our version of MLIR."""
-    text = convert(source, tool_path("ethosu-opt"), "--mlir-print-op-generic").decode()
+    text = convert(source, tool_path("ethosu-opt"), *passes, "--mlir-print-op-generic").decode()
     if (count := len(_SIGNATURE.findall(text))) != 1:
         raise InputError(f"expected one function of TOSA operators, found {count}")
     return text
+
+
+def to_static_graph(source: bytes) -> str:
+    """The same, as one function of static shapes."""
+    passes = "--ethosu-inline-calls", "--ethosu-adopt-constants", "--ethosu-infer-shapes"
+    generic = to_generic(source, *passes)
+    if re.search(r"[?*]x", _SIGNATURE.findall(generic)[0]):
+        raise InputError(
+            "its inputs need static shapes; verify against the output of "
+            "'ethosu-opt --ethosu-infer-shapes=input-shape=1x96x96x3', with your own shape"
+        )
+    return generic
 
 
 def _narrow_first(rescale: re.Match[str]) -> str:

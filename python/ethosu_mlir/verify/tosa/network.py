@@ -5,7 +5,6 @@ import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Self
 
 import numpy as np
 
@@ -21,6 +20,9 @@ from ethosu_mlir.verify.tosa.tools import bundled, convert, find_cause
 # What the reference model spends on one element, in multiplications.
 _WORK_PER_VALUE = 100
 _UNSUPPORTED = "Unsupported operation type or rank"
+# VARIABLE_WRITE and VARIABLE_READ. ExecuTorch writes them, but the reference model has only copies
+# to and from a variable's tensor.
+_VARIABLE_ACCESSES = (73, 74)
 
 
 class TosaModel(Original):
@@ -45,16 +47,17 @@ class TosaModel(Original):
         self._state: dict[str, bytes] = {}
 
     @classmethod
-    def from_file(cls, data: bytes) -> Self:
-        if read_graph(data):
+    def from_file(cls, data: bytes) -> "TosaModel":
+        graph = read_graph(data)
+        if graph and not any(operator.code in _VARIABLE_ACCESSES for operator in graph.operators):
             return cls(data)
         model = cls.from_mlir(convert(data, tool_path("ethosu-translate"), "--import-tosa"))
         model._notes.append("It ran the compiler's upgrade of the graph, which is thus not checked")
         return model
 
     @classmethod
-    def from_mlir(cls, source: bytes) -> Self:
-        generic = mlir.to_generic(source)
+    def from_mlir(cls, source: bytes) -> "TosaModel":
+        generic = mlir.to_static_graph(source)
         model = cls(mlir.serialize(generic))
         [entry] = model.entries
         types = mlir.restore_types(generic, [*entry.inputs, *entry.outputs])

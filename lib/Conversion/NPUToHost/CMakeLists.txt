@@ -1,0 +1,5 @@
+ethosu_add_library(EthosUNPUToHost MLIR
+  NPUToHost.cpp
+
+  DEPENDS EthosUConversionIncGen
+  LINK EthosUHost MLIRPass)

@@ -1,0 +1,5 @@
+import sys
+
+from .vela import main
+
+sys.exit(main())
