@@ -1,11 +1,20 @@
 #!/usr/bin/env bash
-# Packs a finished build as a wheel, without compiling again: wheel.sh [--manylinux] [FOLDER]
+# Packs a finished build as a wheel, without compiling again, and prints its path.
 # It goes in build/dist by default. With --manylinux, which needs micromamba, it runs on glibc 2.28.
 is_portable=false
-[[ ${1:-} == --manylinux ]] && is_portable=true && shift
-output=$(realpath -m "${1:-$(dirname "$0")/../build/dist}")
+output=$(dirname "$0")/../build/dist
+for argument; do
+  case $argument in
+    --manylinux) is_portable=true ;;
+    -*) echo "usage: wheel.sh [--manylinux] [FOLDER]" >&2 && exit 2 ;;
+    *) output=$argument ;;
+  esac
+done
+output=$(realpath -m "$output")
 source "$(dirname "$0")/common.sh"
 build=$(realpath "${ETHOSU_BUILD_DIR:-build}")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
 
 pack() {
   pip wheel -q --disable-pip-version-check --no-deps -w "$2" . \
@@ -13,21 +22,22 @@ pack() {
     --config-settings cmake.define.ETHOSU_BUILD_DIR="$1"
 }
 
-mkdir -p "$output"
-rm -f "$output"/ethosu_mlir-*.whl
 if $is_portable; then
-  if [[ ! -d $build/sysroot/conda-meta ]]; then
+  if [[ ! -f $build/sysroot/complete ]]; then
     command -v micromamba >/dev/null ||
       { echo "error: --manylinux needs micromamba, to install an old glibc" >&2 && exit 1; }
     micromamba create -qy -p "$build/sysroot" -c conda-forge \
-      sysroot_linux-64=2.28 libgcc-devel_linux-64=14 libstdcxx-devel_linux-64=14
+      sysroot_linux-64=2.28 libgcc-devel_linux-64=14 libstdcxx-devel_linux-64=14 >&2
+    touch "$build/sysroot/complete"
   fi
-  cmake -B "$build" -DETHOSU_SYSROOT="$build/sysroot" --log-level=ERROR >/dev/null
+  cmake -B "$build" -DETHOSU_SYSROOT="$build/sysroot" >/dev/null
   ninja -C "$build" --quiet ethosu-portable >&2
-  rm -f "$build"/portable/*.whl
-  pack "$build/portable" "$build/portable"
-  auditwheel repair --plat manylinux_2_28_x86_64 --only-plat -w "$output" "$build"/portable/*.whl
+  pack "$build/portable" "$work/plain"
+  auditwheel repair --plat manylinux_2_28_x86_64 --only-plat -w "$work" "$work"/plain/*.whl
 else
-  pack "$build" "$output"
+  pack "$build" "$work"
 fi
-ls "$output"/ethosu_mlir-*.whl
+mkdir -p "$output"
+wheel=$(basename "$work"/*.whl)
+mv "$work/$wheel" "$output"
+echo "$output/$wheel"

@@ -271,6 +271,14 @@ static llvm::Error checkOptions(const CompileOptions &options,
   if (!system)
     return system.takeError();
   warnings = sections->getWarnings(*system);
+  // A flag that is left over from another build would go unnoticed.
+  if (!options.board.empty())
+    if (std::optional<hw::System> own = llvm::expectedToOptional(
+            sections->getSystem({.board = options.board}));
+        own && own->target != system->target)
+      warnings.push_back(llvm::formatv(
+          "{0} has an {1}, which cannot run a model for an {2}", options.board,
+          own->target->getName(), system->target->getName()));
   if (options.persistentRegion && options.format != OutputFormat::Raw)
     return llvm::createStringError("--separate-persistent-region is for raw "
                                    "output; for C, give --separate-state");

@@ -25,7 +25,7 @@ using Remedies = SmallVector<Remedy>;
 static Remedies getRemedies(const CompileOptions &options,
                             const Compilation &smallest) {
   Remedies remedies;
-  auto add = [&](bool applies, const Twine &text, auto apply) {
+  auto add = [&](bool applies, const Twine &text, const auto &apply) {
     if (applies)
       remedies.push_back({text.str(), apply});
   };

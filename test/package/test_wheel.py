@@ -118,8 +118,9 @@ def test_stands_in_for_vela(bare, vela_wheel, command):
 
 
 @pytest.mark.parametrize("is_vela_last", [False, True])
-def test_refuses_to_sit_beside_vela(vela_wheel, is_vela_last, tmp_path):
+def test_refuses_to_sit_beside_vela(wheel, vela_wheel, is_vela_last, tmp_path):
     environment = Environment(tmp_path)
+    environment.install(wheel)
     for package in [vela_wheel, "ethos-u-vela"][:: 1 if is_vela_last else -1]:
         environment.install("--no-deps", package)
     for command in VELA_COMMANDS:

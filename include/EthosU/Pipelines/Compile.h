@@ -160,7 +160,7 @@ struct Compilation {
 /// The error of a model that needs more memory than a limit allows.
 class DoesNotFitError : public llvm::ErrorInfo<DoesNotFitError> {
 public:
-  static char ID;
+  static char ID; // NOLINT(readability-identifier-naming)
 
   DoesNotFitError(std::string text, Compilation smallest)
       : text(std::move(text)), smallest(std::move(smallest)) {}

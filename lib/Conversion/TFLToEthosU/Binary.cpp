@@ -57,7 +57,7 @@ static Value lowerMul(MulOp op, Lowering &lowering) {
       real, lhs.getMagnitude() * rhs.getMagnitude(), lhs.bits);
   if (lowering.hasRefused())
     return {};
-  if (lowering.isFolded())
+  if (lowering.isFolded)
     output.stage.rounding = hw::Rounding::Natural;
   return lowering.binary(BinaryKind::Mul, lhs, rhs, output, scale);
 }

@@ -7,6 +7,7 @@ ethosu_add_library(EthosUTFLToEthosU MLIR
   FixedPoint.cpp
   FixedTensor.cpp
   FloatIslands.cpp
+  GroupBuilder.cpp
   Groups.cpp
   Island.cpp
   IslandArithmetic.cpp
@@ -24,7 +25,6 @@ ethosu_add_library(EthosUTFLToEthosU MLIR
   Resizes.cpp
   Slices.cpp
   Softmax.cpp
-  SpelledQuantize.cpp
   SVDF.cpp
   Tables.cpp
   TFLToEthosU.cpp

@@ -154,7 +154,7 @@ tfl::getChannelScales(Lowering &lowering, const Input &input,
   bool isWide = input.bits == 16 &&
                 (isa<NoneType>(bias.getType()) ? biasType != "INT32"
                                                : getTypes(bias) == Int64);
-  if (isWide || roundsOnce || lowering.isFolded())
+  if (isWide || roundsOnce || lowering.isFolded)
     output.stage.rounding = hw::Rounding::Natural;
 
   // The weights are read only if their number leaves room for doubt.

@@ -5,511 +5,155 @@
 //===----------------------------------------------------------------------===//
 
 #include "Groups.h"
-#include "Dialect/EthosU/Annotations.h"
+#include "Conversion/Common/Host.h"
 #include "Dialect/TFL/Tensors.h"
-#include "RealConstants.h"
-#include "mlir/Dialect/Quant/IR/QuantTypes.h"
-#include "llvm/ADT/TypeSwitch.h"
+#include "GroupBuilder.h"
 
 using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::tfl;
 
-/// The integer kernels round twice, by 0.75 steps in all, and QUANTIZE once.
-/// The rest allows for the rounding of float32.
-constexpr double roundingSteps = 0.75 + 0.5 + 0.2;
-
-/// A float tensor with several users is folded again for each, so this bounds
-/// the work on a long group.
-constexpr size_t mostNewOperators = 1024;
-
-static std::optional<Quantization> getByteQuantization(Value tensor) {
-  auto type =
-      dyn_cast<quant::UniformQuantizedType>(getElementTypeOrSelf(tensor));
-  if (!type || !(getTypes(tensor) & (Int8 | UInt8)) || hasOpenShape(tensor) ||
-      getTensorInfo(tensor).getIsVariable())
-    return std::nullopt;
-  return Quantization{float(type.getScale()), int32_t(type.getZeroPoint()), 8,
-                      getTypes(tensor) == UInt8};
-}
-
-/// The same reals, in bytes of the given sign.
-static Quantization withSign(Quantization x, bool isUnsigned) {
-  return {x.scale, x.zeroPoint + 128 * (isUnsigned - x.isUnsigned), 8,
-          isUnsigned};
-}
-
-static bool isReal(Value tensor) { return getTypes(tensor) == Float32; }
-
-static bool areFinite(ArrayRef<float> reals) {
-  return !reals.empty() &&
-         llvm::all_of(reals, [](float x) { return std::isfinite(x); });
-}
-
-/// Whether each element of the results is one of a float operand, or a bound.
-/// Such an operator gives the same whether QUANTIZE comes before it or after.
-static bool isSelection(Operation *op) {
-  return isRearrangement(op) ||
-         isa<ConcatenationOp, MaxPool2DOp, MaximumOp, MinimumOp, PackOp,
-             PadV2Op, ReduceMaxOp, ReduceMinOp, ReluOp, Relu6Op,
-             ResizeNearestNeighborOp, SplitOp, SplitVOp, UnpackOp>(op);
-}
-
-/// The int8 kernel has positions of ten fractional bits, which drift unless
-/// they are exact.
-static bool hasExactPositions(ResizeBilinearOp op) {
-  if (getShape(op).size() != 4 || getShape(op.getInput()).size() != 4)
-    return false;
-  return llvm::all_of(ArrayRef({1, 2}), [&](int axis) {
-    int64_t corner = op.getAlignCorners() && getShape(op)[axis] > 1;
-    return 512 * (getShape(op.getInput())[axis] - corner) %
-               (getShape(op)[axis] - corner) ==
-           0;
-  });
-}
+//===----------------------------------------------------------------------===//
+// The ends of groups
+//===----------------------------------------------------------------------===//
 
 namespace {
-/// An integer tensor whose reals are those of a float one.
-struct Stored : Input {
-  /// The most by which they differ.
-  double error = 0;
-
-  double getLargestReal() const { return double(scale) * getMagnitude(); }
-};
-
-/// The weights and the biases of a float operator, as integers.
-struct Parameters {
-  /// One for all channels, or one for each.
-  SmallVector<Quantization> grids;
-  SmallVector<int64_t> weights, biases;
-  /// The most by which they change a sum.
-  double error = 0;
-};
-
-/// Builds the integer operators for one QUANTIZE, just before it. A null value
-/// means that the group cannot be folded.
-class Folder {
+/// Walks back from a tensor, along operators that nothing else uses.
+class Chain {
 public:
-  explicit Folder(QuantizeOp end) : builder(end), loc(end.getLoc()) {}
+  explicit Chain(Value end) : start(end) {}
 
-  /// Integers that are close to the QUANTIZE of `real`.
-  Value quantize(Value real, Quantization result);
+  /// Takes in the operator before the chain, if it is an `Op` whose second
+  /// operand, if any, is `number`. Converters put transposes anywhere between.
+  template <typename Op>
+  bool extend(std::optional<float> number = std::nullopt) {
+    Value value = start;
+    while (value.hasOneUse() &&
+           isa_and_present<TransposeOp, ReshapeOp>(value.getDefiningOp()))
+      value = value.getDefiningOp()->getOperand(0);
+    auto op = value.getDefiningOp<Op>();
+    if (!op || !value.hasOneUse() ||
+        getShape(op->getOperand(0)) != getShape(value) ||
+        (number && getRealConstant(op->getOperands().back()) !=
+                       std::vector<float>{*number}))
+      return false;
+    if constexpr (requires { op.getFusedActivationFunction(); })
+      if (op.getFusedActivationFunction() != Activation::None)
+        return false;
+    members.push_back(op);
+    start = op->getOperand(0);
+    return true;
+  }
 
-  SmallVector<Operation *> created;
-  /// The float operators that compute, each with its error in steps.
-  SmallVector<std::pair<Operation *, double>> errors;
+  SmallVector<Operation *> members;
 
 private:
-  Type getElementType(Quantization x);
-  Value record(Operation *op);
-  Value createConstant(ArrayRef<int64_t> shape, Type element,
-                       ArrayRef<int64_t> values);
-  Value createConstant(Value like, ArrayRef<float> reals, Quantization result);
-  Value createQuantize(Value tensor, Quantization result);
-  Value requantize(Input tensor, Quantization result);
-  /// A copy of the producer of `real` on other operands.
-  Value clone(Value real, ValueRange operands, Quantization result);
-
-  Stored getStored(Value real);
-  Value select(Value real, Quantization result);
-  Value combine(Operation *op, Quantization result);
-  Value average(Operation *op, Quantization result);
-  Value normalize(SoftmaxOp op, Quantization result);
-  Value convolve(Operation *op, unsigned inputIndex, Quantization result);
-  Value multiply(BatchMatMulOp op, Quantization result);
-  std::pair<Value, Value> createParameters(const Parameters &parameters,
-                                           ArrayRef<int64_t> shape,
-                                           unsigned axis);
-
-  OpBuilder builder;
-  Location loc;
+  Value start;
 };
 } // namespace
 
-//===----------------------------------------------------------------------===//
-// New operators
-//===----------------------------------------------------------------------===//
-
-Type Folder::getElementType(Quantization x) {
-  return quant::UniformQuantizedType::get(
-      x.isUnsigned ? 0 : quant::QuantizationFlags::Signed,
-      builder.getIntegerType(x.bits), builder.getF32Type(), x.scale,
-      x.zeroPoint, x.getRange().min, x.getRange().max);
-}
-
-Value Folder::record(Operation *op) {
-  created.push_back(op);
-  return op->getResult(0);
-}
-
-Value Folder::createConstant(ArrayRef<int64_t> shape, Type element,
-                             ArrayRef<int64_t> values) {
-  auto type = RankedTensorType::get(shape, element);
-  size_t width = getStorageType(element).getIntOrFloatBitWidth() / 8;
-  std::vector<uint8_t> bytes;
-  for (int64_t value : values)
-    for (size_t byte = 0; byte < width; ++byte)
-      bytes.push_back(value >> (8 * byte));
-  return record(ConstOp::create(builder, loc, type, bytes));
-}
-
-Value Folder::createConstant(Value like, ArrayRef<float> reals,
-                             Quantization result) {
-  return createConstant(getShape(like), getElementType(result),
-                        llvm::map_to_vector(reals, [&](float real) {
-                          return tfl::quantize(real, result);
-                        }));
-}
-
-Value Folder::createQuantize(Value tensor, Quantization result) {
-  return record(QuantizeOp::create(
-      builder, loc, getTensorType(tensor).clone(getElementType(result)),
-      tensor));
-}
-
-Value Folder::requantize(Input tensor, Quantization result) {
-  return result == tensor ? tensor.value : createQuantize(tensor.value, result);
-}
-
-Value Folder::clone(Value real, ValueRange operands, Quantization result) {
-  Operation *op = builder.clone(*real.getDefiningOp());
-  record(op);
-  op->setOperands(operands);
-  for (Value each : op->getResults()) {
-    each.setType(getTensorType(each).clone(getElementType(result)));
-    setTensorInfo(each, TensorInfoAttr::get(op->getContext()));
-  }
-  return op->getResult(cast<OpResult>(real).getResultNumber());
-}
-
-//===----------------------------------------------------------------------===//
-// Operands
-//===----------------------------------------------------------------------===//
-
-Stored Folder::getStored(Value real) {
-  if (std::vector<float> reals = getRealConstant(real); !reals.empty()) {
-    if (!areFinite(reals))
-      return {};
-    Quantization grid = findGrid(reals).value_or(span(reals));
-    Stored stored{{grid, createConstant(real, reals, grid)}};
-    for (float x : reals)
-      stored.error = std::max<double>(
-          stored.error, std::abs(grid.toReal(tfl::quantize(x, grid)) - x));
-    return stored;
-  }
-  Operation *op = real.getDefiningOp();
-  if (auto entrance = dyn_cast_if_present<DequantizeOp>(op))
-    if (auto quantization = getByteQuantization(entrance.getInput()))
-      return {{*quantization, entrance.getInput()}};
-  if (!op || !(isRearrangement(op) || isa<ReluOp>(op)))
+/// For uint8 activations, onnx2tf spells a QUANTIZE as DIV, ROUND, ADD,
+/// MAXIMUM, MINIMUM and CAST. Returns those before `cast`, or none.
+static SmallVector<Operation *> findSpelling(CastOp cast, Quantization result) {
+  Chain chain(cast.getInput());
+  if (!chain.extend<MinimumOp>(result.getRange().max) ||
+      !chain.extend<MaximumOp>(result.getRange().min) ||
+      (!chain.extend<AddOp>(result.zeroPoint) && result.zeroPoint != 0) ||
+      !chain.extend<RoundOp>() || !chain.extend<DivOp>(result.scale))
     return {};
-  Stored stored = getStored(op->getOperand(0));
-  if (stored.value) {
-    SmallVector<Value> operands = op->getOperands();
-    operands.front() = stored.value;
-    stored.value = clone(real, operands, stored);
-  }
-  return stored;
+  return chain.members;
 }
 
-/// The grids for weights whose channels are the rows of `channels`. A channel's
-/// scale must be large enough for its bias to fit.
-static SmallVector<Quantization>
-findGrids(ArrayRef<float> weights, ArrayRef<std::vector<float>> channels,
-          ArrayRef<double> leastScales) {
-  if (auto grid = findSymmetricGrid(weights, *llvm::max_element(leastScales)))
-    return {*grid};
-  SmallVector<Quantization> grids;
-  bool isLossless = true;
-  for (auto [channel, leastScale] : llvm::zip_equal(channels, leastScales)) {
-    std::optional<Quantization> grid = findSymmetricGrid(channel, leastScale);
-    isLossless &= grid.has_value();
-    grids.push_back(grid.value_or(spanSymmetrically(channel, leastScale)));
-  }
-  if (std::optional<Quantization> grid =
-          isLossless ? std::nullopt : findGrid(weights))
-    return {*grid};
-  return grids;
+/// Whether `op` may end a group.
+static bool isEnd(Operation &op) {
+  return isa<QuantizeOp, CastOp>(op) && getByteQuantization(op.getResult(0)) &&
+         isReal(op.getOperand(0)) && op.getOperand(0).getDefiningOp() &&
+         getShape(op.getResult(0)) == getShape(op.getOperand(0));
 }
 
-/// Weight `i` belongs to channel `i / run % biases.size()`.
-static Parameters quantizeParameters(ArrayRef<float> weights, int64_t run,
-                                     ArrayRef<float> biases, Stored input,
-                                     Quantization result) {
-  auto getChannel = [&](size_t index) { return index / run % biases.size(); };
-  std::vector<std::vector<float>> channels(biases.size());
-  for (auto [index, weight] : llvm::enumerate(weights))
-    channels[getChannel(index)].push_back(weight);
-  // A bias leaves half of 32 bits to the sum. A channel of zeros still needs a
-  // scale, and any that is far finer than the result's will do.
-  auto leastScales = llvm::map_to_vector(biases, [&](float bias) {
-    return std::max(std::abs(bias), result.scale) * 0x1p-30 / input.scale;
-  });
+bool tfl::mayHaveGroups(Block &body) { return llvm::any_of(body, isEnd); }
 
-  Parameters parameters{findGrids(weights, channels, leastScales)};
-  auto getGrid = [&](size_t channel) {
-    return parameters.grids[channel % parameters.grids.size()];
+//===----------------------------------------------------------------------===//
+// Folding
+//===----------------------------------------------------------------------===//
+
+/// The most that two results can differ, if the integer operator has `error`
+/// before it rounds. Both are whole numbers, so a fraction of a step is none.
+static double getSteps(double error) {
+  // An integer kernel may round twice, and QUANTIZE rounds once.
+  constexpr double kernel = 0.75, quantize = 0.5, float32 = 0.2;
+  return std::floor(error + kernel + quantize + float32);
+}
+
+/// A float input of the model is the CPU's to quantise in any case.
+static bool quantizesInput(Operation *op) {
+  return isa<BlockArgument>(op->getOperand(0)) && isReal(op->getOperand(0));
+}
+
+static void fold(Operation *end, ArrayRef<std::string> ignored,
+                 RunsOnNpu runsOnNpu, GroupBuilder::Built &built,
+                 Folding &folding) {
+  Quantization result = *getByteQuantization(end->getResult(0));
+  SmallVector<Operation *> spelling;
+  if (auto cast = dyn_cast<CastOp>(end))
+    spelling = findSpelling(cast, result);
+  auto isKept = [&](Operation *op) {
+    return findUserRefusal(op, getOperatorName(op), ignored).has_value();
   };
-  SmallVector<double> errors;
-  for (auto [channel, bias] : llvm::enumerate(biases)) {
-    double unit = double(input.scale) * getGrid(channel).scale;
-    double stored =
-        std::clamp<double>(std::round(bias / unit), INT32_MIN, INT32_MAX);
-    parameters.biases.push_back(stored);
-    errors.push_back(std::abs(stored * unit - bias));
-  }
-  for (auto [index, weight] : llvm::enumerate(weights)) {
-    Quantization grid = getGrid(getChannel(index));
-    int64_t stored = parameters.weights.emplace_back(quantize(weight, grid));
-    errors[getChannel(index)] +=
-        std::abs(double(grid.scale) * (stored - grid.zeroPoint) - weight) *
-        input.getLargestReal();
-  }
-  parameters.error = *llvm::max_element(errors);
-  return parameters;
-}
-
-std::pair<Value, Value> Folder::createParameters(const Parameters &parameters,
-                                                 ArrayRef<int64_t> shape,
-                                                 unsigned axis) {
-  ArrayRef<Quantization> grids = parameters.grids;
-  Type element = getElementType(grids.front());
-  if (grids.size() > 1)
-    element = quant::UniformQuantizedPerAxisType::get(
-        quant::QuantizationFlags::Signed, builder.getI8Type(),
-        builder.getF32Type(),
-        llvm::map_to_vector(grids,
-                            [](Quantization x) -> double { return x.scale; }),
-        SmallVector<int64_t>(grids.size()), axis, INT8_MIN, INT8_MAX);
-  return {createConstant(shape, element, parameters.weights),
-          createConstant(shape[axis], builder.getI32Type(), parameters.biases)};
-}
-
-//===----------------------------------------------------------------------===//
-// The kinds of operator
-//===----------------------------------------------------------------------===//
-
-/// The weights are the second operand, and the biases the last.
-Value Folder::convolve(Operation *op, unsigned inputIndex,
-                       Quantization result) {
-  SmallVector<Value> operands = op->getOperands();
-  std::vector<float> weights = getRealConstant(operands[1]);
-  ArrayRef<int64_t> shape = getShape(operands[1]);
-  if (!areFinite(weights) || shape.empty())
-    return {};
-  unsigned axis = isa<tfl::DepthwiseConv2DOp>(op) ? shape.size() - 1 : 0;
-  std::vector<float> biases = isa<NoneType>(operands.back().getType())
-                                  ? std::vector<float>(shape[axis])
-                                  : getRealConstant(operands.back());
-  Stored input = getStored(operands[inputIndex]);
-  if (!input.value || input.error > 0 || !areFinite(biases) ||
-      std::ssize(biases) != shape[axis])
-    return {};
-  Parameters parameters =
-      quantizeParameters(weights, axis ? 1 : weights.size() / biases.size(),
-                         biases, input, result);
-  errors.emplace_back(op, parameters.error / result.scale);
-
-  // Only the uint8 convolutions take weights with a zero point.
-  Quantization &grid = parameters.grids.front();
-  bool isUnsigned = grid.zeroPoint != 0 && !isa<FullyConnectedOp>(op);
-  if (isUnsigned) {
-    grid = withSign(grid, true);
-    for (int64_t &weight : parameters.weights)
-      weight -= INT8_MIN;
-  }
-  operands[inputIndex] = requantize(input, withSign(input, isUnsigned));
-  std::tie(operands[1], operands.back()) =
-      createParameters(parameters, shape, axis);
-  Quantization own = withSign(result, isUnsigned);
-  return requantize({own, clone(op->getResult(0), operands, own)}, result);
-}
-
-/// Only FULLY_CONNECTED has a scale for each column of a constant matrix.
-Value Folder::multiply(BatchMatMulOp op, Quantization result) {
-  std::vector<float> matrix = getRealConstant(op.getRhs());
-  ArrayRef<int64_t> shape = getShape(op.getRhs());
-  if (!areFinite(matrix) || shape.size() < 2 || op.getAdjX() ||
-      std::ssize(matrix) != shape.back() * shape.end()[-2])
-    return combine(op, result);
-  Stored input = getStored(op.getLhs());
-  if (!input.value || input.error > 0)
-    return {};
-  int64_t width = op.getAdjY() ? shape.end()[-2] : shape.back();
-  int64_t depth = std::ssize(matrix) / width;
-  std::vector<float> weights = matrix;
-  if (!op.getAdjY())
-    for (auto [index, weight] : llvm::enumerate(matrix))
-      weights[index % width * depth + index / width] = weight;
-  Parameters parameters = quantizeParameters(
-      weights, depth, std::vector<float>(width), input, result);
-  errors.emplace_back(op, parameters.error / result.scale);
-
-  auto [filter, bias] = createParameters(parameters, {width, depth}, 0);
-  Quantization own = withSign(result, false);
-  auto product = FullyConnectedOp::create(
-      builder, loc, getTensorType(op).clone(getElementType(own)),
-      ValueRange{requantize(input, withSign(input, false)), filter, bias});
-  product.setKeepNumDims(true);
-  product->setDiscardableAttrs(op->getDiscardableAttrDictionary());
-  product->removeDiscardableAttr(TFLDialect::optionsAttrName);
-  setTensorInfo(product, TensorInfoAttr::get(op.getContext()));
-  return requantize({own, record(product)}, result);
-}
-
-/// An operator of two tensors.
-Value Folder::combine(Operation *op, Quantization result) {
-  Stored x = getStored(op->getOperand(0)), y = getStored(op->getOperand(1));
-  if (!x.value || !y.value)
-    return {};
-  double error =
-      x.error * (y.getLargestReal() + y.error) + y.error * x.getLargestReal();
-  // These kernels align their operands in 20 more bits.
-  if (isa<AddOp, SubOp>(op))
-    error = x.error + y.error + std::max(x.scale, y.scale) * 0x1p-18;
-  else if (isa<tfl::PReluOp>(op))
-    error += x.error;
-  else if (auto product = dyn_cast<BatchMatMulOp>(op);
-           product && getShape(x.value).size() >= 2)
-    error *= getShape(x.value).end()[product.getAdjX() ? -2 : -1];
-  errors.emplace_back(op, error / result.scale);
-  Quantization own = withSign(result, false);
-  SmallVector<Value> operands = {requantize(x, withSign(x, false)),
-                                 requantize(y, withSign(y, false))};
-  return requantize({own, clone(op->getResult(0), operands, own)}, result);
-}
-
-/// A sum or an average of one tensor's elements.
-Value Folder::average(Operation *op, Quantization result) {
-  Stored input = getStored(op->getOperand(0));
-  if (!input.value || input.error > 0)
-    return {};
-  // Pools and resizes cannot change the scale, so they round to their input's.
-  Quantization own = withSign(isa<MeanOp, SumOp>(op) ? result : input, false);
-  bool roundsFirst = own != withSign(result, false);
-  errors.emplace_back(op, roundsFirst ? 0.5 * own.scale / result.scale : 0);
-  SmallVector<Value> operands = op->getOperands();
-  operands.front() = requantize(input, withSign(input, false));
-  return requantize({own, clone(op->getResult(0), operands, own)}, result);
-}
-
-/// The kernel fixes the scale of its result, so that goes by way of int16.
-Value Folder::normalize(tfl::SoftmaxOp op, Quantization result) {
-  Stored input = getStored(op.getInput());
-  if (!input.value || input.error > 0 || getShape(op).empty())
-    return {};
-  Quantization own{0x1p-16, INT16_MIN, 16};
-  // Each term of its sum has 19 fractional bits.
-  double error = 2 * own.scale + getShape(op).back() * 0x1p-20;
-  errors.emplace_back(op, error / result.scale);
-  Value probabilities =
-      clone(op, requantize(input, withSign(input, false)), own);
-  Quantization narrow = withSign(result, false);
-  return requantize({narrow, createQuantize(probabilities, narrow)}, result);
-}
-
-Value Folder::select(Value real, Quantization result) {
-  SmallVector<Value> operands = real.getDefiningOp()->getOperands();
-  for (Value &operand : operands) {
-    if (isReal(operand))
-      operand = quantize(operand, result);
-    if (!operand)
-      return {};
-  }
-  return clone(real, operands, result);
-}
-
-/// Whether `real` depends on one integer tensor, element by element. Its
-/// QUANTIZE is then a table, which is exact.
-static bool isTable(Value real) {
-  SmallVector<Operation *> island = getIsland(real);
-  DenseSet<Value> sources;
-  for (Operation *member : island)
-    for (Value operand : member->getOperands())
-      if (!llvm::is_contained(island, operand.getDefiningOp()) &&
-          !(getNumElements(operand) == 1 && getConstantBytes(operand)))
-        sources.insert(operand);
-  return sources.size() == 1 &&
-         llvm::none_of(island, llvm::IsaPred<MeanOp, SumOp>);
-}
-
-Value Folder::quantize(Value real, Quantization result) {
-  if (hasOpenShape(real) || getNumElements(real) == 0 ||
-      created.size() > mostNewOperators)
-    return {};
-  Operation *op = real.getDefiningOp();
-  if (!op)
-    return real.hasOneUse() ? createQuantize(real, result) : Value();
-  if (std::vector<float> reals = getRealConstant(real); !reals.empty())
-    return createConstant(real, reals, result);
-  if (auto entrance = dyn_cast<DequantizeOp>(op);
-      entrance && getByteQuantization(entrance.getInput()) == result)
-    return entrance.getInput();
-  if (isTable(real))
-    return createQuantize(real, result);
-  if (isSelection(op))
-    return select(real, result);
-  loc = op->getLoc();
-  return llvm::TypeSwitch<Operation *, Value>(op)
-      .Case<tfl::Conv2DOp, tfl::DepthwiseConv2DOp, FullyConnectedOp>(
-          [&](auto) { return convolve(op, 0, result); })
-      .Case([&](tfl::TransposeConvOp) { return convolve(op, 2, result); })
-      .Case([&](BatchMatMulOp product) { return multiply(product, result); })
-      .Case<AddOp, SubOp, MulOp, tfl::PReluOp>(
-          [&](auto) { return combine(op, result); })
-      .Case<AveragePool2DOp, MeanOp, SumOp>(
-          [&](auto) { return average(op, result); })
-      .Case([&](ResizeBilinearOp resize) {
-        return hasExactPositions(resize) ? average(op, result) : Value();
-      })
-      .Case([&](tfl::SoftmaxOp softmax) { return normalize(softmax, result); })
-      .Default(Value());
-}
-
-static void fold(QuantizeOp end, RunsOnNpu runsOnNpu, OnFold onFold) {
-  std::optional<Quantization> result = getByteQuantization(end);
-  if (!result || end->hasAttr(keepOnCpuAttrName) || !isReal(end.getInput()) ||
-      isTable(end.getInput()) || isa<BlockArgument>(end.getInput()) ||
-      isa<ConstOp, DequantizeOp>(end.getInput().getDefiningOp()) ||
-      getShape(end) != getShape(end.getInput()))
+  if (isKept(end) || llvm::any_of(spelling, isKept) ||
+      (isa<CastOp>(end) ? spelling.empty() : isTable(end->getOperand(0))))
     return;
-  Folder folder(end);
-  Value integers = folder.quantize(end.getInput(), *result);
+
+  GroupBuilder group(end, spelling, ignored, built);
+  Value integers = group.buildResult(result);
   auto isClose = [](std::pair<Operation *, double> entry) {
-    return entry.second + roundingSteps < closeSteps + 1;
+    return getSteps(entry.second) <= closeSteps;
   };
-  // A float input of the model is the CPU's to quantise in any case.
   auto isTaken = [&](Operation *op) {
-    return isa<ConstOp>(op) ||
-           (isa<BlockArgument>(op->getOperand(0)) &&
-            isReal(op->getOperand(0))) ||
-           tryOnNpu(op, runsOnNpu);
+    return isa<ConstOp>(op) || quantizesInput(op) || tryOnNpu(op, runsOnNpu);
   };
-  if (!integers || !llvm::all_of(folder.errors, isClose) ||
-      !llvm::all_of(folder.created, isTaken)) {
-    for (Operation *op : llvm::reverse(folder.created))
-      op->erase();
-    return;
-  }
-  for (auto [op, error] : folder.errors)
-    onFold(op, error + roundingSteps);
-  setTensorInfo(integers, getTensorInfo(end));
-  end.replaceAllUsesWith(integers);
-  end.erase();
+  if (!integers || isa<ConstOp>(integers.getDefiningOp()) ||
+      !llvm::all_of(group.errors, isClose) ||
+      !llvm::all_of(group.created, isTaken))
+    return group.undo();
+
+  for (auto [op, error] : group.errors)
+    folding.errors.push_back(
+        {getOperatorName(op), op->getLoc(), int64_t(getSteps(error))});
+  // ROUND breaks a tie in another way than QUANTIZE.
+  if (!spelling.empty() && group.errors.empty())
+    folding.errors.push_back({getOperatorName(end), end->getLoc(), 1});
+  folding.operators.insert_range(group.created);
+  setTensorInfo(integers, getTensorInfo(end->getResult(0)));
+  end->getResult(0).replaceAllUsesWith(integers);
+  end->erase();
 }
 
-void tfl::foldGroups(Block &body, RunsOnNpu runsOnNpu, OnFold onFold) {
-  for (QuantizeOp end : llvm::to_vector(body.getOps<QuantizeOp>()))
-    fold(end, runsOnNpu, onFold);
+Folding tfl::foldGroups(Block &body, ArrayRef<std::string> ignored,
+                        RunsOnNpu runsOnNpu) {
+  Folding folding;
+  GroupBuilder::Built built;
+  for (Operation &op : llvm::make_early_inc_range(body))
+    if (isEnd(op))
+      fold(&op, ignored, runsOnNpu, built, folding);
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(body)))
     if (llvm::any_of(op.getResults(), isReal) && isOpTriviallyDead(&op))
       op.erase();
+  return folding;
 }
 
-bool tfl::mayHaveGroups(Block &body) {
-  return llvm::any_of(body, [](Operation &op) {
-    return isa<QuantizeOp, CastOp>(op) &&
-           getByteQuantization(op.getResult(0)) && isReal(op.getOperand(0)) &&
-           op.getOperand(0).getDefiningOp();
-  });
+DenseSet<Location> tfl::findFoldable(Block &body, ArrayRef<std::string> ignored,
+                                     RunsOnNpu runsOnNpu) {
+  auto readsFloats = [](Operation &op) {
+    return llvm::any_of(op.getOperands(), isReal);
+  };
+  OwningOpRef<Operation *> copy = body.getParentOp()->clone();
+  Block &block = copy->getRegion(0).front();
+  DenseSet<Location> places;
+  for (Operation &op : llvm::make_filter_range(block, readsFloats))
+    places.insert(op.getLoc());
+  foldGroups(block, ignored, runsOnNpu);
+  for (Operation &op : llvm::make_filter_range(block, readsFloats))
+    places.erase(op.getLoc());
+  return places;
 }

@@ -17,19 +17,31 @@
 
 namespace ethosu::tfl {
 
-/// Hears of each float operator that is about to be replaced inexactly, and of
-/// the most that its result may then differ, in steps.
-using OnFold = llvm::function_ref<void(mlir::Operation *, int64_t)>;
+/// An operator whose result may be up to `steps` from the reference's.
+struct Deviation {
+  llvm::StringRef kind;
+  mlir::Location loc;
+  int64_t steps;
+};
+
+struct Folding {
+  /// The new integer operators.
+  llvm::DenseSet<mlir::Operation *> operators;
+  llvm::SmallVector<Deviation> errors;
+};
 
 /// False if neither function below has anything to do.
 bool mayHaveGroups(mlir::Block &body);
 
-/// Makes a QUANTIZE of each chain that spells one out: DIV, ROUND, ADD,
-/// MAXIMUM, MINIMUM and CAST. The two round a tie differently.
-void recognizeQuantizes(mlir::Block &body, OnFold onFold);
+/// Replaces each group that the NPU can then run, within `closeSteps`, unless
+/// the user keeps a part of it on the CPU.
+Folding foldGroups(mlir::Block &body, llvm::ArrayRef<std::string> ignored,
+                   RunsOnNpu runsOnNpu);
 
-/// Replaces each group that the NPU can then run, within `closeSteps`.
-void foldGroups(mlir::Block &body, RunsOnNpu runsOnNpu, OnFold onFold);
+/// The places of the float operators that `foldGroups` would replace.
+llvm::DenseSet<mlir::Location> findFoldable(mlir::Block &body,
+                                            llvm::ArrayRef<std::string> ignored,
+                                            RunsOnNpu runsOnNpu);
 
 } // namespace ethosu::tfl
 

@@ -64,8 +64,6 @@ struct ConversionState {
   llvm::DenseSet<mlir::Operation *> lowered;
   llvm::ArrayRef<std::string> ignoredOperators;
   bool allowInexact = false;
-  /// The places of the operators that stand for float ones.
-  llvm::DenseSet<mlir::Location> folded;
   /// Null if the module names no NPU.
   const Backend *backend = nullptr;
 };
@@ -112,9 +110,6 @@ public:
   bool requirePlain(Value tensor, llvm::StringRef role);
   /// Whether the user keeps this kind of operator on the CPU.
   bool isIgnored(mlir::Operation *other) const;
-  /// Whether the operator stands for a float one. To round once is then closer
-  /// than to round twice, as its integer kernel would.
-  bool isFolded() const { return state.folded.contains(getLoc()); }
   /// Whether a pattern has accepted an earlier operator.
   bool isLowered(mlir::Operation *other) const {
     return state.lowered.contains(other);
@@ -151,6 +146,10 @@ public:
   /// The same for the last scale before a result of `bits`. If the reference
   /// can overflow, the user may choose a result that saturates instead.
   hw::Scale getResultScale(double real, int64_t magnitude, unsigned bits);
+
+  /// Whether the operator stands for a float one. To round once is then closer
+  /// than to round twice, as its integer kernel would.
+  bool isFolded = false;
 
 private:
   Quantization getDataQuantization(Value tensor, llvm::StringRef role);

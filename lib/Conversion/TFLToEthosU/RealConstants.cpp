@@ -76,8 +76,9 @@ static Quantization divide(std::pair<double, double> ends, int steps) {
   return {scale, int32_t(INT8_MIN - std::lround(low / scale))};
 }
 
-std::optional<Quantization> tfl::findSymmetricGrid(ArrayRef<float> reals,
-                                                   double leastScale) {
+/// As `findGrid`, with the zero point 0 and a scale of at least `leastScale`.
+static std::optional<Quantization> findSymmetricGrid(ArrayRef<float> reals,
+                                                     double leastScale) {
   auto [low, high] = getEnds(reals);
   for (int steps = -INT8_MIN; steps > 0; --steps)
     if (Quantization grid{float(std::max(-low, high) / steps)};
@@ -94,11 +95,68 @@ std::optional<Quantization> tfl::findGrid(ArrayRef<float> reals) {
   return std::nullopt;
 }
 
-Quantization tfl::spanSymmetrically(ArrayRef<float> reals, double leastScale) {
+static Quantization spanSymmetrically(ArrayRef<float> reals,
+                                      double leastScale) {
   auto [low, high] = getEnds(reals);
   return {float(std::max(std::max(-low, high) / INT8_MAX, leastScale))};
 }
 
 Quantization tfl::span(ArrayRef<float> reals) {
   return divide(getEnds(reals), UINT8_MAX);
+}
+
+/// The grids for weights whose channels are the rows of `channels`. A channel's
+/// scale must be large enough for its bias to fit.
+static SmallVector<Quantization>
+findGrids(ArrayRef<float> weights, ArrayRef<std::vector<float>> channels,
+          ArrayRef<double> leastScales) {
+  if (auto grid = findSymmetricGrid(weights, *llvm::max_element(leastScales)))
+    return {*grid};
+  SmallVector<Quantization> grids;
+  bool isLossless = true;
+  for (auto [channel, leastScale] : llvm::zip_equal(channels, leastScales)) {
+    std::optional<Quantization> grid = findSymmetricGrid(channel, leastScale);
+    isLossless &= grid.has_value();
+    grids.push_back(grid.value_or(spanSymmetrically(channel, leastScale)));
+  }
+  if (std::optional<Quantization> grid =
+          isLossless ? std::nullopt : findGrid(weights))
+    return {*grid};
+  return grids;
+}
+
+Parameters tfl::quantizeParameters(ArrayRef<float> weights, int64_t run,
+                                   ArrayRef<float> biases, Quantization input,
+                                   float resultScale) {
+  auto getChannel = [&](size_t index) { return index / run % biases.size(); };
+  std::vector<std::vector<float>> channels(biases.size());
+  for (auto [index, weight] : llvm::enumerate(weights))
+    channels[getChannel(index)].push_back(weight);
+  // A bias leaves half of 32 bits to the sum. A channel of zeros still needs a
+  // scale, and any that is far finer than the result's will do.
+  auto leastScales = llvm::map_to_vector(biases, [&](float bias) {
+    return std::max(std::abs(bias), resultScale) * 0x1p-30 / input.scale;
+  });
+
+  Parameters parameters{findGrids(weights, channels, leastScales)};
+  auto getGrid = [&](size_t channel) {
+    return parameters.grids[channel % parameters.grids.size()];
+  };
+  SmallVector<double> errors;
+  for (auto [channel, bias] : llvm::enumerate(biases)) {
+    double unit = double(input.scale) * getGrid(channel).scale;
+    double stored =
+        std::clamp<double>(std::round(bias / unit), INT32_MIN, INT32_MAX);
+    parameters.biases.push_back(stored);
+    errors.push_back(std::abs(stored * unit - bias));
+  }
+  for (auto [index, weight] : llvm::enumerate(weights)) {
+    Quantization grid = getGrid(getChannel(index));
+    int64_t stored = parameters.weights.emplace_back(quantize(weight, grid));
+    errors[getChannel(index)] +=
+        std::abs(double(grid.scale) * (stored - grid.zeroPoint) - weight) *
+        input.scale * input.getMagnitude();
+  }
+  parameters.error = *llvm::max_element(errors);
+  return parameters;
 }

@@ -21,17 +21,25 @@ namespace ethosu::tfl {
 /// None for any other tensor.
 std::vector<float> getRealConstant(mlir::Value tensor);
 
-/// An int8 quantisation with the zero point 0, and a scale of at least
-/// `leastScale`, that holds each of `reals` without loss. Of several, the
-/// finest.
-std::optional<Quantization> findSymmetricGrid(llvm::ArrayRef<float> reals,
-                                              double leastScale = 0);
-/// The same, with any zero point.
+/// The finest int8 quantisation that holds each of `reals` without loss.
 std::optional<Quantization> findGrid(llvm::ArrayRef<float> reals);
 
-/// The finest int8 quantisations that span `reals`, whatever they lose.
-Quantization spanSymmetrically(llvm::ArrayRef<float> reals, double leastScale);
+/// The finest that spans them, whatever it loses.
 Quantization span(llvm::ArrayRef<float> reals);
+
+/// The weights and the biases of a float operator, as integers.
+struct Parameters {
+  /// One for all channels, or one for each.
+  llvm::SmallVector<Quantization> grids;
+  llvm::SmallVector<int64_t> weights, biases;
+  /// The most by which they change a sum.
+  double error = 0;
+};
+
+/// Weight `i` belongs to channel `i / run % biases.size()`.
+Parameters quantizeParameters(llvm::ArrayRef<float> weights, int64_t run,
+                              llvm::ArrayRef<float> biases, Quantization input,
+                              float resultScale);
 
 /// As the reference's QUANTIZE does.
 int64_t quantize(float real, Quantization result);

@@ -87,13 +87,13 @@ static void checkLowering(Lowering &lowering, Operation *op,
   lowering.requireVerified();
 }
 
-static DictionaryAttr describeError(Operation *op, int64_t steps) {
-  Builder builder(op);
-  auto named = op->getLoc()->findInstanceOf<NameLoc>();
+static DictionaryAttr describeError(const Deviation &error) {
+  Builder builder(error.loc.getContext());
+  auto named = Location(error.loc)->findInstanceOf<NameLoc>();
   return builder.getDictionaryAttr(
-      {{"kind", builder.getStringAttr(getOperatorName(op))},
+      {{"kind", builder.getStringAttr(error.kind)},
        {"name", named ? named.getName() : builder.getStringAttr("")},
-       {"steps", builder.getI64IntegerAttr(steps)}});
+       {"steps", builder.getI64IntegerAttr(error.steps)}});
 }
 
 /// Its streams hold addresses, which a new plan would not respect.
@@ -156,8 +156,7 @@ public:
 
 private:
   bool runsExactly(Operation *op);
-  void shrinkFloats(Block &block, OnFold onFold);
-  DenseSet<Location> findFoldable();
+  DenseSet<Location> shrinkFloats();
   std::optional<Refusal> lower(Operation *op);
   std::optional<Refusal> apply(const OperatorPattern &pattern, Operation *op);
   void keepIslandOnHost(QuantizeOp op, const Refusal &refusal);
@@ -166,6 +165,8 @@ private:
   Block &body;
   ConversionState state;
   HostTensors hostTensors;
+  /// The operators that stand for float ones.
+  DenseSet<Operation *> folded;
   Variables &variables;
   bool isInFloatModel;
   SmallVectorImpl<Attribute> &inexact;
@@ -218,6 +219,7 @@ std::optional<Refusal> FunctionConverter::apply(const OperatorPattern &pattern,
   OpBuilder builder(op);
   Lowering lowering(builder, op->getLoc(), op->getOperand(pattern.dataOperand),
                     state);
+  lowering.isFolded = folded.contains(op);
   for (Value result : op->getResults())
     if (!lowering.requirePlain(result, "result"))
       return lowering.getRefusal();
@@ -237,7 +239,8 @@ std::optional<Refusal> FunctionConverter::apply(const OperatorPattern &pattern,
        llvm::zip_equal(op->getResults(), replacements))
     state.converted[result] = converted;
   if (lowering.getError() > 0)
-    inexact.push_back(describeError(op, lowering.getError()));
+    inexact.push_back(describeError(
+        {getOperatorName(op), op->getLoc(), lowering.getError()}));
   logPattern("tfl-to-ethosu", pattern.operatorName,
              [&](raw_ostream &os) { os << op->getLoc(); });
   return std::nullopt;
@@ -307,50 +310,23 @@ bool FunctionConverter::runsExactly(Operation *op) {
   return !trial.lower(op);
 }
 
-/// Leaves as little of `block` in floats as it can. That is exact unless there
-/// is `onFold`.
-void FunctionConverter::shrinkFloats(Block &block, OnFold onFold) {
+/// Leaves as little in floats as it may. Returns the places of the operators
+/// that only --allow-inexact would take out.
+DenseSet<Location> FunctionConverter::shrinkFloats() {
   auto runsOnNpu = [&](Operation *op) { return runsExactly(op); };
-  // Folding would drop the very operators that the user keeps.
-  bool folds = onFold && mayHaveGroups(block) &&
-               !llvm::is_contained(state.ignoredOperators, "QUANTIZE") &&
-               !llvm::is_contained(state.ignoredOperators, "DEQUANTIZE");
-  if (folds)
-    recognizeQuantizes(block, onFold);
-  moveRearrangementsOut(block, runsOnNpu);
-  if (folds)
-    foldGroups(block, runsOnNpu, onFold);
-}
-
-static bool readsFloats(Operation *op) {
-  return llvm::is_contained(llvm::map_range(op->getOperands(), getTypes),
-                            Float32);
-}
-
-/// The places of the float operators that --allow-inexact would fold.
-DenseSet<Location> FunctionConverter::findFoldable() {
-  DenseSet<Location> places;
-  if (state.allowInexact || !mayHaveGroups(body))
-    return places;
-  OwningOpRef<Operation *> copy = body.getParentOp()->clone();
-  Block &block = copy->getRegion(0).front();
-  for (Operation &op : block)
-    if (readsFloats(&op))
-      places.insert(op.getLoc());
-  shrinkFloats(block, [](Operation *, int64_t) {});
-  for (Operation &op : block)
-    if (readsFloats(&op))
-      places.erase(op.getLoc());
-  return places;
+  moveRearrangementsOut(body, runsOnNpu);
+  if (!mayHaveGroups(body))
+    return {};
+  if (!state.allowInexact)
+    return findFoldable(body, state.ignoredOperators, runsOnNpu);
+  Folding folding = foldGroups(body, state.ignoredOperators, runsOnNpu);
+  llvm::append_range(inexact, llvm::map_range(folding.errors, describeError));
+  folded = std::move(folding.operators);
+  return {};
 }
 
 void FunctionConverter::lowerAll() {
-  auto recordError = [&](Operation *op, int64_t steps) {
-    inexact.push_back(describeError(op, steps));
-    state.folded.insert(op->getLoc());
-  };
-  shrinkFloats(body, state.allowInexact ? OnFold(recordError) : OnFold());
-  DenseSet<Location> foldable = findFoldable();
+  DenseSet<Location> foldable = shrinkFloats();
   for (Operation &op : body) {
     if (!isa<BuiltinOp, OpaqueOp>(op))
       continue;
@@ -367,8 +343,8 @@ void FunctionConverter::lowerAll() {
     if (foldable.contains(op.getLoc()) && op.hasAttr(cpuReasonAttrName) &&
         getRefusalKind(&op) != RefusalKind::Inexact)
       keepOnHost(&op, {RefusalKind::Inexact,
-                       "it is float32 between DEQUANTIZE and QUANTIZE; fold "
-                       "them into an integer operator with --allow-inexact"});
+                       "it is part of a quantised operator that is spelled in "
+                       "float32; fold that with --allow-inexact"});
 }
 
 /// A float operator whose island is lowered is dead, and does not count.

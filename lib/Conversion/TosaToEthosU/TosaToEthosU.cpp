@@ -62,8 +62,9 @@ static StringRef explainMissingPattern(Operation *op) {
     return "it is control flow, which is the host's job; to avoid it, unroll "
            "it or use SELECT";
   if (isa<tosa::VariableReadOp, tosa::VariableWriteOp>(op))
-    return "it manages state, which is the host's job; to avoid it, pass state "
-           "through the graph's inputs and outputs";
+    return "it manages state, which is the host's job unless that is integers "
+           "of up to 32 bits, outside control flow, in raw output; to avoid "
+           "it, pass state through the graph's inputs and outputs";
   if (llvm::any_of(op->getOperands(), [](Value x) {
         return isa<FloatType>(getElementTypeOrSelf(x));
       }))

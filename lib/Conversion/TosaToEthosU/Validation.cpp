@@ -50,6 +50,21 @@ static LogicalResult checkSlice(tosa::SliceOp op) {
   return success();
 }
 
+static LogicalResult checkInitialValue(tosa::VariableOp op) {
+  if (!op.getInitialValueAttr())
+    return success();
+  auto value = dyn_cast<ElementsAttr>(op.getInitialValueAttr());
+  RankedTensorType type = tosa::getVariableType(op);
+  auto getBits = [](Type element) {
+    element = getStorageType(element);
+    return element.isIntOrFloat() ? element.getIntOrFloatBitWidth() : 0;
+  };
+  if (value && value.getShapedType().getShape() == type.getShape() &&
+      getBits(value.getElementType()) == getBits(type.getElementType()))
+    return success();
+  return op.emitOpError() << "needs an initial value of the type " << type;
+}
+
 static LogicalResult checkResultShapes(InferShapedTypeOpInterface op) {
   SmallVector<ShapedTypeComponents> inferred;
   if (failed(op.inferReturnTypeComponents(
@@ -149,6 +164,9 @@ static LogicalResult validateUpstream(ArrayRef<Operation *> ops, Location loc,
 }
 
 LogicalResult fromtosa::validate(ModuleOp module, TypeRules types) {
+  for (auto variable : module.getOps<tosa::VariableOp>())
+    if (failed(checkInitialValue(variable)))
+      return failure();
   SmallVector<Operation *> ops;
   module.walk([&](InferShapedTypeOpInterface op) {
     if (isa<tosa::TosaDialect>(op->getDialect()) && op->getNumRegions() == 0 &&

@@ -94,7 +94,7 @@ Variables::Variables(ModuleOp module) {
 }
 
 bool Variables::lower(Operation *op, ConversionState &state) {
-  auto found = variables.find(getAccessedName(op));
+  auto *found = variables.find(getAccessedName(op));
   if (found == variables.end())
     return false;
   auto &[declaration, tensor] = found->second;

@@ -197,7 +197,7 @@ LogicalResult Exporter::run(raw_ostream &os) {
   if (functions.size() != 1 || !functions.front().getBody().hasOneBlock())
     return emitExportError(module.getLoc())
            << "it holds one function of one block, but the model has "
-           << functions.size() << " functions";
+           << functions.size() << " functions; make its helpers private";
   Block &body = functions.front().front();
   FailureOr<hw::Payload> payload = readHost(functions.front());
   FailureOr<hw::System> system = getSystem(module);

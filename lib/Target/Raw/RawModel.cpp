@@ -56,7 +56,8 @@ Error Assembler::addTensors(StringRef role, ArrayRef<RawModel::Tensor> tensors,
       return createStringError(limits::describeExcess(
           "one of its " + role + "s", RawModel::mostBytes, "bytes"));
     if (!is_contained({1, 2, 4, 8}, tensor.elementBytes) ||
-        !is_contained({1, 3, 4}, tensor.region))
+        !is_contained({hw::arenaRegion, hw::inputRegion, hw::outputRegion},
+                      tensor.region))
       return createStringError("one of its " + role +
                                "s has an impossible size or region");
     indices.push_back(graph.tensors.size());

@@ -135,7 +135,7 @@ static std::string describePeak(const Network &network, const Plan &plan,
       name =
           llvm::formatv("{0} row{1} of {2}", rows, rows == 1 ? "" : "s", name);
     else if (tensor.isBand || bytes < tensor.bytes)
-      name = (tensor.isBand ? "a band of " : "part of ") + name;
+      name.insert(0, tensor.isBand ? "a band of " : "part of ");
     texts.push_back(llvm::formatv("{0} ({1} bytes)", name, bytes));
   }
   auto sum = [](auto entries) {

@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Transforms/Passes.h"
+#include "Utils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Tosa/IR/TosaOps.h"
 
 namespace ethosu {
 #define GEN_PASS_DEF_ADOPTCONSTANTS
@@ -16,7 +16,7 @@ namespace ethosu {
 using namespace mlir;
 
 static bool isReadByTosa(OpOperand &use) {
-  return isa_and_present<tosa::TosaDialect>(use.getOwner()->getDialect());
+  return ethosu::isTosa(use.getOwner());
 }
 
 static void adopt(arith::ConstantOp op) {

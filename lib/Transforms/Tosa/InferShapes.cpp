@@ -8,10 +8,11 @@
 #include "Transforms/Passes.h"
 #include "Transforms/TFL/Entries.h"
 #include "Transforms/TFL/InputShapes.h"
+#include "Utils.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "mlir/Dialect/Tosa/Transforms/Passes.h"
 #include "mlir/IR/Iterators.h"
+#include "mlir/IR/Verifier.h"
 
 namespace ethosu {
 #define GEN_PASS_DEF_INFERSHAPES
@@ -24,10 +25,6 @@ using namespace ethosu;
 static bool isOpen(Type type) {
   auto tensor = dyn_cast<TensorType>(type);
   return tensor && !tensor.hasStaticShape();
-}
-
-static bool isTosa(Operation *op) {
-  return isa_and_present<tosa::TosaDialect>(op->getDialect());
 }
 
 static bool hasOpenTosa(func::FuncOp function) {
@@ -51,6 +48,29 @@ static void setShape(BlockArgument input, ArrayRef<int64_t> shape) {
     return use.getOwner() != widened &&
            (!isTosa(use.getOwner()) || isa<tosa::YieldOp>(use.getOwner()));
   });
+}
+
+/// Upstream infers a shape from operands that it takes to be valid, and may
+/// crash on others. So this first tries a copy, and verifies each op in time.
+static LogicalResult checkNewShapes(func::FuncOp function) {
+  OwningOpRef<func::FuncOp> copy = function.clone();
+  WalkResult result = copy->walk([](InferShapedTypeOpInterface op) {
+    if (!isTosa(op) || op->getNumRegions() > 0)
+      return WalkResult::advance();
+    if (failed(verify(op)))
+      return WalkResult::interrupt();
+    SmallVector<ShapedTypeComponents> shapes;
+    if (succeeded(op.inferReturnTypeComponents(
+            op.getContext(), std::nullopt, ValueShapeRange(op->getOperands()),
+            op->getDiscardableAttrDictionary(), op->getPropertiesStorage(),
+            op->getRegions(), shapes)))
+      for (auto [value, shape] : llvm::zip(op->getResults(), shapes))
+        if (shape.hasRank() && isOpen(value.getType()))
+          value.setType(
+              cast<TensorType>(value.getType()).clone(shape.getDims()));
+    return WalkResult::advance();
+  });
+  return failure(result.wasInterrupted());
 }
 
 /// Inference hides each new shape from all but TOSA's ops, behind a cast. The
@@ -100,7 +120,8 @@ LogicalResult InferShapes::run() {
     for (BlockArgument input : given)
       setShape(input, shapes->at(input));
     tfl::updateType(function);
-    if (failed(runPipeline(passes, function)))
+    if (failed(checkNewShapes(function)) ||
+        failed(runPipeline(passes, function)) || failed(verify(function)))
       return failure();
     if (!calls.contains(function.getSymNameAttr()))
       revealResults(function);

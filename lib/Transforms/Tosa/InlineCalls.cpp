@@ -5,9 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Transforms/Passes.h"
+#include "Utils.h"
 #include "mlir/Analysis/CallGraph.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "mlir/Transforms/Inliner.h"
 
 namespace ethosu {
@@ -21,9 +21,7 @@ using namespace ethosu;
 static bool hasTosa(Region &region) {
   return region
       .walk([](Operation *op) {
-        return isa_and_present<tosa::TosaDialect>(op->getDialect())
-                   ? WalkResult::interrupt()
-                   : WalkResult::advance();
+        return isTosa(op) ? WalkResult::interrupt() : WalkResult::advance();
       })
       .wasInterrupted();
 }

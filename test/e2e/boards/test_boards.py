@@ -85,6 +85,13 @@ def test_other_flags_override_a_board_in_any_order(flags, expected):
     )
 
 
+def test_another_npu_than_the_boards_gets_a_warning(capsys):
+    ethosu_mlir.compile(convolutional(), board="himax-we2", accelerator_config="ethos-u55-64")
+    assert not capsys.readouterr().err
+    ethosu_mlir.compile(convolutional(), board="himax-we2", accelerator_config="ethos-u85-256")
+    assert "himax-we2 has an ethos-u55-64" in capsys.readouterr().err
+
+
 def test_the_limit_of_a_board_is_hard():
     g = Graph()
     model = g.build(g.conv2d(g.input([1, 1024, 1024, 2]), 1))

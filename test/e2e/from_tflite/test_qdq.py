@@ -168,3 +168,36 @@ def test_onnx_file_gets_the_commands(tmp_path):
     (tmp_path / "model.onnx").write_bytes(b"\x08\x09\x12\x07pytorch" + bytes(32))
     result = try_tool("ethosu-compile", tmp_path / "model.onnx", "-o", tmp_path / "out")
     assert_one_line_error(result, "onnx2tf -i", "--allow-inexact")
+
+
+def test_operator_that_feeds_several_groups_is_computed_once():
+    g = Graph()
+    weights = real(g, g.rng.integers(-127, 128, (8, 1, 1, 6)) / 256)
+    y = g.op(
+        "CONV_2D", [g.op("DEQUANTIZE", [g.input(IMAGE)]), weights, real(g, [0] * 8)], **window()
+    )
+    pieces = g.op("SPLIT", [3, y], outputs=4, num_splits=4)
+    model = g.build(*(g.op("QUANTIZE", [x], dtype="int8", scale=0.1, zero_point=0) for x in pieces))
+    assert check_folded(model) == 1
+    report = ethosu_mlir.compile(model, allow_inexact=True).report
+    assert [op["kind"] for op in report["inexact_operators"]] == ["CONV_2D"]
+
+
+def test_spelled_quantize_stays_as_it_is_on_the_cpu():
+    """The two differ for reals that are far out of range."""
+    g = Graph()
+    x = g.op("EXP", [g.op("MUL", [g.input(IMAGE, "float32"), real(g, [80])])])
+    for name, number in [("DIV", 0.5), ("ROUND", None), ("MAXIMUM", -128), ("MINIMUM", 127)]:
+        x = g.op(name, [x, real(g, [number])] if number else [x])
+    y = g.tensor(IMAGE, "int8", 0.5, 0)
+    g.emit("CAST", [x], [y])
+    model = g.build(g.op("RELU", [y]))
+    assert "--allow-inexact" not in ethosu_mlir.compile(model).summary
+    assert find_steps(model, ethosu_mlir.compile(model, allow_inexact=True)).max() == 0
+
+
+@pytest.mark.parametrize("kind", ["DIV", "ROUND", "CAST", "DEQUANTIZE"])
+def test_ignored_part_of_a_spelled_group_keeps_it(kind):
+    g = Graph()
+    model = to_qdq(g.build(g.conv2d(g.input(IMAGE), 8)), spells_quantize=True)
+    assert kind in left_on_cpu(ethosu_mlir.compile(model, ignore_ops=kind, allow_inexact=True))

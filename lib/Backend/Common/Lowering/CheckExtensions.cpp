@@ -28,7 +28,7 @@ void CheckExtensions::runOnOperation() {
   if (!getOperation()->hasAttr(noExtensionsAttrName))
     return;
   llvm::MapVector<Location, std::string> found;
-  auto check = [&](Block &body, std::vector<Command> commands,
+  auto check = [&](Block &body, const std::vector<Command> &commands,
                    const Backend &backend) {
     auto stream = llvm::cantFail(hw::DecodedStream::decode(
         *backend.getSystem().target, backend.encodeCommands(commands)));
