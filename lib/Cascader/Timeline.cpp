@@ -391,9 +391,11 @@ Plan Scheduler::getPlan(const Route &route) {
   const Graph &graph = costs.graph;
   const Timeline &best =
       *std::ranges::min_element(timelines, {}, &Timeline::kernelEnd);
+  // A part whose rows nobody reads never runs. No trace has its tensors, and
+  // like constants they take no SRAM.
   Plan plan{{},
             std::vector<Schedule>(graph.parts.size(), {{1, 1, 1}}),
-            std::vector<Buffer>(graph.tensors.size()),
+            std::vector<Buffer>(graph.tensors.size(), {hw::constantRegion}),
             best.kernelEnd};
   const History *history = best.history;
   for (const PlacedRun &placedRun : llvm::reverse(route)) {
@@ -415,8 +417,7 @@ Plan Scheduler::getPlan(const Route &route) {
   }
   std::reverse(plan.cascades.begin(), plan.cascades.end());
   for (auto [tensor, buffer] : llvm::zip_equal(graph.tensors, plan.buffers))
-    buffer = tensor.isConstant ? Buffer{hw::constantRegion}
-                               : plan.buffers[tensor.owner];
+    buffer = tensor.isSeparate ? Buffer{} : plan.buffers[tensor.owner];
   return plan;
 }
 

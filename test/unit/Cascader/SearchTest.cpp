@@ -146,6 +146,26 @@ TEST(Front, PacksHundredsOfLiveTensors) {
     EXPECT_FALSE(findFault(graph, point.plan));
 }
 
+TEST(Front, KeepsNoRoomForAPartThatNeverRuns) {
+  constexpr hw::Shape half{4, 4, 16};
+  constexpr int64_t unreadDepth = 1024;
+  test::GraphBuilder builder;
+  Access input = builder.addInput(half);
+  Access joined = builder.addTensor({2 * half.height, half.width, half.depth});
+  Access top = builder.slice(joined, 0, 0, half.height);
+  builder.addPart(Kind::Conv, input, top);
+  Access unread = builder.addWindow(Kind::Conv, input, unreadDepth, 1);
+  builder.addPart(Kind::Conv, unread,
+                  builder.slice(joined, 0, half.height, half.height));
+  Graph graph = builder.finish(builder.addWindow(Kind::Conv, top, 16, 1));
+
+  std::vector<Point> front =
+      findFront(graph, builder.kernels.system, builder.kernels);
+  ASSERT_FALSE(front.empty());
+  EXPECT_LT(front.front().bytes, half.width * unreadDepth);
+  EXPECT_FALSE(findFault(graph, front.front().plan));
+}
+
 static Point getPoint(int64_t bytes, int64_t cycles) {
   return {bytes, {.cycles = cycles}};
 }
