@@ -11,7 +11,7 @@ endfunction()
 
 ethosu_add_reference(tfl Dialect/TFL/TFLOps.td -gen-dialect-doc -dialect=tfl)
 ethosu_add_reference(ethosu Dialect/EthosU/EthosUOps.td -gen-dialect-doc -dialect=ethosu)
-ethosu_add_reference(npu Dialect/NPU/NPUOps.td -gen-dialect-doc -dialect=npu)
+ethosu_add_reference(npu ../docs/npu.td -gen-dialect-doc -dialect=npu)
 ethosu_add_reference(u85 Backend/U85/Dialect/U85Ops.td -gen-dialect-doc -dialect=u85)
 ethosu_add_reference(tfl-transforms Transforms/TFL/Passes.td -gen-pass-doc)
 ethosu_add_reference(conversions Conversion/Passes.td -gen-pass-doc)

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Backend/U55/Dialect/U55Ops.h"
 #include "Backend/U55/Lowering/U55Backend.h"
 #include "Backend/U85/Dialect/U85Ops.h"
 #include "Backend/U85/Lowering/U85Backend.h"
@@ -28,4 +29,5 @@ std::unique_ptr<Backend> Backend::get(mlir::ModuleOp module) {
 
 void Backend::registerDialects(mlir::DialectRegistry &registry) {
   registry.insert<npu::NPUDialect, u85::U85Dialect>();
+  u55::registerKernelOp(registry);
 }

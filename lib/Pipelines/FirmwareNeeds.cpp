@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "FirmwareNeeds.h"
-#include "Dialect/EthosU/Deployment.h"
 #include "Target/TFLite/Micro.h"
 #include "Target/TFLite/Model.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -57,7 +56,7 @@ static void addDriverNeeds(const CompiledModel &model,
       system.target->getBus().canWritePort1)
     needs.push_back(formatv(
         "route region {0}, the state, through AXI port 1 (NPU_REGIONCFG_{0})",
-        format == OutputFormat::Raw ? persistentRegion : hw::stateRegion));
+        format == OutputFormat::Raw ? hw::persistentRegion : hw::stateRegion));
 }
 
 static void addRawState(const CompiledModel &model, Needs &needs) {

@@ -8,7 +8,7 @@
 #include "Backend/Common/Lowering/Backend.h"
 #include "Backend/Common/Lowering/Passes.h"
 #include "Conversion/Passes.h"
-#include "Dialect/NPU/NPUOps.h"
+#include "Dialect/EthosU/EthosUInterfaces.h"
 #include "Dialect/TFL/TFLDialect.h"
 #include "Transforms/Passes.h"
 #include "Transforms/TFL/Passes.h"
@@ -25,8 +25,8 @@
 using namespace mlir;
 
 void ethosu::registerDialects(DialectRegistry &registry) {
-  registry.insert<EthosUDialect, npu::NPUDialect, func::FuncDialect,
-                  quant::QuantDialect, tfl::TFLDialect, tosa::TosaDialect>();
+  registry.insert<EthosUDialect, func::FuncDialect, quant::QuantDialect,
+                  tfl::TFLDialect, tosa::TosaDialect>();
   Backend::registerDialects(registry);
   // What a host compiler has around its TOSA. A dialect costs nothing until a
   // module uses it.

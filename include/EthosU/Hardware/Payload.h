@@ -23,6 +23,8 @@ constexpr unsigned residentRegion = 3;
 /// The region of a model's state, if that lies apart from its scratch memory.
 /// Such a payload has no separate regions for inputs and outputs.
 constexpr unsigned stateRegion = 4;
+/// The region in which ExecuTorch keeps a delegate's state instead.
+constexpr unsigned persistentRegion = 5;
 
 /// That of a Cortex-M55 or M85. The driver's cache hooks ask for base addresses
 /// that are multiples of it.

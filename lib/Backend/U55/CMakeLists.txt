@@ -27,5 +27,6 @@ set_source_files_properties(
   Simulator/Elementwise.cpp Simulator/OutputStage.cpp Simulator/Windowed.cpp
   TARGET_DIRECTORY EthosUSimulator PROPERTIES COMPILE_OPTIONS -O3)
 
+add_subdirectory(Dialect)
 add_subdirectory(Lowering)
 target_link_libraries(EthosUBackends PUBLIC EthosUU55Lowering)

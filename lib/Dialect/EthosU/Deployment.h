@@ -11,8 +11,8 @@
 #ifndef ETHOSU_LIB_DIALECT_ETHOSU_DEPLOYMENT_H
 #define ETHOSU_LIB_DIALECT_ETHOSU_DEPLOYMENT_H
 
-#include "llvm/ADT/ArrayRef.h"
-#include "llvm/ADT/StringRef.h"
+#include "EthosU/Hardware/Payload.h"
+#include "mlir/IR/BuiltinOps.h"
 
 namespace ethosu {
 
@@ -47,8 +47,19 @@ constexpr llvm::StringLiteral sizeBoundAttrName = "ethosu.size_bound";
 /// there to be reported.
 constexpr llvm::StringLiteral alternativesAttrName = "ethosu.alternatives";
 
-/// The region in which ExecuTorch keeps a delegate's state.
-constexpr unsigned persistentRegion = 5;
+/// The region of `module`'s state, if that lies apart from its scratch memory.
+inline unsigned getStateRegion(mlir::ModuleOp module) {
+  return module->hasAttr(persistentRegionAttrName) ? hw::persistentRegion
+                                                   : hw::stateRegion;
+}
+
+/// For the writers of every format but the raw one.
+inline mlir::LogicalResult refusePersistentRegion(mlir::ModuleOp module) {
+  if (module->hasAttr(persistentRegionAttrName))
+    return mlir::emitError(module.getLoc(),
+                           "only raw output has a persistent region");
+  return mlir::success();
+}
 
 /// Where region 3 or 4 starts, given the host's `offsets` for the inputs or the
 /// outputs of a program, and the size of region 1.

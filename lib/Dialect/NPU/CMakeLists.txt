@@ -8,15 +8,14 @@ mlir_tablegen(NPUOps.cpp.inc -gen-op-defs)
 set(LLVM_TARGET_DEFINITIONS NPUInterfaces.td)
 mlir_tablegen(NPUInterfaces.h.inc -gen-op-interface-decls)
 mlir_tablegen(NPUInterfaces.cpp.inc -gen-op-interface-defs)
-set(LLVM_TARGET_DEFINITIONS U55Enums.td)
-mlir_tablegen(U55Enums.cpp.inc -gen-enum-defs)
 add_public_tablegen_target(EthosUNPUDialectIncGen)
 
 ethosu_add_library(EthosUNPUDialect MLIR
-  KernelOp.cpp
   NPUAttrs.cpp
   NPUOps.cpp
   Weights.cpp
 
   DEPENDS EthosUNPUDialectIncGen
   LINK EthosUDialect EthosUSimulator)
+# Attributes are parsed and printed by a table, not by the generated switches.
+set_source_files_properties(NPUAttrs.cpp PROPERTIES COMPILE_OPTIONS -Wno-unused-function)

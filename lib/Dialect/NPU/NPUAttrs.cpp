@@ -12,18 +12,34 @@ using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::npu;
 
-#include "Dialect/NPU/U55Enums.cpp.inc"
-
 #define GET_ATTRDEF_CLASSES
 #include "Dialect/NPU/NPUAttrs.cpp.inc"
 
 using EmitError = function_ref<InFlightDiagnostic()>;
 
 void NPUDialect::registerAttributes() {
-  addAttributes<
+  addSpelledAttributes<
 #define GET_ATTRDEF_LIST
 #include "Dialect/NPU/NPUAttrs.cpp.inc"
       >();
+}
+
+Attribute NPUDialect::parseAttribute(DialectAsmParser &parser,
+                                     Type type) const {
+  SMLoc loc = parser.getCurrentLocation();
+  StringRef mnemonic;
+  if (parser.parseKeyword(&mnemonic))
+    return {};
+  if (auto *parse = parsers.lookup(mnemonic))
+    return parse(parser, type);
+  parser.emitError(loc) << "unknown attribute `" << mnemonic
+                        << "` in dialect `npu`";
+  return {};
+}
+
+void NPUDialect::printAttribute(Attribute attr,
+                                DialectAsmPrinter &printer) const {
+  printers.at(attr.getTypeID())(attr, printer);
 }
 
 FeatureMapAttr FeatureMapAttr::get(MLIRContext *context,

@@ -1,4 +1,4 @@
-//===- NPUAttrs.td - The npu dialect and its attributes -------------------===//
+//===- NPUAttrs.td - Attributes of the npu dialect ------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -7,51 +7,8 @@
 #ifndef ETHOSU_LIB_DIALECT_NPU_NPUATTRS_TD
 #define ETHOSU_LIB_DIALECT_NPU_NPUATTRS_TD
 
-include "Dialect/EthosU/EthosUAttrs.td"
-include "Dialect/NPU/U55Enums.td"
+include "Dialect/NPU/NPUDialect.td"
 
-def NPU_Dialect : Dialect {
-  let name = "npu";
-  let cppNamespace = "::ethosu::npu";
-  let summary = "Kernel operations, copies and waits, on placed buffers";
-  let description = [{
-    A program in this dialect is a command stream with the register writes
-    gathered into the operations that read them. It has no SSA values: every
-    operand is an address, and ops depend on one another through memory alone.
-
-    Two things are open at first. Weights are a `#npu.weights` until
-    `--npu-encode-weights` gives them bytes and addresses, and there are no waits
-    until `--npu-synchronize` adds them.
-
-    Each generation has one op for all its kernel operations, since the hardware
-    has one set of registers for them: `npu.kernel` for the U55 and the U65, and
-    `u85.kernel`. The target verifies them, by the rules that the simulator
-    applies. Registers are not modelled: dropping repeated writes needs no
-    decision.
-  }];
-  let dependentDialects = ["::ethosu::EthosUDialect"];
-  let useDefaultAttributePrinterParser = 1;
-  let extraClassDeclaration = [{
-    /// Encodings that have been computed; see `encode`.
-    std::shared_ptr<struct WeightCache> weightCache;
-
-  private:
-    void registerAttributes();
-  }];
-}
-
-class NPU_Attr<string name, string attrMnemonic> : AttrDef<NPU_Dialect, name> {
-  let mnemonic = attrMnemonic;
-  let assemblyFormat = "`<` struct(params) `>`";
-}
-
-class NPU_EnumAttr<EnumInfo info, string name>
-    : EnumAttr<NPU_Dialect, info, name> {
-  let cppNamespace = "::ethosu::npu";
-}
-
-def NPU_KindAttr : NPU_EnumAttr<U55_OperationKind, "kind">;
-def NPU_RoundingAttr : NPU_EnumAttr<HW_Rounding, "rounding">;
 def NPU_TraversalAttr : NPU_EnumAttr<HW_Traversal, "traversal">;
 
 def NPU_SpanAttr : NPU_Attr<"Span", "span"> {
@@ -92,28 +49,6 @@ def NPU_FeatureMapAttr : NPU_Attr<"FeatureMap", "feature_map"> {
     hw::FeatureMap getValue() const;
   }];
   let genVerifyDecl = 1;
-}
-
-def NPU_ActivationAttr : NPU_Attr<"Activation", "activation"> {
-  let summary = "A clamp, with a function before it or a table after it";
-  let parameters = (ins
-    "int32_t":$min, "int32_t":$max,
-    EthosU_EnumParameter<HW_Activation, "None">:$function,
-    DefaultValuedParameter<"unsigned", "0">:$slot);
-}
-
-def NPU_BlockAttr : NPU_Attr<"Block", "block"> {
-  let summary = "The shape of an output block, and the SHRAM banks that it takes";
-  let parameters = (ins
-    EthosU_ShapeParameter:$shape,
-    "unsigned":$input_end,
-    DefaultValuedParameter<"unsigned", "0">:$input2_start,
-    "unsigned":$accumulator_start,
-    EthosU_EnumParameter<U55_Accumulator, "Int32">:$accumulator);
-  let assemblyFormat = [{
-    `<` $shape `,`
-    struct($input_end, $input2_start, $accumulator_start, $accumulator) `>`
-  }];
 }
 
 def NPU_WeightsAttr : NPU_Attr<"Weights", "weights"> {

@@ -7,13 +7,12 @@
 #ifndef ETHOSU_LIB_DIALECT_NPU_NPUOPS_H
 #define ETHOSU_LIB_DIALECT_NPU_NPUOPS_H
 
-#include "Backend/U55/Model/Commands.h"
+#include "Backend/Common/Model/FeatureMap.h"
+#include "Backend/Common/Model/Formats.h"
+#include "Backend/Common/Model/Limits.h"
 #include "Dialect/EthosU/EthosUInterfaces.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/SymbolTable.h"
-
-ETHOSU_SPELL_ENUM(u55, Accumulator)
-ETHOSU_SPELL_ENUM(u55, OperationKind)
 
 #include "Dialect/NPU/NPUDialect.h.inc"
 
@@ -26,9 +25,6 @@ ETHOSU_SPELL_ENUM(u55, OperationKind)
 #include "Dialect/NPU/NPUOps.h.inc"
 
 namespace ethosu::npu {
-
-/// Sets the registers that `scaling` stands for.
-void setOperandScaling(u55::KernelOperation &op, OperandScalingAttr scaling);
 
 /// The weights that `op` reads or copies, if they are not yet encoded.
 WeightsAttr getOpenWeights(mlir::Operation *op);

@@ -83,9 +83,8 @@ LogicalResult ethosu::detachPrograms(ModuleOp module) {
   if (module->hasAttr(residentAttrName))
     return emitError(module.getLoc(), "another compiler's host has no way to "
                                       "load resident weights");
-  if (module->hasAttr(persistentRegionAttrName))
-    return emitError(module.getLoc(),
-                     "only raw output has a persistent region");
+  if (failed(refusePersistentRegion(module)))
+    return failure();
   FailureOr<npu::RegionsOp> regions = npu::getRegions(module);
   if (failed(regions))
     return failure();

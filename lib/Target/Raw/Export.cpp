@@ -73,7 +73,7 @@ void Exporter::addPlaces(ValueRange values, ArrayRef<int64_t> offsets,
     if (offset >= end && module->hasAttr(separateIoAttrName))
       place = {separateRegion, offset - getSeparateBase(offsets, end)};
     else if (stateBase && offset >= *stateBase)
-      place = {persistentRegion, offset - *stateBase};
+      place = {hw::persistentRegion, offset - *stateBase};
     places[skipCasts(value)] = place;
   }
 }

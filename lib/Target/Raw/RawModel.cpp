@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "RawModel.h"
-#include "Dialect/EthosU/Deployment.h"
 #include "Support/Limits.h"
 #include "Target/TFLite/Model.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -107,7 +106,7 @@ Expected<CompiledModel> Assembler::assemble(const RawModel &raw) && {
   op.inputs.push_back(raw.fastBytes ? addRegion("scratch_fast", raw.fastBytes)
                                     : op.inputs[hw::arenaRegion]);
   if (!raw.persistent.empty()) {
-    op.inputs.resize(persistentRegion + 1,
+    op.inputs.resize(hw::persistentRegion + 1,
                      addRegion(stateTensorName, std::ssize(raw.persistent)));
     graph.tensors.back().data = ArrayRef(raw.persistent).copy(storage);
     graph.tensors.back().resetByte = 0;

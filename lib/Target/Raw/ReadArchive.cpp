@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Dialect/EthosU/Deployment.h"
 #include "RawModel.h"
 #include "Support/Limits.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -125,7 +124,7 @@ void Reader::readVariables(RawModel &raw) {
   if (has("variable_data"))
     values = getBytes("variable_data", "|S");
   for (auto [index, variable] : enumerate(variables)) {
-    if (variable.region != persistentRegion) {
+    if (variable.region != hw::persistentRegion) {
       raw.variables.push_back(variable);
       continue;
     }

@@ -227,8 +227,7 @@ LogicalResult Packer::pack(npu::InvokeOp invoke) {
   // The state also fills the places of the unused regions before its own.
   if (auto base = module->getAttrOfType<IntegerAttr>(separateStateAttrName))
     operands.resize(
-        2 + (module->hasAttr(persistentRegionAttrName) ? persistentRegion
-                                                       : hw::stateRegion),
+        2 + getStateRegion(module),
         createRange(loc, tflite::stateTensorName, base.getInt(),
                     regions.getArena() - residentBytes - base.getInt()));
   operands.append(inputs);

@@ -26,10 +26,8 @@ void ethosu::registerTFLiteTranslations(
   TranslateFromMLIRRegistration(
       "export-tflite", "Translate the tfl and npu dialects to a .tflite file",
       [](ModuleOp module, raw_ostream &os) -> LogicalResult {
-        if (module->hasAttr(persistentRegionAttrName))
-          return emitError(module.getLoc(),
-                           "only raw output has a persistent region");
-        return success(succeeded(packForTFLite(module)) &&
+        return success(succeeded(refusePersistentRegion(module)) &&
+                       succeeded(packForTFLite(module)) &&
                        succeeded(exportTFLite(module, os)));
       },
       addDialects);

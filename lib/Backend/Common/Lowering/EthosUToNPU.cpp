@@ -94,10 +94,7 @@ static Buffers useSeparateRegions(Plan &plan, const Network::Call &call,
          getSeparateBase(outputs, end.getInt()));
   }
   if (auto base = module->getAttrOfType<IntegerAttr>(separateStateAttrName))
-    move(call.inputs, inputs,
-         module->hasAttr(persistentRegionAttrName) ? persistentRegion
-                                                   : hw::stateRegion,
-         base.getInt());
+    move(call.inputs, inputs, getStateRegion(module), base.getInt());
   return replaced;
 }
 

@@ -9,4 +9,4 @@ ethosu_add_library(EthosUU55Lowering MLIR
   Sums.cpp
   Tasks.cpp
   U55Backend.cpp
-  LINK EthosULowering EthosUU55Kernels)
+  LINK EthosULowering EthosUU55Dialect EthosUU55Kernels)

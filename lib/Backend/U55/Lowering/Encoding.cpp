@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Backend/U55/Dialect/U55Ops.h"
 #include "Backend/U55/Simulator/ProvenGround.h"
 #include "Dialect/NPU/Weights.h"
 #include "Tasks.h"

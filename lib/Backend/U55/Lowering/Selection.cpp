@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Selection.h"
+#include "Backend/U55/Dialect/U55Ops.h"
 #include "Dialect/EthosU/ComputeOps.h"
 #include "Dialect/EthosU/Constants.h"
 #include "Dialect/EthosU/RowOps.h"
@@ -68,7 +69,7 @@ static void setBinary(KernelOperation &kernel, Selection &selection,
   if (llvm::is_contained({Kind::Add, Kind::Sub, Kind::Mul}, kernel.kind))
     kernel.ofmScale = op.getScale();
   if (OperandScalingAttr scaling = op.getOperandScalingAttr())
-    npu::setOperandScaling(kernel, scaling);
+    setOperandScaling(kernel, scaling);
 
   // Only IFM2 can broadcast.
   kernel.reversed = getShape(op.getLhs()) != getShape(op.getOfm());

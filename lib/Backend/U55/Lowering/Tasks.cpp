@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Tasks.h"
-#include "Dialect/NPU/NPUOps.h"
+#include "Backend/U55/Dialect/U55Ops.h"
 
 using namespace ethosu;
 using namespace ethosu::u55;

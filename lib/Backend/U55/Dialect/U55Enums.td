@@ -8,8 +8,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ETHOSU_LIB_DIALECT_NPU_U55ENUMS_TD
-#define ETHOSU_LIB_DIALECT_NPU_U55ENUMS_TD
+#ifndef ETHOSU_LIB_BACKEND_U55_DIALECT_U55ENUMS_TD
+#define ETHOSU_LIB_BACKEND_U55_DIALECT_U55ENUMS_TD
 
 include "Dialect/EthosU/EnumBase.td"
 
@@ -26,4 +26,4 @@ def U55_OperationKind : U55_Enum<"OperationKind", "kind of kernel operation", [
 def U55_Accumulator : U55_Enum<"Accumulator", "accumulator width", [
   ["Int32", "int32"], ["Int40", "int40"]]>;
 
-#endif // ETHOSU_LIB_DIALECT_NPU_U55ENUMS_TD
+#endif // ETHOSU_LIB_BACKEND_U55_DIALECT_U55ENUMS_TD

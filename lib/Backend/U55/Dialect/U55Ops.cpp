@@ -1,18 +1,22 @@
-//===- KernelOp.cpp - The kernel operations of a U55 ----------------------===//
+//===- U55Ops.cpp - The kernel operations of a U55 ------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
+#include "U55Ops.h"
 #include "Backend/U55/Model/U55Target.h"
-#include "NPUOps.h"
 
 using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::npu;
+using namespace ethosu::u55;
+
+#define GET_OP_CLASSES
+#include "Backend/U55/Dialect/U55Ops.cpp.inc"
 
 static OperandScalingAttr getOperandScaling(MLIRContext *context,
-                                            const u55::KernelOperation &op) {
+                                            const KernelOperation &op) {
   auto [first, shift] = op.operandScale;
   if (op.operandScaling != hw::OperandScaling::Factors)
     return OperandScalingAttr::get(context, op.operandScaling, first, shift);
@@ -22,7 +26,7 @@ static OperandScalingAttr getOperandScaling(MLIRContext *context,
 }
 
 void KernelOp::build(OpBuilder &builder, OperationState &state,
-                     const u55::KernelOperation &op) {
+                     const KernelOperation &op) {
   MLIRContext *context = builder.getContext();
   Properties &attrs = state.getOrAddProperties<Properties>();
   attrs.kind = OperationKindAttr::get(context, op.kind);
@@ -67,8 +71,7 @@ void KernelOp::build(OpBuilder &builder, OperationState &state,
   attrs.blockdep = builder.getI32IntegerAttr(op.blockDependency);
 }
 
-void npu::setOperandScaling(u55::KernelOperation &op,
-                            OperandScalingAttr scaling) {
+void u55::setOperandScaling(KernelOperation &op, OperandScalingAttr scaling) {
   op.operandScaling = scaling.getMode();
   op.operandScale.multiplier = scaling.getFirst();
   if (op.operandScaling == hw::OperandScaling::Factors)
@@ -77,8 +80,8 @@ void npu::setOperandScaling(u55::KernelOperation &op,
     op.operandScale.shift = scaling.getSecond();
 }
 
-u55::KernelOperation KernelOp::getValue() {
-  u55::KernelOperation op;
+KernelOperation KernelOp::getValue() {
+  KernelOperation op;
   op.kind = getKind();
   op.ifm = getIfm().getValue();
   op.ofm = getOfm().getValue();
@@ -125,7 +128,7 @@ void KernelOp::setStreams(ArrayRef<hw::Span> weights,
   setScalesAttr(getSpansAttr(getContext(), scales));
 }
 
-static bool isFilterFor(WeightsAttr filter, const u55::WeightFormat &format) {
+static bool isFilterFor(WeightsAttr filter, const WeightFormat &format) {
   const hw::Window &window = format.window;
   return filter.getShape().asArrayRef() ==
              ArrayRef({format.outputDepth, window.height, window.width,
@@ -140,17 +143,17 @@ static bool isFilterFor(WeightsAttr filter, const u55::WeightFormat &format) {
 }
 
 LogicalResult KernelOp::verifyOn(const hw::Target &target) {
-  const auto *u55 = dyn_cast<u55::U55Target>(&target);
-  if (!u55)
+  const auto *own = dyn_cast<U55Target>(&target);
+  if (!own)
     return emitOpError("cannot run on ") << target.getName();
-  if (u55::isBinary(getKind()) != bool(getIfm2Attr()))
+  if (isBinary(getKind()) != bool(getIfm2Attr()))
     return emitOpError("has 'ifm2' if and only if it is binary");
-  u55::KernelOperation operation = getValue();
+  KernelOperation operation = getValue();
   if (WeightsAttr filter = getFilterAttr()) {
     if (getWeightsAttr())
       return emitOpError("cannot have both a filter and weight streams");
-    if (!u55::hasWeights(getKind()) ||
-        !isFilterFor(filter, u55::getWeightFormat(operation)))
+    if (!hasWeights(getKind()) ||
+        !isFilterFor(filter, getWeightFormat(operation)))
       return emitOpError(
           "has a filter for another kind, shape, block or traversal");
     // The target verifies the rest once the streams are known.
@@ -158,7 +161,7 @@ LogicalResult KernelOp::verifyOn(const hw::Target &target) {
   }
   if (getStagedAttr())
     return emitOpError("has no filter that could be staged");
-  if (llvm::Error error = u55->verify(operation))
+  if (llvm::Error error = own->verify(operation))
     return emitOpError(llvm::toString(std::move(error)));
   return success();
 }
