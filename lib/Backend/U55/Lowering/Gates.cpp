@@ -130,8 +130,9 @@ static Value emitGated(BinaryElementwiseOp op, Operand input, Operand gates,
 }
 
 static Value convolveGates(BinaryElementwiseOp op, Rewriter &emit) {
-  // A smaller product saves less than writing the records takes.
-  constexpr int64_t leastElements = 8 << 10;
+  // Writing the records takes some 800 bytes of commands. A smaller product
+  // saves fewer than ten cycles for each of those.
+  constexpr int64_t leastElements = 40 << 10;
   if (op.getKind() != BinaryKind::Mul || !isImage(op) ||
       getNumElements(op) < leastElements || getBits(op.getLhs()) != 8 ||
       getBits(op) != 8 || !canEvaluate(getOutput(op)))
