@@ -240,11 +240,11 @@ LogicalResult CascadePass::shrinkArenas(const Forms &forms,
   int64_t total = 0;
   for (auto [index, point] : llvm::enumerate(points)) {
     int64_t fewest = forms.fronts[index].back().plan.cycles;
-    int64_t mostCycles =
-        isFast ? point.plan.cycles * arenaSlowdown
-        : goal == Goal::Size
-            ? std::max<int64_t>(fewest * sizeSlowdown, point.plan.cycles)
-            : INT64_MAX;
+    int64_t mostCycles = INT64_MAX;
+    if (isFast)
+      mostCycles = point.plan.cycles * arenaSlowdown;
+    else if (goal == Goal::Size)
+      mostCycles = std::max<int64_t>(fewest * sizeSlowdown, point.plan.cycles);
     if (!isFast || spills(forms.getNetwork(index, point).graph, point.plan))
       point = forms.shrinkArena(
           index, point, isFast ? cacheLimit.value_or(point.bytes) : point.bytes,
