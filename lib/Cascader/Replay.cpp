@@ -249,6 +249,8 @@ std::string Replay::run(const Step &step) {
       stepReads.append(getExtents(input.tensor, rows, input.bytes));
   }
   for (const Access &output : part.outputs) {
+    if (plan.buffers[output.tensor].region == hw::constantRegion)
+      return "it runs, so its result needs a buffer in region 1 or 2";
     Range rows = output.getRows(step.rows);
     if (step.handsOnSlices) {
       if (rows.size() > plan.buffers[output.tensor].ringRows)

@@ -159,6 +159,9 @@ LogicalResult BufferAttr::verify(EmitError emitError, unsigned region,
     return emitError() << "'channels' must be positive, and needs 'rows'";
   if (rows < 0)
     return emitError() << "a rolling buffer cannot have " << rows << " rows";
+  // The result of an op that never runs has no place.
+  if (region == hw::constantRegion && address == 0)
+    return success();
   return verifyPlace(emitError, region, address);
 }
 

@@ -384,7 +384,7 @@ func.func @misaligned_buffer(%x: tensor<4xi8>) {
 
 func.func @buffer_in_flash(%x: tensor<4xi8>) {
   // expected-error @+1 {{a buffer lies in region 1 or 2, not 0}}
-  %0 = ethosu.identity %x {ethosu.buffers = [#ethosu.buffer<region = 0, address = 0>]} : (tensor<4xi8>) -> tensor<4xi8>
+  %0 = ethosu.identity %x {ethosu.buffers = [#ethosu.buffer<region = 0, address = 16>]} : (tensor<4xi8>) -> tensor<4xi8>
   return
 }
 

@@ -163,7 +163,11 @@ TEST(Front, KeepsNoRoomForAPartThatNeverRuns) {
       findFront(graph, builder.kernels.system, builder.kernels);
   ASSERT_FALSE(front.empty());
   EXPECT_LT(front.front().bytes, half.width * unreadDepth);
-  EXPECT_FALSE(findFault(graph, front.front().plan));
+  Plan &plan = front.front().plan;
+  EXPECT_EQ(plan.buffers[unread.tensor].region, hw::constantRegion);
+  EXPECT_FALSE(findFault(graph, plan));
+  plan.buffers[joined.tensor] = plan.buffers[unread.tensor];
+  EXPECT_TRUE(findFault(graph, plan));
 }
 
 static Point getPoint(int64_t bytes, int64_t cycles) {
