@@ -456,8 +456,9 @@ void Planner::advance(const State &from, Candidate &candidate, int64_t budget,
 /// Takes `alive` from the cut before `part` to the one after.
 void Planner::followLifetimes(Alive &alive, unsigned part) const {
   for (const Access &output : storage.graph.parts[part].outputs) {
-    unsigned owner = storage.graph.tensors[output.tensor].owner;
-    alive.emplace(storage.lifetimes[owner].end, owner);
+    const Tensor &tensor = storage.graph.tensors[output.tensor];
+    if (tensor.isPlanned())
+      alive.emplace(storage.lifetimes[tensor.owner].end, tensor.owner);
   }
   alive.erase(alive.begin(), alive.lower_bound({part + 2, 0}));
 }
