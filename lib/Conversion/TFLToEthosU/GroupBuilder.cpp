@@ -106,6 +106,15 @@ Value GroupBuilder::requantize(Input tensor, Quantization result) {
   return result == tensor ? tensor.value : createQuantize(tensor.value, result);
 }
 
+Value GroupBuilder::giveSign(Input tensor, bool isUnsigned) {
+  return requantize(tensor, withSign(tensor, isUnsigned));
+}
+
+Value GroupBuilder::cloneThrough(Operation *op, ValueRange operands,
+                                 Quantization own, Quantization result) {
+  return requantize({own, clone(op->getResult(0), operands, own)}, result);
+}
+
 Value GroupBuilder::clone(Value real, ValueRange operands,
                           Quantization result) {
   Operation *op = builder.clone(*real.getDefiningOp());
@@ -199,11 +208,10 @@ Value GroupBuilder::buildConvolution(Operation *op, unsigned inputIndex,
     for (int64_t &weight : parameters.weights)
       weight -= INT8_MIN;
   }
-  operands[inputIndex] = requantize(input, withSign(input, isUnsigned));
+  operands[inputIndex] = giveSign(input, isUnsigned);
   std::tie(operands[1], operands.back()) =
       createParameters(parameters, shape, axis);
-  Quantization own = withSign(result, isUnsigned);
-  return requantize({own, clone(op->getResult(0), operands, own)}, result);
+  return cloneThrough(op, operands, withSign(result, isUnsigned), result);
 }
 
 /// Only FULLY_CONNECTED has a scale for each column of a constant matrix.
@@ -230,7 +238,7 @@ Value GroupBuilder::buildMatrixProduct(BatchMatMulOp op, Quantization result) {
   Quantization own = withSign(result, false);
   auto product = FullyConnectedOp::create(
       builder, loc, getTensorType(op).clone(getElementType(own)),
-      ValueRange{requantize(input, withSign(input, false)), filter, bias});
+      ValueRange{makeSigned(input), filter, bias});
   product.setKeepNumDims(true);
   product->setDiscardableAttrs(op->getDiscardableAttrDictionary());
   product->removeDiscardableAttr(TFLDialect::optionsAttrName);
@@ -254,10 +262,8 @@ Value GroupBuilder::buildBinary(Operation *op, Quantization result) {
            product && getShape(x.value).size() >= 2)
     error *= getShape(x.value).end()[product.getAdjX() ? -2 : -1];
   errors.emplace_back(op, error / result.scale);
-  Quantization own = withSign(result, false);
-  SmallVector<Value> operands = {requantize(x, withSign(x, false)),
-                                 requantize(y, withSign(y, false))};
-  return requantize({own, clone(op->getResult(0), operands, own)}, result);
+  return cloneThrough(op, {makeSigned(x), makeSigned(y)},
+                      withSign(result, false), result);
 }
 
 /// A sum or an average of one tensor's elements.
@@ -270,8 +276,8 @@ Value GroupBuilder::buildAverage(Operation *op, Quantization result) {
   bool roundsFirst = own != withSign(result, false);
   errors.emplace_back(op, roundsFirst ? 0.5 * own.scale / result.scale : 0);
   SmallVector<Value> operands = op->getOperands();
-  operands.front() = requantize(input, withSign(input, false));
-  return requantize({own, clone(op->getResult(0), operands, own)}, result);
+  operands.front() = makeSigned(input);
+  return cloneThrough(op, operands, own, result);
 }
 
 /// The kernel fixes the scale of its result, so that goes by way of int16.
@@ -283,10 +289,9 @@ Value GroupBuilder::buildSoftmax(tfl::SoftmaxOp op, Quantization result) {
   // Each term of its sum has 19 fractional bits.
   double error = 2 * own.scale + getShape(op).back() * 0x1p-20;
   errors.emplace_back(op, error / result.scale);
-  Value probabilities =
-      clone(op, requantize(input, withSign(input, false)), own);
   Quantization narrow = withSign(result, false);
-  return requantize({narrow, createQuantize(probabilities, narrow)}, result);
+  return requantize({narrow, cloneThrough(op, makeSigned(input), own, narrow)},
+                    result);
 }
 
 Value GroupBuilder::buildSelection(Value real, Quantization result) {

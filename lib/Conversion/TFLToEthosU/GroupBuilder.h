@@ -67,6 +67,15 @@ private:
                                            unsigned axis);
   Value createQuantize(Value tensor, Quantization result);
   Value requantize(Input tensor, Quantization result);
+  /// The same reals, in bytes of the given sign.
+  Value giveSign(Input tensor, bool isUnsigned);
+  /// Most integer kernels take no uint8.
+  Value makeSigned(Input tensor) {
+    return giveSign(tensor, /*isUnsigned=*/false);
+  }
+  /// A copy of `op` that gives `own`, which is then requantised to `result`.
+  Value cloneThrough(mlir::Operation *op, mlir::ValueRange operands,
+                     Quantization own, Quantization result);
   /// A copy of the producer of `real` on other operands.
   Value clone(Value real, mlir::ValueRange operands, Quantization result);
 

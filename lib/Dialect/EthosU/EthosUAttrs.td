@@ -212,6 +212,9 @@ def EthosU_BufferAttr : EthosU_Attr<"Buffer", "buffer"> {
 
     With `channels` too, it holds only that many channels of the rows that one
     stripe of its reader needs, and its writer and its reader take turns.
+
+    Address 0 of region 0 stands for no place. It is for the result of an op
+    that never runs, since no row of it is read.
   }];
   let parameters = (ins
     DefaultValuedParameter<"unsigned", "1">:$region,

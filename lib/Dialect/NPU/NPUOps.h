@@ -34,6 +34,19 @@ mlir::ArrayAttr getSpansAttr(mlir::MLIRContext *context,
                              llvm::ArrayRef<hw::Span> spans);
 llvm::SmallVector<hw::Span, 2> getSpans(mlir::ArrayAttr spans);
 
+/// Of a back end's kernel op, all of which name these attributes alike.
+template <typename KernelOp>
+hw::Window getWindow(KernelOp op) {
+  llvm::ArrayRef<int64_t> size = op.getWindow(), stride = op.getStride(),
+                          dilation = op.getDilation();
+  return {size[0], size[1], stride[0], stride[1], dilation[0], dilation[1]};
+}
+template <typename KernelOp>
+hw::Padding getPadding(KernelOp op) {
+  llvm::ArrayRef<int64_t> sides = op.getPadding();
+  return {sides[0], sides[1], sides[2], sides[3]};
+}
+
 /// Reports an error if `module` has none.
 mlir::FailureOr<RegionsOp> getRegions(mlir::ModuleOp module);
 

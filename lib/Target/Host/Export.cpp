@@ -91,6 +91,7 @@ LogicalResult ethosu::detachPrograms(ModuleOp module) {
   if (module->hasAttr(separateIoAttrName))
     return emitError(module.getLoc(), "an external function keeps its tensors "
                                       "in the arena; drop separate-io-regions");
+  // A caller that is no pass has not declared the dialect.
   module.getContext()->getOrLoadDialect<func::FuncDialect>();
   SymbolTable symbols(module);
   SmallVector<Operation *> replaced;

@@ -48,9 +48,7 @@ unsigned Assembler::addRegion(StringRef name, int64_t bytes) {
 Error Assembler::addTensors(StringRef role, ArrayRef<RawModel::Tensor> tensors,
                             std::vector<unsigned> &indices) {
   for (auto [position, tensor] : enumerate(tensors)) {
-    uint64_t bytes = tensor.elementBytes;
-    for (uint64_t extent : tensor.shape)
-      bytes = SaturatingMultiply(bytes, extent);
+    uint64_t bytes = tensor.getBytes();
     if (std::max<uint64_t>(bytes, tensor.offset) > RawModel::mostBytes)
       return createStringError(limits::describeExcess(
           "one of its " + role + "s", RawModel::mostBytes, "bytes"));
@@ -129,6 +127,13 @@ Expected<CompiledModel> Assembler::assemble(const RawModel &raw) && {
   const hw::Target *target = op.payload->target;
   graph.operators.push_back(std::move(op));
   return CompiledModel{{std::move(graph)}, target, raw.origin};
+}
+
+uint64_t RawModel::Tensor::getBytes() const {
+  uint64_t bytes = elementBytes;
+  for (uint64_t extent : shape)
+    bytes = SaturatingMultiply(bytes, extent);
+  return bytes;
 }
 
 Expected<CompiledModel> RawModel::assemble(BumpPtrAllocator &storage) const {

@@ -21,6 +21,9 @@ struct RawModel {
   struct Tensor {
     std::vector<int64_t> shape;
     int64_t elementBytes = 0, region = 0, offset = 0, zeroPoint = 0;
+
+    /// It saturates, since a damaged file may have any shape.
+    uint64_t getBytes() const;
   };
 
   llvm::ArrayRef<uint8_t> payload, constants;

@@ -128,9 +128,7 @@ void Reader::readVariables(RawModel &raw) {
       raw.variables.push_back(variable);
       continue;
     }
-    uint64_t bytes = variable.elementBytes;
-    for (uint64_t extent : variable.shape)
-      bytes = SaturatingMultiply(bytes, extent);
+    uint64_t bytes = variable.getBytes();
     if (!requireWithinLimit(bytes, "one of its variables"))
       return;
     raw.persistent.resize(

@@ -28,3 +28,8 @@
 
 // expected-error @+1 {{the size of an axis must be positive}}
 #bad = #ethosu.map<0 + [0 by 1]>
+
+// -----
+
+// The result of an op that never runs has no place.
+#nowhere = #ethosu.buffer<region = 0, address = 0>

@@ -90,10 +90,8 @@ KernelOperation KernelOp::getValue() {
   op.scalar = getScalar();
   op.reversed = getReversed();
 
-  op.window = {getWindow()[0], getWindow()[1],   getStride()[0],
-               getStride()[1], getDilation()[0], getDilation()[1]};
-  ArrayRef<int64_t> padding = getPadding();
-  op.padding = {padding[0], padding[1], padding[2], padding[3]};
+  op.window = npu::getWindow(*this);
+  op.padding = npu::getPadding(*this);
   op.upscale = getUpscale();
   op.traversal = getTraversal();
   op.weights = getSpans(getWeightsAttr());

@@ -2,6 +2,8 @@
 
 import os
 import resource
+import select
+import signal
 import sys
 from collections.abc import Callable, Sequence
 from multiprocessing.connection import Connection
@@ -76,16 +78,32 @@ def _serve(connection: Connection) -> None:
         connection.send(reply)
 
 
+def _is_abandoned(connection: Connection, lifeline: int) -> bool:
+    """Waits until the client closes `connection`, or the server's end closes `lifeline`."""
+    watcher = select.poll()
+    for descriptor in (connection.fileno(), lifeline):
+        watcher.register(descriptor, select.POLLHUP)
+    return connection.fileno() in dict(watcher.poll())
+
+
 def main() -> None:
     """Serves from a fork, so that an abort costs another fork and not all the imports."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     connection = Connection(sys.stdin.fileno())
-    while server := os.fork():
+    while True:
+        lifeline, servers_end = os.pipe()
+        if not (server := os.fork()):
+            _serve(connection)
+            return
+        os.close(servers_end)
+        # A server that is busy with a long job would not notice that its client has gone.
+        if abandoned := _is_abandoned(connection, lifeline):
+            os.kill(server, signal.SIGKILL)
+        os.close(lifeline)
         _, status = os.waitpid(server, 0)
-        if not os.WIFSIGNALED(status):
+        if abandoned or not os.WIFSIGNALED(status):
             return
         connection.send((Status.ABORTED, f"crashed with signal {os.WTERMSIG(status)}"))
-    _serve(connection)
 
 
 if __name__ == "__main__":

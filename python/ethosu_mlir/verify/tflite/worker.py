@@ -81,7 +81,7 @@ class Worker:
                 raise InputError(f"cannot run the interpreters: {self._printed()[-1]}") from None
             except BaseException:
                 # After an interrupt, the next job would be given the answer to this one.
-                self._process.kill()
+                self._connection.close()
                 get_worker.cache_clear()
                 raise
             if fresh:
