@@ -2,6 +2,7 @@ ethosu_add_library(EthosUDecompose MLIR
   ArgMax.cpp
   Cast.cpp
   Compare.cpp
+  Dilation.cpp
   Divide.cpp
   Elementwise.cpp
   Gather.cpp

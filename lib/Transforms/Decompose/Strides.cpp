@@ -1,4 +1,4 @@
-//===- Strides.cpp - Strides and dilations above the limits ---------------===//
+//===- Strides.cpp - Strides above the limit ------------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -8,20 +8,16 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Transforms/Utils/Budget.h"
 #include "Transforms/Utils/Tiling.h"
 #include "Windows.h"
-
-#include <numeric>
 
 using namespace mlir;
 using namespace ethosu;
 using namespace ethosu::decompose;
 using llvm::divideCeilSigned;
 
-/// Every `step`-th position along `axis` of a tensor of `shape`.
-static IndexMap getComb(ArrayRef<int64_t> shape, unsigned axis, int64_t first,
-                        int64_t count, int64_t step) {
+IndexMap decompose::getComb(ArrayRef<int64_t> shape, unsigned axis,
+                            int64_t first, int64_t count, int64_t step) {
   SmallVector<int64_t> origin(shape.size(), 0), sizes(shape),
       steps(shape.size(), 1);
   origin[axis] = first;
@@ -30,115 +26,13 @@ static IndexMap getComb(ArrayRef<int64_t> shape, unsigned axis, int64_t first,
   return IndexMap::getSlice(shape, origin, sizes, steps);
 }
 
-static Value subsample(Emitter &emit, Value source, unsigned axis,
-                       int64_t first, int64_t count, int64_t step) {
+Value decompose::subsample(Emitter &emit, Value source, unsigned axis,
+                           int64_t first, int64_t count, int64_t step) {
   SmallVector<int64_t> shape(getShape(source));
   IndexMap map = getComb(shape, axis, first, count, step);
   shape[axis] = count;
   return emit.view(source, shape, map);
 }
-
-//===----------------------------------------------------------------------===//
-// Dilation
-//===----------------------------------------------------------------------===//
-
-namespace {
-/// The outputs `index`, `index + period` and so on read only every `step`-th
-/// input position. Among those, their stride and dilation are `step` times
-/// less.
-struct Phase {
-  Phase(const WindowCall &call, unsigned axis, int64_t index, int64_t period)
-      : along(call.axes[axis]) {
-    outputs = divideCeilSigned(call.getOutputSize(axis) - index, period);
-    int64_t start = index * along.stride - along.before;
-    along.stride *= period;
-    if (along.taps == 1)
-      along.dilation = along.stride;
-    step = std::gcd(along.stride, along.dilation);
-    along.stride /= step;
-    along.dilation /= step;
-
-    int64_t reach = (outputs - 1) * along.stride + along.getSpan();
-    along.before = divideCeilSigned(std::max<int64_t>(-start, 0), step);
-    first = start + along.before * step;
-    inputs = std::min(reach - along.before,
-                      divideCeilSigned(call.getInputSize(axis) - first, step));
-    along.after = reach - along.before - inputs;
-  }
-
-  WindowAxis along;
-  int64_t outputs, step;
-  /// The input positions that are read; none if there is only padding.
-  int64_t first, inputs;
-};
-} // namespace
-
-static Value emitPhases(WindowCall &call, Emitter &emit, unsigned axis,
-                        int64_t period) {
-  SmallVector<int64_t> shape = call.getOutputShape();
-  int64_t count = std::min(period, call.getOutputSize(axis));
-  if (Value standIn = Budget::preempt(emit, count, shape, call.output.bits))
-    return standIn;
-  SmallVector<Phase> phases;
-  for (int64_t i = 0; i < count; ++i)
-    phases.emplace_back(call, axis, i, period);
-  if (llvm::any_of(phases, [](Phase &phase) { return phase.inputs <= 0; })) {
-    call.storePadding(emit, axis);
-    return call.emit(emit);
-  }
-
-  SmallVector<Piece> pieces;
-  for (auto [index, phase] : llvm::enumerate(phases)) {
-    WindowCall part = call;
-    part.axes[axis] = phase.along;
-    part.input.value = subsample(emit, call.input.value, axis + 1, phase.first,
-                                 phase.inputs, phase.step);
-    pieces.push_back({part.emit(emit),
-                      getComb(shape, axis + 1, index, phase.outputs, period)});
-  }
-  return emit.assemble(shape, pieces);
-}
-
-/// Lays the phases of a one-dimensional window side by side, in one op.
-static Value foldPhases(WindowCall &call, Emitter &emit, unsigned axis) {
-  WindowAxis along = call.axes[axis];
-  int64_t size = call.getInputSize(axis), other = call.getInputSize(1 - axis);
-  int64_t period = along.dilation;
-  if (along.stride != 1 || !call.axes[1 - axis].isPointwise() ||
-      (axis == 1 && other != 1) || size % period != 0 ||
-      along.before % period != 0 || along.after % period != 0)
-    return {};
-  SmallVector<int64_t> shape = call.getOutputShape();
-  call.axes = {
-      {{along.taps, 1, 1, along.before / period, along.after / period}, {}}};
-  call.input.value =
-      emit.reshape(call.input.value,
-                   {1, size / period, period * other, call.getInputDepth()});
-  call.weights.value = emit.reshape(
-      call.weights.value, {shape[3], along.taps, 1, call.getFilterDepth()});
-  return emit.reshape(call.emit(emit), shape);
-}
-
-Value decompose::fitDilation(WindowCall &call, Rewriter &emit) {
-  const hw::Limits &limits = emit.limits;
-  for (auto [axis, along] : llvm::enumerate(call.axes)) {
-    if (along.stride > limits.stride && Phase(call, axis, 0, 1).step > 1)
-      return emitPhases(call, emit, axis, 1);
-    if (along.dilation <= limits.dilation)
-      continue;
-    if (Value folded = foldPhases(call, emit, axis))
-      return folded;
-    int64_t period = 1;
-    while (Phase(call, axis, 0, period).along.dilation > limits.dilation)
-      ++period;
-    return emitPhases(call, emit, axis, period);
-  }
-  return {};
-}
-
-//===----------------------------------------------------------------------===//
-// Stride
-//===----------------------------------------------------------------------===//
 
 Value decompose::foldColumnsIntoDepth(WindowCall &call, Emitter &emit) {
   WindowAxis &x = call.axes[1];
@@ -169,6 +63,46 @@ Value decompose::foldColumnsIntoDepth(WindowCall &call, Emitter &emit) {
   call.input.value =
       emit.reshape(input, {1, call.getInputSize(0), width, factor * depth});
   x = {taps, 1, 1, before, reach - width};
+  return call.emit(emit);
+}
+
+/// Copies the rows of each stride side by side, into one row of deeper pixels.
+/// Unlike `gatherWindows`, this copies no element twice.
+static Value foldRowsIntoDepth(WindowCall call, Emitter &emit) {
+  WindowAxis &y = call.axes[0];
+  int64_t factor = std::min(y.stride, y.taps), size = call.getInputSize(0);
+  int64_t taps = divideCeilSigned(y.taps, y.stride);
+  int64_t height = call.getOutputSize(0) - 1 + taps;
+
+  SmallVector<Value> phases;
+  for (int64_t phase = 0; phase < factor; ++phase) {
+    int64_t start = phase - y.before;
+    int64_t before = divideCeilSigned(std::max<int64_t>(-start, 0), y.stride);
+    int64_t first = start + before * y.stride;
+    int64_t count =
+        std::min(height - before, divideCeilSigned(size - first, y.stride));
+    Value rows = subsample(emit, call.input.value, 1, first, count, y.stride);
+    phases.push_back(emit.pad(rows, {0, before, 0, 0},
+                              {0, height - before - count, 0, 0},
+                              call.input.zeroPoint));
+  }
+
+  // Zeros fill the kernel up to a whole number of strides.
+  int64_t filters = call.getOutputDepth(), columns = call.axes[1].taps;
+  int64_t depth = call.getInputDepth();
+  std::vector<int64_t> old = call.readWeights();
+  std::vector<int64_t> weights(filters * taps * columns * factor * depth);
+  for (int64_t row = 0; row < filters * y.taps; ++row) {
+    int64_t filter = row / y.taps, tap = row % y.taps;
+    for (int64_t column = 0; column < columns; ++column) {
+      int64_t pixel = (filter * taps + tap / factor) * columns + column;
+      std::copy_n(&old[(row * columns + column) * depth], depth,
+                  &weights[(pixel * factor + tap % factor) * depth]);
+    }
+  }
+  call.setWeights(emit, {filters, taps, columns, factor * depth}, weights);
+  call.input.value = emit.concat(phases, 3);
+  y = {taps};
   return call.emit(emit);
 }
 
@@ -257,6 +191,29 @@ static Value poolElementwise(const WindowCall &call, Emitter &emit) {
   return emit.identity(image, output, getAwayScale(call.getNumTaps()));
 }
 
+/// Fits the strides of a convolution whose windows overlap. A copy of each
+/// window would take several times the input's SRAM.
+static Value fitOverlappingStride(WindowCall &call, Rewriter &emit,
+                                  std::array<int64_t, 2> strides) {
+  auto [y, x] = call.axes;
+  if (strides[1] != x.stride)
+    return foldColumnsIntoDepth(call, emit);
+  auto tile = [&] {
+    return call.getOutputSize(0) <= mostTiles ? emitTiled(emit, call.op, 1, 1)
+                                              : Value();
+  };
+  // The copies are repaid only if they spare many tiles.
+  constexpr int64_t fewRows = 16;
+  auto foldRows = [&] {
+    return call.getOutputSize(0) > fewRows &&
+                   y.stride <= std::min(mostTiles, call.getInputSize(0))
+               ? foldRowsIntoDepth(call, emit)
+               : Value();
+  };
+  return emit.choose(
+      {tile, foldRows, [&] { return oversample(call, emit, strides); }});
+}
+
 Value decompose::fitStride(WindowCall &call, Rewriter &emit) {
   std::array<int64_t, 2> strides;
   // How many times too much work those strides would do, and how many ops it
@@ -275,24 +232,36 @@ Value decompose::fitStride(WindowCall &call, Rewriter &emit) {
 
   auto [y, x] = call.axes;
   bool rowsFit = strides[0] == y.stride;
+  bool overlap = call.getNumTaps() > y.stride * x.stride;
   // A window that lies wholly in the padding cannot be a tile.
   bool canTile = paddingFits(y, emit.limits) && paddingFits(x, emit.limits);
-  if (canTile && rowsFit && call.kind == WindowCall::Kind::Conv &&
-      x.dilation == 1)
-    return foldColumnsIntoDepth(call, emit);
+  if (canTile && call.kind == WindowCall::Kind::Conv && x.dilation == 1) {
+    if (rowsFit)
+      return foldColumnsIntoDepth(call, emit);
+    if (y.dilation == 1 && overlap)
+      return fitOverlappingStride(call, emit, strides);
+  }
+  Value source = skipViews(call.input.value);
   auto oversampled = [&] { return oversample(call, emit, strides); };
   // More tiles would not fit in one cascade with the layer that feeds them, and
   // gathered windows have other rows than that layer.
   constexpr int64_t mostCascadedTiles = 48;
   if (numTiles > mostCascadedTiles && canPoolElementwise(call) &&
-      isEthosUOp(skipViews(call.input.value).getDefiningOp()))
+      (numTiles > mostTiles || isEthosUOp(source.getDefiningOp())))
     return emit.choose(
         {[&] { return poolElementwise(call, emit); }, oversampled});
+  // Overlapping windows are gathered only from part of a tensor, such as a
+  // tile, since all of them would take more SRAM than the tensor itself.
+  int64_t gathered = call.getOutputSize(0) * call.getOutputSize(1) *
+                     call.getNumTaps() * call.getInputDepth();
+  bool canGather = !overlap || gathered <= getNumElements(source);
+  if (!canGather && !rowsFit)
+    numTiles = call.getOutputSize(0);
   auto tile = [&] {
     return canTile && numTiles <= mostTiles
                ? emitTiled(emit, call.op, rowsFit ? 2 : 1, 1)
                : Value();
   };
-  return emit.choose(
-      {tile, [&] { return gatherWindows(call, emit); }, oversampled});
+  auto gather = [&] { return canGather ? gatherWindows(call, emit) : Value(); };
+  return emit.choose({tile, gather, oversampled});
 }

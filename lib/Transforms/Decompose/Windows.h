@@ -34,6 +34,13 @@ mlir::Value foldColumnsIntoDepth(WindowCall &call, Emitter &emit);
 /// Splits a kernel that is too large, too deep or too heavy.
 mlir::Value fitKernel(WindowCall &call, Rewriter &emit);
 
+/// Every `step`-th position along `axis` of a tensor of `shape`.
+IndexMap getComb(llvm::ArrayRef<int64_t> shape, unsigned axis, int64_t first,
+                 int64_t count, int64_t step);
+/// A view of those positions of `source`.
+mlir::Value subsample(Emitter &emit, mlir::Value source, unsigned axis,
+                      int64_t first, int64_t count, int64_t step);
+
 /// Whether each weight, and each output channel's sum of them, is small enough.
 bool weightsFit(const WindowCall &call, const hw::Limits &limits);
 

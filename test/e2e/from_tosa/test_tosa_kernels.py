@@ -27,6 +27,17 @@ def test_conv2d(g, dtype):
 
 
 @exact(dtype=NARROW)
+def test_many_overlapping_rows_of_large_stride(g, dtype):
+    x = g.input((1, g.size(110, 120), g.size(30, 40), 2), dtype)
+    for kernel, stride, pad in [
+        ((7, 7), (4, 4), (6, 3, 2, 5)),
+        ((3, 9), (5, 1), (1, 2, 4, 4)),
+        ((11, 3), (5, 2), (0, 10, 1, 0)),
+    ]:
+        narrow(g, g.conv(x, 16, kernel, stride, pad=pad), 2 * np.prod(kernel), dtype)
+
+
+@exact(dtype=NARROW)
 def test_conv2d_with_computed_weights(g, dtype):
     x = g.input((2, g.size(5, 7), g.size(5, 7), g.size()), dtype)
     narrow(g, g.conv(x, 4, (1, 1), computed=True), 5, dtype, per_channel=False)

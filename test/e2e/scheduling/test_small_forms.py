@@ -56,6 +56,26 @@ def test_cascade_passes_through_a_pool_of_large_stride(npu, name, dtype):
 
 
 @npus
+@pytest.mark.parametrize("dtype", ["int8", "uint8", "int16"])
+@pytest.mark.parametrize(
+    ("size", "kernel", "stride", "padding"),
+    [(35, 7, 4, "SAME"), (112, 7, 4, "SAME"), (115, 11, 4, "VALID"), (110, 9, 5, "SAME")],
+)
+@pytest.mark.parametrize("kind", ["convolution", "depthwise", "pool"])
+def test_overlapping_windows_are_not_copied_out(npu, dtype, size, kernel, stride, padding, kind):
+    g = Graph()
+    x, options = g.input([1, size, size, 4], dtype), {"stride": stride, "padding": padding}
+    layers = {
+        "convolution": lambda: g.conv2d(x, 16, kernel, **options),
+        "depthwise": lambda: g.depthwise(x, kernel, **options),
+        "pool": lambda: g.pool("MAX_POOL_2D", x, kernel, **options),
+    }
+    # The windows have at least three times the input's elements.
+    input_bytes = size * size * 4 * np.dtype(dtype).itemsize
+    assert least(g.build(layers[kind]()), npu) < 2.1 * input_bytes
+
+
+@npus
 def test_cascade_passes_through_the_transpose_of_planes(npu):
     g = Graph()
     x = g.op("TRANSPOSE", [g.input([1, 3, 96, 96]), [0, 2, 3, 1]])

@@ -10,9 +10,10 @@ from tflite_micro.python.tflite_micro import runtime as micro
 from ethosu_mlir.errors import InputError
 from ethosu_mlir.verify import Reference
 from ethosu_mlir.verify.tflite.flatbuffer import pack, unpack
+from ethosu_mlir.verify.tflite.worker import Backend, Job, Worker
 from support.environment import shared, shared_model
 from support.tflite.builder import Graph
-from support.tflite.graphs import accumulator, branch, loop, two_signatures
+from support.tflite.graphs import SHAPE, accumulator, branch, loop, two_signatures
 from support.tflite.surgery import read
 
 
@@ -151,3 +152,16 @@ def test_interrupt_leaves_no_answer_for_the_next_model(monkeypatch):
         negate(1)
     monkeypatch.undo()
     assert negate(2) == [[-2]]
+
+
+def test_interpreter_ends_when_nobody_waits_for_it(monkeypatch):
+    def interrupt(self):
+        raise KeyboardInterrupt
+
+    worker, job = Worker(), Job(Backend.LITERT_REFERENCE, loop(), 1, 2**20, False)
+    image = np.zeros(SHAPE, np.int8)
+    worker.run(job, [np.int32([1]), image])
+    monkeypatch.setattr(Connection, "recv", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        worker.run(job, [np.int32([2**31 - 1]), image])
+    assert worker._process.wait(timeout=60) == 0
