@@ -132,14 +132,11 @@ static void chooseInnerLoops(Nest &nest, const Backend &backend,
   }
   loops = outer;
   auto [height, width, channels] = inner;
-  if (channels.to != channels.from) {
-    loops.append({height, width, channels});
-    return;
-  }
 
   // A micro-block spans rows and columns, and a cascade needs rows.
   constexpr int64_t handySize = 64;
-  if (height.size * width.size == 1 && channels.size > 2 * handySize) {
+  if (channels.to == channels.from && height.size * width.size == 1 &&
+      channels.size > 2 * handySize) {
     height = channels;
     channels = splitInner(height, handySize);
     if (channels.size < handySize / 4)

@@ -119,6 +119,14 @@ def test_convolution_transposes_its_result(g, run, dtype, order):
     assert {bool(re.match("conv .* transpose=", line)) for line in commands} == {True}
 
 
+@pytest.mark.parametrize("order", [[0, 3, 1, 2], [0, 2, 3, 1]], ids=str)
+def test_transposing_copy_has_several_columns(g, run, order):
+    """A single column would leave half of each micro-block idle."""
+    commands = run(g.build(g.op("TRANSPOSE", [g.input([1, 16, 24, 16]), order])))
+    widths = [int(re.search(r"ifm\(\d+x(\d+)x.* transpose=", line)[1]) for line in commands]
+    assert min(widths) > 1
+
+
 @pytest.mark.parametrize("axis", [1, 2, 3])
 def test_convolution_reverses_its_result(g, run, axis):
     y = g.conv2d(g.input([1, 10, 12, 16]), 32, 3)
