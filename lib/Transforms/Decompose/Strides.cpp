@@ -67,10 +67,13 @@ Value decompose::foldColumnsIntoDepth(WindowCall &call, Emitter &emit) {
 }
 
 /// Copies the rows of each stride side by side, into one row of deeper pixels.
-/// Unlike `gatherWindows`, this copies no element twice.
+/// Unlike `gatherWindows`, this copies no element twice. Returns null if the
+/// input is lower than a stride.
 static Value foldRowsIntoDepth(WindowCall call, Emitter &emit) {
   WindowAxis &y = call.axes[0];
   int64_t factor = std::min(y.stride, y.taps), size = call.getInputSize(0);
+  if (size < y.stride)
+    return {};
   int64_t taps = divideCeilSigned(y.taps, y.stride);
   int64_t height = call.getOutputSize(0) - 1 + taps;
 
@@ -191,77 +194,98 @@ static Value poolElementwise(const WindowCall &call, Emitter &emit) {
   return emit.identity(image, output, getAwayScale(call.getNumTaps()));
 }
 
-/// Fits the strides of a convolution whose windows overlap. A copy of each
-/// window would take several times the input's SRAM.
-static Value fitOverlappingStride(WindowCall &call, Rewriter &emit,
-                                  std::array<int64_t, 2> strides) {
-  auto [y, x] = call.axes;
-  if (strides[1] != x.stride)
+/// For a convolution without dilation whose padding fits. A copy of each window
+/// would take several times the input's SRAM, so this never makes one.
+static Value fitOverlappingWindows(WindowCall &call, Rewriter &emit,
+                                   std::array<int64_t, 2> strides) {
+  if (strides[1] != call.axes[1].stride)
     return foldColumnsIntoDepth(call, emit);
+  int64_t rows = call.getOutputSize(0), stride = call.axes[0].stride;
   auto tile = [&] {
-    return call.getOutputSize(0) <= mostTiles ? emitTiled(emit, call.op, 1, 1)
-                                              : Value();
+    return rows <= mostTiles ? emitTiled(emit, call.op, 1, 1) : Value();
   };
-  // The copies are repaid only if they spare many tiles.
-  constexpr int64_t fewRows = 16;
+  // Folding takes a copy for each row of a stride, and has to spare more tiles.
+  constexpr int64_t fewRows = 12;
   auto foldRows = [&] {
-    return call.getOutputSize(0) > fewRows &&
-                   y.stride <= std::min(mostTiles, call.getInputSize(0))
-               ? foldRowsIntoDepth(call, emit)
-               : Value();
+    return rows > fewRows && stride <= mostTiles ? foldRowsIntoDepth(call, emit)
+                                                 : Value();
   };
   return emit.choose(
       {tile, foldRows, [&] { return oversample(call, emit, strides); }});
 }
 
-Value decompose::fitStride(WindowCall &call, Rewriter &emit) {
-  std::array<int64_t, 2> strides;
+/// Whether the windows, side by side, would take much more SRAM than the tensor
+/// that they come from, and than a result that is `surplus` times too large.
+/// Those of a tile, or of any other small slice, never do.
+static bool isGatheringWasteful(const WindowCall &call, int64_t surplus) {
+  constexpr double tolerance = 1.25;
+  double outputs = call.getOutputSize(0) * call.getOutputSize(1);
+  double gathered = outputs * call.getNumTaps() * call.getInputDepth();
+  return gathered > tolerance * getNumElements(skipViews(call.input.value)) &&
+         gathered > outputs * surplus * call.getOutputDepth();
+}
+
+/// A window that lies wholly in the padding cannot be a tile.
+static bool canTile(const WindowCall &call, const hw::Limits &limits) {
+  return paddingFits(call.axes[0], limits) && paddingFits(call.axes[1], limits);
+}
+
+/// Chooses among the forms that suit any window. `strides` are the largest that
+/// the NPU has, and that divide the call's.
+static Value fitAnyWindows(WindowCall &call, Rewriter &emit,
+                           std::array<int64_t, 2> strides) {
   // How many times too much work those strides would do, and how many ops it
   // would take to give each output row or column its own.
   int64_t surplus = 1, numTiles = 1;
   for (auto [axis, along] : llvm::enumerate(call.axes)) {
-    strides[axis] = emit.limits.stride;
-    while (along.stride % strides[axis] != 0)
-      --strides[axis];
     surplus *= along.stride / strides[axis];
     if (strides[axis] != along.stride)
       numTiles *= call.getOutputSize(axis);
   }
-  if (surplus == 1)
-    return {};
 
-  auto [y, x] = call.axes;
-  bool rowsFit = strides[0] == y.stride;
-  bool overlap = call.getNumTaps() > y.stride * x.stride;
-  // A window that lies wholly in the padding cannot be a tile.
-  bool canTile = paddingFits(y, emit.limits) && paddingFits(x, emit.limits);
-  if (canTile && call.kind == WindowCall::Kind::Conv && x.dilation == 1) {
-    if (rowsFit)
-      return foldColumnsIntoDepth(call, emit);
-    if (y.dilation == 1 && overlap)
-      return fitOverlappingStride(call, emit, strides);
-  }
-  Value source = skipViews(call.input.value);
   auto oversampled = [&] { return oversample(call, emit, strides); };
   // More tiles would not fit in one cascade with the layer that feeds them, and
   // gathered windows have other rows than that layer.
   constexpr int64_t mostCascadedTiles = 48;
-  if (numTiles > mostCascadedTiles && canPoolElementwise(call) &&
-      (numTiles > mostTiles || isEthosUOp(source.getDefiningOp())))
+  bool isFed = isEthosUOp(skipViews(call.input.value).getDefiningOp());
+  if (numTiles > (isFed ? mostCascadedTiles : mostTiles) &&
+      canPoolElementwise(call))
     return emit.choose(
         {[&] { return poolElementwise(call, emit); }, oversampled});
-  // Overlapping windows are gathered only from part of a tensor, such as a
-  // tile, since all of them would take more SRAM than the tensor itself.
-  int64_t gathered = call.getOutputSize(0) * call.getOutputSize(1) *
-                     call.getNumTaps() * call.getInputDepth();
-  bool canGather = !overlap || gathered <= getNumElements(source);
-  if (!canGather && !rowsFit)
-    numTiles = call.getOutputSize(0);
+
+  bool rowsFit = strides[0] == call.axes[0].stride;
+  bool isWasteful = isGatheringWasteful(call, surplus);
+  // Each row of tiles can then gather its own windows, so only the rows count.
+  bool hasFewTiles =
+      (isWasteful && !rowsFit ? call.getOutputSize(0) : numTiles) <= mostTiles;
   auto tile = [&] {
-    return canTile && numTiles <= mostTiles
+    return hasFewTiles && canTile(call, emit.limits)
                ? emitTiled(emit, call.op, rowsFit ? 2 : 1, 1)
                : Value();
   };
-  auto gather = [&] { return canGather ? gatherWindows(call, emit) : Value(); };
+  auto gather = [&] {
+    return isWasteful ? Value() : gatherWindows(call, emit);
+  };
   return emit.choose({tile, gather, oversampled});
+}
+
+Value decompose::fitStride(WindowCall &call, Rewriter &emit) {
+  std::array<int64_t, 2> strides;
+  for (auto [axis, along] : llvm::enumerate(call.axes)) {
+    strides[axis] = emit.limits.stride;
+    while (along.stride % strides[axis] != 0)
+      --strides[axis];
+  }
+  auto [y, x] = call.axes;
+  if (strides == std::array{y.stride, x.stride})
+    return {};
+
+  if (call.kind == WindowCall::Kind::Conv && x.dilation == 1 &&
+      canTile(call, emit.limits)) {
+    if (strides[0] == y.stride)
+      return foldColumnsIntoDepth(call, emit);
+    if (y.dilation == 1 && call.getNumTaps() > y.stride * x.stride)
+      return fitOverlappingWindows(call, emit, strides);
+  }
+  return fitAnyWindows(call, emit, strides);
 }

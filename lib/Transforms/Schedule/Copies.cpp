@@ -135,7 +135,9 @@ static void chooseInnerLoops(Nest &nest, const Backend &backend,
 
   // A micro-block spans rows and columns, and a cascade needs rows.
   constexpr int64_t handySize = 64;
-  if (channels.to == channels.from && height.size * width.size == 1 &&
+  // Only channels that stay side by side are as good cut into rows.
+  bool isContiguous = channels.to == channels.from;
+  if (isContiguous && height.size * width.size == 1 &&
       channels.size > 2 * handySize) {
     height = channels;
     channels = splitInner(height, handySize);

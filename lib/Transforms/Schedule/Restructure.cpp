@@ -129,8 +129,21 @@ static void turnUpright(WindowCall &call, Emitter &emit) {
       *value = emit.reshape(*value, getUprightShape(*value));
 }
 
+/// Makes each of the `planes` of `source` a channel of an image. A copy for
+/// each plane is slow, but has the `rows` of the image.
+static SmallVector<Piece> copyPlanes(Emitter &emit, Value source,
+                                     int64_t planes, int64_t rows) {
+  int64_t pixels = getNumElements(source) / planes;
+  SmallVector<Piece> pieces;
+  for (int64_t plane = 0; plane < planes; ++plane)
+    pieces.push_back(
+        {emit.copy(emit.view(source, {1, rows, pixels / rows, 1},
+                             IndexMap(plane * pixels, {pixels}, {1}))),
+         IndexMap(plane, {pixels}, {planes})});
+  return pieces;
+}
+
 /// The convolution that transposes planes into pixels has a single output row.
-/// A copy for each plane is slower, but has the rows of the image.
 static Value interleavePlanes(const WindowCall &call, Emitter &emit) {
   int64_t planes = call.getInputSize(0), pixels = call.getInputSize(1);
   Value result = call.op->getResult(0);
@@ -150,14 +163,28 @@ static Value interleavePlanes(const WindowCall &call, Emitter &emit) {
   for (auto [index, weight] : llvm::enumerate(call.readWeights()))
     if (weight != (index % (planes + 1) == 0))
       return nullptr;
-  int64_t rows = getShape(image)[1];
-  SmallVector<Piece> pieces;
-  for (int64_t plane = 0; plane < planes; ++plane)
-    pieces.push_back({emit.copy(emit.reshape(
-                          emit.slice(call.input.value, 1, {plane, plane + 1}),
-                          {1, rows, pixels / rows, 1})),
-                      IndexMap(plane, {pixels}, {planes})});
-  return emit.assemble(getShape(result), pieces);
+  return emit.assemble(
+      getShape(result),
+      copyPlanes(emit, call.input.value, planes, getShape(image)[1]));
+}
+
+/// Nor does a copy that transposes planes into pixels keep the image's rows.
+static Value interleavePlanes(IdentityOp op, Emitter &emit) {
+  constexpr int64_t mostPlanes = 8;
+  auto image =
+      op->hasOneUse() ? dyn_cast<AssembleOp>(*op->user_begin()) : nullptr;
+  if (!op.isCopy() || !image || image->getNumOperands() != 1 ||
+      !isImage(image) || getShape(image)[1] == 1)
+    return nullptr;
+  int64_t planes = getShape(image)[3], pixels = getNumElements(image) / planes;
+  if (planes == 1 || planes > mostPlanes ||
+      image.getMap(0) != IndexMap(0, {planes, pixels}, {1, planes}))
+    return nullptr;
+  Value interleaved =
+      emit.assemble(getShape(image),
+                    copyPlanes(emit, op.getIfm(), planes, getShape(image)[1]));
+  // This view and the op's user cancel each other.
+  return emit.view(interleaved, getShape(op), image.getMap(0));
 }
 
 static Value rewriteWindowOp(WindowOpInterface op, Emitter &emit,
@@ -221,6 +248,9 @@ static Value rewrite(ComputeOpInterface op, Emitter &emit,
     return nullptr;
   if (auto windowed = dyn_cast<WindowOpInterface>(*op))
     return rewriteWindowOp(windowed, emit, limits);
+  if (auto copy = dyn_cast<IdentityOp>(*op))
+    if (Value interleaved = interleavePlanes(copy, emit))
+      return interleaved;
   if (isRowOp(op) || getShape(result)[1] > 1 || getShape(result)[2] == 1)
     return nullptr;
   auto inputs = llvm::map_to_vector(op->getOperands(), [&](Value input) {

@@ -1,5 +1,6 @@
 """The expected values: which interpreter makes them, state, and control flow."""
 
+import signal
 from multiprocessing.connection import Connection
 
 import flatbuffers.flexbuffers
@@ -156,6 +157,8 @@ def test_interrupt_leaves_no_answer_for_the_next_model(monkeypatch):
 
 def test_interpreter_ends_when_nobody_waits_for_it(monkeypatch):
     def interrupt(self):
+        # As in a terminal, the worker gets the signal too.
+        worker._process.send_signal(signal.SIGINT)
         raise KeyboardInterrupt
 
     worker, job = Worker(), Job(Backend.LITERT_REFERENCE, loop(), 1, 2**20, False)

@@ -89,6 +89,8 @@ def _is_abandoned(connection: Connection, lifeline: int) -> bool:
 def main() -> None:
     """Serves from a fork, so that an abort costs another fork and not all the imports."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    # Ctrl-C reaches the client too, which then hangs up.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     connection = Connection(sys.stdin.fileno())
     while True:
         lifeline, servers_end = os.pipe()
