@@ -1,6 +1,5 @@
 """Makes ExecuTorch's Arm back end compile with ethosu-compile in place of Vela."""
 
-import argparse
 import importlib
 import inspect
 import json
@@ -61,7 +60,4 @@ def _limit_scratch(arguments: Sequence[str], limit: int) -> Sequence[str]:
     # In a dedicated mode the limit is on the cache, and ExecuTorch's scratch is in DRAM.
     if memory["fast_bytes"] or memory["sram_bytes"] != memory["arena_bytes"]:
         return arguments
-    parser = argparse.ArgumentParser(add_help=False)
-    parser.add_argument("--arena-cache-size", type=int, default=limit)
-    given, others = parser.parse_known_args(arguments)
-    return [*others, f"--arena-cache-size={min(given.arena_cache_size, limit)}"]
+    return [*arguments, f"--arena-cache-size={min(memory['sram_limit_bytes'] or limit, limit)}"]

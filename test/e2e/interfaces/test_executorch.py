@@ -58,5 +58,10 @@ def test_lower_limit_of_the_flags_stays(compile_delegate):
     assert compile_delegate(flags, max_scratch_size=2**20)[0] <= limit
 
 
+def test_higher_limit_of_the_flags_gives_way(compile_delegate):
+    limit = compile_delegate(U55)[0] - 1
+    assert compile_delegate([*U55, "--arena-cache-size=2M"], max_scratch_size=limit)[0] <= limit
+
+
 def test_cache_of_a_dedicated_mode_is_left_alone(compile_delegate):
     assert compile_delegate(U65, max_scratch_size=10_000) == compile_delegate(U65)
